@@ -1,0 +1,43 @@
+PYTHON ?= python3
+# For example: make test PYTEST_ARGS=tests/unit
+PYTEST_ARGS ?=
+
+COLLECTION := .cache/collections/ansible_collections/upgrade_guard/cluster
+LINKS := $(addprefix $(COLLECTION)/,galaxy.yml meta plugins roles playbooks hooks)
+SCRIPTS := $(wildcard scripts/*.py benchmarks/*.py)
+
+export PATH := $(CURDIR)/.venv/bin:$(PATH)
+export ANSIBLE_COLLECTIONS_PATH := $(CURDIR)/.cache/collections
+
+.PHONY: demo test lint lab setup collection
+
+demo: .venv/.requirements collection
+	@examples/demo/run
+
+test: lint lab
+	.venv/bin/pytest -n 2 --dist loadfile $(PYTEST_ARGS)
+
+lint: setup
+	.venv/bin/ruff check .
+	.venv/bin/ruff format --check .
+	.venv/bin/mypy -p plugins
+	$(if $(SCRIPTS),.venv/bin/mypy $(SCRIPTS))
+	.venv/bin/ansible-lint
+
+lab: setup
+	@scripts/lab
+
+setup: .venv/.requirements-dev collection
+
+.venv/bin/pip:
+	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 10) and "Needs Python 3.10 or later: make PYTHON=python3.12")'
+	$(PYTHON) -m venv .venv
+
+.venv/.requirements .venv/.requirements-dev: .venv/.%: %.txt requirements.txt | .venv/bin/pip
+	.venv/bin/pip install --quiet --disable-pip-version-check -r $<
+	@touch $@
+
+# Ansible finds a collection only under this path. One link to the whole checkout would be a loop.
+collection:
+	@mkdir -p $(COLLECTION)
+	@for link in $(LINKS); do test -L $$link || ln -s ../../../../../$${link##*/} $$link; done
