@@ -1,0 +1,7 @@
+"""Core checks of a cluster's workloads, nodes and control plane."""
+
+from __future__ import annotations
+
+from ..._engine.check import Check
+
+CHECKS: tuple[Check, ...] = ()

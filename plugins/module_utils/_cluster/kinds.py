@@ -1,0 +1,39 @@
+"""Evidence that several groups of checks read. What only one reads is declared beside it."""
+
+from __future__ import annotations
+
+from .._formats.objects import Json, dig
+from .needs import Access, Document, Kind, trimmed
+from .pods import parse_pod
+
+_WORKLOAD_VERSIONS = ("apps/v1", "apps/v1beta2", "extensions/v1beta1")
+
+
+def _parse_node(item: Json) -> Json:
+    dig(item, "status", {}).pop("images", None)
+    return trimmed(item)
+
+
+PODS = Kind("Pod", "pods", ("v1",), True, parse_pod)
+NODES = Kind("Node", "nodes", ("v1",), False, _parse_node)
+NAMESPACES = Kind("Namespace", "namespaces", ("v1",), False, trimmed)
+CONFIG_MAPS = Kind("ConfigMap", "configmaps", ("v1",), True, trimmed)
+DAEMON_SETS = Kind("DaemonSet", "daemonsets", _WORKLOAD_VERSIONS, True, trimmed)
+DEPLOYMENTS = Kind("Deployment", "deployments", _WORKLOAD_VERSIONS, True, trimmed)
+STATEFUL_SETS = Kind("StatefulSet", "statefulsets", ("apps/v1", "apps/v1beta2", "apps/v1beta1"), True, trimmed)
+DEPLOYMENT_CONFIGS = Kind("DeploymentConfig", "deploymentconfigs", ("apps.openshift.io/v1",), True, trimmed)
+API_SERVICES = Kind(
+    "APIService", "apiservices", ("apiregistration.k8s.io/v1", "apiregistration.k8s.io/v1beta1"), False, trimmed
+)
+CLUSTER_VERSIONS = Kind("ClusterVersion", "clusterversions", ("config.openshift.io/v1",), False, trimmed)
+CLUSTER_OPERATORS = Kind("ClusterOperator", "clusteroperators", ("config.openshift.io/v1",), False, trimmed)
+INFRASTRUCTURES = Kind("Infrastructure", "infrastructures", ("config.openshift.io/v1",), False, trimmed)
+MACHINE_CONFIG_POOLS = Kind(
+    "MachineConfigPool", "machineconfigpools", ("machineconfiguration.openshift.io/v1",), False, trimmed
+)
+
+KUBERNETES_VERSION = Document("the Kubernetes version", "/version")
+# OpenShift 3 lets anyone read this path, so a refusal means another platform.
+OPENSHIFT3_VERSION = Document("the OpenShift 3 version", "/version/openshift", absent=(403, 404))
+
+POD_LOGS = Access("pod logs", "", "pods/log")

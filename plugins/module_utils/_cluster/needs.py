@@ -1,0 +1,75 @@
+"""The kinds of evidence that a cluster check can declare."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+from typing import Generic, TypeVar
+
+from .._formats.objects import Json, dig
+
+T = TypeVar("T")
+
+
+def trimmed(item: Json) -> Json:
+    """Drop the bookkeeping that no check reads."""
+    dig(item, "metadata", {}).pop("managedFields", None)
+    dig(item, "metadata.annotations", {}).pop("kubectl.kubernetes.io/last-applied-configuration", None)
+    return item
+
+
+@dataclass(frozen=True)
+class Kind(Generic[T]):
+    """A list of API objects, perhaps narrowed."""
+
+    kind: str
+    # Empty for the kind of a custom check, which the source resolves.
+    plural: str
+    # Newest first. The first that the server has is used, and `parse` sees it as the object's apiVersion.
+    api_versions: tuple[str, ...]
+    namespaced: bool
+    # Called on each object as it arrives, so that only what checks need stays in memory.
+    parse: Callable[[Json], T]
+    namespace: str = ""
+    name: str = ""
+    label_selector: str = ""
+    field_selector: str = ""
+    # Read from a live cluster only when an option asks for it, so left out of the ClusterRole.
+    opt_in: bool = False
+
+    def where(self, **narrowing: str) -> Kind[T]:
+        return replace(self, **narrowing)  # type: ignore[arg-type]
+
+    @property
+    def groups(self) -> tuple[str, ...]:
+        """The API groups, of which the core group is the empty one."""
+        return tuple(dict.fromkeys(version.rpartition("/")[0] for version in self.api_versions))
+
+    @property
+    def title(self) -> str:
+        return (self.plural or self.kind) + (f" in {self.namespace}" if self.namespace else "")
+
+
+@dataclass(frozen=True)
+class Document:
+    """Evidence that is no list of objects: the text at a path of the API server, or a file of an archive."""
+
+    title: str
+    # None where a live cluster has no such path.
+    path: str | None = None
+    # Globs from the root of an archive. The first file that matches is read.
+    files: tuple[str, ...] = ()
+    # HTTP statuses besides 200 whose body is the answer, as /readyz answers with 500.
+    answers: tuple[int, ...] = ()
+    # HTTP statuses that mean that this server has no such document.
+    absent: tuple[int, ...] = (404,)
+
+
+@dataclass(frozen=True)
+class Access:
+    """Evidence with a method of its own, and the read access that it takes."""
+
+    title: str
+    group: str
+    resource: str
+    resource_name: str = ""

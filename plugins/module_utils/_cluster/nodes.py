@@ -1,0 +1,25 @@
+"""Facts about Nodes and namespaces that many checks share."""
+
+from __future__ import annotations
+
+from .._formats.objects import Json, dig, labels_of
+from .._formats.versions import Version, parse_version
+
+_CONTROL_PLANE_LABELS = ("node-role.kubernetes.io/master", "node-role.kubernetes.io/control-plane")
+
+
+def is_control_plane(node: Json) -> bool:
+    labels = labels_of(node)
+    return any(label in labels for label in _CONTROL_PLANE_LABELS)
+
+
+def is_cordoned(node: Json) -> bool:
+    return dig(node, "spec.unschedulable") is True
+
+
+def kubelet_version(node: Json) -> Version | None:
+    return parse_version(dig(node, "status.nodeInfo.kubeletVersion"))
+
+
+def is_platform_namespace(namespace: str) -> bool:
+    return namespace == "openshift" or namespace.startswith(("openshift-", "kube-"))

@@ -1,0 +1,132 @@
+"""Pods, cut down to what checks read. A large cluster has too many to keep whole."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+
+from .._formats.objects import Json, condition, dig, entries, text_map
+
+MIRROR_ANNOTATION = "kubernetes.io/config.mirror"
+
+
+@dataclass(frozen=True, slots=True)
+class Container:
+    name: str
+    # From the spec. The status may name another tag of the same image.
+    image: str
+    init: bool
+    # An init container that keeps running beside the others.
+    sidecar: bool
+    requests: Json
+    ready: bool
+    restarts: int
+    # The status's `state` and `lastState`: one of waiting, running or terminated.
+    state: Json
+    last_state: Json
+
+
+@dataclass(frozen=True, slots=True)
+class Owner:
+    kind: str
+    name: str
+    uid: str
+
+
+@dataclass(frozen=True, slots=True)
+class Pod:
+    namespace: str
+    name: str
+    labels: dict[str, str]
+    owner: Owner | None
+    mirror: bool
+    node: str
+    created: str
+    # When its grace period ends, if it is terminating.
+    deleted: str
+    phase: str
+    reason: str
+    ready: bool
+    ready_changed: str
+    # The scheduler's message, if it cannot place the pod.
+    unschedulable: str
+    restart_policy: str
+    node_selector: Json
+    # The taint keys that it tolerates; the empty key stands for all.
+    tolerates: tuple[str, ...]
+    claims: tuple[str, ...]
+    containers: tuple[Container, ...]
+
+    @property
+    def finished(self) -> bool:
+        return self.phase in ("Succeeded", "Failed")
+
+    @property
+    def workload(self) -> str:
+        """The subject under which findings about this pod are grouped."""
+        kind, name = (self.owner.kind, self.owner.name) if self.owner and not self.mirror else ("Pod", self.name)
+        template_hash = self.labels.get("pod-template-hash")
+        if kind == "ReplicaSet" and template_hash:
+            kind, name = "Deployment", name.rpartition("-")[0] or name
+        elif kind == "ReplicationController" and "deploymentconfig" in self.labels:
+            kind, name = "DeploymentConfig", self.labels["deploymentconfig"]
+        return f"{kind}/{self.namespace}/{name}"
+
+
+def parse_pod(item: Json) -> Pod:
+    metadata, spec, status = dig(item, "metadata", {}), dig(item, "spec", {}), dig(item, "status", {})
+    ready, scheduled = condition(item, "Ready"), condition(item, "PodScheduled")
+    unplaced = str(scheduled.get("status")) == "False"
+    claims = (dig(volume, "persistentVolumeClaim.claimName", "") for volume in entries(spec, "volumes"))
+    return Pod(
+        namespace=str(metadata.get("namespace") or ""),
+        name=str(metadata.get("name") or ""),
+        labels=text_map(dig(metadata, "labels", {})),
+        owner=_owner(metadata),
+        mirror=MIRROR_ANNOTATION in dig(metadata, "annotations", {}),
+        node=dig(spec, "nodeName", ""),
+        created=dig(metadata, "creationTimestamp", ""),
+        deleted=dig(metadata, "deletionTimestamp", ""),
+        phase=dig(status, "phase", ""),
+        reason=dig(status, "reason", ""),
+        ready=str(ready.get("status")) == "True",
+        ready_changed=dig(ready, "lastTransitionTime", ""),
+        unschedulable=(dig(scheduled, "message", "") or dig(scheduled, "reason", "")) if unplaced else "",
+        restart_policy=dig(spec, "restartPolicy", "Always"),
+        node_selector=dig(spec, "nodeSelector", {}),
+        tolerates=tuple(dig(toleration, "key", "") for toleration in entries(spec, "tolerations")),
+        claims=tuple(filter(None, claims)),
+        containers=(
+            *_containers(entries(spec, "initContainers"), entries(status, "initContainerStatuses"), init=True),
+            *_containers(entries(spec, "containers"), entries(status, "containerStatuses"), init=False),
+        ),
+    )
+
+
+def _owner(metadata: Json) -> Owner | None:
+    references = entries(metadata, "ownerReferences")
+    reference = next((entry for entry in references if entry.get("controller")), references[0] if references else None)
+    if reference is None:
+        return None
+    return Owner(dig(reference, "kind", ""), dig(reference, "name", ""), str(reference.get("uid") or ""))
+
+
+def _containers(specs: list[Json], statuses: list[Json], init: bool) -> list[Container]:
+    by_name = {dig(status, "name", ""): status for status in statuses}
+    containers = []
+    for spec in specs:
+        name = dig(spec, "name", "")
+        status = by_name.get(name, {})
+        containers.append(
+            Container(
+                name=name,
+                image=dig(spec, "image", ""),
+                init=init,
+                sidecar=init and spec.get("restartPolicy") == "Always",
+                requests=dig(spec, "resources.requests", {}),
+                ready=status.get("ready") is True,
+                restarts=dig(status, "restartCount", 0),
+                state=dig(status, "state", {}),
+                last_state=dig(status, "lastState", {}),
+            )
+        )
+    return containers

@@ -1,0 +1,134 @@
+"""What a host is: its platform, roles, version and names."""
+
+from __future__ import annotations
+
+import contextlib
+import re
+from collections.abc import Sequence
+
+from .._engine.check import ETCD, KUBERNETES, MASTER, NODE, OPENSHIFT3, OPENSHIFT4
+from .._engine.errors import GuardError, Unreadable
+from .._formats.objects import Json
+from .._formats.versions import Version, parse_version
+from . import probes
+from .evidence import ABSENT, DENIED, DIRECTORY, FILE, Host
+
+FLAVOURS = ("atomic-openshift", "origin")
+ADMIN_KUBECONFIGS = ("/etc/origin/master/admin.kubeconfig", "/etc/kubernetes/admin.conf")
+GROUPS = {
+    MASTER: ("masters", "kube_control_plane", "kube-master"),
+    NODE: ("nodes", "workers", "kube_node", "kube-node"),
+    ETCD: ("etcd",),
+}
+
+_MASTER_UNIT_FILES = [f"/etc/sysconfig/{name}-master-{unit}" for name in FLAVOURS for unit in ("api", "controllers")]
+_NODE_UNIT_FILES = [f"/etc/sysconfig/{name}-node" for name in FLAVOURS]
+_HOSTNAME_OVERRIDE = "/etc/sysconfig/KUBELET_HOSTNAME_OVERRIDE"
+_OPENSHIFT3_MASTER = [
+    "/etc/origin/master/master-config.yaml",
+    "/etc/origin/master/master.env",
+    *_MASTER_UNIT_FILES,
+    *(f"/etc/sysconfig/{name}-master-api.backup" for name in FLAVOURS),
+]
+_OPENSHIFT3_NODE = ["/etc/origin/node", *_NODE_UNIT_FILES]
+_OPENSHIFT4 = ["/etc/machine-config-daemon", "/etc/pivot", "/opt/openshift/manifests"]
+_ROLE_FILES = {
+    MASTER: [
+        *_OPENSHIFT3_MASTER,
+        "/etc/kubernetes/manifests/kube-apiserver.yaml",
+        "/etc/kubernetes/manifests/kube-apiserver-pod.yaml",
+        # Before the bootstrap ends, this is all that marks a master of 4.1 to 4.3.
+        "/etc/kubernetes/manifests/etcd-member.yaml",
+    ],
+    NODE: [*_OPENSHIFT3_NODE, "/etc/kubernetes/kubelet.conf", "/var/lib/kubelet/config.yaml"],
+    ETCD: [
+        "/etc/etcd/etcd.conf",
+        "/etc/etcd.env",
+        "/etc/kubernetes/manifests/etcd.yaml",
+        "/etc/kubernetes/manifests/etcd-pod.yaml",
+        "/etc/kubernetes/manifests/etcd-member.yaml",
+    ],
+}
+_PLATFORM_FILES = {
+    OPENSHIFT3: [*_OPENSHIFT3_MASTER, *_OPENSHIFT3_NODE],
+    OPENSHIFT4: _OPENSHIFT4,
+    KUBERNETES: ["/etc/kubernetes", "/var/lib/kubelet"],
+}
+_MARKERS = [path for table in (_ROLE_FILES, _PLATFORM_FILES) for paths in table.values() for path in paths]
+_PACKAGES = " ".join(f"{name} {name}-node" for name in FLAVOURS)
+
+PROBES = [
+    *(probes.stat(path) for path in ("/", *_MARKERS, *ADMIN_KUBECONFIGS)),
+    *(probes.read(path) for path in ("/etc/machine-id", "/etc/hostname", _HOSTNAME_OVERRIDE)),
+    '[ -n "$R" ] || ug_say name "$(uname -n)" -',
+    '[ ! -d "$R/etc/origin" ] || '
+    + probes.run("rpm version", "rpm", f'rpm -q --qf "v%{{VERSION}}\\n" {_PACKAGES}', 10),
+    '[ ! -d "$R/etc/kubernetes" ] || ' + probes.run("kubelet version", "kubelet", "kubelet --version", 10),
+    # Only this key leaves the host here: the files hold credentials too.
+    *(
+        f'[ ! -f "$R{path}" ] || grep "^IMAGE_VERSION=" "$R{path}" | ug_send output "image version {path}"'
+        for path in (*_MASTER_UNIT_FILES[::2], *_NODE_UNIT_FILES)
+    ),
+]
+
+
+def identify(host: Host, roles: Sequence[str] = ()) -> None:
+    """Fill in the host's identity. `roles` overrides what its files and groups say."""
+    if host.raw_state("/") != DIRECTORY:
+        raise Unreadable(f"The root {host.root} is not a folder that can be read.", "Correct the root option.")
+
+    def has(paths: Sequence[str]) -> bool:
+        # What cannot be seen may be there, and its check will then ask for become.
+        return any(host.raw_state(path) != ABSENT for path in paths)
+
+    host.platform = next((platform for platform, paths in _PLATFORM_FILES.items() if has(paths)), None)
+    by_files = {role for role, paths in _ROLE_FILES.items() if has(paths)}
+    by_groups = {role for role, groups in GROUPS.items() if set(groups) & set(host.inventory.groups)}
+    host.roles = frozenset(roles or by_files | by_groups)
+    host.hostname = host.answer.values.get(("name", "-")) or _first_word(host, "/etc/hostname")
+    host.version = _version(host)
+
+
+def describe(host: Host) -> Json:
+    """What the report needs to tell hosts apart, match them to Nodes and see that an upgrade has reached them."""
+    names = [_first_word(host, _HOSTNAME_OVERRIDE), host.hostname, host.name]
+    names += [host.inventory.variable(name) for name in ("openshift_hostname", "ansible_host")]
+    readable_first = [path for state in (FILE, DENIED) for path in ADMIN_KUBECONFIGS if host.raw_state(path) == state]
+    return {
+        "name": host.name,
+        "platform": host.platform,
+        "roles": sorted(host.roles),
+        "machine_id": _first_word(host, "/etc/machine-id"),
+        "names": list(dict.fromkeys(str(name).lower() for name in names if name)),
+        "admin_kubeconfig": next(iter(readable_first), None),
+        "version": str(host.version) if host.version else None,
+        "migration": _migration(host),
+    }
+
+
+def _migration(host: Host) -> list[str] | None:
+    """The traces that the move to OpenShift 3.10 leaves. None where they cannot be seen."""
+    traces = {
+        "master_units_gone": [host.raw_state(path) for path in _MASTER_UNIT_FILES[1::2]],
+        "api_unit_gone": [host.raw_state(path) for path in _MASTER_UNIT_FILES[::2]],
+    }
+    if any(DENIED in states for states in traces.values()):
+        return None
+    return [trace for trace, states in traces.items() if set(states) == {ABSENT}]
+
+
+def _version(host: Host) -> Version | None:
+    """RHCOS has only its kubelet's version, which is not OpenShift's, so it gives none."""
+    prefixes = {OPENSHIFT3: ("rpm version", "image version"), KUBERNETES: ("kubelet version",)}
+    for prefix in prefixes.get(host.platform or "", ()):
+        text = b" ".join(data for (what, name), data in host.answer.data.items() if name.startswith(prefix))
+        versions = [parse_version(word) for word in re.findall(r"\bv\d+\.\d+(?:\.\d+)?", text.decode("latin-1"))]
+        if any(versions):
+            return max(filter(None, versions), key=lambda version: version.release)
+    return None
+
+
+def _first_word(host: Host, path: str) -> str:
+    with contextlib.suppress(GuardError):
+        return "".join((host.file(path) or b"").decode("ascii", "replace").split()[:1])[:253]
+    return ""

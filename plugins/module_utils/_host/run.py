@@ -1,0 +1,123 @@
+"""One pass of host checks: one command, then pure functions."""
+
+from __future__ import annotations
+
+import functools
+import secrets
+import time
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from typing import Any
+
+from .._checks.registry import CHECKS
+from .._engine.check import HOST, HOST_ROLES, PLATFORMS, POST, Check, Run, require_platform
+from .._engine.errors import NotApplicable, NotCarried, Unreadable
+from .._engine.findings import Events, Json
+from .._engine.gate import refuse_empty
+from .._engine.runner import Outcome, evaluate, result_of, skipped
+from .._engine.selection import select
+from .._engine.target import Target, UnclearTarget, choose_target
+from .._engine.values import as_names, as_number
+from .._engine.waiting import Progress, wait_for
+from .._formats.versions import parse_version
+from . import identity
+from .evidence import Host, Inventory
+from .script import build_script, parse_answer
+
+# Runs (script, marker) on the host and returns its whole output, or raises Unreadable.
+Execute = Callable[[str, str], str]
+
+
+@dataclass(frozen=True)
+class HostAccess:
+    name: str
+    execute: Execute
+    inventory: Inventory = field(default_factory=Inventory)
+
+
+def check_host(
+    access: HostAccess, params: Mapping[str, Any], recorded: Mapping[str, Any], progress: Progress = lambda line: None
+) -> Json:
+    """`recorded` is the baseline as this host sees it: the upgrade's target, its `version` and its `observations`."""
+    one_pass = _HostPass(access, params, recorded)
+    listed = [check for check in CHECKS if check.reads == HOST and one_pass.selection.lists(check)]
+    timeout = as_number(params.get("wait_timeout") or 0, "wait_timeout")
+    outcomes, _waited = wait_for(listed, one_pass.run, timeout, lambda line: progress(f"{access.name}: {line}"))
+    host, result = one_pass.host, result_of(outcomes)
+    # On a host of the cluster a check may simply not apply. Anywhere else, this is the wrong host or root.
+    if host is None or host.platform is None:
+        result = refuse_empty(result, access.name)
+    observations = {
+        "host": identity.describe(host) if host else {"name": access.name},
+        "target": one_pass.target.describe(),
+        "checks": {o.check.id: o.observation for o in outcomes if o.observation is not None},
+    }
+    return {**result, "phase": one_pass.phase, "observations": observations}
+
+
+def collect(access: HostAccess, probes: Sequence[str], root: str = "/", roles: Sequence[str] = ()) -> Host:
+    marker = "ug" + secrets.token_hex(8)
+    asked_at = time.time()
+    output = access.execute(build_script([*identity.PROBES, *probes], root, marker), marker)
+    host = Host(access.name, parse_answer(output, marker), root, access.inventory, asked_at, time.time())
+    identity.identify(host, roles)
+    return host
+
+
+class _HostPass:
+    def __init__(self, access: HostAccess, params: Mapping[str, Any], recorded: Mapping[str, Any]) -> None:
+        self.selection = select(CHECKS, params)
+        self.phase = params.get("phase") or POST
+        self.host: Host | None = None
+        self.target = Target()
+        self._access, self._params, self._recorded = access, params, recorded
+        self._roles = as_names(params.get("host_roles"), "host_roles", HOST_ROLES)
+
+    def run(self, checks: Sequence[Check]) -> list[Outcome]:
+        name = self._access.name
+        reasons = {check.id: self.selection.reason_to_skip(check, self.phase) for check in checks}
+        judge = self._read([check for check in checks if not reasons[check.id]])
+        return [
+            skipped(check, reason, name)
+            if (reason := reasons[check.id])
+            else evaluate(check, functools.partial(judge, check), name)
+            for check in checks
+        ]
+
+    def _read(self, checks: Sequence[Check]) -> Callable[[Check], Events]:
+        # Probes are chosen before the host's version is known, so they see only a target that needs none.
+        try:
+            early = choose_target(self._params.get("target_version"), self.phase, None, None, self._recorded)
+        except UnclearTarget:
+            early = Target()
+        probes = [probe for check in checks for probe in check.probes(self._run_of(check, early))]
+        try:
+            host = self.host = collect(self._access, probes, self._params.get("root") or "/", self._roles)
+        except Unreadable as error:
+            return functools.partial(_raise, error)
+        self.target = choose_target(self._params.get("target_version"), self.phase, host.version, None, self._recorded)
+        return lambda check: _judge(check, host, self._run_of(check, self.target))
+
+    def _run_of(self, check: Check, target: Target) -> Run:
+        run = Run(self.phase, target.version, target.origin, parse_version(self._recorded.get("version")))
+        before = self._recorded.get("observations", {}).get(check.id)
+        return replace(run, options=self.selection.options[check.id], before=before)
+
+
+def _raise(error: Unreadable, _check: Check) -> Events:
+    raise error
+
+
+def _judge(check: Check, host: Host, run: Run) -> Events:
+    if host.platform:
+        require_platform(check, host.platform)
+    if check.roles and not host.roles & set(check.roles):
+        raise NotApplicable(f"Applies to a host with the role {' or '.join(check.roles)}.")
+    if not host.platform and tuple(check.platforms) != PLATFORMS:
+        if not host.roles or host.roles == {"etcd"}:
+            raise NotApplicable("The host has none of the files of OpenShift or Kubernetes.")
+        raise NotCarried(
+            f"The host should be a {' and '.join(sorted(host.roles))}, but has none of the files of one.",
+            "Check the inventory and upgrade_guard_host_root.",
+        )
+    return check.function(host, run)

@@ -1,0 +1,112 @@
+"""Run one check as the modules do: on objects in memory, on a source, or with real sh on a folder of files."""
+
+import copy
+import importlib
+import subprocess
+from dataclasses import replace
+from datetime import datetime, timedelta, timezone
+
+from ansible_collections.upgrade_guard.cluster.plugins.module_utils._cluster.evidence import Snapshot
+from ansible_collections.upgrade_guard.cluster.plugins.module_utils._cluster.identity import identify
+from ansible_collections.upgrade_guard.cluster.plugins.module_utils._cluster.judge import judge
+from ansible_collections.upgrade_guard.cluster.plugins.module_utils._cluster.narrowing import narrowing_takes
+from ansible_collections.upgrade_guard.cluster.plugins.module_utils._cluster.source import Coverage
+from ansible_collections.upgrade_guard.cluster.plugins.module_utils._engine.check import Run
+from ansible_collections.upgrade_guard.cluster.plugins.module_utils._engine.errors import NotCarried
+from ansible_collections.upgrade_guard.cluster.plugins.module_utils._engine.selection import options_for
+from ansible_collections.upgrade_guard.cluster.plugins.module_utils._formats.objects import format_time
+from ansible_collections.upgrade_guard.cluster.plugins.module_utils._formats.versions import parse_version
+
+NOW = datetime(2026, 3, 1, 12, tzinfo=timezone.utc)
+
+
+def load(name):
+    """`load("_formats.text")` is that module of module_utils, or else of plugin_utils."""
+    plugins = "ansible_collections.upgrade_guard.cluster.plugins"
+    home = "plugin_utils" if name.startswith(("_report", "_render", "_actions")) else "module_utils"
+    return importlib.import_module(f"{plugins}.{home}.{name}")
+
+
+def ago(**interval):
+    return format_time(NOW - timedelta(**interval))
+
+
+class MemorySource:
+    """`faults` maps a kind's name to the error that reading it raises; `gaps`, to its Coverage."""
+
+    name = "memory"
+
+    def __init__(self, objects=(), version="1.33.4", documents=None, logs=None, faults=None, gaps=None, layout="live"):
+        self.layout = layout
+        self._objects, self._logs, self._faults, self._gaps = list(objects), logs or {}, faults or {}, gaps or {}
+        served = {"/version": version}
+        if version.startswith("3."):
+            served = {"/version": f"1.{version.split('.')[1]}.0+a0ce1bc", "/version/openshift": version}
+        self._documents = {path: f'{{"gitVersion": "v{text}"}}' for path, text in served.items()} | (documents or {})
+
+    def now(self):
+        return NOW
+
+    def platform_hint(self):
+        return None
+
+    def objects(self, kind):
+        if kind.kind in self._faults:
+            raise self._faults[kind.kind]
+        mine = [item for item in self._objects if item["kind"] == kind.kind and narrowing_takes(kind, item)]
+        return [kind.parse({"apiVersion": next(iter(kind.api_versions), "v1"), **copy.deepcopy(item)}) for item in mine]
+
+    def coverage(self, kind):
+        return self._gaps.get(kind.kind, Coverage())
+
+    def document(self, document):
+        return self._text(document.path, *document.files)
+
+    def route_document(self, host, path, extra_ca):
+        return self._text(host + path)
+
+    def log_tail(self, namespace, pod, container, previous):
+        return self._logs.get(pod, "")
+
+    def _text(self, *keys):
+        answer = next((self._documents[key] for key in keys if key in self._documents), NotCarried("Not carried."))
+        if isinstance(answer, Exception):
+            raise answer
+        return answer
+
+
+def run_check(check, source, phase="post", target=None, options=None, **intent):
+    """Return the Outcome. `source` is a Source, or a list of objects."""
+    source = MemorySource(source) if isinstance(source, list) else source
+    run = Run(phase, parse_version(target), "given" if target else None, options=options_for(check, options))
+    snapshot = Snapshot(source, intent.get("node"))
+    return judge(check, snapshot, identify(snapshot), replace(run, **intent))
+
+
+def codes(outcome):
+    """Sorted (code, status) pairs, of an Outcome or of a module's result."""
+    records = outcome["findings"] if isinstance(outcome, dict) else outcome.records()
+    return sorted((record["code"], record["status"]) for record in records)
+
+
+def write_files(root, files):
+    """Lay out a host's files. None makes a folder."""
+    for path, content in files.items():
+        target = root / path.lstrip("/")
+        target.parent.mkdir(parents=True, exist_ok=True)
+        if content is None:
+            target.mkdir(exist_ok=True)
+        else:
+            target.write_bytes(content if isinstance(content, bytes) else content.encode())
+    return root
+
+
+def run_host(root, only, name="host1", inventory=None, recorded=None, shell=("sh", "-c"), env=None, **params):
+    """Return the result of `host_checks` for the files under `root`, collected by a real shell."""
+    host_run = load("_host.run")
+
+    def execute(script, marker):
+        return subprocess.run([*shell, script], capture_output=True, text=True, env=env, check=True).stdout
+
+    access = host_run.HostAccess(name, execute, inventory or load("_host.evidence").Inventory())
+    return host_run.check_host(access, {"root": str(root), "only": only, **params}, recorded or {})
