@@ -8,6 +8,8 @@ SCRIPTS := $(wildcard scripts/*.py benchmarks/*.py)
 
 export PATH := $(CURDIR)/.venv/bin:$(PATH)
 export ANSIBLE_COLLECTIONS_PATH := $(CURDIR)/.cache/collections
+# ansible-core prints this on every start beside a recent cryptography.
+export PYTHONWARNINGS := ignore:DSA is deprecated
 
 .PHONY: demo test lint lab setup collection
 

@@ -4,6 +4,7 @@ import pytest
 
 from tests.lab.control_plane import ControlPlane
 from tests.lab.kubelet import Kubelet
+from tests.lab.sshd import Sshd
 
 
 @pytest.fixture(scope="module")
@@ -15,3 +16,9 @@ def control_plane():
 @pytest.fixture(scope="module")
 def kubelet(control_plane) -> Kubelet:
     return Kubelet(control_plane)
+
+
+@pytest.fixture(scope="module")
+def sshd():
+    with Sshd() as host:
+        yield host

@@ -3,6 +3,7 @@
 import pytest
 
 from tests.lab.control_plane import ApiError
+from tests.lab.sshd import Sshd
 
 
 def test_real_controllers_roll_out_a_daemonset(control_plane, kubelet):
@@ -24,3 +25,13 @@ def test_real_controllers_roll_out_a_daemonset(control_plane, kubelet):
 def test_ansible_inherits_no_cluster(ansible, monkeypatch):
     monkeypatch.setenv("KUBECONFIG", "production")
     assert "KUBECONFIG" not in ansible.run_module("ansible.builtin.command", {"cmd": "env"})["stdout"]
+
+
+def test_ssh_host_has_sudo_and_no_python(ansible):
+    with Sshd(banner="Authorised use only", requiretty=True) as host:
+        inventory = {"all": {"hosts": {"node": host.vars}}}
+        script = "id -un; ! command -v python3"
+        result = ansible.run_module("ansible.builtin.raw", script, host="node", inventory=inventory, cli=["--become"])
+
+    assert (result["rc"], result["stdout_lines"][-1]) == (0, "root")
+    assert "Authorised use only" in result["stdout"]

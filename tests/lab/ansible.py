@@ -58,6 +58,7 @@ class Ansible:
             "PATH": f"{self.bin}:{os.environ['PATH']}",
             "HOME": str(self.home),
             "LC_ALL": "C.UTF-8",
+            "PYTHONWARNINGS": "ignore:DSA is deprecated",  # ansible-core's own import, on every start
             "ANSIBLE_CONFIG": str(self.config),
             "ANSIBLE_COLLECTIONS_PATH": str(COLLECTIONS),
             "ANSIBLE_INVENTORY": os.devnull,  # not /etc/ansible/hosts
@@ -107,12 +108,12 @@ class Ansible:
         self.last = Run(process.returncode, output, self.folder)
         return self.last
 
-    def command(self, *command: object, env: dict | None = None, timeout: float = 300) -> Run:
+    def command(self, *command: object, env: dict | None = None, cwd: Path | None = None, timeout: float = 300) -> Run:
         """Run another program, such as ansible-doc, in the same isolation."""
-        return self.finish(self._spawn(command, env), timeout)
+        return self.finish(self._spawn(command, env, cwd), timeout)
 
     def run_module(
-        self, name: str, args: dict | None = None, *, host: str = "localhost", task: dict | None = None, **options
+        self, name: str, args: dict | str | None = None, *, host: str = "localhost", task: dict | None = None, **options
     ) -> dict:
         """The registered result of one task, failed or not. `task` adds keywords such as `become`.
 
@@ -130,10 +131,10 @@ class Ansible:
         assert found, f"The task gave no result:\n{run.output}"
         return json.loads(base64.b64decode(found[1]))
 
-    def _spawn(self, command: Sequence, env: dict | None) -> subprocess.Popen:
+    def _spawn(self, command: Sequence, env: dict | None, cwd: Path | None = None) -> subprocess.Popen:
         return subprocess.Popen(
             [str(word) for word in command],
-            cwd=self.folder,
+            cwd=cwd or self.folder,
             env={name: str(value) for name, value in (self.env | (env or {})).items()},
             stdin=subprocess.DEVNULL,
             stdout=subprocess.PIPE,
