@@ -1,0 +1,136 @@
+"""The live API as a source: known paths, as raw JSON, in pages."""
+
+from __future__ import annotations
+
+import json
+from collections.abc import Iterator, Mapping
+from datetime import datetime
+from typing import Any, TypeVar
+from urllib.parse import quote, urlencode
+
+from .._cluster.needs import Document, Kind
+from .._cluster.source import LIVE, Coverage
+from .._engine.errors import NotCarried, Unreadable
+from .._formats.objects import Json, dig, entries
+from .client import Client, Refused, json_body, text_body
+from .discovery import Discovery
+from .kubeconfig import Login
+from .transport import Response
+
+T = TypeVar("T")
+PAGE_SIZE = 500
+LIST_ATTEMPTS = 5
+LOG_LINES, LOG_BYTES = 200, 256 * 1024
+
+
+class LiveSource:
+    layout = LIVE
+
+    def __init__(self, login: Login, options: Mapping[str, Any], environ: Mapping[str, str]) -> None:
+        self.client = Client(login, options, environ)
+        self.name = self.client.server
+        self._discovery = Discovery(self.client)
+
+    def now(self) -> datetime:
+        return self.client.now()
+
+    def platform_hint(self) -> str | None:
+        return None
+
+    def objects(self, kind: Kind[T]) -> list[T]:
+        kind = kind if kind.plural else self._discovery.resolve(kind)
+        for api_version in kind.api_versions:
+            try:
+                return self._list(kind, api_version)
+            except Refused as refusal:
+                if not self._is_not_served(refusal, api_version):
+                    raise
+        return []
+
+    def coverage(self, kind: Kind[T]) -> Coverage:
+        return Coverage()
+
+    def document(self, document: Document) -> str:
+        if document.path is None:
+            raise NotCarried(f"The API does not serve {document.title}.", "Run this check on a must-gather.")
+        read = _version_body if document.path.startswith("/version") else text_body
+        try:
+            return self.client.get(document.path, document.title, read, document.answers)
+        except Refused as refusal:
+            if refusal.status in document.absent:
+                raise NotCarried(f"This server does not serve {document.title}.") from None
+            raise
+
+    def log_tail(self, namespace: str, pod: str, container: str, previous: bool) -> str:
+        query = {"container": container, "tailLines": LOG_LINES, "limitBytes": LOG_BYTES}
+        path = f"/api/v1/namespaces/{quote(namespace, safe='')}/pods/{quote(pod, safe='')}/log?{urlencode(query)}"
+        # A log comes from the pod's node, which may be the very thing that is down.
+        return self.client.get(path + ("&previous=true" if previous else ""), "a log", text_body, retry=False)
+
+    def route_document(self, host: str, path: str, extra_ca: str) -> str:
+        client = self.client.through_route(host, extra_ca)
+        if client is None:
+            raise NotCarried(f"{host} takes only a token, and this login has none.", "Log in with oc login.")
+        try:
+            return client.get(path, path.partition("?")[0], text_body)
+        finally:
+            client.close()
+
+    def paths(self, pattern: str) -> list[str]:
+        return []
+
+    def lines(self, path: str) -> Iterator[str]:
+        raise NotCarried("A live cluster has no files.")
+
+    def close(self) -> None:
+        self.client.close()
+
+    def _list(self, kind: Kind[T], api_version: str) -> list[T]:
+        for _attempt in range(LIST_ATTEMPTS):
+            try:
+                return [kind.parse(item) for item in self._items(kind, api_version)]
+            except Refused as refusal:
+                if refusal.status != 410:
+                    raise
+        raise Unreadable(
+            f"The list of {kind.title} expired (410 Gone) before its end, {LIST_ATTEMPTS} times over.",
+            "Run the checks again when the API server is less busy.",
+            passing=True,
+        )
+
+    def _items(self, kind: Kind[Any], api_version: str) -> Iterator[Json]:
+        within = f"/namespaces/{quote(kind.namespace, safe='')}" if kind.namespace and kind.namespaced else ""
+        path = f"{_prefix(api_version)}{within}/{kind.plural}"
+        fields = ",".join(filter(None, (kind.name and f"metadata.name={kind.name}", kind.field_selector)))
+        query = {"limit": PAGE_SIZE, "labelSelector": kind.label_selector, "fieldSelector": fields}
+        while True:
+            page = self.client.get(f"{path}?{urlencode({k: v for k, v in query.items() if v})}", kind.title, _page_body)
+            for item in entries(page, "items"):
+                item["kind"], item["apiVersion"] = kind.kind, api_version.removeprefix("oapi/")
+                yield item
+            query["continue"] = dig(page, "metadata.continue", "")
+            if not query["continue"]:
+                return
+
+    def _is_not_served(self, refusal: Refused, api_version: str) -> bool:
+        if api_version == "v1" or refusal.status not in (403, 404):
+            return False
+        if refusal.status == 404:
+            return True
+        # Authorisation comes first, so a kind that does not exist is denied too. Anyone may ask whether it does.
+        return self.client.get(_prefix(api_version), api_version, lambda r: r.status == 404, answers=(403, 404))
+
+
+def _prefix(api_version: str) -> str:
+    return {"v1": "/api/v1", "oapi/v1": "/oapi/v1"}.get(api_version, f"/apis/{api_version}")
+
+
+def _page_body(response: Response) -> Json:
+    page = json_body(response)
+    if not isinstance(page, dict) or "items" not in page:
+        raise ValueError("not a list")
+    return page
+
+
+def _version_body(response: Response) -> str:
+    return json.dumps(json_body(response))
