@@ -59,6 +59,7 @@ class Ansible:
             "HOME": str(self.home),
             "LC_ALL": "C.UTF-8",
             "PYTHONWARNINGS": "ignore:DSA is deprecated",  # ansible-core's own import, on every start
+            "ANSIBLE_REMOTE_TMP": "$HOME/.ansible/tmp",  # the default, ~USER, ignores HOME
             "ANSIBLE_CONFIG": str(self.config),
             "ANSIBLE_COLLECTIONS_PATH": str(COLLECTIONS),
             "ANSIBLE_INVENTORY": os.devnull,  # not /etc/ansible/hosts

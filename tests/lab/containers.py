@@ -12,7 +12,7 @@ from tests.lab import installed, require
 from tests.lab.ansible import with_peer_collections
 
 IMAGE = "localhost/upgrade-guard-lab"
-HOW = "install podman, runc and mmdebstrap, then run `make lab`"
+HOW = "install podman, runc and mmdebstrap, then run `make lab` as root or with rootless podman set up"
 
 
 def podman_env() -> dict[str, str]:
