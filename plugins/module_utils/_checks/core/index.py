@@ -3,5 +3,6 @@
 from __future__ import annotations
 
 from ..._engine.check import Check
+from .daemonset_images import daemonset_images
 
-CHECKS: tuple[Check, ...] = ()
+CHECKS: tuple[Check, ...] = (daemonset_images,)
