@@ -1,0 +1,194 @@
+"""The summary that ends a run: one screen for a typical failure, and bounded for any."""
+
+from __future__ import annotations
+
+import textwrap
+from collections.abc import Callable, Iterator, Sequence
+from pathlib import PurePosixPath
+
+from ...module_utils._engine.findings import ERROR, Json
+from ...module_utils._formats.text import bounded, counted, listed
+from . import wording
+from .inert import MAX_PATH, inert
+from .outline import Entry, alike, blocks, grouped, is_sentence, outline_of
+
+WIDTH = 100
+RULE = "=" * WIDTH
+# Once a section has this many lines, it begins no further entry.
+_CAUSE_LINES, _CAUSE_LIST_LINES, _UNCHECKED_LINES, _WARNING_LINES = 24, 8, 8, 8
+_SYMPTOM_LINES = 8
+_MARGIN = " " * 3
+
+Lines = list[str]
+
+
+def render_console(report: Json, files: Sequence[str]) -> str:
+    report = inert(report)
+    outline = outline_of(report)
+    blocks_of_text = [
+        _header(report),
+        _causes(outline.causes),
+        _section("Could not be checked", outline.unchecked, _unchecked, _UNCHECKED_LINES),
+        _section("Warnings", outline.warnings, _brief, _WARNING_LINES),
+        _footer(report, files),
+    ]
+    return "\n\n".join("\n".join(lines) for lines in blocks_of_text if lines) + "\n" + RULE
+
+
+def wrapped(text: str, first: str = "", rest: str | None = None, most: int = 6) -> Lines:
+    """Names are never split, so that they can be copied."""
+    lines = textwrap.wrap(
+        text,
+        WIDTH,
+        initial_indent=first,
+        subsequent_indent=" " * len(first) if rest is None else rest,
+        break_long_words=False,
+        break_on_hyphens=False,
+    )
+    if len(lines) > most:
+        lines = [*lines[: most - 1], lines[most - 1] + " ..."]
+    return [line if len(line) <= 3 * WIDTH else line[: 3 * WIDTH] + "..." for line in lines]
+
+
+def labelled(label: str, text: str, most: int = 3) -> Lines:
+    return wrapped(text, f"{label + ':':<10}", most=most)
+
+
+def fix_lines(remedy: str, label: str = "Fix", margin: str = _MARGIN) -> Lines:
+    """Commands stand on lines of their own, whole, so that they can be pasted."""
+    if not remedy or is_sentence(remedy):
+        return wrapped(remedy, f"{margin}{label}: ")
+    lines = [f"{margin}{label}:"]
+    # A margin would change a here-document, a quoted text of several lines or a continued word.
+    if "<<" in remedy or any(_runs_on(line) for line in remedy.split("\n")):
+        return lines + remedy.split("\n")
+    for line in remedy.split("\n"):
+        lines += wrapped(line[2:], f"{margin}  # ", f"{margin}  # ") if line[:2] == "# " else [f"{margin}  {line}"]
+    return lines
+
+
+def file_lines(files: Sequence[str]) -> Lines:
+    """The page in full, so that a terminal can open it, and the files beside it by their endings."""
+    paths = sorted((PurePosixPath(bounded(str(file), MAX_PATH)) for file in files), key=lambda p: p.suffix != ".html")
+    lines: Lines = []
+    for first, *others in grouped(paths, lambda path: (path.parent, path.stem))[:5]:
+        also = f" (also {', '.join(path.suffix for path in others)})" if others else ""
+        lines.append(f"{'' if lines else 'Reports:':<10}{first}{also}")
+    return lines or labelled("Reports", "none could be written")
+
+
+def _runs_on(line: str) -> bool:
+    return not line.startswith("#") and (line.endswith("\\") or line.count("'") % 2 == 1 or line.count('"') % 2 == 1)
+
+
+def _header(report: Json) -> Lines:
+    facts = dict(wording.facts(report))
+    verdict = f"{report['verdict'].upper()}: {wording.headline(report)}. {wording.gate(report)}"
+    cluster = ", ".join(facts[label] for label in ("Cluster", "Version") if label in facts)
+    checked = [wording.tally(wording.check_counts(report))]
+    checked += [f"{label.lower()}: {facts[label]}" for label in ("Hosts", "Scope") if label in facts]
+    return [
+        f"== {bounded(wording.title(report), 80)} ".ljust(WIDTH, "="),
+        *wrapped(verdict),
+        *labelled("Cluster", cluster),
+        *labelled("Source", facts.get("Source", "") if facts.get("Source") != "live" else ""),
+        *labelled("Target", facts.get("Target", "")),
+        *labelled("Checks", "; ".join(checked)),
+    ]
+
+
+def _causes(entries: Sequence[Entry]) -> Lines:
+    kinds = alike(entries)
+    lines: Lines = []
+    while kinds and len(lines) < _CAUSE_LINES:
+        first, *others = kinds.pop(0)
+        # Two or three of a kind each get their own fix, if there is room.
+        if 0 < len(others) <= 2 and len(kinds) < 2:
+            kinds.insert(0, others)
+            others = []
+        lines += [*_cause(first, others), ""]
+    rest = [entry for kind in kinds for entry in kind]
+    return lines + _section("More causes", rest, _one_line, _CAUSE_LIST_LINES) if rest else lines[:-1]
+
+
+def _cause(entry: Entry, others: Sequence[Entry]) -> Lines:
+    symptoms = list(_symptoms(entry.symptoms, _MARGIN))
+    if len(symptoms) > _SYMPTOM_LINES:
+        symptoms[_SYMPTOM_LINES - 1 :] = [f"{_MARGIN}... {counted(entry.explains, 'symptom')} in all"]
+    return [
+        *wrapped(_heading(entry), rest=_MARGIN, most=3),
+        *wrapped(entry.first["message"], _MARGIN),
+        *symptoms,
+        *fix_lines(entry.first["remedy"], entry.fix_label),
+        *(wrapped(f"And {wording.more_alike(others)}", _MARGIN, most=2) if others else []),
+    ]
+
+
+def _heading(entry: Entry) -> str:
+    return f"{entry.first['status'].upper()} {entry.title} [{', '.join([wording.checks_of(entry), *entry.tags])}]"
+
+
+def _symptoms(entries: Sequence[Entry], margin: str) -> Iterator[str]:
+    kinds = alike(entries)
+    for kind in kinds:
+        last = kind is kinds[-1]
+        yield _one_line(kind, margin + ("`- " if last else "|- "))[0]
+        below = [symptom for entry in kind for symptom in entry.symptoms]
+        yield from _symptoms(below, margin + ("   " if last else "|  "))
+
+
+def _summary(kind: Sequence[Entry]) -> str:
+    entry = kind[0]
+    others = sum(len(other.subjects) for other in kind[1:])
+    notes = [f"and {others} more"] * bool(others) + [tag for tag in entry.tags if tag != "new"]
+    aside = f" ({'; '.join(notes)})" if notes else ""
+    return f"{entry.first['status'].upper()} {bounded(entry.title, 160)}{aside}: {entry.first['message']}"
+
+
+def _one_line(kind: Sequence[Entry], margin: str = _MARGIN) -> Lines:
+    return wrapped(_summary(kind), margin, most=1)
+
+
+def _brief(kind: Sequence[Entry]) -> Lines:
+    explains = sum(entry.explains for entry in kind)
+    more = [f"{_MARGIN}  It explains {counted(explains, 'more finding')}."] if explains else []
+    return wrapped(_summary(kind), _MARGIN, _MARGIN + "  ", most=2) + more
+
+
+def _unchecked(kind: Sequence[Entry]) -> Lines:
+    entry, *others = kind
+    margin = _MARGIN + "  "
+    if entry.first["status"] != ERROR and not blocks(entry):
+        where = "" if entry.title == "cluster" else f" on {entry.title}"
+        more = f" And {wording.more_alike(others)}." if others else ""
+        text = f"UNKNOWN {wording.checks_of(entry)}{where}: {entry.first['message']}{more}"
+        return wrapped(text, _MARGIN, margin, most=3)
+    return [
+        *wrapped(_heading(entry), _MARGIN, margin, most=3),
+        *wrapped(entry.first["message"], margin),
+        *list(_symptoms(entry.symptoms, margin))[:_SYMPTOM_LINES],
+        *fix_lines(entry.first["remedy"], entry.fix_label, margin),
+        *(wrapped(f"And {wording.more_alike(others)}", margin, most=2) if others else []),
+    ]
+
+
+def _section(heading: str, entries: Sequence[Entry], show: Callable[[Sequence[Entry]], Lines], budget: int) -> Lines:
+    kinds = alike(entries)
+    lines: Lines = []
+    while kinds and len(lines) < budget:
+        lines += show(kinds.pop(0))
+    if left := [entry for kind in kinds for entry in kind]:
+        checks = listed(check for entry in left for check in entry.checks)
+        lines += wrapped(f"... and {len(left)} more, from {checks}.", _MARGIN, most=2)
+    return [f"{heading}:", *lines] if lines else []
+
+
+def _footer(report: Json, files: Sequence[str]) -> Lines:
+    waived = [finding["check"] for finding in report["findings"] if finding["waiver"]]
+    changes = ", ".join(f"{count} {change}" for change, count in wording.changes(report).items())
+    return [
+        *labelled("Waived", f"{counted(len(waived), 'finding')} of {listed(waived)}" if waived else ""),
+        *labelled("Findings", changes),
+        *labelled("Baseline", (report["baseline"] or {}).get("note") or ""),
+        *file_lines(files),
+    ]

@@ -1,0 +1,90 @@
+"""The overview of many clusters, as a page and as a console summary."""
+
+from __future__ import annotations
+
+from collections import Counter
+from collections.abc import Sequence
+from urllib.parse import quote
+
+from ...module_utils._engine.findings import PASS, STATUSES, Json
+from ...module_utils._formats.text import counted, listed
+from . import wording
+from .console import RULE, WIDTH, file_lines, fix_lines, labelled, wrapped
+from .inert import inert
+from .outline import grouped
+from .page import render_page
+
+# Once the console has this many lines of clusters in trouble, it only names the rest.
+_TROUBLE_LINES = 36
+
+
+def render_fleet_html(overview: Json) -> str:
+    overview = inert(overview)
+    clusters = [{**cluster, "link": _link(cluster["report"])} for cluster in _worst_first(overview)]
+    return render_page(
+        "fleet.html.j2",
+        overview=overview,
+        clusters=clusters,
+        counts=_counts(overview),
+        headline=_headline(overview),
+        gate=_gate(overview),
+    )
+
+
+def render_fleet_console(overview: Json, files: Sequence[str]) -> str:
+    overview = inert(overview)
+    clusters = _worst_first(overview)
+    trouble = [cluster for cluster in clusters if cluster["verdict"] != PASS]
+    lines: list[str] = []
+    while trouble and len(lines) < _TROUBLE_LINES:
+        lines += [*_cluster_lines(trouble.pop(0)), ""]
+    for same in grouped(trouble + [c for c in clusters if c["verdict"] == PASS], lambda cluster: cluster["verdict"]):
+        lines += labelled(same[0]["verdict"].upper(), listed((cluster["host"] for cluster in same), 12))
+    return "\n".join(
+        [
+            "== Fleet check ".ljust(WIDTH, "="),
+            *wrapped(f"{overview['verdict'].upper()}: {_headline(overview)}. {_gate(overview)}"),
+            *labelled("Clusters", wording.tally(_counts(overview))),
+            "",
+            *lines,
+            *file_lines(files),
+            RULE,
+        ]
+    )
+
+
+def _cluster_lines(cluster: Json) -> list[str]:
+    target = wording.target(cluster["target"])
+    about = ", ".join(filter(None, [wording.release(cluster["cluster"]), target and f"target {target}"]))
+    lines = wrapped(f"{cluster['verdict'].upper()} {cluster['host']}{about and ': '}{about}", rest="   ", most=2)
+    if finding := cluster["first_finding"]:
+        lines += wrapped(f"{finding['subject']}: {finding['message']}", "   ", most=3)
+        lines += fix_lines(finding["remedy"]) if cluster["blocked"] else []
+    return lines
+
+
+def _worst_first(overview: Json) -> list[Json]:
+    return sorted(overview["clusters"], key=lambda c: (not c["blocked"], STATUSES.index(c["verdict"])))
+
+
+def _counts(overview: Json) -> dict[str, int]:
+    counts = Counter(cluster["verdict"] for cluster in overview["clusters"])
+    return {status: counts[status] for status in STATUSES if counts[status]}
+
+
+def _headline(overview: Json) -> str:
+    total, passed = len(overview["clusters"]), _counts(overview).get(PASS, 0)
+    if not total:
+        return "No cluster was checked"
+    if passed == total:
+        return f"{counted(total, 'cluster')} checked, and every one passed" if total > 1 else "The one cluster passed"
+    return f"{total - passed} of {counted(total, 'cluster')} {'needs' if total - passed == 1 else 'need'} a look"
+
+
+def _gate(overview: Json) -> str:
+    return "The play stops." if overview["blocked"] else "The play goes on."
+
+
+def _link(path: str | None) -> str | None:
+    """Always a relative path: a colon is quoted, so a host's name cannot become a scheme."""
+    return quote(path.lstrip("/")) if path else None

@@ -1,0 +1,52 @@
+"""Bound every text of a report before it is shown, whoever made the report."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from typing import Any
+
+from ...module_utils._engine.findings import MAX_MESSAGE, MAX_REMEDY, MAX_SUBJECT, Json
+from ...module_utils._formats.text import bounded, bounded_data, bounded_lines
+
+MAX_NAME = 253
+MAX_PATH = 1024
+MAX_REMEDY_LINES = 80
+_LIMITS = {
+    **dict.fromkeys(("message", "reason", "note", "waiver"), MAX_MESSAGE),
+    **dict.fromkeys(("id", "caused_by", "source", "path", "report"), MAX_PATH),
+    "subject": MAX_SUBJECT,
+}
+# A remedy that the engine has cut ends in a line that says so, which must not make it too long again.
+_REMEDY_SLACK = 100
+
+
+def inert(value: Any, key: str = "") -> Any:
+    """A copy in which each text is one short printable line. Only a remedy keeps its lines."""
+    if isinstance(value, str):
+        return _remedy(value) if key == "remedy" else bounded(value, _LIMITS.get(key, MAX_NAME))
+    if key == "evidence":
+        return value
+    if isinstance(value, Mapping):
+        return {bounded(str(name), MAX_NAME): inert(item, name) for name, item in value.items()}
+    if isinstance(value, (list, tuple)):
+        return [inert(item, key) for item in value]
+    return value
+
+
+def evidence_pairs(finding: Json, most: int = 12) -> list[tuple[str, str]]:
+    """The only way to show evidence, which `inert` leaves alone because most formats have no use for it."""
+    pairs = [(bounded(key, 60), _flat(value)) for key, value in bounded_data(finding["evidence"] or {}).items()]
+    return [(key, bounded(text, 600)) for key, text in pairs if text][:most]
+
+
+def _flat(value: Any) -> str:
+    if isinstance(value, dict):
+        return "(" + ", ".join(f"{key}: {_flat(item)}" for key, item in value.items()) + ")" if value else ""
+    if isinstance(value, list):
+        return ", ".join(map(_flat, value))
+    return "" if value is None else str(value)
+
+
+def _remedy(text: str) -> str:
+    within_lines = len("\n".join(text.split("\n", MAX_REMEDY_LINES)[:MAX_REMEDY_LINES])) + 1
+    return bounded_lines(text, min(MAX_REMEDY + _REMEDY_SLACK, within_lines))

@@ -1,0 +1,89 @@
+"""JUnit XML for CI: a case for each check and host, red exactly where the play is stopped."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from xml.etree.ElementTree import Element, SubElement, indent, tostring
+
+from ...module_utils._engine.findings import ERROR, FAIL, SKIP, UNKNOWN, Json
+from ...module_utils._engine.gate import RUN
+from ...module_utils._formats.text import bounded
+from . import wording
+from .inert import inert
+from .outline import all_findings, grouped
+
+MAX_FINDINGS_IN_A_CASE = 20
+_COUNTERS = {"tests": "testcase", "failures": "failure", "errors": "error", "skipped": "skipped"}
+
+
+def render_junit(report: Json) -> str:
+    report = inert(report)
+    root = Element("testsuites", name=f"{RUN}.{report['name']}")
+    for cases in grouped(_cases(report), lambda case: case["host"]):
+        place = cases[0]["host"] or "cluster"
+        suite = SubElement(root, "testsuite", name=place, timestamp=report["generated_at"].removesuffix("Z"))
+        if cases[0]["host"] is None:
+            properties = SubElement(suite, "properties")
+            for label, value in [("Verdict", report["verdict"]), *wording.facts(report)]:
+                SubElement(properties, "property", name=label.lower(), value=value)
+        # CI servers take the last dot of a class name for the end of a package.
+        classname = f"{report['name']}.{place.replace('.', '_')}"
+        for case in cases:
+            _judge(SubElement(suite, "testcase", classname=classname, name=case["id"], time="0"), case)
+        _count(suite)
+    _count(root)
+    indent(root)
+    return f'<?xml version="1.0" encoding="UTF-8"?>\n{tostring(root, encoding="unicode")}\n'
+
+
+def _cases(report: Json) -> list[Json]:
+    """Rows with their findings. A finding that has no row, as those about the run itself, gets a case of its own."""
+    cases = {(row["id"], row["host"]): {**row, "findings": []} for row in report["checks"]}
+    for finding in all_findings(report):
+        name = f"{RUN}:{finding['code']}" if finding["check"] == RUN else finding["check"]
+        bare = {"id": name, "host": finding["host"], "status": None, "reason": None, "findings": []}
+        cases.setdefault((name, finding["host"]), bare)["findings"].append(finding)
+    return list(cases.values())
+
+
+def _judge(element: Element, case: Json) -> None:
+    findings = sorted(case["findings"], key=lambda finding: not finding["blocking"])
+    blocking = [finding for finding in findings if finding["blocking"]]
+    unpassed = [f for f in findings if f["status"] in (FAIL, ERROR, UNKNOWN) and not f["waiver"]]
+    if blocking:
+        first = next((finding for finding in blocking if finding["status"] != ERROR), blocking[0])
+        tag = "error" if first["status"] == ERROR else "failure"
+        SubElement(element, tag, type=first["code"], message=_summary(first)).text = _details(findings)
+        return
+    if unpassed:
+        excuse = "" if unpassed[0]["status"] == UNKNOWN else ", but does not stop the play"
+        SubElement(element, "skipped", message=f"{unpassed[0]['status']}{excuse}: {_summary(unpassed[0])}")
+    elif case["status"] == SKIP:
+        SubElement(element, "skipped", message=case["reason"] or "Skipped.")
+    elif findings and all(finding["waiver"] for finding in findings):
+        SubElement(element, "skipped", message=f"waived: {findings[0]['waiver']}")
+    if output := _details(findings) or (case["status"] != SKIP and case["reason"]):
+        SubElement(element, "system-out").text = output
+
+
+def _summary(finding: Json) -> str:
+    return bounded(f"{finding['subject']}: {finding['message']}", 600)
+
+
+def _details(findings: Sequence[Json]) -> str:
+    paragraphs = [_paragraph(finding) for finding in findings[:MAX_FINDINGS_IN_A_CASE]]
+    if len(findings) > MAX_FINDINGS_IN_A_CASE:
+        paragraphs.append(f"And {len(findings) - MAX_FINDINGS_IN_A_CASE} more: see the HTML or JSON report.")
+    return "\n\n".join(paragraphs)
+
+
+def _paragraph(finding: Json) -> str:
+    notes = {"Caused by": "caused_by", "Against the baseline": "change", "Waived": "waiver"}
+    lines = [f"{finding['status'].upper()} {finding['subject']}", finding["message"]]
+    lines += [f"{label}: {finding[key]}" for label, key in notes.items() if finding[key]]
+    return "\n".join(lines + (["Fix:", finding["remedy"]] if finding["remedy"] else []))
+
+
+def _count(element: Element) -> None:
+    for attribute, tag in _COUNTERS.items():
+        element.set(attribute, str(sum(1 for _ in element.iter(tag))))

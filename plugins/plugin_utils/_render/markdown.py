@@ -1,0 +1,161 @@
+"""Markdown that fits in a ticket."""
+
+from __future__ import annotations
+
+import re
+from collections import Counter
+from collections.abc import Iterable, Iterator, Sequence
+
+from ...module_utils._engine.findings import Json, worst
+from ...module_utils._formats.text import bounded, counted, listed
+from . import wording
+from .inert import inert
+from .outline import Entry, alike, grouped, is_sentence, outline_of
+from .tables import comparison, unfinished
+
+# GitHub takes 65,536 characters in one comment.
+MAX_LENGTH = 60_000
+_CAUSES_LENGTH, _SECTION_LENGTH, _LIST_LENGTH = 18_000, 6_000, 3_000
+_OF_A_KIND = 3
+_SYMPTOMS = 15
+_MARKUP = re.compile(r"[\\`*\[\]<>|&~${}]|(?<![^\W_])_|_(?![^\W_])|^[#+=-]")
+_LIST_NUMBER = re.compile(r"^(\d+)([.)])(?= |$)")
+# Trackers turn these into links, mentions and references even when they are escaped.
+_LINKABLE = re.compile(r"@|://|www\.|#\d", re.IGNORECASE)
+
+
+def render_markdown(report: Json) -> str:
+    report = inert(report)
+    outline = outline_of(report)
+    blocks = [
+        f"# {_text(wording.title(report))}: {report['verdict'].upper()}",
+        f"**{wording.headline(report)}.** {_text(wording.gate(report))}",
+        "\n".join(f"- **{label}:** {_text(bounded(value, 500))}" for label, value in _facts(report)),
+        *_section("Causes", _entries(outline.causes), _CAUSES_LENGTH),
+        *_section("Could not be checked", _entries(outline.unchecked), _SECTION_LENGTH),
+        *_section("Warnings", _entries(outline.warnings), _SECTION_LENGTH),
+        *_list("Waived", (_waived(entry) for entry in _waived_entries(report))),
+        *_list("Unfinished rollouts", map(_rollout, filter(unfinished, report["rollouts"]))),
+        *_list("Before and after", map(_compared, comparison(report))),
+        *_list("Resolved", (f"{_code(gone['subject'])}: {_text(gone['message'])}" for gone in report["resolved"])),
+        *_checks(report["checks"]),
+    ]
+    return "\n\n".join(_within(blocks, MAX_LENGTH - 200, 2)) + "\n"
+
+
+def _text(text: str) -> str:
+    """One line that shows as it is written."""
+    pieces = re.split(r"([\s|`]+)", text)
+    return _LIST_NUMBER.sub(r"\1\\\2", "".join(map(_piece, pieces)))
+
+
+def _piece(word: str) -> str:
+    if _LINKABLE.search(word):
+        core = word.rstrip(".,:;)")
+        return f"`{core}`{word[len(core) :]}"
+    return _MARKUP.sub(r"\\\g<0>", word)
+
+
+def _code(text: str) -> str:
+    ticks = _ticks(text, 1)
+    return f"{ticks} {text} {ticks}" if "`" in text or not text else f"`{text}`"
+
+
+def _ticks(text: str, least: int) -> str:
+    return "`" * max([least, *(len(run) + 1 for run in re.findall("`+", text))])
+
+
+def _facts(report: Json) -> list[tuple[str, str]]:
+    pairs = [
+        *wording.facts(report),
+        ("Time", wording.moment(report["generated_at"])),
+        ("Checks", wording.tally(wording.check_counts(report))),
+        ("Findings", ", ".join(f"{count} {change}" for change, count in wording.changes(report).items())),
+        ("Baseline", (report["baseline"] or {}).get("note") or ""),
+    ]
+    return [(label, value) for label, value in pairs if value]
+
+
+def _entries(entries: Sequence[Entry]) -> Iterator[str]:
+    for kind in alike(entries):
+        yield from map(_entry, kind[:_OF_A_KIND])
+        if others := kind[_OF_A_KIND:]:
+            yield f"And {_text(wording.more_alike(others))}."
+
+
+def _entry(entry: Entry) -> str:
+    first = entry.first
+    about = ", ".join([*map(_code, entry.checks[:30]), *entry.tags])
+    blocks = [f"### {first['status'].upper()} {_code(entry.title)}", f"{_text(first['message'])} ({about})"]
+    if len(entry.subjects) > 2:
+        blocks.append(f"On {_text(bounded(listed(entry.hosts or entry.subjects, 20), 1000))}.")
+    if first["waiver"]:
+        blocks.append(f"Waived: {_text(first['waiver'])}")
+    if symptoms := list(_symptoms(entry.symptoms, "")):
+        more = ["- ..."] if len(symptoms) > _SYMPTOMS else []
+        blocks += [f"It explains {counted(entry.explains, 'finding')}:", "\n".join(symptoms[:_SYMPTOMS] + more)]
+    if is_sentence(first["remedy"]):
+        blocks.append(f"**Fix:** {_text(first['remedy'])}")
+    elif first["remedy"]:
+        fence = _ticks(first["remedy"], 3)
+        blocks += [f"{_text(entry.fix_label)}:", f"{fence}sh\n{first['remedy']}\n{fence}"]
+    return "\n\n".join(blocks)
+
+
+def _symptoms(entries: Sequence[Entry], margin: str) -> Iterator[str]:
+    for first, *others in alike(entries):
+        notes = [*first.tags, *([f"and {wording.more_alike(others)}"] if others else [])]
+        words = bounded(first.first["message"], 300) + (f" ({bounded('; '.join(notes), 200)})" if notes else "")
+        yield f"{margin}- {first.first['status'].upper()} {_code(bounded(first.title, 200))}: {_text(words)}"
+        yield from _symptoms([symptom for entry in (first, *others) for symptom in entry.symptoms], margin + "  ")
+
+
+def _waived_entries(report: Json) -> list[Entry]:
+    waived = [finding for finding in report["findings"] if finding["waiver"]]
+    return [Entry(same) for same in grouped(waived, lambda f: (f["check"], f["status"], f["message"], f["waiver"]))]
+
+
+def _waived(entry: Entry) -> str:
+    message, reason = (_text(bounded(entry.first[key], 400)) for key in ("message", "waiver"))
+    return f"{entry.first['status'].upper()} {_code(entry.title)}: {message} **Waived:** {reason}"
+
+
+def _rollout(rollout: Json) -> str:
+    progress = f"{rollout['updated']} of {rollout['desired']} updated, {rollout['ready']} ready"
+    return f"{_code(rollout['subject'])}: {_text(progress)}"
+
+
+def _compared(row: Json) -> str:
+    where = f" on {wording.hosts(row['hosts'])}" if row["hosts"] else ""
+    return _code(row["id"]) + _text(f"{where}: {row['before'] or 'not run'} before, {row['after']} now")
+
+
+def _checks(rows: Sequence[Json]) -> list[str]:
+    lines = ["| Check | Status | Notes |", "|---|---|---|"]
+    for same in grouped(rows, lambda row: row["id"]):
+        status = worst(row["status"] for row in same)
+        counts = f"Hosts: {wording.tally(Counter(row['status'] for row in same))}." if len(same) > 1 else ""
+        reason = next((row["reason"] for row in same if row["status"] == status and row["reason"]), "")
+        lines.append(f"| {_text(same[0]['id'])} | {status} | {_text(bounded(f'{counts} {reason}', 160))} |")
+    return ["## Checks", "\n".join(_within(lines, 2 * _SECTION_LENGTH, 1))] if rows else []
+
+
+def _section(heading: str, blocks: Iterable[str], length: int) -> list[str]:
+    shown = _within(blocks, length, 2, always=1)
+    return [f"## {heading}", *shown] if shown else []
+
+
+def _list(heading: str, items: Iterable[str]) -> list[str]:
+    shown = _within((f"- {item}" for item in items), _LIST_LENGTH, 1, always=1)
+    return [f"## {heading}", "\n".join(shown)] if shown else []
+
+
+def _within(blocks: Iterable[str], length: int, gap: int, always: int = 0) -> list[str]:
+    """As many whole blocks as fit, when they are joined by `gap` line ends."""
+    shown: list[str] = []
+    for block in blocks:
+        length -= len(block) + gap
+        if length < 0 and len(shown) >= always:
+            return [*shown, "\n" * (2 - gap) + "*There is more in the HTML and JSON reports.*"]
+        shown.append(block)
+    return shown

@@ -1,0 +1,189 @@
+"""Arrange findings as every format shows them: repeats as one entry, and symptoms beneath their cause."""
+
+from __future__ import annotations
+
+import re
+from collections import defaultdict
+from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
+from dataclasses import dataclass, field
+from typing import TypeVar
+
+from ...module_utils._engine.findings import ERROR, FAIL, UNKNOWN, WARN, Finding, Json, finding_record
+from ...module_utils._formats.text import counted, listed
+
+T = TypeVar("T")
+# A longer chain of causes goes on as siblings at this depth.
+MAX_DEPTH = 6
+# These say that a check had nothing to look at, in the same words for every check that needed it.
+_GAP_CODES = ("unreadable", "not_carried", "no_result")
+_SENTENCE = re.compile(r"[A-Z][a-z]*[ ,][^\n]*[.!?]")
+
+
+@dataclass(eq=False)
+class Entry:
+    """Findings that say the same thing of several hosts or objects, and all that they explain."""
+
+    findings: list[Json]
+    symptoms: list[Entry] = field(default_factory=list)
+
+    @property
+    def first(self) -> Json:
+        return self.findings[0]
+
+    @property
+    def hosts(self) -> list[str]:
+        return _distinct(finding["host"] for finding in self.findings)
+
+    @property
+    def checks(self) -> list[str]:
+        return _distinct(finding["check"] for finding in self.findings)
+
+    @property
+    def subjects(self) -> list[str]:
+        return _distinct(finding["subject"] for finding in self.findings)
+
+    @property
+    def title(self) -> str:
+        subjects, hosts = self.subjects, self.hosts
+        if len(subjects) > 1 and hosts and (what := _on_host(self.first)) is not None:
+            where = f"{counted(len(hosts), 'host')} ({listed(hosts, 2)})"
+            return f"{what} on {where}" if what else where
+        return listed(subjects, 2)
+
+    @property
+    def tags(self) -> list[str]:
+        return _distinct([self.first["change"], "waived" if self.first["waiver"] else None])
+
+    @property
+    def is_gap(self) -> bool:
+        return self.first["code"] in _GAP_CODES or self.first["status"] == UNKNOWN
+
+    @property
+    def explains(self) -> int:
+        return sum(len(entry.findings) for entry in self.tree()) - len(self.findings)
+
+    @property
+    def fix_label(self) -> str:
+        """A host's remedy does not name the host."""
+        hosts = self.hosts
+        if not hosts or self.is_gap or is_sentence(self.first["remedy"]):
+            return "Fix"
+        return f"Fix on {hosts[0]}" if len(hosts) == 1 else "Fix on each host"
+
+    def tree(self) -> Iterator[Entry]:
+        yield self
+        for symptom in self.symptoms:
+            yield from symptom.tree()
+
+
+@dataclass
+class Outline:
+    """Each tree is in one section, by the worst thing in it that is not waived."""
+
+    causes: list[Entry] = field(default_factory=list)
+    unchecked: list[Entry] = field(default_factory=list)
+    warnings: list[Entry] = field(default_factory=list)
+    waived: list[Entry] = field(default_factory=list)
+
+
+def outline_of(report: Json) -> Outline:
+    roots, symptoms = _forest(all_findings(report))
+    outline = Outline()
+    # A format that shows only the first few must show what stops the play.
+    for entry in sorted(_entries(roots, symptoms), key=lambda root: not blocks(root)):
+        _section(outline, entry).append(entry)
+    return outline
+
+
+def all_findings(report: Json) -> list[Json]:
+    """The findings, and one for each row that is in trouble without having any, so that no format can miss it."""
+    explained = {(finding["check"], finding["host"]) for finding in report["findings"]}
+    checks = {check for check, _ in explained}
+    bare = [
+        row
+        for row in report["checks"]
+        if row["status"] in (ERROR, UNKNOWN)
+        and (row["id"], row["host"]) not in explained
+        and (row["host"] or row["id"] not in checks)
+    ]
+    return [*report["findings"], *(_row_as_finding(row, report) for row in bare)]
+
+
+def blocks(entry: Entry) -> bool:
+    return any(member.first["blocking"] for member in entry.tree())
+
+
+def alike(entries: Sequence[Entry]) -> list[list[Entry]]:
+    """Entries of one kind of fault together, for formats that show the first and count the rest."""
+
+    def kind(entry: Entry) -> Hashable:
+        first = entry.first
+        # Two reasons for not reading the cluster are two things to mend; 200 hosts that are down are one.
+        reason = first["message"] if entry.is_gap and not first["host"] else None
+        return first["check"], first["code"], first["status"], first["blocking"], bool(first["waiver"]), reason
+
+    return grouped(entries, kind)
+
+
+def grouped(items: Iterable[T], key: Callable[[T], Hashable]) -> list[list[T]]:
+    groups: dict[Hashable, list[T]] = defaultdict(list)
+    for item in items:
+        groups[key(item)].append(item)
+    return list(groups.values())
+
+
+def is_sentence(remedy: str) -> bool:
+    """A remedy is either commands to paste or plain words."""
+    return _SENTENCE.fullmatch(remedy) is not None
+
+
+def _row_as_finding(row: Json, report: Json) -> Json:
+    finding = Finding("no_result", row["status"], row["host"] or "cluster", row["reason"] or "There is no result.", "")
+    blocking = report["blocked"] and row["status"] in report["fail_on"]
+    return {**finding_record(row["id"], finding, row["host"]), "blocking": blocking}
+
+
+def _forest(findings: Iterable[Json]) -> tuple[list[Json], dict[str, list[Json]]]:
+    """Causes come first in a report, so a link to a finding not yet seen is no link, and there is no cycle."""
+    roots: list[Json] = []
+    symptoms: dict[str, list[Json]] = defaultdict(list)
+    ancestry: dict[str, tuple[str, ...]] = {}
+    for finding in findings:
+        above = ancestry.get(finding["caused_by"], ())[:MAX_DEPTH]
+        (symptoms[above[-1]] if above else roots).append(finding)
+        ancestry.setdefault(finding["id"], (*above, finding["id"]))
+    return roots, symptoms
+
+
+def _entries(findings: Sequence[Json], symptoms: dict[str, list[Json]]) -> list[Entry]:
+    return [
+        Entry(same, _entries([symptom for cause in same for symptom in symptoms.pop(cause["id"], [])], symptoms))
+        for same in grouped(findings, _sameness)
+    ]
+
+
+def _sameness(finding: Json) -> Hashable:
+    said = [finding[key] for key in ("code", "status", "message", "remedy", "change", "waiver", "blocking")]
+    return *said, _on_host(finding), None if finding["code"] in _GAP_CODES else finding["check"]
+
+
+def _on_host(finding: Json) -> str | None:
+    """The WHAT of a subject HOST:WHAT; empty for the host itself, and None for any other subject."""
+    host, subject = finding["host"], finding["subject"]
+    return subject[len(host) + 1 :] if host and f"{subject}:".startswith(f"{host}:") else None
+
+
+def _section(outline: Outline, root: Entry) -> list[Entry]:
+    live = [entry for entry in root.tree() if not entry.first["waiver"]]
+    faults = [entry.first for entry in live if not entry.is_gap]
+    if any(fault["status"] in (FAIL, ERROR) or fault["blocking"] for fault in faults):
+        return outline.causes
+    if not live:
+        return outline.waived
+    if any(entry.first["status"] == ERROR or entry.first["blocking"] for entry in live):
+        return outline.unchecked
+    return outline.warnings if any(fault["status"] == WARN for fault in faults) else outline.unchecked
+
+
+def _distinct(names: Iterable[str | None]) -> list[str]:
+    return [name for name in dict.fromkeys(names) if name]

@@ -1,0 +1,52 @@
+"""Fill an HTML template, as one file that can load nothing."""
+
+from __future__ import annotations
+
+import base64
+import functools
+import hashlib
+from pathlib import Path
+from typing import Any
+
+from jinja2 import Environment, FileSystemLoader, StrictUndefined
+from markupsafe import Markup
+
+from ...module_utils._formats.text import counted, listed
+from . import wording
+from .inert import evidence_pairs
+from .outline import is_sentence
+
+TEMPLATES = Path(__file__).parent / "templates"
+
+
+def render_page(template: str, **values: Any) -> str:
+    return _environment().get_template(template).render(**values)
+
+
+@functools.cache
+def _environment() -> Environment:
+    environment = Environment(
+        loader=FileSystemLoader(TEMPLATES),
+        autoescape=True,
+        undefined=StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+    )
+    style, script = ((TEMPLATES / name).read_text(encoding="utf-8") for name in ("page.css", "page.js"))
+    environment.globals.update(
+        style=Markup(style),
+        script=Markup(script),
+        # Even text that escaped its escaping could neither run nor reach the network.
+        policy=f"default-src 'none'; style-src {_digest(style)}; script-src {_digest(script)}; "
+        "img-src data:; base-uri 'none'; form-action 'none'",
+        wording=wording,
+        counted=counted,
+        listed=listed,
+        is_sentence=is_sentence,
+        evidence_pairs=evidence_pairs,
+    )
+    return environment
+
+
+def _digest(text: str) -> str:
+    return f"'sha256-{base64.b64encode(hashlib.sha256(text.encode()).digest()).decode()}'"

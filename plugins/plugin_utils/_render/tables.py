@@ -1,0 +1,64 @@
+"""The report's tables: hosts by checks, before beside after, and rollouts."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+
+from ...module_utils._engine.findings import PASS, SKIP, STATUSES, Json, worst
+from .outline import grouped
+
+# With more hosts than this, those whose results are the same share a row.
+MAX_SINGLE_HOSTS = 16
+
+
+@dataclass(frozen=True)
+class GridRow:
+    hosts: list[str]
+    about: str
+    # The first host's row for each check.
+    cells: Mapping[str, Json]
+
+
+@dataclass(frozen=True)
+class Grid:
+    checks: list[str]
+    rows: list[GridRow]
+
+
+def host_grid(report: Json) -> Grid:
+    """Hosts in trouble come first. A host without any result still has a row."""
+    about = {host["name"]: " ".join([", ".join(host["roles"][:4]), host["version"] or ""]) for host in report["hosts"]}
+    cells: dict[str, dict[str, Json]] = {name: {} for name in about}
+    for row in report["checks"]:
+        if row["host"]:
+            cells.setdefault(row["host"], {})[row["id"]] = row
+
+    def results(host: str) -> tuple[str, frozenset[tuple[str, str]]]:
+        own = about.get(host, "") if len(cells) > MAX_SINGLE_HOSTS else host
+        return own, frozenset((check, row["status"]) for check, row in cells[host].items())
+
+    def rank(host: str) -> int:
+        return STATUSES.index(worst(row["status"] for row in cells[host].values())) if cells[host] else 0
+
+    return Grid(
+        list(dict.fromkeys(check for row in cells.values() for check in row)),
+        [GridRow(same, about.get(same[0], ""), cells[same[0]]) for same in grouped(sorted(cells, key=rank), results)],
+    )
+
+
+def comparison(report: Json) -> list[Json]:
+    """Each check that is in trouble now or was before, with the hosts that went the same way together."""
+    before = {(row["id"], row["host"]): row["status"] for row in (report["baseline"] or {}).get("checks") or []}
+    pairs = [(row, before.get((row["id"], row["host"]))) for row in report["checks"]] if before else []
+    notable = [(row, was) for row, was in pairs if {row["status"], was} - {PASS, SKIP, None}]
+    rows = []
+    for same in grouped(notable, lambda pair: (pair[0]["id"], pair[0]["status"], pair[1])):
+        first, was = same[0]
+        hosts = [row["host"] for row, _ in same if row["host"]]
+        rows.append({"id": first["id"], "hosts": hosts, "before": was, "after": first["status"]})
+    return sorted(rows, key=lambda row: (STATUSES.index(row["after"]), row["before"] == row["after"]))
+
+
+def unfinished(rollout: Json) -> bool:
+    return min(rollout["updated"] or 0, rollout["ready"] or 0) < (rollout["desired"] or 0)
