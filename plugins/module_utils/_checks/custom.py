@@ -71,8 +71,7 @@ class Rule:
             message = f"The assertion cannot be evaluated on {self._names(odd)}: {odd[0].problem}."
             remedy = "Give a field that may be absent a default, as in length(spec.volumes || `[]`)."
             yield Finding("not_evaluable", ERROR, self.kind.kind, message, remedy, {"count": len(odd)})
-        found_the_one = verdicts and self.kind.name and (self.kind.namespace or not verdicts[0].namespace)
-        if not found_the_one and not cluster.covers(self.kind, self.kind.namespace):
+        if not cluster.covers(self.kind, self.kind.namespace):
             yield Gap(cluster.coverage(self.kind).gap or "")
         elif not verdicts:
             yield self._missing(cluster)

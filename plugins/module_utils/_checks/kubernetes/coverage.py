@@ -1,0 +1,29 @@
+"""Say what a source lacks."""
+
+from __future__ import annotations
+
+from typing import Any
+
+from ..._cluster.evidence import Cluster
+from ..._cluster.kinds import NODES
+from ..._cluster.needs import Kind
+from ..._engine.errors import NotApplicable, NotCarried
+from ..._engine.findings import Events, Gap
+
+
+def gap_in(cluster: Cluster, kind: Kind[Any]) -> str | None:
+    try:
+        return cluster.coverage(kind).gap
+    except NotCarried as absent:
+        return absent.message
+
+
+def gaps(cluster: Cluster, *kinds: Kind[Any]) -> Events:
+    """One Gap for all the kinds of which the source holds a part, or nothing."""
+    if reasons := dict.fromkeys(filter(None, (gap_in(cluster, kind) for kind in kinds))):
+        yield Gap(" ".join(reasons))
+
+
+def require_several_nodes(cluster: Cluster) -> None:
+    if len(cluster.optional(NODES) or ()) == 1 and not gap_in(cluster, NODES):
+        raise NotApplicable("A single-node cluster is not drained.")

@@ -1,0 +1,161 @@
+"""Kubelets against the API server, and both against the target."""
+
+from __future__ import annotations
+
+from collections import defaultdict
+from dataclasses import dataclass
+
+from ..._cluster.evidence import Cluster
+from ..._cluster.kinds import NODES
+from ..._cluster.nodes import is_control_plane, kubelet_version
+from ..._engine.check import CONTROL_PLANE, KUBERNETES, OPENSHIFT3, OPENSHIFT4, POST, PRE, Run, cluster_check
+from ..._engine.errors import NotApplicable, NotCarried
+from ..._engine.findings import FAIL, FOREVER, WARN, Events, Examined, Finding, Gap, Note, Observe
+from ..._engine.target import CURRENT
+from ..._formats.objects import Json, condition_is, labels_of, name_of
+from ..._formats.text import command, listed
+from ..._formats.versions import Version, kubernetes_series
+from .coverage import gaps
+
+# More nodes than this with one fault make one finding.
+MOST_SINGLE_NODES = 5
+
+
+@dataclass(frozen=True)
+class Fault:
+    code: str
+    status: str
+    # Follows "The kubelet on NODE is VERSION, ".
+    problem: str
+    upgrade_to: str
+
+
+@cluster_check(
+    codes={
+        "too_old": "A kubelet is further behind the API server than is supported.",
+        "too_new": "A kubelet is newer than the API server.",
+        "too_old_for_target": "A kubelet would be too far behind the API server of the target.",
+        "left_behind": "A node has not been upgraded. Only warns where no upgrade was asked for.",
+        "control_plane_behind": "The API server is not at the target (OpenShift 4 has cluster_version for this).",
+    },
+    unfinished=["left_behind", "control_plane_behind"],
+    needs=[NODES],
+    per_node=True,
+)
+def version_skew(cluster: Cluster, run: Run) -> Events:
+    """Kubelets are within the supported distance of the API server, now and at the target. After an upgrade,
+    the API server and every node in scope have reached the target."""
+    # A virtual kubelet reports a version of its own choosing.
+    nodes = [node for node in cluster.objects(NODES) if labels_of(node).get("type") != "virtual-kubelet"]
+    if run.phase == POST and not run.node:
+        yield from _control_plane(cluster, run, nodes)
+    elif not nodes and cluster.covers(NODES, ""):
+        if run.node:
+            raise NotCarried(f"There is no Node named {run.node}.", command(cluster.cli, "get", "nodes"))
+        raise NotApplicable("The cluster has no nodes.")
+    yield Examined(len(nodes))
+    faulty: dict[tuple[Fault, Version], list[str]] = defaultdict(list)
+    for node in nodes:
+        if (kubelet := kubelet_version(node)) and (fault := _fault(cluster, run, node, kubelet)):
+            faulty[fault, kubelet].append(name_of(node))
+    for (fault, kubelet), names in faulty.items():
+        for group in [[name] for name in names] if len(names) <= MOST_SINGLE_NODES else [sorted(names)]:
+            yield _finding(cluster, run, fault, kubelet, group)
+    if silent := [name_of(node) for node in nodes if not kubelet_version(node)]:
+        yield Gap(f"There is no kubelet version in the status of {listed(silent)}.", "Check that the kubelet runs.")
+    if run.phase == POST and not run.node:
+        yield from _progress(cluster, run, nodes)
+    yield from gaps(cluster, NODES)
+
+
+def allowed_skew(platform: str, server_minor: int, kubelet_minor: int) -> int:
+    """By how many Kubernetes minors a kubelet may trail."""
+    # 4.3 went from Kubernetes 1.14 to 1.16 in one step, so the stricter rule starts after it.
+    if platform == OPENSHIFT4 and server_minor > 16:
+        # Only as far back as the last EUS release: every second minor of 4, and every third of 5.
+        return (server_minor - 36) % 3 + 1 if server_minor >= 36 else server_minor % 2 + 1
+    return 3 if kubelet_minor >= 25 else 2
+
+
+def _fault(cluster: Cluster, run: Run, node: Json, kubelet: Version) -> Fault | None:
+    server = Version(*cluster.kubernetes_version.series)
+    target = Version(*kubernetes_series(run.target)) if run.target else server
+    # In a hook, a master that is not yet upgraded may be the one that answers.
+    if kubelet.minor > (max(server.minor, target.minor) if run.node else server.minor):
+        return Fault("too_new", FAIL, f"which is newer than the API server's {server} and not supported", "")
+    if not _supported(cluster, server, kubelet):
+        return Fault("too_old", FAIL, f"too far behind the API server's {server} to be supported", str(server))
+    if run.phase == PRE and not _supported(cluster, target, kubelet):
+        problem = f"which an API server at {target} does not support. Upgrade it before the control plane gets there"
+        return Fault("too_old_for_target", FAIL, problem, str(server) if kubelet.minor < server.minor else "")
+    if run.phase == POST and _is_due(cluster, run, node) and (goal := _goal(cluster, run)).is_after(kubelet):
+        if _upgrade_was_asked_for(run):
+            return Fault("left_behind", FAIL, f"but the upgrade was to bring it to {goal}", str(goal))
+        return Fault("left_behind", WARN, f"behind the API server's {goal} but still supported", str(goal))
+    return None
+
+
+def _supported(cluster: Cluster, server: Version, kubelet: Version) -> bool:
+    return server.minor - kubelet.minor <= allowed_skew(cluster.platform, server.minor, kubelet.minor)
+
+
+def _upgrade_was_asked_for(run: Run) -> bool:
+    return run.target is not None and run.target_origin != CURRENT
+
+
+def _goal(cluster: Cluster, run: Run) -> Version:
+    """The kubelet version that a finished upgrade leaves. OpenShift's patch numbers say nothing of it."""
+    if run.target is None or not _upgrade_was_asked_for(run):
+        return Version(*cluster.kubernetes_version.series)
+    return Version(*kubernetes_series(run.target), run.target.patch if cluster.platform == KUBERNETES else None)
+
+
+def _is_due(cluster: Cluster, run: Run, node: Json) -> bool:
+    if run.node:
+        # openshift-ansible runs a master's hooks before it upgrades that master's kubelet.
+        return not (cluster.platform == OPENSHIFT3 and is_control_plane(node))
+    return run.scope != CONTROL_PLANE or is_control_plane(node)
+
+
+def _control_plane(cluster: Cluster, run: Run, nodes: list[Json]) -> Events:
+    if cluster.platform == OPENSHIFT4 or run.target is None or not run.target.is_after(cluster.version):
+        return
+    if not cluster.live and not any(map(is_control_plane, nodes)):
+        yield Gap("The source shows no control-plane node, so the API server's version is not known.")
+        return
+    message = f"The control plane is at {cluster.version}, not {run.target}: the upgrade has not run or not finished."
+    remedy = "# Upgrade the control plane, or correct upgrade_guard_target_version.\n" + command(cluster.cli, "version")
+    evidence = {"version": str(cluster.version), "target": str(run.target)}
+    yield Finding("control_plane_behind", FAIL, "cluster", message, remedy, evidence, FOREVER)
+
+
+def _progress(cluster: Cluster, run: Run, nodes: list[Json]) -> Events:
+    due = [node for node in nodes if _is_due(cluster, run, node)]
+    if len(due) < len(nodes):
+        yield Note("Workers may be behind the target, since the scope is control_plane.")
+    if due:
+        goal = _goal(cluster, run)
+        updated = sum(not goal.is_after(version) for version in filter(None, map(kubelet_version, due)))
+        ready = sum(condition_is(node, "Ready") for node in due)
+        rollout = {"subject": f"Kubelets at {goal}", "desired": len(due), "updated": updated, "ready": ready}
+        yield Observe({"rollouts": [rollout]})
+
+
+def _finding(cluster: Cluster, run: Run, fault: Fault, kubelet: Version, names: list[str]) -> Finding:
+    subject = f"Node/{names[0]}" if len(names) == 1 else f"Kubelet/{kubelet}"
+    message = f"The kubelet on {listed(names)} is {kubelet}, {fault.problem}."
+    evidence = {"nodes": names, "count": len(names), "kubelet": str(kubelet)}
+    patience = FOREVER if run.phase == POST and fault.status == FAIL else 0
+    return Finding(fault.code, fault.status, subject, message, _remedy(cluster, fault, names), evidence, patience)
+
+
+def _remedy(cluster: Cluster, fault: Fault, names: list[str]) -> str:
+    if fault.code == "too_new":
+        return "Upgrade the control plane to the kubelet's minor, or reinstall the node at the API server's."
+    if not fault.upgrade_to:
+        return "Choose a nearer target, and upgrade the nodes after each step."
+    if cluster.platform == OPENSHIFT4:
+        return "# Look for a pool that is paused, degraded or still updating.\noc get machineconfigpools"
+    if cluster.platform == OPENSHIFT3:
+        return f"Run openshift-ansible's upgrade_nodes.yml for {listed(names)}."
+    return f"Drain {listed(names)}, upgrade the kubelet to {fault.upgrade_to} and uncordon, or replace the node."
