@@ -11,6 +11,7 @@ from collections.abc import Iterator
 from typing import Any
 
 from .._engine.errors import Unreadable
+from .yaml_blocks import load_block_yaml
 from .yaml_events import MAX_DEPTH, Malformed, levels, load_yaml, too_deep
 
 _BYTE_ORDER_MARKS = (
@@ -99,7 +100,7 @@ def _load(text: str) -> list[Any]:
 def _parse(text: str) -> list[Any]:
     text = _without_preamble(text)
     if not _JSON_START.match(text):
-        return load_yaml(text)
+        return load_block_yaml(text) or load_yaml(text)
     try:
         return _load_json(text)
     except json.JSONDecodeError as error:

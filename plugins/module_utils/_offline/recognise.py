@@ -7,6 +7,8 @@ from collections.abc import Callable
 
 from .._engine.errors import Unreadable
 from .archive import Archive, is_archive
+from .cluster_info import DumpFolder, DumpStream, is_dump_folder, is_dump_stream
+from .insights import Insights
 from .layout import BootstrapBundle, Layout
 from .must_gather import CLUSTER_SCOPED, MustGather
 from .saved import Saved
@@ -51,6 +53,8 @@ def recognise(tree: Tree) -> Layout:
     root = ""
     while len(names := tree.children(root)) == 1 and names[0].endswith("/"):
         root += names[0]
+    if len(names) == 1 and is_dump_stream(tree, root + names[0]):
+        return DumpStream(tree, [root], root + names[0])
     saved = Saved(tree, root)
     if not saved.require_objects():
         packed = [name for name in tree.children(root) if name.endswith((".tar", ".gz", ".tgz", ".xz", ".zip"))]
@@ -69,6 +73,8 @@ def _layout_among(tree: Tree, folders: list[str]) -> Layout | None:
 
     single: list[tuple[Callable[[Tree, list[str]], Layout], list[str]]] = [
         (BootstrapBundle, having("bootstrap/journals/", "control-plane/*/journals/")),
+        (Insights, having("config/clusteroperator/", "insights-operator/gathers.json")),
+        (DumpFolder, [root for root in having("nodes.json", "nodes.yaml") if is_dump_folder(tree, root)]),
     ]
     for layout, roots in single:
         if roots:
