@@ -1,0 +1,17 @@
+"""How an OpenShift 4 cluster is laid out."""
+
+from __future__ import annotations
+
+from ..._cluster.evidence import Cluster
+from ..._cluster.kinds import INFRASTRUCTURES
+from ..._formats.objects import Json, dig
+
+
+def infrastructure(cluster: Cluster) -> Json:
+    """An empty mapping where the source has none."""
+    return next(iter(cluster.optional(INFRASTRUCTURES) or []), {})
+
+
+def is_hosted(cluster: Cluster) -> bool:
+    """Whether the control plane runs in another cluster, which then manages the nodes too."""
+    return dig(infrastructure(cluster), "status.controlPlaneTopology") == "External"
