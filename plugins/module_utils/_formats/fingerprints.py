@@ -1,0 +1,47 @@
+"""Salted slow hashes of secret values: enough to tell later which of them changed, and no more."""
+
+from __future__ import annotations
+
+import functools
+import hashlib
+import json
+import secrets
+from collections.abc import Mapping
+from typing import Any
+
+from .objects import Json, dig
+
+# Change the name with the cost: a record of another scheme is not compared.
+SCHEME = "scrypt-n13-r8-p1"
+
+
+def new_salt() -> str:
+    return secrets.token_hex(16)
+
+
+def fingerprints(values: Mapping[str, str], salt: str) -> Json:
+    """Records that share a salt share the work for the values that they have in common."""
+    each = {key: _slow_hash(salt, json.dumps({key: value})) for key, value in values.items()}
+    return {"scheme": SCHEME, "salt": salt, "each": each, "all": _hash_of_all(values, salt)}
+
+
+def is_record(record: Any) -> bool:
+    return dig(record, "scheme") == SCHEME and bool(dig(record, "salt", "")) and isinstance(dig(record, "each"), dict)
+
+
+def changed_keys(record: Json, values: Mapping[str, str]) -> list[str]:
+    """The recorded keys that are missing from `values` or differ. Where none does, this costs one hash."""
+    salt, each = record["salt"], record["each"]
+    present = {key: values[key] for key in each if key in values}
+    if len(present) == len(each) and _hash_of_all(present, salt) == record.get("all"):
+        return []
+    return [key for key in each if key not in present or _slow_hash(salt, json.dumps({key: present[key]})) != each[key]]
+
+
+def _hash_of_all(values: Mapping[str, str], salt: str) -> str:
+    return _slow_hash(salt, json.dumps(dict(values), sort_keys=True)) if values else ""
+
+
+@functools.lru_cache(maxsize=256)
+def _slow_hash(salt: str, text: str) -> str:
+    return hashlib.scrypt(text.encode(), salt=salt.encode(), n=2**13, r=8, p=1, dklen=16).hex()

@@ -1,0 +1,27 @@
+import hashlib
+import json
+from unittest import mock
+
+from tests.unit.harness import load
+
+module = load("_formats.fingerprints")
+VALUES = {"A": "same", "B": "same", "C": "other \udcff"}
+
+
+def test_changed_and_missing_keys_are_named():
+    record = json.loads(json.dumps(module.fingerprints(VALUES, module.new_salt())))
+    assert module.changed_keys(record, {**VALUES, "D": "new"}) == []
+    assert module.changed_keys(record, {"A": "same", "B": "changed"}) == ["B", "C"]
+
+
+def test_equal_values_cannot_be_told_from_their_hashes():
+    records = [module.fingerprints(VALUES, module.new_salt()) for _ in range(2)]
+    assert len({digest for record in records for digest in record["each"].values()}) == 6
+
+
+def test_an_unchanged_file_costs_one_hash():
+    record = module.fingerprints(VALUES, module.new_salt())
+    module._slow_hash.cache_clear()
+    with mock.patch.object(hashlib, "scrypt", wraps=hashlib.scrypt) as scrypt:
+        module.changed_keys(record, VALUES)
+    assert scrypt.call_count == 1
