@@ -3,5 +3,7 @@
 from __future__ import annotations
 
 from ..._engine.check import Check
+from .credentials import sysconfig_credentials
+from .node_config import node_config
 
-CHECKS: tuple[Check, ...] = ()
+CHECKS: tuple[Check, ...] = (sysconfig_credentials, node_config)
