@@ -24,7 +24,7 @@ FLAGS = [
 
 
 class Browser(webdriver.Chrome):
-    def show(self, path, *, width=1280, height=900, dark=False, media="screen", scripts=True):
+    def show(self, path, *, width=1280, height=900, dark=False, media="", scripts=True):
         """Open a file as a reader with these settings would see it."""
         metrics = {"width": width, "height": height, "deviceScaleFactor": 1, "mobile": False}
         scheme = {"name": "prefers-color-scheme", "value": "dark" if dark else "light"}

@@ -10,13 +10,13 @@ from ...module_utils._engine.findings import ERROR, Json
 from ...module_utils._formats.text import bounded, counted, listed
 from . import wording
 from .inert import MAX_PATH, inert
-from .outline import Entry, alike, blocks, grouped, is_sentence, outline_of
+from .outline import Entry, alike, grouped, is_sentence, outline_of
 
 WIDTH = 100
 RULE = "=" * WIDTH
 # Once a section has this many lines, it begins no further entry.
 _CAUSE_LINES, _CAUSE_LIST_LINES, _UNCHECKED_LINES, _WARNING_LINES = 24, 8, 8, 8
-_SYMPTOM_LINES = 8
+_SYMPTOM_LINES = 11
 _MARGIN = " " * 3
 
 Lines = list[str]
@@ -46,7 +46,7 @@ def wrapped(text: str, first: str = "", rest: str | None = None, most: int = 6) 
         break_on_hyphens=False,
     )
     if len(lines) > most:
-        lines = [*lines[: most - 1], lines[most - 1] + " ..."]
+        lines = [*lines[: most - 1], lines[most - 1] + "..."]
     return [line if len(line) <= 3 * WIDTH else line[: 3 * WIDTH] + "..." for line in lines]
 
 
@@ -85,15 +85,15 @@ def _header(report: Json) -> Lines:
     facts = dict(wording.facts(report))
     verdict = f"{report['verdict'].upper()}: {wording.headline(report)}. {wording.gate(report)}"
     cluster = ", ".join(facts[label] for label in ("Cluster", "Version") if label in facts)
-    checked = [wording.tally(wording.check_counts(report))]
-    checked += [f"{label.lower()}: {facts[label]}" for label in ("Hosts", "Scope") if label in facts]
+    hosts = f"with {counted(len(report['hosts']), 'host')}" if report["hosts"] else ""
+    checked = ", ".join(filter(None, [wording.tally(wording.check_counts(report)), hosts, facts.get("Scope")]))
     return [
         f"== {bounded(wording.title(report), 80)} ".ljust(WIDTH, "="),
         *wrapped(verdict),
         *labelled("Cluster", cluster),
         *labelled("Source", facts.get("Source", "") if facts.get("Source") != "live" else ""),
         *labelled("Target", facts.get("Target", "")),
-        *labelled("Checks", "; ".join(checked)),
+        *labelled("Checks", checked),
     ]
 
 
@@ -132,9 +132,10 @@ def _symptoms(entries: Sequence[Entry], margin: str) -> Iterator[str]:
     kinds = alike(entries)
     for kind in kinds:
         last = kind is kinds[-1]
-        yield _one_line(kind, margin + ("`- " if last else "|- "))[0]
+        inner = margin + ("   " if last else "|  ")
+        yield from wrapped(_summary(kind), margin + ("`- " if last else "|- "), inner + "  ", most=2)
         below = [symptom for entry in kind for symptom in entry.symptoms]
-        yield from _symptoms(below, margin + ("   " if last else "|  "))
+        yield from _symptoms(below, inner)
 
 
 def _summary(kind: Sequence[Entry]) -> str:
@@ -158,10 +159,9 @@ def _brief(kind: Sequence[Entry]) -> Lines:
 def _unchecked(kind: Sequence[Entry]) -> Lines:
     entry, *others = kind
     margin = _MARGIN + "  "
-    if entry.first["status"] != ERROR and not blocks(entry):
-        where = "" if entry.title == "cluster" else f" on {entry.title}"
+    if entry.first["status"] != ERROR and not entry.blocks:
         more = f" And {wording.more_alike(others)}." if others else ""
-        text = f"UNKNOWN {wording.checks_of(entry)}{where}: {entry.first['message']}{more}"
+        text = f"UNKNOWN {wording.heading(entry)}: {entry.first['message']}{more}"
         return wrapped(text, _MARGIN, margin, most=3)
     return [
         *wrapped(_heading(entry), _MARGIN, margin, most=3),

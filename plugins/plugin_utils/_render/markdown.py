@@ -10,16 +10,15 @@ from ...module_utils._engine.findings import Json, worst
 from ...module_utils._formats.text import bounded, counted, listed
 from . import wording
 from .inert import inert
-from .outline import Entry, alike, grouped, is_sentence, outline_of
+from .outline import OF_A_KIND, Entry, alike, grouped, is_sentence, outline_of
 from .tables import comparison, unfinished
 
 # GitHub takes 65,536 characters in one comment.
 MAX_LENGTH = 60_000
 _CAUSES_LENGTH, _SECTION_LENGTH, _LIST_LENGTH = 18_000, 6_000, 3_000
-_OF_A_KIND = 3
 _SYMPTOMS = 15
-_MARKUP = re.compile(r"[\\`*\[\]<>|&~${}]|(?<![^\W_])_|_(?![^\W_])|^[#+=-]")
-_LIST_NUMBER = re.compile(r"^(\d+)([.)])(?= |$)")
+_MARKUP = re.compile(r"[\\`*\[\]<>|&~${}]|(?<![^\W_])_|_(?![^\W_])")
+_BLOCK_START = re.compile(r"^(\d+(?=[.)](?: |$))|(?=[#+=-]))")
 # Trackers turn these into links, mentions and references even when they are escaped.
 _LINKABLE = re.compile(r"@|://|www\.|#\d", re.IGNORECASE)
 
@@ -46,7 +45,7 @@ def render_markdown(report: Json) -> str:
 def _text(text: str) -> str:
     """One line that shows as it is written."""
     pieces = re.split(r"([\s|`]+)", text)
-    return _LIST_NUMBER.sub(r"\1\\\2", "".join(map(_piece, pieces)))
+    return _BLOCK_START.sub(r"\1\\", "".join(map(_piece, pieces)))
 
 
 def _piece(word: str) -> str:
@@ -78,14 +77,14 @@ def _facts(report: Json) -> list[tuple[str, str]]:
 
 def _entries(entries: Sequence[Entry]) -> Iterator[str]:
     for kind in alike(entries):
-        yield from map(_entry, kind[:_OF_A_KIND])
-        if others := kind[_OF_A_KIND:]:
+        yield from map(_entry, kind[:OF_A_KIND])
+        if others := kind[OF_A_KIND:]:
             yield f"And {_text(wording.more_alike(others))}."
 
 
 def _entry(entry: Entry) -> str:
     first = entry.first
-    about = ", ".join([*map(_code, entry.checks[:30]), *entry.tags])
+    about = ", ".join([*map(_code, entry.checks[:30]), *map(_text, entry.tags)])
     blocks = [f"### {first['status'].upper()} {_code(entry.title)}", f"{_text(first['message'])} ({about})"]
     if len(entry.subjects) > 2:
         blocks.append(f"On {_text(bounded(listed(entry.hosts or entry.subjects, 20), 1000))}.")

@@ -14,8 +14,10 @@ from ...module_utils._formats.text import counted, listed
 T = TypeVar("T")
 # A longer chain of causes goes on as siblings at this depth.
 MAX_DEPTH = 6
+# How many entries of one kind of fault are shown before other kinds.
+OF_A_KIND = 3
 # These say that a check had nothing to look at, in the same words for every check that needed it.
-_GAP_CODES = ("unreadable", "not_carried", "no_result")
+GAP_CODES = ("unreadable", "not_carried", "no_result")
 _SENTENCE = re.compile(r"[A-Z][a-z]*[ ,][^\n]*[.!?]")
 
 
@@ -56,7 +58,11 @@ class Entry:
 
     @property
     def is_gap(self) -> bool:
-        return self.first["code"] in _GAP_CODES or self.first["status"] == UNKNOWN
+        return self.first["code"] in GAP_CODES or self.first["status"] == UNKNOWN
+
+    @property
+    def blocks(self) -> bool:
+        return any(entry.first["blocking"] for entry in self.tree())
 
     @property
     def explains(self) -> int:
@@ -90,7 +96,7 @@ def outline_of(report: Json) -> Outline:
     roots, symptoms = _forest(all_findings(report))
     outline = Outline()
     # A format that shows only the first few must show what stops the play.
-    for entry in sorted(_entries(roots, symptoms), key=lambda root: not blocks(root)):
+    for entry in sorted(_entries(roots, symptoms), key=lambda root: not root.blocks):
         _section(outline, entry).append(entry)
     return outline
 
@@ -109,10 +115,6 @@ def all_findings(report: Json) -> list[Json]:
     return [*report["findings"], *(_row_as_finding(row, report) for row in bare)]
 
 
-def blocks(entry: Entry) -> bool:
-    return any(member.first["blocking"] for member in entry.tree())
-
-
 def alike(entries: Sequence[Entry]) -> list[list[Entry]]:
     """Entries of one kind of fault together, for formats that show the first and count the rest."""
 
@@ -123,6 +125,12 @@ def alike(entries: Sequence[Entry]) -> list[list[Entry]]:
         return first["check"], first["code"], first["status"], first["blocking"], bool(first["waiver"]), reason
 
     return grouped(entries, kind)
+
+
+def varied(entries: Sequence[Entry]) -> list[Entry]:
+    """A few of each kind first, so that a fault on 200 nodes does not bury the one that follows it."""
+    kinds = alike(entries)
+    return [entry for kind in kinds for entry in kind[:OF_A_KIND]] + [e for kind in kinds for e in kind[OF_A_KIND:]]
 
 
 def grouped(items: Iterable[T], key: Callable[[T], Hashable]) -> list[list[T]]:
@@ -164,7 +172,7 @@ def _entries(findings: Sequence[Json], symptoms: dict[str, list[Json]]) -> list[
 
 def _sameness(finding: Json) -> Hashable:
     said = [finding[key] for key in ("code", "status", "message", "remedy", "change", "waiver", "blocking")]
-    return *said, _on_host(finding), None if finding["code"] in _GAP_CODES else finding["check"]
+    return *said, _on_host(finding), None if finding["code"] in GAP_CODES else finding["check"]
 
 
 def _on_host(finding: Json) -> str | None:

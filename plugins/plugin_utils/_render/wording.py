@@ -6,9 +6,10 @@ from collections import Counter
 from collections.abc import Mapping, Sequence
 
 from ...module_utils._engine.findings import ERROR, FAIL, PASS, SKIP, STATUSES, UNKNOWN, WARN, Json
+from ...module_utils._engine.gate import RUN
 from ...module_utils._engine.target import ORIGINS
 from ...module_utils._formats.text import counted, listed
-from .outline import Entry
+from .outline import GAP_CODES, Entry
 
 _TITLES = {
     "pre_upgrade": "Pre-upgrade check",
@@ -120,7 +121,14 @@ def changes(report: Json) -> dict[str, int]:
 
 def checks_of(entry: Entry) -> str:
     checks = entry.checks
-    return listed(checks) if len(checks) <= 2 else f"{len(checks)} checks: {listed(checks, 2)}"
+    return listed(checks) if len(checks) <= 3 else f"{len(checks)} checks ({', '.join(checks[:2])}, ...)"
+
+
+def heading(entry: Entry) -> str:
+    """Where there is no room for both: the subject of a fault, but the checks that a gap has cost."""
+    if entry.first["code"] not in GAP_CODES or entry.first["check"] == RUN:
+        return entry.title
+    return checks_of(entry) if entry.title == "cluster" else f"{checks_of(entry)} on {entry.title}"
 
 
 def more_alike(entries: Sequence[Entry]) -> str:

@@ -82,6 +82,13 @@ function reveal(id) {
 
 search.addEventListener("input", filter);
 
+// Paper cannot unfold, so the fixes of brief entries are opened for it.
+addEventListener("beforeprint", () => {
+  const shut = all(".brief > details.own:not([open])");
+  shut.forEach((fold) => (fold.open = true));
+  addEventListener("afterprint", () => shut.forEach((fold) => (fold.open = false)), { once: true });
+});
+
 document.addEventListener("click", ({ target }) => {
   const control = target.closest("button, a[href^='#']");
   if (control?.matches(".copy")) {

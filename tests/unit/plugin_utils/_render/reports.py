@@ -213,3 +213,9 @@ def poisoned(value, text, key=""):
     if isinstance(value, list):
         return [poisoned(item, text, key) for item in value]
     return value + text if isinstance(value, str) and key not in FIXED else value
+
+
+HOSTILE = (
+    "\"' onfocus=alert(1) </title></pre></script><script>alert(1)</script><img src=x onerror=alert(1)> ]]> <!-- &lt;"
+    " `a` | **b** _c_ ~~d~~ [e](f) ![g](h)\n```\n# i\n- j\n"
+)
