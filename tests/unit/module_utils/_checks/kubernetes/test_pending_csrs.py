@@ -1,0 +1,73 @@
+import pytest
+
+from tests.unit.harness import MemorySource, ago, codes, run_check
+from tests.unit.module_utils._checks.kubernetes.builders import archive, check, openshift, signing_request, thing
+
+CHECK = check("pending_csrs")
+CLIENT, SERVING = "kubernetes.io/kube-apiserver-client-kubelet", "kubernetes.io/kubelet-serving"
+APPROVED = {"conditions": [{"type": "Approved"}]}
+
+
+def csr(name="csr-1", minutes=30, status=None, **spec):
+    spec = {"signerName": CLIENT, "username": "system:node:a", **spec}
+    created = {"creationTimestamp": ago(minutes=minutes)}
+    return thing("CertificateSigningRequest", name, None, created, spec=spec, status=status)
+
+
+def test_a_nodes_requests_make_one_finding_that_approves_the_newest():
+    (finding,) = run_check(CHECK, [csr("new", 1), csr("old", 30)]).findings
+    assert (finding.code, finding.status, finding.subject) == ("client_pending", "fail", "Node/a")
+    assert "30 minutes" in finding.message
+    assert finding.remedy.endswith("kubectl certificate approve new")
+
+
+@pytest.mark.filterwarnings("error")
+def test_a_bootstrap_request_names_its_node_inside():
+    request = csr(username="system:bootstrap:abcdef", request=signing_request("system:node:fresh"))
+    assert run_check(CHECK, [request]).findings[0].evidence["nodes"] == ["fresh"]
+
+
+def test_a_request_that_cannot_be_parsed_is_still_reported():
+    (finding,) = run_check(CHECK, [csr(username="system:bootstrap:abcdef", request="!")]).findings
+    assert finding.subject == "CertificateSigningRequest/csr-1"
+
+
+def test_a_serving_request_fails_only_where_the_platform_should_have_approved_it():
+    assert codes(run_check(CHECK, [csr(signerName=SERVING)])) == [("serving_pending", "warn")]
+    (finding,) = run_check(CHECK, [openshift("4.16.1"), csr(signerName=SERVING)]).findings
+    assert finding.status == "fail"
+    assert finding.remedy.endswith("oc adm certificate approve csr-1")
+
+
+def test_before_signers_the_usages_tell():
+    source = MemorySource(
+        [csr(signerName=None, usages=["server auth"]), csr(signerName=None, username="bob")], "3.11.0"
+    )
+    assert codes(run_check(CHECK, source)) == [("serving_pending", "fail")]
+
+
+@pytest.mark.parametrize(
+    "requests",
+    [
+        [csr(minutes=1)],
+        [csr(status=APPROVED)],
+        [csr(status={"certificate": "eA=="})],
+        [csr(status={"conditions": [{"type": "Denied", "status": "True"}]})],
+        [csr(signerName="example.com/mesh")],
+        [csr("abandoned", 60), csr("granted", 30, APPROVED)],
+    ],
+)
+def test_what_needs_no_approval_passes(requests):
+    assert run_check(CHECK, requests).status == "pass"
+
+
+def test_an_earlier_grant_does_not_excuse_a_renewal():
+    assert run_check(CHECK, [csr("granted", 60, APPROVED), csr("renewal", 30)]).status == "fail"
+
+
+def test_the_grace_period_is_an_option():
+    assert run_check(CHECK, [csr(minutes=1)], options={"grace_seconds": 0}).status == "fail"
+
+
+def test_an_archive_without_requests_is_unknown():
+    assert run_check(CHECK, archive([], absent=["CertificateSigningRequest"])).status == "unknown"
