@@ -82,6 +82,12 @@ def test_rollouts_the_comparison_and_the_grid(browser, show):
     assert "Free some space in /var." in browser.visible_text(":target")
 
 
+def test_why_a_check_was_skipped_on_hosts_is_said_once(browser, show):
+    rows = [reports.row("host_etcd", "skip", name, "It runs no etcd.") for name in ("a", "b")]
+    show(render_html(reports.report(rows=rows)))
+    assert browser.visible_text("#hosts .list").endswith("host_etcd on a and b\nIt runs no etcd.")
+
+
 def test_a_fix_is_copied_with_the_keyboard(browser, show):
     show()
     for _ in range(20):

@@ -10,12 +10,12 @@ from ...module_utils._engine.findings import ERROR, Json
 from ...module_utils._formats.text import bounded, counted, listed
 from . import wording
 from .inert import MAX_PATH, inert
-from .outline import Entry, alike, grouped, is_sentence, outline_of
+from .outline import Entry, Outline, alike, grouped, is_sentence, outline_of
 
 WIDTH = 100
 RULE = "=" * WIDTH
 # Once a section has this many lines, it begins no further entry.
-_CAUSE_LINES, _CAUSE_LIST_LINES, _UNCHECKED_LINES, _WARNING_LINES = 24, 8, 8, 8
+_CAUSE_LINES, _LINES_BESIDE_CAUSES, _LINES_WITHOUT_CAUSES = 24, 6, 16
 _SYMPTOM_LINES = 11
 _MARGIN = " " * 3
 
@@ -25,14 +25,15 @@ Lines = list[str]
 def render_console(report: Json, files: Sequence[str]) -> str:
     report = inert(report)
     outline = outline_of(report)
-    blocks_of_text = [
+    budget = _LINES_BESIDE_CAUSES if outline.causes else _LINES_WITHOUT_CAUSES
+    blocks = [
         _header(report),
         _causes(outline.causes),
-        _section("Could not be checked", outline.unchecked, _unchecked, _UNCHECKED_LINES),
-        _section("Warnings", outline.warnings, _brief, _WARNING_LINES),
+        _could_not_be_checked(outline, budget),
+        _section("Warnings", outline.warnings, _brief, budget),
         _footer(report, files),
     ]
-    return "\n\n".join("\n".join(lines) for lines in blocks_of_text if lines) + "\n" + RULE
+    return "\n\n".join("\n".join(lines) for lines in blocks if lines) + "\n" + RULE
 
 
 def wrapped(text: str, first: str = "", rest: str | None = None, most: int = 6) -> Lines:
@@ -108,7 +109,7 @@ def _causes(entries: Sequence[Entry]) -> Lines:
             others = []
         lines += [*_cause(first, others), ""]
     rest = [entry for kind in kinds for entry in kind]
-    return lines + _section("More causes", rest, _one_line, _CAUSE_LIST_LINES) if rest else lines[:-1]
+    return lines + _section("More causes", rest, _brief, _LINES_BESIDE_CAUSES) if rest else lines[:-1]
 
 
 def _cause(entry: Entry, others: Sequence[Entry]) -> Lines:
@@ -146,20 +147,29 @@ def _summary(kind: Sequence[Entry]) -> str:
     return f"{entry.first['status'].upper()} {bounded(entry.title, 160)}{aside}: {entry.first['message']}"
 
 
-def _one_line(kind: Sequence[Entry], margin: str = _MARGIN) -> Lines:
-    return wrapped(_summary(kind), margin, most=1)
-
-
 def _brief(kind: Sequence[Entry]) -> Lines:
     explains = sum(entry.explains for entry in kind)
     more = [f"{_MARGIN}  It explains {counted(explains, 'more finding')}."] if explains else []
     return wrapped(_summary(kind), _MARGIN, _MARGIN + "  ", most=2) + more
 
 
+def _could_not_be_checked(outline: Outline, budget: int) -> Lines:
+    """A capture lacks many things, and beside a fault it is enough to name the checks that this has cost."""
+    entries = outline.unchecked
+    if outline.causes and len(alike(entries)) > 3 and not any(map(_needs_mending, entries)):
+        checks = listed((check for entry in entries for check in entry.checks), 20)
+        return wrapped(f"Could not be checked, for lack of evidence: {checks}.", rest=_MARGIN)
+    return _section("Could not be checked", sorted(entries, key=lambda e: not _needs_mending(e)), _unchecked, budget)
+
+
+def _needs_mending(entry: Entry) -> bool:
+    return entry.first["status"] == ERROR or entry.blocks
+
+
 def _unchecked(kind: Sequence[Entry]) -> Lines:
     entry, *others = kind
     margin = _MARGIN + "  "
-    if entry.first["status"] != ERROR and not entry.blocks:
+    if not _needs_mending(entry):
         more = f" And {wording.more_alike(others)}." if others else ""
         text = f"UNKNOWN {wording.heading(entry)}: {entry.first['message']}{more}"
         return wrapped(text, _MARGIN, margin, most=3)

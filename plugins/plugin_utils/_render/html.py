@@ -6,7 +6,7 @@ from ...module_utils._engine.findings import STATUSES, Json
 from .inert import inert
 from .outline import grouped, outline_of
 from .page import render_page
-from .tables import comparison, host_grid, unfinished
+from .tables import comparison, host_grid, host_notes, unfinished
 
 
 def render_html(report: Json) -> str:
@@ -30,6 +30,7 @@ def render_html(report: Json) -> str:
         statuses=[status for status in STATUSES if status in present],
         cluster_rows=sorted(cluster_rows, key=lambda row: STATUSES.index(row["status"])),
         grid=host_grid(report),
+        host_notes=host_notes(report),
         comparison=comparison(report),
         resolved=grouped(report["resolved"], lambda gone: (gone["check"], gone["status"], gone["message"])),
         rolling=[rollout for rollout in report["rollouts"] if unfinished(rollout)],

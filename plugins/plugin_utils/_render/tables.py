@@ -47,6 +47,12 @@ def host_grid(report: Json) -> Grid:
     )
 
 
+def host_notes(report: Json) -> list[list[Json]]:
+    """Why checks were skipped on hosts, or what they left out. Other reasons are told by a finding."""
+    noted = [row for row in report["checks"] if row["host"] and row["reason"] and row["status"] in (PASS, SKIP)]
+    return grouped(noted, lambda row: (row["id"], row["status"], row["reason"]))
+
+
 def comparison(report: Json) -> list[Json]:
     """Each check that is in trouble now or was before, with the hosts that went the same way together."""
     before = {(row["id"], row["host"]): row["status"] for row in (report["baseline"] or {}).get("checks") or []}

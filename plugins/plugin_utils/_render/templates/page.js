@@ -37,9 +37,13 @@ function filter() {
     holder.hidden = active && count === 0;
     if (holder.matches(".more")) refold(holder, active, count);
   }
+  document.getElementById("matches").value = active ? tally(matches, items) : "";
+}
+
+function tally(matches, items) {
   const entries = (list) => list.filter((item) => item.dataset.status).length;
-  const tally = matches.length ? `${entries(matches)} of ${entries(items)} entries` : "Nothing matches";
-  document.getElementById("matches").value = active ? tally : "";
+  if (entries(matches)) return `${entries(matches)} of ${entries(items)} entries`;
+  return matches.length ? "Only in tables" : "Nothing matches";
 }
 
 function hasStatus(item, status) {

@@ -106,6 +106,12 @@ def test_200_hosts_that_differ_only_in_a_number_leave_room_for_another_cause():
     assert "etcdctl alarm list" in text
 
 
+def test_what_a_capture_lacks_is_explained_unless_a_fault_needs_the_room():
+    gaps = [finding(c, "cluster", "unknown", code="not_carried", message=f"It holds no {c}.") for c in "abcde"]
+    assert "UNKNOWN e: It holds no e." in shown(report(gaps))
+    assert "Could not be checked, for lack of evidence: a, b, c, d and e." in shown(report([finding(), *gaps]))
+
+
 def test_two_of_a_kind_each_get_their_fix():
     text = shown(report([finding(subject=f"Node/{name}", remedy=f"oc adm uncordon {name}") for name in "ab"]))
     assert "oc adm uncordon a" in text
