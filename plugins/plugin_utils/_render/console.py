@@ -150,7 +150,7 @@ def _summary(kind: Sequence[Entry]) -> str:
 def _brief(kind: Sequence[Entry]) -> Lines:
     explains = sum(entry.explains for entry in kind)
     more = [f"{_MARGIN}  It explains {counted(explains, 'more finding')}."] if explains else []
-    return wrapped(_summary(kind), _MARGIN, _MARGIN + "  ", most=2) + more
+    return wrapped(_summary(kind), _MARGIN, _MARGIN + "  ", most=3) + more
 
 
 def _could_not_be_checked(outline: Outline, budget: int) -> Lines:

@@ -9,6 +9,7 @@ from dataclasses import dataclass, field
 from typing import TypeVar
 
 from ...module_utils._engine.findings import ERROR, FAIL, UNKNOWN, WARN, Finding, Json, finding_record
+from ...module_utils._engine.gate import RUN
 from ...module_utils._formats.text import counted, listed
 
 T = TypeVar("T")
@@ -95,8 +96,7 @@ class Outline:
 def outline_of(report: Json) -> Outline:
     roots, symptoms = _forest(all_findings(report))
     outline = Outline()
-    # A format that shows only the first few must show what stops the play.
-    for entry in sorted(_entries(roots, symptoms), key=lambda root: not root.blocks):
+    for entry in sorted(_entries(roots, symptoms), key=_urgency):
         _section(outline, entry).append(entry)
     return outline
 
@@ -179,6 +179,11 @@ def _on_host(finding: Json) -> str | None:
     """The WHAT of a subject HOST:WHAT; empty for the host itself, and None for any other subject."""
     host, subject = finding["host"], finding["subject"]
     return subject[len(host) + 1 :] if host and f"{subject}:".startswith(f"{host}:") else None
+
+
+def _urgency(root: Entry) -> tuple[bool, bool]:
+    """What stops the play must not be cut off, least of all an error that puts the whole run in doubt."""
+    return not root.blocks, not (root.first["check"] == RUN and root.first["status"] == ERROR)
 
 
 def _section(outline: Outline, root: Entry) -> list[Entry]:

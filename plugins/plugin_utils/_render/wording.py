@@ -51,7 +51,7 @@ def gate(report: Json) -> str:
     verdict = report["verdict"]
     if report["blocked"]:
         stopping = {finding["status"] for finding in report["findings"] if finding["blocking"]}
-        if stopping and not stopping & {FAIL, ERROR}:
+        if stopping and stopping <= set(report["fail_on"]) - {FAIL, ERROR}:
             return f"The play stops, because fail_on includes {listed(sorted(stopping))}."
         return "The play stops."
     if verdict in report["fail_on"] and report["only_new"]:

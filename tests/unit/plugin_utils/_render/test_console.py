@@ -56,7 +56,8 @@ def test_a_typical_failure_is_one_screen():
         (report([finding(status="unknown")]), "UNKNOWN: No fault found, but not everything could be checked."),
         (report([finding(status="error")]), "ERROR: The checks could not be completed. The play stops."),
         (report([finding()], name="pre_upgrade"), "FAIL: Not ready to upgrade. The play stops."),
-        (report([finding(status="warn", blocking=True)]), "The play stops, because fail_on includes warn."),
+        (report([finding(status="warn", blocking=True)], fail_on=["warn"]), "stops, because fail_on includes warn."),
+        (report([finding(status="warn", blocking=True)]), "there are warnings. The play stops."),
         (report([finding(blocking=False)], fail_on=[]), "The play goes on, because fail_on does not include fail."),
         (
             report([finding(blocking=False, change="existing")], only_new=True),

@@ -58,6 +58,11 @@ def test_what_stops_the_play_comes_before_what_is_excused():
     assert list(shape(outline.outline_of(report(findings)).causes)) == ["Node/b", "Node/a"]
 
 
+def test_having_read_the_wrong_cluster_comes_before_what_was_found_there():
+    findings = [finding(), finding("upgrade_guard", "inventory", "error", code="wrong_cluster")]
+    assert list(shape(outline.outline_of(report(findings)).causes)) == ["inventory", "Node/a"]
+
+
 def test_no_finding_is_lost_to_a_cycle_a_dangling_link_or_a_long_chain():
     chain = [finding(subject="Node/0", caused_by="node_health:broken:Node/2999")]
     for number in range(1, 3000):
