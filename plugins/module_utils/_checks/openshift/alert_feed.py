@@ -7,10 +7,10 @@ from typing import Any
 
 from ..._cluster.evidence import Cluster
 from ..._cluster.kinds import CONFIG_MAPS
-from ..._cluster.needs import Access, Kind, trimmed
+from ..._cluster.needs import Access, Document, Kind, trimmed
 from ..._engine.errors import NotCarried, Unreadable
 from ..._formats.objects import Json, dig, entries, text_map
-from .documents import archive_file, not_understood, parse_json
+from .documents import not_understood, parse_json
 
 
 def _parse_route(item: Json) -> Json:
@@ -26,7 +26,7 @@ QUERIER_ROUTE = Kind("Route", "routes", ("route.openshift.io/v1",), True, _parse
 INGRESS_CA = CONFIG_MAPS.where(namespace="openshift-config-managed", name="default-ingress-cert")
 QUERY_ALERTS = Access("alerts", "monitoring.coreos.com", "prometheuses/api", "k8s")
 _FILES = ("monitoring/prometheus/rules.json", "monitoring/alerts.json", "config/alerts.json")
-ALERT_FILES = {path: archive_file("alerts", path) for path in _FILES}
+ALERT_FILES = {path: Document("alerts", files=(path,)) for path in _FILES}
 
 
 @dataclass(frozen=True)

@@ -32,8 +32,8 @@ def seconds_in(cluster: Cluster, condition: Json) -> float | None:
 
 
 def lasting(seconds: float | None) -> str:
-    """` for 5 minutes`, or nothing where the time is not known."""
-    return "" if seconds is None else f" for {duration(seconds)}"
+    """` for 5 minutes`, or nothing where the time is not known or is after the capture began."""
+    return "" if seconds is None or seconds < 1 else f" for {duration(seconds)}"
 
 
 def is_recent(seconds: float | None, minutes: float) -> bool:

@@ -5,13 +5,7 @@ from __future__ import annotations
 import json
 from typing import Any
 
-from ..._cluster.needs import Document
 from ..._engine.errors import NotCarried, Unreadable
-
-
-def archive_file(title: str, *paths: str) -> Document:
-    """A file that may lie at the root of an archive, or in a must-gather's image folder."""
-    return Document(title, files=(*paths, *(f"*/{path}" for path in paths)))
 
 
 def parse_json(text: str, name: str) -> Any:

@@ -88,7 +88,7 @@ def _members_from_api(cluster: Cluster, masters: list[str]) -> Members | None:
 
 def _quorum(cluster: Cluster, run: Run, members: Members, masters: int) -> Events:
     quorum = members.total // 2 + 1
-    state = f"{members.healthy} of {counted(members.total, 'etcd member')} healthy"
+    state = f"{members.healthy} of {counted(members.total, 'member')} healthy"
     state += f" (down: {listed(excerpt(name, 100) for name in members.down)})" if members.down else ""
     if members.healthy < quorum:
         code, status, effect = "quorum_lost", FAIL, f"A quorum takes {quorum}, so the cluster cannot store changes."
@@ -111,7 +111,7 @@ def _quorum(cluster: Cluster, run: Run, members: Members, masters: int) -> Event
     if update_under_way(optional_cluster_version(cluster)):
         patience = FOREVER
     evidence = {"nodes": members.down, "count": members.total - members.healthy, "members": members.total}
-    yield Finding(code, status, SUBJECT, f"There are {state}. {effect}", _remedy(cluster, members), evidence, patience)
+    yield Finding(code, status, SUBJECT, f"etcd has {state}. {effect}", _remedy(cluster, members), evidence, patience)
 
 
 def _remedy(cluster: Cluster, members: Members) -> str:

@@ -7,17 +7,18 @@ from dataclasses import dataclass
 
 from ..._cluster.evidence import Cluster
 from ..._cluster.kinds import CLUSTER_OPERATORS, PODS
+from ..._cluster.needs import Document
 from ..._cluster.pods import Pod
 from ..._engine.check import OPENSHIFT4
 from ..._engine.errors import NotCarried
 from ..._formats.objects import Json, condition, dig, entries, name_of
 from .conditions import message_of
-from .documents import archive_file, not_understood, parse_json
+from .documents import not_understood, parse_json
 
 MEMBER_LIST, ENDPOINT_HEALTH, ENDPOINT_STATUS, ALARM_LIST = ETCD_FILES = tuple(
     f"etcd_info/{name}.json" for name in ("member_list", "endpoint_health", "endpoint_status", "alarm_list")
 )
-ETCD_DOCUMENTS = {path: archive_file(path, path) for path in ETCD_FILES}
+ETCD_DOCUMENTS = {path: Document(path, files=(path,)) for path in ETCD_FILES}
 OPENSHIFT_PODS, SYSTEM_PODS = PODS.where(namespace="openshift-etcd"), PODS.where(namespace="kube-system")
 
 _COUNTS = re.compile(r"EtcdMembersAvailable: (?:(\d{1,3}) of )?(\d{1,3}) members are available(.*)")

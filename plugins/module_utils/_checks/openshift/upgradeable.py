@@ -10,7 +10,7 @@ from ..._cluster.kinds import CLUSTER_OPERATORS, CLUSTER_VERSIONS, CONFIG_MAPS, 
 from ..._cluster.needs import Kind, trimmed
 from ..._engine.check import OPENSHIFT4, PRE, Run, cluster_check
 from ..._engine.errors import NotApplicable
-from ..._engine.findings import FAIL, Events, Examined, Finding, Note
+from ..._engine.findings import FAIL, FOREVER, Events, Examined, Finding, Note
 from ..._formats.objects import Json, annotations_of, condition, condition_is, dig, entries, name_of, text_map
 from ..._formats.text import command, counted, excerpt, listed, sentence
 from ..._formats.versions import Version, parse_version
@@ -146,7 +146,7 @@ def _blocking_operator(operator: Json, run: Run) -> Finding:
     message = f"The {name} operator blocks the update to {run.target}: {quoted(found)}{assumption(run)}"
     evidence = {"operator": name, "reason": dig(found, "reason", "")}
     remedy = command("oc", "describe", "clusteroperator", name)
-    return Finding("not_upgradeable", FAIL, f"ClusterOperator/{name}", message, remedy, evidence)
+    return Finding("not_upgradeable", FAIL, f"ClusterOperator/{name}", message, remedy, evidence, _patience(found))
 
 
 def _unexplained(cluster_version: Json, run: Run, codes: set[str], blocking: set[str]) -> Iterator[Finding]:
@@ -159,4 +159,8 @@ def _unexplained(cluster_version: Json, run: Run, codes: set[str], blocking: set
         message = f"The cluster is not upgradeable to {run.target} ({excerpt(reason, 100) or 'Upgradeable=False'}): "
         evidence = {"operators": operators, "reason": reason}
         message += quoted(found, 1000) + assumption(run)
-        yield Finding("not_upgradeable", FAIL, CLUSTER_VERSION, message, "oc adm upgrade", evidence)
+        yield Finding("not_upgradeable", FAIL, CLUSTER_VERSION, message, "oc adm upgrade", evidence, _patience(found))
+
+
+def _patience(found: Json) -> float:
+    return FOREVER if dig(found, "reason") in ("PoolUpdating", "UpdateInProgress") else 0
