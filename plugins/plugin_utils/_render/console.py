@@ -64,7 +64,9 @@ def fix_lines(remedy: str, label: str = "Fix", margin: str = _MARGIN) -> Lines:
     if "<<" in remedy or any(_runs_on(line) for line in remedy.split("\n")):
         return lines + remedy.split("\n")
     for line in remedy.split("\n"):
-        lines += wrapped(line[2:], f"{margin}  # ", f"{margin}  # ") if line[:2] == "# " else [f"{margin}  {line}"]
+        # A note that its writer has already wrapped is left as it is.
+        long_note = line.startswith("# ") and len(line) > WIDTH + 10
+        lines += wrapped(line[2:], f"{margin}  # ", f"{margin}  # ") if long_note else [f"{margin}  {line}"]
     return lines
 
 

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Sequence
 from xml.etree.ElementTree import Element, SubElement, indent, tostring
 
-from ...module_utils._engine.findings import ERROR, FAIL, SKIP, UNKNOWN, Json
+from ...module_utils._engine.findings import ERROR, FAIL, PASS, SKIP, UNKNOWN, WARN, Json
 from ...module_utils._engine.gate import RUN
 from ...module_utils._formats.text import bounded
 from . import wording
@@ -37,8 +37,8 @@ def render_junit(report: Json) -> str:
 
 
 def _cases(report: Json) -> list[Json]:
-    """Rows with their findings. A finding that has no row, as those about the run itself, gets a case of its own."""
-    cases = {(row["id"], row["host"]): {**row, "findings": []} for row in report["checks"]}
+    """Rows with their findings. Findings about the run itself get a case for each code."""
+    cases = {(row["id"], row["host"]): {**row, "findings": []} for row in report["checks"] if row["id"] != RUN}
     for finding in all_findings(report):
         name = f"{RUN}:{finding['code']}" if finding["check"] == RUN else finding["check"]
         bare = {"id": name, "host": finding["host"], "status": None, "reason": None, "findings": []}
@@ -58,8 +58,8 @@ def _judge(element: Element, case: Json) -> None:
     if unpassed:
         excuse = "" if unpassed[0]["status"] == UNKNOWN else ", but does not stop the play"
         SubElement(element, "skipped", message=f"{unpassed[0]['status']}{excuse}: {_summary(unpassed[0])}")
-    elif case["status"] == SKIP:
-        SubElement(element, "skipped", message=case["reason"] or "Skipped.")
+    elif case["status"] not in (PASS, WARN, None):
+        SubElement(element, "skipped", message=case["reason"] or case["status"])
     elif findings and all(finding["waiver"] for finding in findings):
         SubElement(element, "skipped", message=f"waived: {findings[0]['waiver']}")
     if output := _details(findings) or (case["status"] != SKIP and case["reason"]):

@@ -50,6 +50,11 @@ def test_rows_without_findings():
     assert outcomes(report(rows=rows, blocked=True)) == [[], ["skipped"], ["skipped"], ["error"]]
 
 
+def test_a_host_without_a_result_has_no_passing_case():
+    lost = finding("upgrade_guard", "n1", "error", code="no_result", host="n1")
+    assert outcomes(report([lost], [row("upgrade_guard", "error", "n1")])) == [["error"]]
+
+
 def test_a_case_with_many_findings_shows_those_that_block():
     findings = [*(finding(subject=f"Node/{number}", status="warn") for number in range(99)), finding(subject="Node/x")]
     text = parsed(report(findings)).find(".//failure").text
