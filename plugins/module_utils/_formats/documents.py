@@ -84,6 +84,8 @@ def collector_paused() -> Iterator[None]:
 
 
 def _load(text: str) -> list[Any]:
+    if (documents := load_block_yaml(text)) and not _CHATTER.match(text):
+        return documents
     if "\x1b" in text:
         text = _COLOUR.sub("", text)
     # Chatter becomes blank lines, so that line numbers stay true. Most files have none, and are not searched through.

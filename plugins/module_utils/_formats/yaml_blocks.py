@@ -14,6 +14,7 @@ from .yaml_events import MAX_DEPTH, Malformed, load_yaml, plain_scalar
 _LINE = re.compile(r"( *)(- )?(?:([\w./][\w./:-]{0,200}):(?: |$))?(.*)", re.ASCII | re.DOTALL)
 # Printable ASCII, with no escape and nothing that could start a comment or another key.
 _PLAIN = re.compile(r"(?:[\w/.$^(=<+~]|-(?=[!-~]))[ -~]*(?<![ :])", re.ASCII)
+_START = re.compile(r"- |\w+:")
 _QUOTED = re.compile(r""""[ !#-\[\]-~]*"|'[ -&(-~]*'""")
 _MAX_REMEMBERED, _MAX_REMEMBERED_LENGTH = 50_000, 200
 
@@ -62,7 +63,10 @@ def _value_of(text: str, key: str | None) -> tuple[int, Any]:
 def load_block_yaml(text: str) -> list[Any] | None:
     """The one document of the text, in a list. None if the real parser has to read it."""
     text = text.removeprefix("---\n")
-    if not text.endswith("\n") or ("\napiVersion:" in text[1:] and text.startswith("apiVersion:")):
+    if not text.endswith("\n") or not _START.match(text):
+        return None
+    # Outputs that were appended to one file.
+    if text.startswith("apiVersion:") and "\napiVersion:" in text:
         return None
     tokens = list(map(_TOKENS.__getitem__, text[:-1].split("\n")))
     tokens.append(_END)

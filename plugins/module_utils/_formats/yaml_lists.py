@@ -2,10 +2,12 @@
 
 from __future__ import annotations
 
+import itertools
 import re
 
 _LIST_HEAD = re.compile(r"(?:---\n)?apiVersion: [\w./-]+\nitems:\n(?=- )")
 _LIST_TAIL = re.compile(r"kind: \w*List\n(?:metadata:(?: \{\})?\n(?:  .*\n)*)?")
+_FIRST_COLUMN = re.compile(r"\n(?=[^ \n])")
 _SCHEMA = re.compile(r" +openAPIV3Schema:\n")
 
 
@@ -17,11 +19,11 @@ def split_list(text: str) -> tuple[str, list[str]] | None:
     head, end = _LIST_HEAD.match(text), text.rfind("\nkind: ") + 1
     if not head or not end or not _LIST_TAIL.fullmatch(text, end):
         return None
-    body = text[head.end() - 1 : end - 1]
-    # Anything else in the first column, such as a second document, or an alias that may reach into another item.
-    if re.search(r"\n(?:[^ \n-]|-[^ ])", body):
+    starts = [line.end() for line in _FIRST_COLUMN.finditer(text, head.end() - 1, end)]
+    # Anything but an item there, such as a second document, is left to the parser.
+    if not all(text.startswith("- ", start) for start in starts):
         return None
-    return head[0] + text[end:], [f"- {item}\n" for item in body.split("\n- ")[1:]]
+    return head[0] + text[end:], [text[start:stop] for start, stop in itertools.pairwise([*starts, end])]
 
 
 def without_bulk(text: str) -> str:

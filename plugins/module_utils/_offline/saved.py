@@ -89,7 +89,7 @@ class Saved(Layout):
         )
 
     def _batches(self, file: SavedFile, kind: Kind[Any] | None = None) -> list[Batch]:
-        batches = self.store.batches(file.path, kind and kind.where(name="", field_selector=""))
+        batches = self.store.batches(file.path, kind and kind.where(name="", label_selector="", field_selector=""))
         if file.named_as_data and all(isinstance(batch.other, str) for batch in batches):
             raise Unreadable(f"{self.tree.label(file.path)} is empty or holds no API object.", _SAVE_AGAIN)
         if any(dig(batch.other, "apiVersion") and "metadata" in batch.other for batch in batches):

@@ -13,6 +13,7 @@ from .._engine.errors import Unreadable
 from .._formats.documents import load_documents
 from .._formats.objects import Json, dig, name_of, namespace_of
 from .._formats.yaml_lists import split_list, without_bulk
+from .sieve import Sieve
 from .tree import Tree
 
 _AGAIN = "Save or collect it again."
@@ -70,10 +71,9 @@ class Store:
         """What a file holds. Given a kind, objects that its narrowing cannot take may be left out."""
         # A custom check may read any field.
         whole = kind is not None and not kind.plural
-        words = _required_words(kind) if kind else []
         if (path, whole) not in self._files:
             try:
-                batches, complete = self._read(path, whole, words)
+                batches, complete = self._read(path, whole, Sieve(kind))
             except Unreadable as error:
                 self._files[path, whole] = error
             else:
@@ -92,17 +92,20 @@ class Store:
             raise Unreadable(f"{self._tree.label(path)} is empty or holds no API object.", _AGAIN)
         return [stored for batch in batches for stored in batch.objects]
 
-    def _read(self, path: str, whole: bool, words: list[str]) -> tuple[list[Batch], bool]:
+    def _read(self, path: str, whole: bool, sieve: Sieve) -> tuple[list[Batch], bool]:
         """The batches, and whether nothing was left out of them."""
         text, label = self._tree.text(path), self._tree.label(path)
         try:
             if parts := split_list(text):
                 envelope, items = parts
-                (batch,) = batches_in(load_documents(envelope, label), label)
-                wanted = [(n, item) for n, item in enumerate(items) if all(word in item for word in words)]
-                version = dig(load_documents(envelope, label)[0], "apiVersion", "") if batch.list_of else ""
-                objects = [self._item(path, n, item, whole, batch.list_of, version) for n, item in wanted]
-                return [Batch(objects, True, batch.list_of)], len(wanted) == len(items)
+                (head,) = load_documents(envelope, label)
+                list_of = head["kind"].removesuffix("List")
+                wanted = [(n, item) for n, item in enumerate(items) if sieve.keeps_item(item)]
+                version = str(head["apiVersion"]) if list_of else ""
+                objects = [self._item(path, n, item, whole, list_of, version) for n, item in wanted]
+                return [Batch(objects, True, list_of)], len(wanted) == len(items)
+            if not sieve.keeps_file(text):
+                return [Batch([])], False
             if not whole and len(lean := without_bulk(text)) < len(text):
                 return batches_in(load_documents(lean, label), label), True
         except (Unreadable, ValueError):
@@ -144,9 +147,3 @@ def _stored(item: Any, label: str, kind: str, api_version: str) -> Stored:
     if not isinstance(item, dict) or not (kind or dig(item, "kind", "") or name_of(item)):
         raise Unreadable(f"{label} is damaged: an item of its List is not an API object.", _AGAIN)
     return Stored.of(item, kind, api_version)
-
-
-def _required_words(kind: Kind[Any]) -> list[str]:
-    """Text that every object which the narrowing takes must hold."""
-    terms = (re.fullmatch(r"[\w.]+==?([\w./-]+)", term) for term in kind.field_selector.split(","))
-    return [word for word in (kind.name, *(term[1] for term in terms if term)) if word not in ("", "true", "false")]
