@@ -3,5 +3,6 @@
 from __future__ import annotations
 
 from ..._engine.check import Check
+from .bootstrap_progress import bootstrap_progress
 
-CHECKS: tuple[Check, ...] = ()
+CHECKS: tuple[Check, ...] = (bootstrap_progress,)

@@ -1,0 +1,66 @@
+"""Read a log of any size once, and keep the last line of each sort. Installs that succeed start with errors too."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass
+
+from ..._cluster.evidence import Cluster
+
+Signs = Mapping[str, Sequence[str]]
+
+
+@dataclass(frozen=True)
+class Line:
+    """A place in the bundle. Without a number, the file or folder as a whole."""
+
+    file: str
+    number: int = 0
+    text: str = ""
+
+    @property
+    def place(self) -> str:
+        return f"{self.file}:{self.number}" if self.number else self.file
+
+
+@dataclass(frozen=True)
+class Verdict:
+    """Whether a stage was passed, and what shows it. None where the bundle does not tell."""
+
+    passed: bool | None = None
+    line: Line | None = None
+
+
+def marked_lines(cluster: Cluster, path: str, signs: Signs) -> Iterator[tuple[str, Line]]:
+    """Each line that holds a phrase, with the name of the first sign that has it. A missing file has none."""
+    phrases = [(phrase, sign) for sign, its_phrases in signs.items() for phrase in its_phrases]
+    for found in cluster.paths(literal(path)):
+        for number, text in enumerate(cluster.lines(found), 1):
+            for phrase, sign in phrases:
+                if phrase in text:
+                    yield sign, Line(found, number, text)
+                    break
+
+
+def last_lines(cluster: Cluster, path: str, signs: Signs) -> dict[str, Line]:
+    return dict(marked_lines(cluster, path, signs))
+
+
+def last_line(cluster: Cluster, path: str) -> Line | None:
+    last = None
+    for number, text in enumerate(cluster.lines(path), 1):
+        if text and not text.startswith("-- "):
+            last = (number, text)
+    return Line(path, *last) if last else None
+
+
+def last_state(good: Line | None, bad: Line | None) -> Verdict:
+    """Of two lines of one file, the later decides."""
+    if good and (not bad or good.number > bad.number):
+        return Verdict(True, good)
+    return Verdict(False, bad) if bad else Verdict()
+
+
+def literal(path: str) -> str:
+    """A glob that matches only this path. An IPv6 address may be in brackets."""
+    return "".join(f"[{character}]" if character in "*?[" else character for character in path)
