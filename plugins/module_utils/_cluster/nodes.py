@@ -2,10 +2,11 @@
 
 from __future__ import annotations
 
-from .._formats.objects import Json, dig, labels_of
+from .._formats.objects import Json, dig, entries, labels_of
 from .._formats.versions import Version, parse_version
 
 _CONTROL_PLANE_LABELS = ("node-role.kubernetes.io/master", "node-role.kubernetes.io/control-plane")
+_SCALE_DOWN_TAINTS = {"ToBeDeletedByClusterAutoscaler", "karpenter.sh/disrupted", "karpenter.sh/disruption"}
 
 
 def is_control_plane(node: Json) -> bool:
@@ -23,3 +24,9 @@ def kubelet_version(node: Json) -> Version | None:
 
 def is_platform_namespace(namespace: str) -> bool:
     return namespace == "openshift" or namespace.startswith(("openshift-", "kube-"))
+
+
+def is_leaving(node: Json) -> bool:
+    """Whether the node is being deleted, or an autoscaler is taking it away."""
+    taints = {dig(taint, "key", "") for taint in entries(node, "spec.taints")}
+    return bool(dig(node, "metadata.deletionTimestamp") or taints & _SCALE_DOWN_TAINTS)

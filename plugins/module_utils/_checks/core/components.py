@@ -31,7 +31,12 @@ def component_of(pod: Pod) -> str | None:
     """The part of the control plane that this static pod is, if any."""
     if not pod.node or (pod.owner and pod.owner.kind != "Node"):
         return None
-    return _STATIC_PODS.get((pod.namespace, pod.name.removesuffix(f"-{pod.node}")))
+    manifest = pod.name.removesuffix(f"-{pod.node}")
+    if "openshift.io/component" in pod.labels:
+        manifest = f"master-{pod.labels['openshift.io/component']}"
+    elif pod.labels.get("tier") == "control-plane":
+        manifest = pod.labels.get("component", manifest)
+    return _STATIC_PODS.get((pod.namespace, manifest))
 
 
 def platform_of(cluster: Cluster) -> str:

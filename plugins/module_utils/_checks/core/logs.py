@@ -14,7 +14,10 @@ MAX_LOGS = 20
 
 _RUNTIME_TIMESTAMP = re.compile(r"^\d{4}-\d\d-\d\dT[\d:.]+(?:Z|[+-]\d\d:\d\d) (?:std(?:out|err) [FP] )?")
 _COLOUR = re.compile(r"\x1b\[[\d;]*m")
-_STACK_FRAME = re.compile(r"\s+at |\s+/|\s+File \"|goroutine \d+ |created by |[\w./-]+\.[\w.()*]+\(.*\)$")
+# Blank lines, stack frames, and bare tokens such as a line of base64.
+_NO_MESSAGE = re.compile(
+    r"\s*[\w+/=-]*\s*$|\s+at |\s+/|\s+File \"|goroutine \d+ |created by |[\w/-]+\.[\w./*()-]+\(.*\)$"
+)
 # The surest sign first.
 _SIGNS = [
     re.compile(pattern)
@@ -31,7 +34,7 @@ def fatal_line(text: str) -> str:
     lines = [_COLOUR.sub("", _RUNTIME_TIMESTAMP.sub("", line[:4000])) for line in text.splitlines()[-LINES_SEARCHED:]]
     # A key's body lines do not look secret once they are parted from its first line.
     whole = re.sub(r"(?s)-----BEGIN [A-Z ]*PRIVATE KEY-----.*?(?:-----END [A-Z ]*-----|\Z)", "", "\n".join(lines))
-    lines = [line for line in reversed(whole.split("\n")) if " " in line.strip() and not _STACK_FRAME.match(line)]
+    lines = [line for line in reversed(whole.split("\n")) if not _NO_MESSAGE.match(line)]
     signed = (line for sign in _SIGNS for line in lines if sign.search(line))
     return excerpt(next(signed, lines[0] if lines else ""), 480)
 

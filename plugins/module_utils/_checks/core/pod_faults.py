@@ -7,6 +7,7 @@ from dataclasses import dataclass
 
 from ..._cluster.evidence import Cluster
 from ..._cluster.pods import Container, Pod
+from ..._engine.findings import FOREVER
 from ..._formats.objects import Json, dig
 from ..._formats.text import command, duration, excerpt, sentence
 
@@ -21,7 +22,11 @@ IMAGE_PULL, CANNOT_START, CRASH_LOOP, UNSCHEDULABLE, PENDING, NOT_READY, TERMINA
     "terminating",
 )
 GRACE_SECONDS = 300
-LOOP_RESTARTS = 3
+RECENT_SECONDS = 1800
+# Long enough for the kubelet to try again.
+RETRY_PATIENCE = 60
+# With its back-off, the kubelet takes about a minute for the first number of restarts, and ten for the second.
+LOOP_RESTARTS, CHRONIC_RESTARTS = 3, 7
 # The kubelet forgets a container's crashes once it has run for this long.
 BACK_OFF_RESET_SECONDS = 600
 PROVING_SECONDS = 120
@@ -73,6 +78,14 @@ def pod_fault(cluster: Cluster, pod: Pod, grace: float = GRACE_SECONDS) -> Fault
         return Fault(PENDING, pod, f"has been Pending for {duration(waited)}")
     unready = next((c for c in pod.containers if not c.ready and (c.sidecar or not c.init)), None)
     return Fault(NOT_READY, pod, f"has not been ready for {duration(waited)}", unready)
+
+
+def patience_for(cluster: Cluster, fault: Fault) -> float:
+    """What went wrong lately may be the upgrade's doing, and clear with it. What has long been wrong will not."""
+    if fault.code == CRASH_LOOP and fault.container and fault.container.restarts >= CHRONIC_RESTARTS:
+        return RETRY_PATIENCE
+    age = cluster.age(fault.pod.ready_changed or fault.pod.created)
+    return FOREVER if age is None or age < RECENT_SECONDS else 0
 
 
 def by_code(faults: Iterable[Fault | None]) -> list[list[Fault]]:

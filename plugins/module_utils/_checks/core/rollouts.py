@@ -14,13 +14,11 @@ from ..._formats.objects import Json, dig
 from ..._formats.text import command, counted, listed
 from . import pod_faults
 from .components import CONTROLLER_MANAGER, revive
-from .pod_faults import by_code, fault_remedy, pod_fault, pods_evidence
+from .pod_faults import RETRY_PATIENCE, by_code, fault_remedy, pod_fault, pods_evidence
 from .workloads import Mismatch, Workload
 
 # A working controller reacts within a second; a new leader takes about fifteen.
 CONTROLLER_PATIENCE = 30
-# Long enough for the kubelet to try again a few times.
-RETRY_PATIENCE = 60
 PODS_PER_COMMAND, MOST_PODS_NAMED = 10, 50
 
 CODES = {
@@ -75,7 +73,8 @@ class Rollout:
     def progress(self, pods_seen: bool = True) -> Json:
         workload = self.workload
         counter = "updatedNumberScheduled" if workload.kind == "DaemonSet" else "updatedReplicas"
-        updated = min(len(self.current) if pods_seen else workload.counter(counter), workload.desired)
+        # The counter can be green over old images, and the pods cannot show a Deployment's revision.
+        updated = min(workload.counter(counter), workload.desired, len(self.current) if pods_seen else workload.desired)
         return {"subject": workload.subject, "desired": workload.desired, "updated": updated, "ready": workload.ready}
 
     def old_pods_sentence(self, pods: Sequence[Pod]) -> str:

@@ -8,15 +8,17 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 
 from ..._cluster.evidence import Cluster
-from ..._cluster.kinds import NODES
+from ..._cluster.kinds import DEPLOYMENT_CONFIGS, DEPLOYMENTS, NODES, STATEFUL_SETS
+from ..._cluster.needs import Kind
 from ..._cluster.nodes import is_control_plane
 from ..._cluster.pods import Pod
-from ..._engine.check import CONTROL_PLANE, Option, Run
+from ..._engine.check import CONTROL_PLANE, KUBERNETES, Option, Run
 from ..._engine.errors import BadInput
 from ..._engine.findings import Observe
 from ..._formats.images import DIFFERENT, PINNED, SAME, compare_images, parse_image, short_names
 from ..._formats.objects import Json, annotations_of, dig, entries, name_of, namespace_of, subject_of
 from ..._formats.text import command
+from .components import platform_of
 
 MAX_ROLLOUTS = 200
 IMAGE_MIRRORS = Option(
@@ -141,6 +143,10 @@ def in_scope(cluster: Cluster, run: Run, pods: Sequence[Pod]) -> list[Pod]:
         return list(pods)
     workers = {name_of(node) for node in cluster.optional(NODES) or [] if not is_control_plane(node)}
     return [pod for pod in pods if pod.node not in workers]
+
+
+def replicated_kinds(cluster: Cluster) -> tuple[Kind[Json], ...]:
+    return (DEPLOYMENTS, STATEFUL_SETS, *([] if platform_of(cluster) == KUBERNETES else [DEPLOYMENT_CONFIGS]))
 
 
 def progress(rollouts: Iterable[Json]) -> Observe:

@@ -1,0 +1,117 @@
+import json
+
+import pytest
+
+from tests.unit.harness import MemorySource, ago, codes, load, run_check
+from tests.unit.module_utils._checks.core.builders import crashing, node, only, pod, unready, with_each_field_nulled
+
+CHECK = load("_checks.core.control_plane").control_plane
+errors = load("_engine.errors")
+FATAL = "F0521 14:49:15.966744 1 controllermanager.go:166] could not init cloud provider: AuthFailure"
+OPENSHIFT4 = {"kind": "ClusterVersion", "metadata": {"name": "version"}, "status": {"desired": {"version": "4.16.1"}}}
+
+
+def check(*objects, documents=None, **source):
+    documents = documents or {"/readyz": "ok", "/healthz": "ok"}
+    return run_check(CHECK, MemorySource(objects, documents=documents, **source))
+
+
+def static(manifest, on="m1", namespace="kube-system"):
+    return pod(f"{manifest}-{on}", namespace=namespace, on=on)
+
+
+def lock(kind, seconds, name="kube-controller-manager", namespace="kube-system", term=15):
+    record = {"holderIdentity": "m1_1234", "leaseDurationSeconds": term, "renewTime": ago(seconds=seconds)}
+    annotations = {"control-plane.alpha.kubernetes.io/leader": json.dumps(record)}
+    metadata = {"name": name, "namespace": namespace, "annotations": annotations}
+    return {"kind": kind, "metadata": metadata, "spec": record if kind == "Lease" else None}
+
+
+def test_a_managed_control_plane_passes_and_says_what_it_hides():
+    outcome = check(node("worker"), static("kube-apiserver-proxy"))
+    assert (outcome.status, outcome.examined) == ("pass", 1)
+    assert "shows no pods" in outcome.row()["reason"]
+
+
+@pytest.mark.parametrize(("version", "path"), [("1.33.4", "/readyz"), ("3.11.0", "/healthz")])
+def test_an_api_server_that_is_not_ready(version, path):
+    answer = "[+]ping ok\n[-]etcd failed: reason withheld\nreadyz check failed\n"
+    finding = only(check(version=version, documents={path: answer}))
+    assert (finding.code, finding.evidence["failing"]) == ("api_not_ready", ["etcd"])
+
+
+def test_refused_readiness_costs_nothing_else():
+    outcome = check(lock("Lease", 600), documents={"/readyz": errors.Unreadable("403")})
+    assert codes(outcome) == [("lease_stale", "fail"), ("unreadable", "error")]
+
+
+def test_crashing_controllers_are_one_finding_with_the_fatal_line():
+    locks = [lock("ConfigMap", 9000), lock("ConfigMap", 9000, "kube-scheduler")]
+    pods = [static("master-api"), crashing(static("master-controllers"))]
+    finding = only(check(*pods, *locks, version="3.10.0", logs={"master-controllers-m1": FATAL}))
+    assert (finding.code, finding.subject) == ("crash_loop", "Pod/kube-system/master-controllers-m1")
+    assert (finding.evidence["nodes"], finding.evidence["log_line"]) == (["m1"], FATAL)
+    assert "No other has led for 2 hours" in finding.message
+    assert "master-restart controllers" in finding.remedy
+
+
+@pytest.mark.parametrize(
+    ("manifest", "namespace"),
+    [
+        ("kube-apiserver", "kube-system"),
+        ("etcd", "openshift-etcd"),
+        ("openshift-kube-scheduler", "openshift-kube-scheduler"),
+    ],
+)
+def test_static_pods_that_are_not_ready(manifest, namespace):
+    assert codes(check(unready(static(manifest, namespace=namespace)))) == [("pod_not_ready", "fail")]
+    assert codes(check(unready(static(manifest, namespace=namespace), ago(seconds=20)))) == []
+    assert codes(check(unready(static(f"{manifest}-guard", namespace=namespace)))) == []
+
+
+def test_a_master_that_lacks_what_the_others_have():
+    nodes = [node("m1", master=True), node("m2", master=True), node("worker")]
+    finding = only(
+        check(
+            *nodes, static("etcd"), static("kube-scheduler"), static("kube-apiserver"), static("kube-apiserver", "m2")
+        )
+    )
+    assert (finding.code, finding.subject, finding.evidence["components"]) == ("pod_missing", "Node/m2", ["scheduler"])
+
+
+@pytest.mark.parametrize(
+    ("objects", "version", "stale"),
+    [
+        ([lock("Lease", 2)], "1.33.4", None),
+        ([lock("Lease", 120)], "1.33.4", "Lease/kube-system/kube-controller-manager"),
+        ([lock("Lease", 120, term=137)], "1.33.4", None),
+        ([lock("Lease", 2), lock("Endpoints", 9000)], "1.20.0", None),
+        ([lock("Endpoints", 120)], "1.15.0", "Endpoints/kube-system/kube-controller-manager"),
+        (
+            [lock("ConfigMap", 120, "openshift-master-controllers")],
+            "3.9.0",
+            "ConfigMap/kube-system/openshift-master-controllers",
+        ),
+        ([OPENSHIFT4, lock("Lease", 120, "kube-scheduler")], "1.29.0", None),
+        (
+            [OPENSHIFT4, lock("Lease", 120, "kube-scheduler", "openshift-kube-scheduler")],
+            "1.29.0",
+            "Lease/openshift-kube-scheduler/kube-scheduler",
+        ),
+    ],
+)
+def test_leases(objects, version, stale):
+    findings = check(*objects, version=version).findings
+    assert [(finding.code, finding.subject) for finding in findings] == ([("lease_stale", stale)] if stale else [])
+
+
+def test_a_capture_is_judged_by_its_pods_alone():
+    assert check(lock("Lease", 9000), static("kube-apiserver"), layout="must-gather").status == "pass"
+    assert check(crashing(static("kube-apiserver")), layout="must-gather").status == "fail"
+    assert check(node("m1"), layout="saved").status == "unknown"
+
+
+def test_null_fields_never_raise():
+    objects = [lock("Lease", 99), lock("ConfigMap", 99), crashing(static("etcd")), node("m2", master=True)]
+    for variant in with_each_field_nulled(objects):
+        assert ("internal_error", "error") not in codes(check(*variant, version="1.20.0"))
