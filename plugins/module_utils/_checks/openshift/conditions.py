@@ -24,7 +24,7 @@ def message_of(condition: Json) -> str:
 
 
 def quoted(condition: Json, limit: int = 400) -> str:
-    return sentence(excerpt(message_of(condition), limit)) or "It gives no reason."
+    return sentence(excerpt(message_of(condition), limit).rstrip(":")) or "It gives no reason."
 
 
 def seconds_in(cluster: Cluster, condition: Json) -> float | None:

@@ -42,7 +42,7 @@ def stuck_node(cluster: Cluster, machine: Machine, pool: str, status: str) -> Fi
         message = f"{node} cannot be drained, so it cannot be updated: {sentence(excerpt(why))}{holding}"
         return Finding("drain_failed", status, subject, message, _drain_remedy(machine, held), evidence)
     said = sentence(excerpt(why)) or "neither the node nor the daemon's log says why."
-    message = f"{node} is stuck: its machine-config daemon reports {machine.state}: {said}"
+    message = f"{node} cannot apply its machine config ({machine.state}): {said}"
     code = "node_degraded" if machine.state == "Degraded" else "node_unreconcilable"
     return Finding(code, status, subject, message, _remedy(machine, daemon, why), evidence)
 

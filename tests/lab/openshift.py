@@ -1,0 +1,68 @@
+"""OpenShift 4's kinds, served as CRDs by the lab's control plane. No operator runs: tests write the status."""
+
+import copy
+
+from tests.lab.control_plane import ControlPlane
+
+# API version, kind, and whether it is namespaced.
+KINDS = (
+    ("config.openshift.io/v1", "ClusterVersion", False),
+    ("config.openshift.io/v1", "ClusterOperator", False),
+    ("config.openshift.io/v1", "Infrastructure", False),
+    ("config.openshift.io/v1", "Network", False),
+    ("operator.openshift.io/v1", "CloudCredential", False),
+    ("machineconfiguration.openshift.io/v1", "MachineConfigPool", False),
+    ("operators.coreos.com/v1alpha1", "ClusterServiceVersion", True),
+    ("operators.coreos.com/v1alpha1", "InstallPlan", True),
+    ("route.openshift.io/v1", "Route", True),
+)
+_SET_BY_THE_SERVER = ("resourceVersion", "uid", "creationTimestamp", "managedFields", "ownerReferences", "selfLink")
+
+
+class OpenShift:
+    """Once it holds a ClusterVersion, the checks take the cluster for OpenShift 4."""
+
+    def __init__(self, cluster: ControlPlane):
+        self.cluster = cluster
+        self._paths: set[str] = set()
+        for kind in KINDS:
+            cluster.apply(_definition(*kind))
+
+    def apply(self, *objects: dict) -> None:
+        """Create or update objects, captured ones included, with their status and their namespaces."""
+        for item in copy.deepcopy(objects):
+            for key in _SET_BY_THE_SERVER:
+                item["metadata"].pop(key, None)
+            # With an address, the API server would dial the node for a log.
+            item.get("status", {}).pop("addresses", None)
+            if "namespace" in item["metadata"]:
+                self.cluster.namespace(item["metadata"]["namespace"])
+            self.cluster.apply(item)
+            self._paths.add(self.cluster.path(item))
+
+    def clear(self) -> None:
+        """Delete what `apply` made."""
+        while self._paths:
+            self.cluster.delete(self._paths.pop(), now=True)
+
+    def saved(self) -> str:
+        """What `oc get -o yaml` gives for these kinds, and for Nodes, Pods and ConfigMaps."""
+        kinds = [f"{kind.lower()}s.{version.partition('/')[0]}" for version, kind, _namespaced in KINDS]
+        return self.cluster.kubectl("get", ",".join([*kinds, "nodes", "pods", "configmaps"]), "-A", "-o", "yaml")
+
+
+def _definition(api_version: str, kind: str, namespaced: bool) -> dict:
+    group, version = api_version.split("/")
+    plural = f"{kind.lower()}s"
+    schema = {"openAPIV3Schema": {"type": "object", "x-kubernetes-preserve-unknown-fields": True}}
+    return {
+        "apiVersion": "apiextensions.k8s.io/v1",
+        "kind": "CustomResourceDefinition",
+        "metadata": {"name": f"{plural}.{group}"},
+        "spec": {
+            "group": group,
+            "names": {"kind": kind, "plural": plural},
+            "scope": "Namespaced" if namespaced else "Cluster",
+            "versions": [{"name": version, "served": True, "storage": True, "schema": schema}],
+        },
+    }
