@@ -41,7 +41,7 @@ def describe_nodes(snapshot: Snapshot) -> dict[str, Json] | None:
 
 
 def same_cluster(one: Mapping[str, Any], other: Mapping[str, Any]) -> bool:
-    """Each has `ids`, and `nodes` and `hosts` as names with their unique ids. The best evidence that both have decides."""
+    """Each has `ids`, and `nodes` and `hosts` as names with unique ids. The best that both have decides."""
     if shared := sorted(set(one.get("ids") or {}) & set(other.get("ids") or {})):
         return bool(one["ids"][shared[0]] == other["ids"][shared[0]])
     for members in ("nodes", "hosts"):

@@ -84,7 +84,9 @@ class _Session:
         known = [*CHECKS, *custom_checks(params.get("custom_checks"), BY_ID)]
         self._params, self._recorded = params, recorded
         self._selection = select(known, params)
-        self._intent = Run(params.get("phase") or POST, scope=params.get("scope") or ALL, node=params.get("node") or None)
+        self._intent = Run(
+            params.get("phase") or POST, scope=params.get("scope") or ALL, node=params.get("node") or None
+        )
         self._state: str | None = None
         self.checks = [check for check in known if check.reads == CLUSTER and self._selection.lists(check)]
         # Nonsense is refused before anything is read.
@@ -145,7 +147,9 @@ class _Session:
             phase = PRE if self._state == BEFORE else POST
         recorded = self._recorded if same_cluster(self._recorded, {"ids": identity.ids}) else {}
         try:
-            target = choose_target(self._params.get("target_version"), phase, identity.version, identity.desired, recorded)
+            target = choose_target(
+                self._params.get("target_version"), phase, identity.version, identity.desired, recorded
+            )
         except UnclearTarget:
             if identity.problem is None:
                 raise

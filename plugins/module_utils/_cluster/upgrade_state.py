@@ -24,7 +24,9 @@ def upgrade_state(snapshot: Snapshot, identity: Identity) -> str:
         return DURING
     # What cannot be read here is reported by the checks that need it.
     with contextlib.suppress(NotCarried, Unreadable):
-        return _openshift4_state(snapshot) if identity.platform == OPENSHIFT4 else _state_by_kubelets(snapshot, identity)
+        return (
+            _openshift4_state(snapshot) if identity.platform == OPENSHIFT4 else _state_by_kubelets(snapshot, identity)
+        )
     return BEFORE
 
 

@@ -6,9 +6,10 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
+from .._formats.objects import dig
 from .check import PRE, Check
 from .errors import BadInput
-from .values import as_dict, as_names, as_type, suggestion
+from .values import as_dict, as_list, as_names, as_type, suggestion
 
 SKIPPED_BY_USER = "Skipped by the user."
 
@@ -33,7 +34,8 @@ class Selection:
 
 def select(checks: Sequence[Check], params: Mapping[str, Any]) -> Selection:
     """`checks` holds host and cluster checks alike, since one list of ids is given to both modules."""
-    ids = [check.id for check in checks]
+    custom = as_list(params.get("custom_checks"), "custom_checks")
+    ids = list(dict.fromkeys([*(check.id for check in checks), *(dig(item, "id", "") for item in custom)]))
     only, skip = as_names(params.get("only"), "only"), as_names(params.get("skip"), "skip")
     given = as_dict(params.get("check_options"), "check_options")
     for option, names in (("only", only), ("skip", skip), ("check_options", list(given))):

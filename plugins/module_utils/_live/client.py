@@ -179,7 +179,9 @@ class Client:
             # OpenShift refuses good tokens while its OAuth server restarts.
             return _Busy(message, remedy) if self._was_accepted else Refused(status, message, remedy)
         if status == 403:
-            remedy = "Use a login with more rights, or bind the collection's examples/rbac/cluster-role.yml to this one."
+            remedy = (
+                "Use a login with more rights, or bind the collection's examples/rbac/cluster-role.yml to this one."
+            )
             return Refused(status, sentence(f"Reading {what} is denied (403 Forbidden): {detail}"), remedy)
         message = sentence(f"{self.server} answered HTTP {status} for {what}: {detail}")
         if status in _PASSING:

@@ -47,7 +47,9 @@ class Transport:
             proxy = _proxy_for(server, options, environ)
             self._pool = _proxy_manager(proxy, options, settings) if proxy else urllib3.PoolManager(**settings)
         except ValueError:
-            raise Unreadable("The server's or the proxy's address is not an http or https URL.", "Correct it.") from None
+            raise Unreadable(
+                "The server's or the proxy's address is not an http or https URL.", "Correct it."
+            ) from None
         self._via = " through the proxy" if proxy else ""
 
     def get(self, path: str, headers: Any) -> Response:

@@ -1,0 +1,9 @@
+---
+# localhost keeps the play from being skipped when the inventory is empty.
+- name: Check that the upgrade finished
+  hosts: all:localhost
+  gather_facts: false
+  any_errors_fatal: true
+  tags: always
+  roles:
+    - upgrade_guard.cluster.post_upgrade

@@ -1,0 +1,28 @@
+---
+# This runs on the controller. The master is contacted only if there is no kubeconfig here.
+- name: Check the cluster
+  upgrade_guard.cluster.cluster_checks:
+    phase: "{{ _upgrade_guard_phase }}"
+    target_version: "{{ upgrade_guard_target_version | default(omit) }}"
+    scope: "{{ upgrade_guard_scope | default(omit) }}"
+    node: "{{ _upgrade_guard_node | default(omit) }}"
+    only: "{{ _upgrade_guard_only | default(upgrade_guard_only) | default(omit) }}"
+    skip: "{{ upgrade_guard_skip | default(omit) }}"
+    check_options: "{{ upgrade_guard_check_options | default(omit) }}"
+    custom_checks: "{{ upgrade_guard_custom_checks | default(omit) }}"
+    source: "{{ upgrade_guard_source | default(omit) }}"
+    kubeconfig: "{{ upgrade_guard_kubeconfig | default(omit) }}"
+    context: "{{ upgrade_guard_context | default(omit) }}"
+    host: "{{ upgrade_guard_api_host | default(omit) }}"
+    api_key: "{{ upgrade_guard_api_key | default(omit) }}"
+    ca_cert: "{{ upgrade_guard_ca_cert | default(omit) }}"
+    validate_certs: "{{ upgrade_guard_validate_certs | default(omit) }}"
+    request_timeout: "{{ upgrade_guard_request_timeout | default(omit) }}"
+    retry_timeout: "{{ upgrade_guard_retry_timeout | default(omit) }}"
+    wait_timeout: "{{ _upgrade_guard_wait | default(omit) }}"
+    baseline: "{{ _upgrade_guard_baseline | default(omit) }}"
+    borrow_kubeconfig: true
+    fail_on: []
+  delegate_to: "{{ lookup('upgrade_guard.cluster.first_master', '_upgrade_guard_host') }}"
+  register: _upgrade_guard_cluster
+  failed_when: false

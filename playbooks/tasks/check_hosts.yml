@@ -1,0 +1,23 @@
+---
+# The report judges the findings, and turns a task that failed outright into one.
+- name: Check the hosts
+  upgrade_guard.cluster.host_checks:
+    phase: "{{ _upgrade_guard_phase }}"
+    target_version: "{{ upgrade_guard_target_version | default(omit) }}"
+    only: "{{ _upgrade_guard_only | default(upgrade_guard_only) | default(omit) }}"
+    skip: "{{ upgrade_guard_skip | default(omit) }}"
+    check_options: "{{ upgrade_guard_check_options | default(omit) }}"
+    custom_checks: "{{ upgrade_guard_custom_checks | default(omit) }}"
+    host_roles: "{{ upgrade_guard_host_roles | default(omit) }}"
+    root: "{{ upgrade_guard_host_root | default(omit) }}"
+    wait_timeout: "{{ _upgrade_guard_wait | default(omit) }}"
+    baseline: "{{ _upgrade_guard_baseline | default(omit) }}"
+    policy:
+      fail_on: "{{ upgrade_guard_fail_on | default(none) }}"
+      only_new: "{{ upgrade_guard_only_new | default(none) }}"
+      waivers: "{{ upgrade_guard_waivers | default(none) }}"
+    fail_on: []
+  register: _upgrade_guard_host
+  failed_when: false
+  # The implicit localhost is in no group.
+  when: inventory_hostname in groups['all']

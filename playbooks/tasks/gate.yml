@@ -1,0 +1,32 @@
+---
+- name: Check hosts and cluster, report, and stop on a failure
+  any_errors_fatal: true
+  vars:
+    _upgrade_guard_name: "{{ _upgrade_guard_phase }}_upgrade"
+    _upgrade_guard_report_phase: "{{ _upgrade_guard_phase }}"
+    _upgrade_guard_host_results: _upgrade_guard_host
+    _upgrade_guard_baseline: >-
+      {{ upgrade_guard_baseline | default(upgrade_guard_report_dir | default('upgrade-guard') ~ '/baseline.json') }}
+  block:
+    - name: Check the hosts
+      ansible.builtin.import_tasks: check_hosts.yml
+
+    - name: Check the cluster
+      run_once: true # noqa: run-once[task]
+      block:
+        - name: Check the cluster
+          ansible.builtin.import_tasks: check_cluster.yml
+
+    # The upgrade has moved on meanwhile, so what the hosts showed is out of date.
+    - name: Check the hosts again after a wait
+      ansible.builtin.include_tasks:
+        file: check_hosts.yml
+        apply:
+          tags: always
+      when: _upgrade_guard_cluster.observations.waited | default(false)
+
+    - name: Report
+      run_once: true # noqa: run-once[task]
+      block:
+        - name: Report
+          ansible.builtin.import_tasks: report.yml

@@ -1,0 +1,21 @@
+---
+# A failed task would print the whole report as one line, so the play is stopped by a task of its own.
+- name: Write the report
+  upgrade_guard.cluster.report:
+    name: "{{ _upgrade_guard_name }}"
+    results: ["{{ _upgrade_guard_cluster }}"]
+    host_results: "{{ _upgrade_guard_host_results | default(omit) }}"
+    report_dir: "{{ upgrade_guard_report_dir | default(omit) }}"
+    baseline: "{{ upgrade_guard_baseline | default(omit) }}"
+    baseline_mode: "{{ _upgrade_guard_baseline_mode | default(omit) }}"
+    phase: "{{ _upgrade_guard_report_phase | default(omit) }}"
+    fail_on: "{{ upgrade_guard_fail_on | default(omit) }}"
+    only_new: "{{ upgrade_guard_only_new | default(omit) }}"
+    waivers: "{{ upgrade_guard_waivers | default(omit) }}"
+  register: upgrade_guard_result
+  failed_when: false
+
+- name: Stop if the checks say so
+  ansible.builtin.fail:
+    msg: "{{ upgrade_guard_result.msg }}"
+  when: upgrade_guard_result.blocked | default(true)

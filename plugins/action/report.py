@@ -1,0 +1,42 @@
+from __future__ import annotations
+
+import os
+from datetime import datetime, timezone
+from pathlib import Path
+
+from ..module_utils._engine.errors import BadInput
+from ..module_utils._engine.findings import Json
+from ..module_utils._formats.text import counted
+from ..plugin_utils._actions.base import GuardAction
+from ..plugin_utils._actions.play_hosts import add_play_hosts
+from ..plugin_utils._actions.variables import misspelt
+from ..plugin_utils._render.console import render_console
+from ..plugin_utils._report.assembly import assemble
+from ..plugin_utils._report.joining import Joined, flattened
+from ..plugin_utils._report.output import write_report
+
+
+class ActionModule(GuardAction):
+    module = "report"
+
+    def perform(self, params: Json, task_vars: Json) -> Json:
+        if os.sep in (params["name"] or "") or params["name"] == "baseline":
+            raise BadInput(f"name must be a plain file name, and not the baseline's: '{params['name']}' will not do.")
+        joined, variables = Joined(), set(task_vars)
+        for result in flattened(params["results"]):
+            joined.add_result(result)
+        if params["host_results"]:
+            variables |= add_play_hosts(joined, params["host_results"], task_vars, self.play_id)
+        joined.findings += misspelt(variables)
+        report = assemble(joined, params, datetime.now(timezone.utc), task_vars["groups"]["all"])
+        report, files = write_report(report, Path(params["report_dir"]).absolute())
+        summary = render_console(report, files)
+        self.show(summary)
+        result = {**report, "changed": False, "files": files, "summary": summary}
+        return {**result, "failed": True, "msg": _why_stopped(report, files)} if report["blocked"] else result
+
+
+def _why_stopped(report: Json, files: list[str]) -> str:
+    blocking = [finding for finding in report["findings"] if finding["blocking"]]
+    where = f"See the summary above, or {files[0]}" if files else f"{blocking[0]['subject']}: {blocking[0]['message']}"
+    return f"Stopped by {counted(len(blocking), 'finding')} of {report['name']}. {where}"

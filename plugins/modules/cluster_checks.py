@@ -1,0 +1,88 @@
+#!/usr/bin/python
+# GNU General Public License v3.0+ (see COPYING or https://www.gnu.org/licenses/gpl-3.0.txt)
+
+from __future__ import annotations
+
+DOCUMENTATION = r"""
+module: cluster_checks
+short_description: Run every cluster check in one pass
+version_added: 1.0.0
+author: The upgrade_guard maintainers (!UNKNOWN)
+description:
+  - Detects the platform and its version, and runs the checks that apply. C(docs/checks.md) lists them.
+  - Reads the live API with GET alone, or a saved copy.
+extends_documentation_fragment:
+  - upgrade_guard.cluster.common
+  - upgrade_guard.cluster.common.target
+  - upgrade_guard.cluster.common.wait
+  - upgrade_guard.cluster.common.selection
+  - upgrade_guard.cluster.cluster
+options:
+  phase:
+    description: Whether the upgrade is still to come. With V(auto) that is worked out from the cluster.
+    type: str
+    choices: [pre, post, auto]
+    default: post
+  scope:
+    description: V(control_plane) is for staged and EUS upgrades, in which workers are old on purpose.
+    type: str
+    choices: [all, control_plane]
+    default: all
+  node:
+    description: Check only this Node and its pods. Checks of the whole cluster are skipped.
+    type: str
+  baseline:
+    description: The path of the baseline on the controller. It supplies the target when O(target_version) is not
+      given.
+    type: raw
+  borrow_kubeconfig:
+    description: Run on the controller, whatever the task's host is. If no kubeconfig is found there, use that host's
+      admin kubeconfig, of which no copy is kept.
+    type: bool
+    default: false
+"""
+
+EXAMPLES = r"""
+- name: Check that it is safe to upgrade
+  upgrade_guard.cluster.cluster_checks:
+    phase: pre
+    target_version: "4.16"
+
+- name: Read a must-gather
+  upgrade_guard.cluster.cluster_checks:
+    source: must-gather.tar.gz
+    phase: auto
+"""
+
+RETURN = r"""
+verdict:
+  description: The worst status of any check, in the order V(fail), V(error), V(warn), V(unknown), V(pass), V(skip).
+  returned: always
+  type: str
+  sample: fail
+checks:
+  description: A row for each selected check, with its C(id), C(host), C(status), C(examined) and C(reason).
+  returned: always
+  type: list
+  elements: dict
+findings:
+  description: All that is not a pass. Each has an C(id), C(check), C(code), C(status), C(subject), C(message),
+    C(remedy) and C(evidence).
+  returned: always
+  type: list
+  elements: dict
+cluster:
+  description: The cluster that was read, with its C(name), C(platform) and C(version).
+  returned: success
+  type: dict
+"""
+
+from ..module_utils._cluster.entry import run_module
+
+
+def main() -> None:
+    run_module("cluster_checks")
+
+
+if __name__ == "__main__":
+    main()

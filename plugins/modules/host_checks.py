@@ -1,0 +1,60 @@
+#!/usr/bin/python
+# GNU General Public License v3.0+ (see COPYING or https://www.gnu.org/licenses/gpl-3.0.txt)
+
+from __future__ import annotations
+
+DOCUMENTATION = r"""
+module: host_checks
+short_description: Run every host check in one pass
+version_added: 1.0.0
+author: The upgrade_guard maintainers (!UNKNOWN)
+description:
+  - Runs the checks that apply to this host, by its platform and roles. C(docs/checks.md) lists them.
+  - The host needs no Python. One shell command collects the evidence, and the controller judges it.
+extends_documentation_fragment:
+  - upgrade_guard.cluster.common
+  - upgrade_guard.cluster.common.phase
+  - upgrade_guard.cluster.common.target
+  - upgrade_guard.cluster.common.wait
+  - upgrade_guard.cluster.common.selection
+  - upgrade_guard.cluster.host
+options:
+  host_roles:
+    description: Any of V(master), V(node) and V(etcd). By default they come from the host's files and its inventory
+      groups.
+    type: list
+    elements: str
+  policy:
+    description: This host's own C(fail_on), C(only_new) and C(waivers), by which M(upgrade_guard.cluster.report)
+      judges its findings in place of its own.
+    type: dict
+"""
+
+EXAMPLES = r"""
+- name: Check each host, and leave the verdict to the report
+  upgrade_guard.cluster.host_checks:
+    phase: pre
+    target_version: "3.10"
+    fail_on: []
+  become: true
+  register: host_result
+"""
+
+RETURN = r"""
+verdict:
+  description: The worst status of any check, in the order V(fail), V(error), V(warn), V(unknown), V(pass), V(skip).
+  returned: always
+  type: str
+  sample: fail
+checks:
+  description: A row for each selected check, with its C(id), C(host), C(status), C(examined) and C(reason).
+  returned: always
+  type: list
+  elements: dict
+findings:
+  description: All that is not a pass. Each has an C(id), C(check), C(code), C(status), C(subject), C(message),
+    C(remedy) and C(evidence).
+  returned: always
+  type: list
+  elements: dict
+"""

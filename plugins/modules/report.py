@@ -1,0 +1,104 @@
+#!/usr/bin/python
+# GNU General Public License v3.0+ (see COPYING or https://www.gnu.org/licenses/gpl-3.0.txt)
+
+from __future__ import annotations
+
+DOCUMENTATION = r"""
+module: report
+short_description: Join the results of the checks, link causes and write the reports
+version_added: 1.0.0
+author: The upgrade_guard maintainers (!UNKNOWN)
+description:
+  - Finishes the checks that span hosts and cluster, compares with the baseline, applies waivers and puts causes
+    before their symptoms.
+  - Prints a summary, and writes the report as JSON, HTML, Markdown and JUnit XML. It also keeps the baseline.
+  - It runs on the controller, and writes its files in check mode too.
+extends_documentation_fragment:
+  - upgrade_guard.cluster.common
+options:
+  results:
+    description: Registered results of the other modules.
+    type: list
+    elements: raw
+    default: []
+  host_results:
+    description: The name of a variable in which each host of the play has registered its result. A host that has none
+      is an V(error), or V(unknown) if its batch has not come.
+    type: str
+  phase:
+    description: By default that of the results, else V(post).
+    type: str
+    choices: [pre, post]
+  name:
+    description: The files' name, by default V(pre_upgrade) or V(post_upgrade).
+    type: str
+  report_dir:
+    description: Where to write, from the working directory.
+    type: path
+    default: upgrade-guard
+  baseline:
+    description: The baseline's path, by default C(baseline.json) in O(report_dir). One that is given must exist after
+      the upgrade.
+    type: path
+  baseline_mode:
+    description: V(update) records the baseline before an upgrade, and closes it after one that passed. V(read) only
+      compares with it.
+    type: str
+    choices: [update, read, ignore]
+    default: update
+  waivers:
+    description: A list of accepted findings. Each has a C(check) and a C(reason), and may have a C(code), a
+      C(subject) glob and an C(expires) date.
+    type: raw
+  only_new:
+    description: Do not fail on findings that the baseline already had, but for errors and signs of an unfinished
+      upgrade.
+    type: bool
+    default: false
+"""
+
+EXAMPLES = r"""
+- name: Report on hosts and cluster
+  upgrade_guard.cluster.report:
+    results: ["{{ cluster_result }}"]
+    host_results: host_result
+    waivers:
+      - check: pod_health
+        subject: Deployment/shop/*
+        reason: The shop is being retired.
+        expires: "2027-06-30"
+  run_once: true
+"""
+
+RETURN = r"""
+verdict:
+  description: The worst status of any check, waived findings aside, in the order V(fail), V(error), V(warn),
+    V(unknown), V(pass), V(skip).
+  returned: always
+  type: str
+  sample: fail
+checks:
+  description: A row for each selected check, with its C(id), C(host), C(status), C(examined) and C(reason).
+  returned: always
+  type: list
+  elements: dict
+findings:
+  description: All that is not a pass. Each has an C(id), C(check), C(code), C(status), C(subject), C(message),
+    C(remedy) and C(evidence).
+  returned: always
+  type: list
+  elements: dict
+blocked:
+  description: Whether a finding stops the play. Every other key of the JSON report is returned too.
+  returned: success
+  type: bool
+files:
+  description: The paths that were written.
+  returned: success
+  type: list
+  elements: str
+summary:
+  description: The summary that was printed.
+  returned: success
+  type: str
+"""

@@ -1,0 +1,23 @@
+"""The action of the host modules."""
+
+from __future__ import annotations
+
+from ...module_utils._engine.findings import STATUSES, Json
+from ...module_utils._engine.gate import gated
+from ...module_utils._engine.values import as_names
+from ...module_utils._host.run import check_host
+from ...module_utils._options import as_selection
+from .._report.recall import recall, with_problem
+from .base import GuardAction
+from .shell import host_access
+
+
+class HostAction(GuardAction):
+    def perform(self, params: Json, task_vars: Json) -> Json:
+        fail_on = as_names(params["fail_on"], "fail_on", STATUSES)
+        access = host_access(self, task_vars)
+        recorded, problem = recall(params["baseline"], params["phase"], access.name)
+        result = check_host(access, as_selection(self.module, params), recorded, self.show)
+        narrowed = bool(params.get("only")) or self.module != "host_checks"
+        result["observations"] |= {"narrowed": narrowed, "policy": params.get("policy")}
+        return gated(with_problem(result, problem), fail_on)

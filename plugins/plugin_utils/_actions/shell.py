@@ -1,0 +1,94 @@
+"""Run the collecting script over the task's connection, without its output reaching the screen or the log."""
+
+from __future__ import annotations
+
+import contextlib
+import shlex
+from collections.abc import Iterator, Mapping
+from typing import Any
+
+from ansible.errors import AnsibleConnectionFailure, AnsibleError
+from ansible.plugins.action import ActionBase
+
+from ...module_utils._engine.errors import Unreadable
+from ...module_utils._formats.text import excerpt, sentence
+from ...module_utils._host.evidence import Inventory
+from ...module_utils._host.identity import GROUPS
+from ...module_utils._host.run import HostAccess
+from ...module_utils._host.script import is_whole
+from .base import plain
+
+
+def host_access(action: ActionBase, task_vars: Mapping[str, Any]) -> HostAccess:
+    name = str(action._task.delegate_to or task_vars["inventory_hostname"])
+    hostvars = task_vars["hostvars"]
+
+    def variable(key: str) -> Any:
+        try:
+            return plain(
+                action._templar.template(task_vars.get(key))
+                if not action._task.delegate_to
+                else hostvars[name].get(key)
+            )
+        except AnsibleError:
+            return None
+
+    def members(role: str) -> dict[str, str]:
+        hosts = [host for group in GROUPS[role] for host in task_vars["groups"].get(group, ())]
+        return {str(host): str(hostvars[host].get("ansible_host") or host) for host in hosts}
+
+    groups = hostvars[name].get("group_names", ()) if action._task.delegate_to else task_vars.get("group_names", ())
+    inventory = Inventory(plain(list(groups)), variable, members)
+    return HostAccess(name, lambda script, marker: _execute(action, script, marker), inventory)
+
+
+def _execute(action: ActionBase, script: str, marker: str) -> str:
+    with _silenced(action):
+        try:
+            output = str(action._low_level_execute_command(f"sh -c {shlex.quote(script)}")["stdout"])
+        except AnsibleError as error:
+            # Silence hides most reasons, but not these, and asking again would only wait as long again.
+            if "Timeout" in str(error) or "Missing sudo password" in str(error):
+                raise _unreachable(error) from None
+            output = ""
+    if is_whole(output, marker):
+        return output
+    raise _find_reason(action)
+
+
+def _find_reason(action: ActionBase) -> Unreadable:
+    """The failure was censored with the output, so a harmless command is run in the open."""
+    try:
+        result = action._low_level_execute_command("true")
+    except AnsibleError as error:
+        return _unreachable(error)
+    if result["rc"] != 0:
+        reason = excerpt(result["stderr"] or result["stdout"]) or f"exit status {result['rc']}"
+        return Unreadable(sentence(f"No command can be run on the host: {reason}"), "Check its shell, and become.")
+    return Unreadable("The host's answer was cut short.", "Run the checks again.", passing=True)
+
+
+def _unreachable(error: AnsibleError) -> Unreadable:
+    # At -vvv, ssh's reason comes after pages of its own debugging.
+    lines = [line for line in str(error.message).splitlines() if line.strip() and not line.startswith("debug")]
+    reason = excerpt(" ".join(lines[-2:]))
+    if isinstance(error, AnsibleConnectionFailure):
+        remedy = "Check that it is up, and the inventory's address, user and key for it."
+        return Unreadable(sentence(f"The host is unreachable: {reason}"), remedy, passing=True)
+    return Unreadable(
+        sentence(f"No command can be run on the host: {reason}"), "Check its connection and become settings."
+    )
+
+
+@contextlib.contextmanager
+def _silenced(action: ActionBase) -> Iterator[None]:
+    """Connection plugins print what they receive: ssh at -vvv unless no_log is set, others at -vvvvv or in debug."""
+    context, display = action._connection._play_context, action._display
+    no_log, verbosity = context.no_log, display.verbosity
+    context.no_log, display.verbosity = True, 0
+    display.debug = lambda *_args, **_kwargs: None
+    try:
+        yield
+    finally:
+        context.no_log, display.verbosity = no_log, verbosity
+        del display.debug

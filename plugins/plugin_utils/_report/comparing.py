@@ -1,0 +1,55 @@
+"""Finish the checks that span hosts, host and cluster, or before and after."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterator
+
+from ...module_utils._checks.registry import CHECKS
+from ...module_utils._engine.check import HOST, Check, Observed
+from ...module_utils._engine.errors import Unreadable
+from ...module_utils._engine.findings import Event, Events, Json
+from ...module_utils._engine.runner import Outcome, evaluate
+from ...module_utils._formats.objects import dig
+from ...module_utils._formats.versions import parse_version
+from .joining import Joined
+
+
+def compare_all(joined: Joined, phase: str, before: Json | None) -> None:
+    """`before` is the baseline, where this run is to be compared with it."""
+    node_of = joined.node_of()
+    for check in CHECKS:
+        if check.compare is None or phase not in check.phases:
+            continue
+        hosts = {host: data for (name, host), data in joined.observations.items() if name == check.id and host}
+        half = joined.halves.get(check.id, {})
+        cluster = half.get("data") if check.reads == HOST else joined.observations.get((check.id, None))
+        if not hosts and (check.reads == HOST or cluster is None):
+            continue
+        recorded = dig(before, f"cluster.checks.{check.id}.observation")
+        observed = Observed(phase, parse_version(joined.target["version"]), hosts, cluster, recorded, node_of)
+        for outcome in _by_host(check, check.compare, observed, half.get("problems", [])):
+            joined.add_row(outcome.row())
+            joined.findings += outcome.records()
+
+
+def _by_host(
+    check: Check, compare: Callable[[Observed], Events], observed: Observed, problems: list[list[str]]
+) -> Iterator[Outcome]:
+    outcomes: dict[str, Outcome] = {}
+
+    def events_of_no_host() -> Iterator[Event]:
+        for event in compare(observed):
+            if host := getattr(event, "host", None):
+                outcomes.setdefault(host, Outcome(check, host)).add(event)
+            else:
+                yield event
+
+    overall = evaluate(check, events_of_no_host)
+    for message, remedy in problems:
+        overall.add_unreadable(Unreadable(message, remedy))
+    yield from outcomes.values()
+    if check.reads != HOST or overall.findings:
+        yield overall
+    elif overall.reasons:
+        # A remark about the comparison is a remark about each host in it.
+        yield from (Outcome(check, host, reasons=overall.reasons) for host in observed.hosts)

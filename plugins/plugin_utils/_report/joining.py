@@ -1,0 +1,130 @@
+"""Gather the modules' results into one set of rows, findings and observations."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Iterator, Mapping
+from dataclasses import dataclass, field
+from typing import Any
+
+from ...module_utils._engine.check import ALL, MASTER, NODE
+from ...module_utils._engine.findings import SKIP, Json, worst
+from ...module_utils._engine.gate import NOTHING_EXAMINED
+from ...module_utils._engine.target import GIVEN
+from ...module_utils._formats.objects import dig
+from ...module_utils._formats.text import excerpt, listed, sentence
+from .about_run import run_finding
+
+# A check and its host. The cluster's rows have no host.
+RowKey = tuple[str, str | None]
+
+
+@dataclass
+class Joined:
+    phases: set[str] = field(default_factory=set)
+    rows: dict[RowKey, Json] = field(default_factory=dict)
+    findings: list[Json] = field(default_factory=list)
+    observations: dict[RowKey, Any] = field(default_factory=dict)
+    hosts: dict[str, Json] = field(default_factory=dict)
+    # A host's own fail_on, only_new and waivers.
+    policies: dict[str, Json] = field(default_factory=dict)
+    cluster: Json | None = None
+    nodes: dict[str, Json] | None = None
+    halves: dict[str, Json] = field(default_factory=dict)
+    target: Json = field(default_factory=lambda: {"version": None, "origin": None})
+    scope: str = ALL
+    state: str | None = None
+    # Whether only part of the checks, the hosts or the nodes were asked for.
+    narrowed: bool = False
+
+    def add_row(self, row: Json) -> None:
+        key = row["id"], row["host"]
+        earlier = self.rows.get(key)
+        if earlier is None or earlier["status"] == SKIP:
+            self.rows[key] = dict(row)
+        elif row["status"] != SKIP:
+            reasons = dict.fromkeys(filter(None, (earlier["reason"], row["reason"])))
+            earlier["status"] = worst([earlier["status"], row["status"]])
+            earlier["examined"] += row["examined"]
+            earlier["reason"] = " ".join(reasons) or None
+
+    def add_result(self, result: Any, host: str | None = None) -> None:
+        if not isinstance(result, Mapping) or not (result.get("checks") or "phase" in result):
+            self.findings.append(_failed_task(result, host))
+            return
+        for row in result["checks"]:
+            self.add_row(row)
+        # Whether anything was examined is asked again, of the whole.
+        self.findings += [dict(finding) for finding in result["findings"] if finding["code"] != NOTHING_EXAMINED]
+        self.phases.update(filter(None, [result.get("phase")]))
+        self._add_observations(dig(result, "observations", {}), result.get("cluster"))
+
+    def node_of(self) -> dict[str, str]:
+        """The Node that each host is: by a whole name or address, else by the name without its domain."""
+        by_name: dict[str, set[str]] = {}
+        for node, known in (self.nodes or {}).items():
+            for name in known["names"]:
+                by_name.setdefault(name, set()).add(node)
+                by_name.setdefault("short:" + _short(name), set()).add(node)
+        matches = {}
+        for host, known in self.hosts.items():
+            names = known.get("names", [host.lower()])
+            wanted = [*names, known.get("machine_id", ""), *("short:" + _short(name) for name in names)]
+            if unique := [by_name[name] for name in wanted if len(by_name.get(name, ())) == 1]:
+                matches[host] = min(unique[0])
+        return matches
+
+    def _add_observations(self, observed: Json, cluster: Json | None) -> None:
+        host = dig(observed, "host.name")
+        self.observations |= {(check, host): data for check, data in dig(observed, "checks", {}).items()}
+        self.narrowed |= bool(observed.get("narrowed"))
+        target = observed.get("target")
+        # The cluster knows its own version better than a host does.
+        if dig(target, "version") and (not self.target["version"] or (cluster and self.target["origin"] != GIVEN)):
+            self.target = dict(dig(observed, "target", {}))
+        if host:
+            self.hosts[host] = self.hosts.get(host, {}) | observed["host"]
+            self.policies[host] = observed.get("policy") or self.policies.get(host, {})
+        elif cluster:
+            self.cluster = self.cluster or cluster
+            self.nodes = observed["nodes"] if observed.get("nodes") is not None else self.nodes
+            self.halves |= dig(observed, "halves", {})
+            self.scope = observed["scope"] if observed.get("scope", ALL) != ALL else self.scope
+            self.state = observed.get("state") or self.state
+
+
+def flattened(results: Iterable[Any]) -> Iterator[Any]:
+    """A task with a loop registers a list. A skipped one has nothing to say."""
+    for result in results:
+        if isinstance(result, list):
+            yield from flattened(result)
+        elif isinstance(result, Mapping) and isinstance(result.get("results"), list):
+            yield from flattened(result["results"])
+        elif not (isinstance(result, Mapping) and result.get("skipped")):
+            yield result
+
+
+def wrong_cluster(joined: Joined) -> list[Json]:
+    members = [
+        name for name, host in joined.hosts.items() if host.get("platform") and {NODE, MASTER} & set(host["roles"])
+    ]
+    # A master need not be a Node, so masters alone prove nothing.
+    has_nodes = any(NODE in joined.hosts[name]["roles"] for name in members)
+    if joined.cluster is None or joined.nodes is None or not has_nodes or set(members) & set(joined.node_of()):
+        return []
+    message = (
+        f"None of the hosts ({listed(members)}) is a Node of {joined.cluster['name']}, "
+        f"which has {listed(joined.nodes) or 'no Nodes'}. The hosts and the API belong to different clusters."
+    )
+    remedy = "Set upgrade_guard_kubeconfig or upgrade_guard_context to this inventory's cluster."
+    return [run_finding("wrong_cluster", "inventory", message, remedy)]
+
+
+def _failed_task(result: Any, host: str | None) -> Json:
+    reason = dig(result, "msg", "") or "A result does not come from a module of upgrade_guard.cluster"
+    message = sentence(excerpt(reason, 1500))
+    return run_finding("bad_input", host or "options", message, "Correct this and run the checks again.", host=host)
+
+
+def _short(name: str) -> str:
+    is_address = name.replace(".", "").isdigit()
+    return name if is_address else name.partition(".")[0]

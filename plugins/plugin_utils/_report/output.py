@@ -1,0 +1,32 @@
+"""Write the report in every format."""
+
+from __future__ import annotations
+
+import json
+from pathlib import Path
+
+from ...module_utils._engine.findings import Json
+from .._render.html import render_html
+from .._render.junit import render_junit
+from .._render.markdown import render_markdown
+from .about_run import run_finding
+from .assembly import with_failure
+from .files import write_whole
+
+
+def write_report(report: Json, folder: Path) -> tuple[Json, list[str]]:
+    """Returns the report, with one more error if it could not be written, and the files."""
+    formats = {
+        "html": render_html(report),
+        "json": json.dumps(report, indent=1) + "\n",
+        "md": render_markdown(report),
+        "xml": render_junit(report),
+    }
+    contents = {folder / f"{report['name']}.{extension}": text for extension, text in formats.items()}
+    try:
+        write_whole(contents)
+    except OSError as error:
+        message = f"The reports cannot be written: {error.strerror}. Any that are there are from an earlier run."
+        remedy = "Free space there, or set upgrade_guard_report_dir to a folder that can be written."
+        return with_failure(report, run_finding("report_not_written", str(folder), message, remedy)), []
+    return report, [str(path) for path in contents]

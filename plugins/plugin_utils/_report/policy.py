@@ -1,0 +1,88 @@
+"""Which findings stop the play: fail_on, only_new and waivers."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from datetime import date
+from typing import Any
+
+from ...module_utils._checks.registry import BY_ID
+from ...module_utils._engine.errors import BadInput
+from ...module_utils._engine.findings import DEFAULT_FAIL_ON, ERROR, SKIP, STATUSES, WARN, Json
+from ...module_utils._engine.gate import NOTHING_EXAMINED, RUN
+from ...module_utils._engine.values import as_bool, as_names, suggestion
+from ...module_utils._formats.text import sentence
+from .about_run import ALWAYS_BLOCKING, run_finding
+from .changes import EXISTING
+from .joining import Joined
+from .waivers import Waiver, parse_waivers
+
+
+@dataclass(frozen=True)
+class Policy:
+    fail_on: Sequence[str] = DEFAULT_FAIL_ON
+    only_new: bool = False
+    waivers: Sequence[Waiver] = ()
+
+    def excuses(self, finding: Json) -> bool:
+        if finding["waiver"]:
+            return True
+        check = BY_ID.get(finding["check"])
+        shows_unfinished = check is not None and finding["code"] in check.unfinished
+        return self.only_new and finding["change"] == EXISTING and finding["status"] != ERROR and not shows_unfinished
+
+
+class Policies:
+    """A host's findings are judged by its own variables, and all others by the report's options."""
+
+    def __init__(self, options: Mapping[str, Any], joined: Joined, today: date) -> None:
+        self._joined, self._today = joined, today
+        self._used: set[Waiver] = set()
+        self.general = self._parse(options)
+        self._by_host = {host: self._parse(given) for host, given in joined.policies.items() if given}
+
+    def of(self, finding: Json) -> Policy:
+        return self._by_host.get(finding["host"], self.general)
+
+    def apply(self, finding: Json) -> Json:
+        policy = self.of(finding)
+        is_binding = finding["check"] == RUN and finding["code"] in ALWAYS_BLOCKING
+        if not is_binding and finding["code"] != NOTHING_EXAMINED:
+            matching = [w for w in policy.waivers if w.matches(finding) and not w.has_expired(self._today)]
+            self._used.update(matching)
+            finding["waiver"] = matching[0].reason if matching else None
+        finding["blocking"] = is_binding or (finding["status"] in policy.fail_on and not policy.excuses(finding))
+        return finding
+
+    def idle_waivers(self, all_visited: bool) -> list[Json]:
+        """To be asked once every finding has been through `apply`."""
+        known = {*BY_ID, RUN, *(check for check, _host in self._joined.rows)}
+        ran = {RUN, *(row["id"] for row in self._joined.rows.values() if row["status"] != SKIP)}
+        findings = []
+        for waiver in dict.fromkeys(w for policy in (self.general, *self._by_host.values()) for w in policy.waivers):
+            if waiver.has_expired(self._today):
+                message = f"This waiver expired on {waiver.expires}. Its reason: {sentence(waiver.reason)}"
+                findings.append(run_finding("expired_waiver", waiver.name, message, "Remove it, or renew it.", WARN))
+            elif waiver.check not in known and not self._joined.narrowed:
+                message = f"This waiver names no check. {suggestion(waiver.check, known)}"
+                findings.append(run_finding("unused_waiver", waiver.name, message, "Correct it, or remove it.", WARN))
+            elif waiver not in self._used and waiver.check in ran and all_visited:
+                message = f"This waiver matches no finding. Its reason: {sentence(waiver.reason)}"
+                remedy = "Remove it, or compare its code and subject with the findings'."
+                findings.append(run_finding("unused_waiver", waiver.name, message, remedy, WARN))
+        return findings
+
+    def _parse(self, given: Mapping[str, Any]) -> Policy:
+        try:
+            fail_on = (
+                DEFAULT_FAIL_ON if given.get("fail_on") is None else as_names(given["fail_on"], "fail_on", STATUSES)
+            )
+            return Policy(
+                fail_on, as_bool(given.get("only_new") or False, "only_new"), parse_waivers(given.get("waivers"))
+            )
+        except BadInput as error:
+            self._joined.findings.append(
+                run_finding("bad_input", "options", error.message, error.remedy or "Correct it.")
+            )
+            return Policy()

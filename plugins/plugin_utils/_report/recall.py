@@ -1,0 +1,40 @@
+"""What the check modules are told of the baseline. They only read it."""
+
+from __future__ import annotations
+
+import os
+from pathlib import Path
+
+from ...module_utils._engine.check import PRE
+from ...module_utils._engine.errors import Unreadable
+from ...module_utils._engine.findings import ERROR, Json, in_order, worst
+from .about_run import baseline_finding
+from .baseline import entries_of, load_baseline
+
+
+def recall(path: object, phase: str, host: str | None = None) -> tuple[Json, Unreadable | None]:
+    """The record for one host, or for the cluster, and the reason if the file is there but of no use."""
+    try:
+        baseline = load_baseline(Path(os.path.abspath(os.path.expanduser(str(path))))) if path else None
+    except Unreadable as problem:
+        return {}, problem
+    if baseline is None or (baseline["closed_at"] and phase == PRE):
+        return {}, None
+    entry = entries_of(baseline).get(host, {"state": {}, "checks": {}})
+    return {
+        "target": baseline["target"],
+        "target_assumed": baseline["target_assumed"],
+        "closed": bool(baseline["closed_at"]),
+        "ids": baseline["identity"]["ids"],
+        "machine_id": baseline["identity"]["hosts"].get(host),
+        "version": entry["state"].get("version"),
+        # The cluster's are compared in the report, and are too large to send to a bastion.
+        "observations": {name: check.get("observation") for name, check in entry["checks"].items()} if host else {},
+    }, None
+
+
+def with_problem(result: Json, problem: Unreadable | None) -> Json:
+    if problem is None:
+        return result
+    findings = in_order([baseline_finding(problem), *result["findings"]])
+    return {**result, "verdict": worst([ERROR, result["verdict"]]), "findings": findings}
