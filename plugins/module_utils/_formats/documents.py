@@ -25,6 +25,7 @@ _PROMPT = (
     r"(?:\[[^\]\n\"]*[@ ][^\]\n\"]*\] ?[$#%]|[\w.-]+@[\w.-]+[: ][^\n$#%]*[$#%]|[a-z]*sh-[\d.]+[$#]|[$%>\u276f\u279c])"
     r"(?: |$)|(?:PS |[A-Z]:\\)[^\n>]*>|\++ (?:oc|kubectl) "
 )
+_WARNING_WORDS = ("Warning", "WARNING", "warning")
 _WARNING = r"(?:Warning|WARNING|warning): |[IWE]\d{4} \d\d:\d\d:|Flag --|No resources found|Script (?:started|done) "
 # What a terminal adds to a command's output. It starts in the first column, where saved data has only keys.
 _CHATTER = re.compile(rf"^(?:{_PROMPT}|{_WARNING}).*", re.MULTILINE)
@@ -84,7 +85,8 @@ def collector_paused() -> Iterator[None]:
 
 
 def _load(text: str) -> list[Any]:
-    if (documents := load_block_yaml(text)) and not _CHATTER.match(text):
+    # A client's warning is the only chatter that is valid YAML.
+    if (documents := load_block_yaml(text)) and not any(key in documents[0] for key in _WARNING_WORDS):
         return documents
     if "\x1b" in text:
         text = _COLOUR.sub("", text)

@@ -73,7 +73,9 @@ def load_yaml(text: str) -> list[Any]:
         return _build(getattr(yaml, "CBaseLoader", yaml.BaseLoader)(text).get_event)
     except yaml.MarkedYAMLError as error:
         mark = error.problem_mark or error.context_mark
-        raise Malformed("is not valid YAML", mark.line + 1 if mark else None) from None
+        line = mark.line + 1 if mark else None
+        # libyaml looks ahead, so its own limit may strike first.
+        raise (too_deep(line) if "depth" in str(error.problem) else Malformed("is not valid YAML", line)) from None
     except (yaml.YAMLError, ValueError, OverflowError):
         control = re.search("[\x00-\x08\x0b\x0c\x0e-\x1f\x7f-\x84\x86-\x9f\ud800-\udfff\ufffe\uffff]", text)
         line = text.count("\n", 0, control.start()) + 1 if control else None

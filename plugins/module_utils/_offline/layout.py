@@ -9,7 +9,7 @@ from datetime import datetime
 from typing import Any
 
 from .._cluster.needs import Kind
-from .._cluster.source import BOOTSTRAP_BUNDLE, Coverage
+from .._cluster.source import BOOTSTRAP_BUNDLE, SAVED, Coverage
 from .._engine.check import OPENSHIFT4
 from .._engine.errors import NotCarried, Unreadable
 from .._formats.objects import parse_time
@@ -35,14 +35,14 @@ class Holding:
 
 
 class Layout:
-    name: str
+    name = ""
     # How messages speak of it.
     title: str
 
     def __init__(self, tree: Tree, roots: Sequence[str]) -> None:
         self.tree = tree
         self.roots = roots
-        self.store = Store(tree)
+        self.store = Store(tree, hand_saved=self.name == SAVED)
 
     def holding(self, kind: Kind[Any]) -> Holding:
         raise self.lacks(kind)

@@ -12,7 +12,7 @@ from .insights import Insights
 from .layout import BootstrapBundle, Layout
 from .must_gather import CLUSTER_SCOPED, MustGather
 from .saved import Saved
-from .tree import Folder, OneFile, Tree
+from .tree import Folder, OneFile, Tree, base_name
 
 # How many folders may lie above a layout's own.
 _MAX_WRAPPING = 5
@@ -81,8 +81,10 @@ def _layout_among(tree: Tree, folders: list[str]) -> Layout | None:
             _require_one(tree, roots)
             return layout(tree, roots)
     if roots := having(CLUSTER_SCOPED, "namespaces/*/core/", "namespaces/*/apps/", "namespaces/*/*.*/"):
-        # Several images make several folders, side by side, and only one of them is the default image's.
+        # Several images make several folders, side by side, and each run leaves a timestamp beside them.
         _require_one(tree, sorted({root.rstrip("/").rpartition("/")[0] for root in roots}))
+        if not tree.files("timestamp", roots[0].removesuffix(base_name(roots[0]) + "/")):
+            _require_one(tree, having(f"{CLUSTER_SCOPED}config.openshift.io/clusteroperators*"))
         return MustGather(tree, roots)
     return None
 

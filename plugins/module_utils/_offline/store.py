@@ -62,8 +62,9 @@ class Batch:
 
 
 class Store:
-    def __init__(self, tree: Tree) -> None:
+    def __init__(self, tree: Tree, hand_saved: bool) -> None:
         self._tree = tree
+        self._hand_saved = hand_saved
         self._files: dict[tuple[str, bool], list[Batch] | Unreadable] = {}
         self._items: dict[tuple[str, int, int], Stored] = {}
 
@@ -95,6 +96,9 @@ class Store:
     def _read(self, path: str, whole: bool, sieve: Sieve) -> tuple[list[Batch], bool]:
         """The batches, and whether nothing was left out of them."""
         text, label = self._tree.text(path), self._tree.label(path)
+        # Half an object is often valid YAML, but a collector never ends a file in the middle of a line.
+        if not self._hand_saved and text.startswith("---\napiVersion: ") and not text.endswith("\n"):
+            raise Unreadable(f"{label} is cut short.", _AGAIN)
         try:
             if parts := split_list(text):
                 envelope, items = parts
