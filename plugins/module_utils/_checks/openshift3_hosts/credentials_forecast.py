@@ -10,7 +10,7 @@ from ..._formats.env_bash import read_bash
 from ..._formats.env_converter import ConversionFails, convert
 from ..._formats.text import command
 from ..._host.evidence import Host
-from .environment import EnvFile, SysconfigFiles, comparable, is_compared, is_vital, named
+from .environment import EXPECTED_TO_DIFFER, EnvFile, SysconfigFiles, comparable, is_vital, named
 from .master_env import MasterEnv
 
 _REQUOTE = (
@@ -78,7 +78,7 @@ def _conversion_faults(host: Host, run: Run, api: EnvFile) -> Events:
     sourced = read_bash(converted)
     if stop := sourced.stop:
         key = converted.split("\n")[stop.line - 1].partition("=")[0]
-        keys = [key] if key in api.variables or not is_compared(key, run) else []
+        keys = [key] if key in api.variables or key in EXPECTED_TO_DIFFER else []
         message = (
             f"The master.env that the upgrade makes of {api.path} will break the API and controllers pods. "
             f"In the line {f'for {key}' if keys else 'of one setting'}, {stop.reason}."
