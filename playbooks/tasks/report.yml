@@ -5,7 +5,7 @@
     name: "{{ _upgrade_guard_name }}"
     results: ["{{ _upgrade_guard_cluster }}"]
     host_results: "{{ _upgrade_guard_host_results | default(omit) }}"
-    report_dir: "{{ upgrade_guard_report_dir | default(omit) }}"
+    report_dir: "{{ _upgrade_guard_report_dir | default(upgrade_guard_report_dir) | default(omit) }}"
     baseline: "{{ upgrade_guard_baseline | default(omit) }}"
     baseline_mode: "{{ _upgrade_guard_baseline_mode | default(omit) }}"
     phase: "{{ _upgrade_guard_report_phase | default(omit) }}"

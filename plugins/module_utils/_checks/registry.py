@@ -10,5 +10,6 @@ from .kubernetes.index import CHECKS as KUBERNETES
 from .openshift.index import CHECKS as OPENSHIFT
 from .openshift3_hosts.index import CHECKS as OPENSHIFT3_HOSTS
 
-CHECKS: tuple[Check, ...] = (*OPENSHIFT3_HOSTS, *HOSTS, *CORE, *OPENSHIFT, *KUBERNETES, *BOOTSTRAP)
+# A wait shows the first finding in this order, so the update itself comes before its pods.
+CHECKS: tuple[Check, ...] = (*OPENSHIFT3_HOSTS, *HOSTS, *OPENSHIFT, *CORE, *KUBERNETES, *BOOTSTRAP)
 BY_ID = {check.id: check for check in CHECKS}

@@ -87,7 +87,10 @@ def _detect(snapshot: Snapshot, identity: Identity) -> None:
 
 def _infer_from_nodes(snapshot: Snapshot, identity: Identity) -> None:
     """A capture seldom has /version. The masters' kubelets are the nearest thing to it."""
-    if identity.platform and identity.version and identity.version == (identity.desired or identity.version):
+    if identity.platform and identity.version:
+        # An update of OpenShift 4 moves the API servers first, and the kubelets last.
+        newest_release = identity.desired or identity.version
+        identity.kubernetes_version = identity.kubernetes_version or Version(*kubernetes_series(newest_release))
         return
     nodes = _carried(lambda: snapshot.objects(NODES)) or []
     versions = [kubelet_version(node) for node in [n for n in nodes if is_control_plane(n)] or nodes]

@@ -43,6 +43,10 @@ class GuardAction(ActionBase):
         # Under a callback that prints JSON, standard output belongs to the program that reads it.
         self._display.display(text, stderr="json" in str(constants.DEFAULT_STDOUT_CALLBACK))
 
+    def show_progress(self, line: str) -> None:
+        # Standard output is held back when it is a pipe, as under tee or in CI.
+        self._display.display(line, stderr=True)
+
     def _validated(self) -> Json:
         spec = SPECS[self.module]
         args = {name: plain(value) for name, value in self._task.args.items() if value is not None}

@@ -44,7 +44,8 @@ class ClusterAction(GuardAction):
 
         with self._task_environment():
             return finish(
-                params, lambda: with_problem(run_named(self.module, params, progress=self.show, login=login), problem)
+                params,
+                lambda: with_problem(run_named(self.module, params, progress=self.show_progress, login=login), problem),
             )
 
     @contextlib.contextmanager

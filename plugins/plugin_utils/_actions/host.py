@@ -17,7 +17,7 @@ class HostAction(GuardAction):
         fail_on = as_names(params["fail_on"], "fail_on", STATUSES)
         access = host_access(self, task_vars)
         recorded, problem = recall(params["baseline"], params["phase"], access.name)
-        result = check_host(access, as_selection(self.module, params), recorded, self.show)
+        result = check_host(access, as_selection(self.module, params), recorded, self.show_progress)
         narrowed = bool(params.get("only")) or self.module != "host_checks"
         result["observations"] |= {"narrowed": narrowed, "policy": params.get("policy")}
         return gated(with_problem(result, problem), fail_on)

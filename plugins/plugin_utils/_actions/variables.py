@@ -7,6 +7,7 @@ from collections.abc import Iterable
 
 from ...module_utils._engine.findings import Json
 from .._report.about_run import run_finding
+from .hook_variables import HOOK_VARIABLES
 
 PREFIX = "upgrade_guard_"
 VARIABLES = (
@@ -33,6 +34,7 @@ VARIABLES = (
     "waivers",
     "report_dir",
     "baseline",
+    *HOOK_VARIABLES,
 )
 # Registered by the roles.
 RESULTS = ("result",)

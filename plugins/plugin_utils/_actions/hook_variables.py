@@ -1,0 +1,5 @@
+"""The variables that only the hooks read, without their prefix."""
+
+from __future__ import annotations
+
+HOOK_VARIABLES: tuple[str, ...] = ("ansible_playbook",)
