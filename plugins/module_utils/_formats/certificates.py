@@ -86,7 +86,7 @@ def chains_to(
 def signed_by(certificate: Certificate, signer: Certificate) -> bool:
     """A new authority can reuse an old one's name, so the signature decides."""
     from cryptography.exceptions import InvalidSignature, UnsupportedAlgorithm
-    from cryptography.hazmat.primitives.asymmetric import dsa, ec, padding, rsa
+    from cryptography.hazmat.primitives.asymmetric import ec, padding, rsa
 
     if certificate.issuer != signer.subject:
         return False
@@ -100,8 +100,6 @@ def signed_by(certificate: Certificate, signer: Certificate) -> bool:
             key.verify(*signed, scheme if isinstance(scheme, padding.PSS) else padding.PKCS1v15(), digest)
         elif isinstance(key, ec.EllipticCurvePublicKey):
             key.verify(*signed, ec.ECDSA(digest))
-        elif isinstance(key, dsa.DSAPublicKey):
-            key.verify(*signed, digest)
         else:
             key.verify(*signed)
     except (InvalidSignature, UnsupportedAlgorithm, TypeError, ValueError):

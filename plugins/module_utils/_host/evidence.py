@@ -12,8 +12,8 @@ from .script import MAX_FILE_BYTES, Answer
 
 FILE, EMPTY, DIRECTORY, OTHER, ABSENT, DENIED = "file", "empty", "directory", "other", "absent", "denied"
 BECOME = "Run with --become, or set ansible_become=true for this host."
-# What `timeout` exits with, after TERM and after KILL.
-_TIMED_OUT = (124, 137)
+# What `timeout` exits with: after TERM, after KILL, and after BusyBox's TERM.
+_TIMED_OUT = (124, 137, 143)
 
 
 @dataclass(frozen=True)
@@ -105,10 +105,31 @@ class Host:
         started = ("limit", "missing", "offline")
         return sorted({name for what, name in self.answer.values if what in started and name.startswith(prefix)})
 
+    def sent(self, prefix: str) -> dict[str, str]:
+        """What probes sent with `ug_send output`, by the rest of its name."""
+        return {
+            name.removeprefix(prefix): data.decode("utf-8", "replace")
+            for (what, name), data in self.answer.data.items()
+            if what == "output" and name.startswith(prefix)
+        }
+
+    def said(self, what: str) -> dict[str, str]:
+        """The values that probes gave with `ug_say`, by name."""
+        return {name: value for (kind, name), value in self.answer.values.items() if kind == what}
+
+    def require_access(self, tag: str) -> None:
+        """Raise if `ug_open` was refused a file under this tag."""
+        for path in self.said(f"denied:{tag}"):
+            raise self._denied(path)
+
+    def require_running(self) -> None:
+        if not self.running:
+            raise NotCarried(f"This needs a running host, and only the files under {self.root} were read.")
+
     def output(self, name: str) -> Output:
         values = self.answer.values
         if ("offline", name) in values:
-            raise NotCarried(f"This needs a running host, and only the files under {self.root} were read.")
+            self.require_running()
         if tool := values.get(("missing", name)):
             raise NotCarried(f"The host has no {tool} command.", f"Install {tool} on the host, or check this by hand.")
         status = int(values["exit", name])

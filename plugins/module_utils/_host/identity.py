@@ -31,7 +31,13 @@ _OPENSHIFT3_MASTER = [
     *(f"/etc/sysconfig/{name}-master-api.backup" for name in FLAVOURS),
 ]
 _OPENSHIFT3_NODE = ["/etc/origin/node", *_NODE_UNIT_FILES]
-_OPENSHIFT4 = ["/etc/machine-config-daemon", "/etc/pivot", "/opt/openshift/manifests"]
+_OPENSHIFT4 = [
+    "/etc/machine-config-daemon",
+    "/etc/pivot",
+    "/opt/openshift/manifests",
+    "/etc/kubernetes/static-pod-resources",
+    "/etc/kubernetes/manifests/etcd-member.yaml",
+]
 _ROLE_FILES = {
     MASTER: [
         *_OPENSHIFT3_MASTER,
@@ -58,17 +64,19 @@ _MARKERS = [path for table in (_ROLE_FILES, _PLATFORM_FILES) for paths in table.
 _PACKAGES = " ".join(f"{name} {name}-node" for name in FLAVOURS)
 
 PROBES = [
-    *(probes.stat(path) for path in ("/", *_MARKERS, *ADMIN_KUBECONFIGS)),
-    *(probes.read(path) for path in ("/etc/machine-id", "/etc/hostname", _HOSTNAME_OVERRIDE)),
-    '[ -n "$R" ] || ug_say name "$(uname -n)" -',
-    '[ ! -d "$R/etc/origin" ] || '
-    + probes.run("rpm version", "rpm", f'rpm -q --qf "v%{{VERSION}}\\n" {_PACKAGES}', 10),
-    '[ ! -d "$R/etc/kubernetes" ] || ' + probes.run("kubelet version", "kubelet", "kubelet --version", 10),
+    f'for p in / {" ".join(dict.fromkeys([*_MARKERS, *ADMIN_KUBECONFIGS]))}; do ug_stat "$p"; done',
+    probes.read(_HOSTNAME_OVERRIDE),
+    # The shell reads these itself: every process started here is paid for on every host.
+    'for p in /etc/machine-id /etc/hostname; do w=; ug_path $p; [ ! -f "$P" ] || read -r w ug_l <"$P"; '
+    'ug_say word "$w" $p; done',
+    '[ -z "$LIVE" ] || ug_say name "$(uname -n)" -',
+    "! ug_has /etc/origin || " + probes.run("rpm version", "rpm", f'rpm -q --qf "v%{{VERSION}}\\n" {_PACKAGES}', 10),
+    f"! ug_has /etc/kubernetes || ug_has /etc/origin {' '.join(_OPENSHIFT4[:2])} || "
+    + probes.run("kubelet version", "kubelet", "kubelet --version", 10),
     # Only this key leaves the host here: the files hold credentials too.
-    *(
-        f'[ ! -f "$R{path}" ] || grep "^IMAGE_VERSION=" "$R{path}" | ug_send output "image version {path}"'
-        for path in (*_MASTER_UNIT_FILES[::2], *_NODE_UNIT_FILES)
-    ),
+    f"for p in {' '.join([*_MASTER_UNIT_FILES[::2], *_NODE_UNIT_FILES])}; do ug_path $p; "
+    '[ -f "$P" ] && while read -r w || [ -n "$w" ]; do '
+    'case $w in IMAGE_VERSION=*) ug_say image "${w%% *}" $p;; esac; done <"$P"; done',
 ]
 
 
@@ -81,12 +89,23 @@ def identify(host: Host, roles: Sequence[str] = ()) -> None:
         # What cannot be seen may be there, and its check will then ask for become.
         return any(host.raw_state(path) != ABSENT for path in paths)
 
-    host.platform = next((platform for platform, paths in _PLATFORM_FILES.items() if has(paths)), None)
+    def shows(paths: Sequence[str]) -> bool:
+        return any(host.raw_state(path) not in (ABSENT, DENIED) for path in paths)
+
+    # A closed /etc/kubernetes hides OpenShift's files, but is no sign of them.
+    host.platform = next(
+        (name for test in (shows, has) for name, paths in _PLATFORM_FILES.items() if test(paths)), None
+    )
     by_files = {role for role, paths in _ROLE_FILES.items() if has(paths)}
     by_groups = {role for role, groups in GROUPS.items() if set(groups) & set(host.inventory.groups)}
     host.roles = frozenset(roles or by_files | by_groups)
-    host.hostname = host.answer.values.get(("name", "-")) or _first_word(host, "/etc/hostname")
+    host.hostname = host.answer.values.get(("name", "-")) or host.said("word").get("/etc/hostname", "")[:253]
     host.version = _version(host)
+
+
+def is_bystander(host: Host) -> bool:
+    """A load balancer or NFS server: it has no role, in an inventory that gives other hosts one."""
+    return not host.roles and any(host.inventory.members(role) for role in GROUPS)
 
 
 def describe(host: Host) -> Json:
@@ -98,7 +117,7 @@ def describe(host: Host) -> Json:
         "name": host.name,
         "platform": host.platform,
         "roles": sorted(host.roles),
-        "machine_id": _first_word(host, "/etc/machine-id"),
+        "machine_id": host.said("word").get("/etc/machine-id", "")[:64],
         "names": list(dict.fromkeys(str(name).lower() for name in names if name)),
         "admin_kubeconfig": next(iter(readable_first), None),
         "version": str(host.version) if host.version else None,
@@ -119,10 +138,10 @@ def _migration(host: Host) -> list[str] | None:
 
 def _version(host: Host) -> Version | None:
     """RHCOS has only its kubelet's version, which is not OpenShift's, so it gives none."""
-    prefixes = {OPENSHIFT3: ("rpm version", "image version"), KUBERNETES: ("kubelet version",)}
-    for prefix in prefixes.get(host.platform or "", ()):
-        text = b" ".join(data for (what, name), data in host.answer.data.items() if name.startswith(prefix))
-        versions = [parse_version(word) for word in re.findall(r"\bv\d+\.\d+(?:\.\d+)?", text.decode("latin-1"))]
+    sources = {OPENSHIFT3: [host.sent("rpm version"), host.said("image")], KUBERNETES: [host.sent("kubelet version")]}
+    for source in sources.get(host.platform or "", ()):
+        words = re.findall(r"\bv\d+\.\d+(?:\.\d+)?", " ".join(source.values()))
+        versions = [parse_version(word) for word in words]
         if any(versions):
             return max(filter(None, versions), key=lambda version: version.release)
     return None

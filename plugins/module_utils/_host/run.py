@@ -6,11 +6,11 @@ import functools
 import secrets
 import time
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from typing import Any
 
 from .._checks.registry import CHECKS
-from .._engine.check import HOST, HOST_ROLES, PLATFORMS, POST, Check, Run, require_platform
+from .._engine.check import ETCD, HOST, HOST_ROLES, PLATFORMS, POST, Check, Run, require_platform
 from .._engine.errors import NotApplicable, NotCarried, Unreadable
 from .._engine.findings import Events, Json
 from .._engine.gate import refuse_empty
@@ -22,6 +22,7 @@ from .._engine.waiting import Progress, wait_for
 from .._formats.versions import parse_version
 from . import identity
 from .evidence import Host, Inventory
+from .probes import ProbeRun
 from .script import build_script, parse_answer
 
 # Runs (script, marker) on the host and returns its whole output, or raises Unreadable.
@@ -44,8 +45,8 @@ def check_host(
     timeout = as_number(params.get("wait_timeout") or 0, "wait_timeout")
     outcomes, _waited = wait_for(listed, one_pass.run, timeout, lambda line: progress(f"{access.name}: {line}"))
     host, result = one_pass.host, result_of(outcomes)
-    # On a host of the cluster a check may simply not apply. Anywhere else, this is the wrong host or root.
-    if host is None or host.platform is None:
+    # On a host that belongs here a check may simply not apply. Anywhere else, this is the wrong host or root.
+    if host is None or not (host.platform or host.roles == {ETCD} or identity.is_bystander(host)):
         result = refuse_empty(result, access.name)
     observations = {
         "host": identity.describe(host) if host else {"name": access.name},
@@ -96,25 +97,37 @@ class _HostPass:
         except Unreadable as error:
             return functools.partial(_raise, error)
         self.target = choose_target(self._params.get("target_version"), self.phase, host.version, None, self._recorded)
-        return lambda check: _judge(check, host, self._run_of(check, self.target))
+        return lambda check: _judge(check, host, self._run_of(check, self.target), check.id in self.selection.only)
 
     def _run_of(self, check: Check, target: Target) -> Run:
-        run = Run(self.phase, target.version, target.origin, parse_version(self._recorded.get("version")))
-        before = self._recorded.get("observations", {}).get(check.id)
-        return replace(run, options=self.selection.options[check.id], before=before)
+        return ProbeRun(
+            self.phase,
+            target.version,
+            target.origin,
+            parse_version(self._recorded.get("version")),
+            options=self.selection.options[check.id],
+            before=(self._recorded.get("observations") or {}).get(check.id),
+            inventory=self._access.inventory,
+        )
 
 
 def _raise(error: Unreadable, _check: Check) -> Events:
     raise error
 
 
-def _judge(check: Check, host: Host, run: Run) -> Events:
+def _judge(check: Check, host: Host, run: Run, named: bool) -> Events:
+    if not host.platform and not host.roles:
+        if identity.is_bystander(host):
+            raise NotApplicable("The host is no master, node or etcd member.")
+        # Otherwise a sound clock and disk would pass a host that is not the cluster's at all.
+        if not named:
+            raise NotApplicable("The host has none of the files of OpenShift or Kubernetes.")
     if host.platform:
         require_platform(check, host.platform)
     if check.roles and not host.roles & set(check.roles):
         raise NotApplicable(f"Applies to a host with the role {' or '.join(check.roles)}.")
     if not host.platform and tuple(check.platforms) != PLATFORMS:
-        if not host.roles or host.roles == {"etcd"}:
+        if not host.roles or host.roles == {ETCD}:
             raise NotApplicable("The host has none of the files of OpenShift or Kubernetes.")
         raise NotCarried(
             f"The host should be a {' and '.join(sorted(host.roles))}, but has none of the files of one.",

@@ -1,0 +1,23 @@
+"""Flags that a kubelet refuses to start with, by the Kubernetes minor that removed them."""
+
+from __future__ import annotations
+
+_BY_MINOR = {
+    24: "network-plugin network-plugin-mtu cni-bin-dir cni-cache-dir cni-conf-dir docker-endpoint "
+    "image-pull-progress-deadline dynamic-config-dir non-masquerade-cidr",
+    26: "add-dir-header alsologtostderr log-backtrace-at log-dir log-file log-file-max-size logtostderr "
+    "one-output skip-headers skip-log-headers stderrthreshold",
+    27: "container-runtime master-service-namespace",
+    31: "keep-terminated-pod-volumes iptables-drop-bit iptables-masquerade-bit",
+    # These went earlier. 1.33 is the oldest kubelet that was seen to refuse them.
+    33: "azure-container-registry-config bootstrap-checkpoint-path enable-cadvisor-json-endpoints "
+    "experimental-bootstrap-kubeconfig experimental-check-node-capabilities-before-mount "
+    "experimental-kernel-memcg-notification redirect-container-streaming seccomp-profile-root",
+    34: "cloud-config register-schedulable",
+    35: "pod-infra-container-image",
+}
+REMOVED_IN = {f"--{flag}": (1, minor) for minor, flags in _BY_MINOR.items() for flag in flags.split()}
+
+KUBEADM_FLAGS = "/var/lib/kubelet/kubeadm-flags.env"
+# `kubeadm upgrade` takes these out of its own file.
+KUBEADM_REMOVES = ("--pod-infra-container-image",)

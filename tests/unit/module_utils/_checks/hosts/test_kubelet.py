@@ -1,0 +1,135 @@
+import json
+
+import pytest
+
+from tests.unit.harness import codes
+from tests.unit.staged_host import RHCOS_NODE, SHELLS, StagedHost, only_finding, status
+
+CONFIG, FLAGS, EXTRA = "/var/lib/kubelet/config.yaml", "/var/lib/kubelet/kubeadm-flags.env", "/etc/default/kubelet"
+KIND = "apiVersion: kubelet.config.k8s.io/v1beta1\nkind: KubeletConfiguration\n"
+KUBEADM = {
+    "/etc/kubernetes/manifests": None,
+    "/usr/lib/systemd/system/kubelet.service": "[Service]\nExecStart=/usr/bin/kubelet --logtostderr\n",
+    "/usr/lib/systemd/system/kubelet.service.d/10-kubeadm.conf": f"""[Service]
+Environment="KUBELET_KUBECONFIG_ARGS=--kubeconfig=/etc/kubernetes/kubelet.conf"
+Environment="KUBELET_CONFIG_ARGS=--config={CONFIG}"
+# Environment="OLD=--config=/etc/old.yaml"
+EnvironmentFile=-{FLAGS}
+EnvironmentFile=-{EXTRA}
+ExecStart=
+ExecStart=/usr/bin/kubelet $KUBELET_KUBECONFIG_ARGS $KUBELET_CONFIG_ARGS $KUBELET_KUBEADM_ARGS $KUBELET_EXTRA_ARGS
+""",
+    FLAGS: 'KUBELET_KUBEADM_ARGS="--container-runtime-endpoint=unix:///run/c.sock --pod-infra-container-image=p:3"\n',
+    CONFIG: KIND,
+}
+RHCOS = RHCOS_NODE | {
+    "/etc/systemd/system/kubelet.service": "[Service]\nExecStartPre=/bin/rm -f x\nExecStart=/usr/bin/hyperkube \\\n"
+    "    kubelet \\\n      --config=/etc/kubernetes/kubelet.conf \\\n      --container-runtime=remote \\\n"
+    "      --v=${LEVEL}\n\nRestart=always\n"
+}
+
+
+def check(tmp_path, files, target="1.35", **arguments):
+    return StagedHost(tmp_path, files).check("kubelet_config", target_version=target, **arguments)
+
+
+@pytest.mark.parametrize("shell", SHELLS)
+@pytest.mark.parametrize(("files", "target"), [(KUBEADM, "1.35"), (RHCOS, "4.14")])
+def test_stock_hosts_pass_under_a_root(tmp_path, files, target, shell):
+    staged = StagedHost(tmp_path, files, shell)
+    assert status(staged.check("kubelet_config", target_version=target, root=str(staged.root))) == "pass"
+
+
+@pytest.mark.parametrize(
+    ("text", "target", "removed"),
+    [
+        ("KUBELET_EXTRA_ARGS=--container-runtime=remote", "1.27", "--container-runtime"),
+        ("KUBELET_EXTRA_ARGS=--container-runtime=remote", "1.26", None),
+        ('KUBELET_EXTRA_ARGS="--v 2 \\\n--network_plugin cni"', "1.24", "--network-plugin"),
+        ('KUBELET_EXTRA_ARGS="--v=2\n--cloud-config=/c\n"', "1.34", "--cloud-config"),
+        ("KUBELET_EXTRA_ARGS=--pod-infra-container-image=p", "1.35", "--pod-infra-container-image"),
+        ("#KUBELET_EXTRA_ARGS=--network-plugin=cni\nUNUSED=--network-plugin=cni", "1.30", None),
+    ],
+)
+def test_whole_flags_that_reach_the_kubelet_count(tmp_path, text, target, removed):
+    found = [(f["id"], f["status"]) for f in check(tmp_path, KUBEADM | {EXTRA: text}, target)["findings"]]
+    assert found == [(f"kubelet_config:removed_flag:host1:{EXTRA}:{removed}", "fail")] * bool(removed)
+
+
+def test_without_a_target_a_doomed_flag_is_unknown_or_warns(tmp_path):
+    staged = StagedHost(tmp_path, KUBEADM | {EXTRA: "KUBELET_EXTRA_ARGS=--container-runtime=remote"})
+    assert status(staged.check("kubelet_config")) == "unknown"
+    assert status(staged.tools(kubelet="echo Kubernetes v1.26.1").check("kubelet_config")) == "warn"
+
+
+@pytest.mark.parametrize(("installed", "verdict"), [("1.34.2", "pass"), ("1.35.0", "fail")])
+def test_afterwards_the_installed_kubelet_decides(tmp_path, installed, verdict):
+    staged = StagedHost(tmp_path, KUBEADM).tools(kubelet=f"echo Kubernetes v{installed}")
+    assert status(staged.check("kubelet_config", phase="post", target_version="1.35")) == verdict
+
+
+@pytest.mark.parametrize(
+    ("content", "code", "words"),
+    [
+        (None, "config_missing", "is a folder"),
+        ("", "config_invalid", "is empty"),
+        (KIND + "a: [hunter2\nb: }", "config_invalid", "not valid YAML near line"),
+        ("kind: Config\nusers:\n- user:\n    client-key-data: hunter2\n", "config_invalid", "not a KubeletConf"),
+    ],
+)
+def test_a_file_that_the_kubelet_cannot_load(tmp_path, content, code, words):
+    result = check(tmp_path, KUBEADM | {CONFIG: content})
+    assert (only_finding(result)["code"], words in only_finding(result)["message"]) == (code, True)
+    assert "hunter2" not in json.dumps(result)
+
+
+def test_the_file_is_the_one_that_the_unit_finally_names(tmp_path):
+    result = check(tmp_path, KUBEADM | {EXTRA: "KUBELET_EXTRA_ARGS=--config /etc/gone.yaml"})
+    assert only_finding(result)["id"] == "kubelet_config:config_missing:host1:/etc/gone.yaml"
+
+
+def test_no_unit_is_unknown(tmp_path):
+    assert status(check(tmp_path, RHCOS_NODE)) == "unknown"
+
+
+def upgraded(tmp_path, before, after, options=None):
+    staged = StagedHost(tmp_path, before)
+    recorded = json.loads(json.dumps(staged.check("kubelet_config")["observations"]["checks"]))
+    assert "hunter2" not in json.dumps(recorded)
+    staged.write(after).tools(kubelet="echo Kubernetes v1.34.1")
+    return staged.check("kubelet_config", options, phase="post", recorded={"observations": recorded})
+
+
+TUNED = KIND + "maxPods: 250\nfailSwapOn: false\nevictionHard: {memory.available: 1Gi}\nproviderID: hunter2\n"
+
+
+def test_lost_and_changed_settings_are_named(tmp_path):
+    finding = only_finding(upgraded(tmp_path, KUBEADM | {CONFIG: TUNED}, {CONFIG: KIND + "maxPods: 110\n"}))
+    assert (finding["code"], finding["evidence"]["settings"]) == (
+        "settings_lost",
+        [
+            "maxPods (was 250, is 110)",
+            "failSwapOn (was false)",
+            "evictionHard.memory.available (was 1Gi)",
+            "providerID",
+        ],
+    )
+
+
+def test_settings_that_moved_were_never_set_or_are_ignored_are_not_lost(tmp_path):
+    before = {
+        CONFIG: KIND + "syncFrequency: 0s\nfeatureGates: {Old: true}\npodPidsLimit: 9\n",
+        EXTRA: "KUBELET_EXTRA_ARGS=--max-pods=250 --system-reserved=cpu=1\nAWS_SECRET_ACCESS_KEY=hunter2",
+    }
+    after = {CONFIG: KIND + "maxPods: 250\nsystemReserved: {cpu: '1'}\n", EXTRA: "", FLAGS: ""}
+    assert status(upgraded(tmp_path, KUBEADM | before, after, {"ignore_settings": ["podPidsLimit"]})) == "pass"
+
+
+def test_on_openshift_only_tuning_is_followed(tmp_path):
+    path = "/etc/origin/node/node-config.yaml"
+    before = {path: "kubeletArguments:\n  max-pods: ['40']\n  node-labels: [a=b]\n"}
+    result = upgraded(tmp_path / "3", before, {path: "kubeletArguments: {}\n"})
+    assert only_finding(result)["evidence"]["settings"] == ["maxPods (was 40)"]
+    path = "/etc/kubernetes/kubelet.conf"
+    result = upgraded(tmp_path / "4", RHCOS | {path: KIND + "maxPods: 500\nserverTLSBootstrap: true\n"}, {path: KIND})
+    assert (codes(result), only_finding(result)["evidence"]["count"]) == ([("settings_lost", "warn")], 1)

@@ -1,0 +1,138 @@
+"""rpm, dpkg, apt and skopeo are stand-ins here, and the repository metadata is written by the tests."""
+
+import gzip
+
+import pytest
+
+from tests.unit.harness import codes
+from tests.unit.staged_host import (
+    KUBEADM_MASTER,
+    KUBEADM_NODE,
+    OPENSHIFT3_MASTER,
+    OPENSHIFT3_NODE,
+    RHCOS_NODE,
+    SHELLS,
+    StagedHost,
+    inventory,
+    only_finding,
+    status,
+)
+
+FORMAT = "imageConfig:\n  format: 'mirror.lab.test:5000/ose-${component}:${version}'\nkind: MasterConfig\n"
+REPOSITORIES = {
+    "/etc/origin/master/master-config.yaml": FORMAT,
+    "/etc/yum.repos.d/a.repo": "[ose-3.10]\nenabled = 1\n[ose-3.11]\nenabled = 0\n",
+    "/var/cache/yum/x86_64/7Server/ose-3.10/gen/primary_db.sqlite": b"\0P/atomic-openshift-node-3.10.45-1.rpm\0",
+    "/var/cache/yum/x86_64/7Server/ose-3.11/gen/primary_db.sqlite": b"\0P/atomic-openshift-node-3.11.16-1.rpm\0",
+}
+
+
+def openshift(tmp_path, files=OPENSHIFT3_MASTER | REPOSITORIES, node="3.9.41", skopeo=":", shell="dash"):
+    rpm = f"echo atomic-openshift 3.9.41; echo atomic-openshift-node {node}; echo package origin is not installed"
+    return StagedHost(tmp_path, files, shell).tools(rpm=rpm, skopeo=skopeo and f'echo "$*" >>asked; {skopeo}')
+
+
+def debian(tmp_path, files=KUBEADM_NODE, kubeadm="1.33.4", offered="1.33.5"):
+    return StagedHost(tmp_path, files | {"/var/lib/dpkg/status": "x"}).tools(
+        dpkg_query=f"echo kubelet 1.33.4-1.1 hold ok installed; echo kubeadm {kubeadm}-1.1 install ok installed",
+        apt_cache=f'for p in kubelet kubeadm; do echo "   $p | {offered}-1.1 | https://lab.test  Packages"; done',
+    )
+
+
+@pytest.mark.parametrize("shell", SHELLS)
+def test_a_prepared_master_passes_and_only_its_own_registry_is_asked(tmp_path, shell):
+    assert status(openshift(tmp_path, shell=shell).check("host_packages", target_version="3.10")) == "pass"
+    assert sorted((tmp_path / "asked").read_text().splitlines()) == [
+        f"inspect --raw docker://mirror.lab.test:5000/ose-{part}:v3.10"
+        for part in ("control-plane", "deployer", "node", "pod")
+    ]
+
+
+def test_the_stale_cache_of_a_disabled_repository_does_not_count(tmp_path):
+    result = openshift(tmp_path).check("host_packages", target_version="3.11")
+    assert codes(result) == [("package_unavailable", "fail")]
+
+
+def test_with_no_cached_metadata_it_is_unknown(tmp_path):
+    staged = openshift(tmp_path).write({"/etc/yum.repos.d/b.repo": "[fresh]\n"})
+    finding = only_finding(staged.check("host_packages", target_version="3.11"))
+    assert (finding["status"], finding["remedy"]) == ("unknown", "yum makecache")
+
+
+def test_dnf_metadata_is_read_without_dnf(tmp_path):
+    primary = gzip.compress(b'<location href="x86_64/kubelet-1.34.2-150500.1.1.x86_64.rpm"/>')
+    files = {"/etc/yum.repos.d/k.repo": "[k8s]\n", f"/var/cache/dnf/k8s-{'0' * 16}/repodata/a-primary.xml.gz": primary}
+    staged = StagedHost(tmp_path, KUBEADM_NODE | files).tools(rpm="echo kubelet 1.33.4")
+    assert status(staged.check("host_packages", target_version="1.34")) == "pass"
+    assert status(staged.check("host_packages", target_version="1.34.3")) == "warn"
+
+
+def test_an_assumed_target_asks_no_repository_and_no_registry(tmp_path):
+    result = openshift(tmp_path).check("host_packages")
+    assert (status(result), (tmp_path / "asked").exists()) == ("pass", False)
+    assert "No target version was given" in result["checks"][0]["reason"]
+
+
+@pytest.mark.parametrize(
+    ("skopeo", "verdict", "words"),
+    [
+        ('case $3 in *-node:*) echo "manifest unknown" >&2; exit 1;; esac', "fail", "ose-node:v3.10 is not on"),
+        ("echo no route to host >&2; exit 1", "unknown", "no route to host"),
+        (None, "unknown", "no skopeo command"),
+    ],
+)
+def test_only_a_registry_that_says_no_is_a_failure(tmp_path, skopeo, verdict, words):
+    finding = only_finding(openshift(tmp_path, skopeo=skopeo).check("host_packages", target_version="3.10"))
+    assert (finding["status"], words in finding["message"]) == (verdict, True)
+
+
+def test_a_disconnected_host_that_has_the_images_passes(tmp_path):
+    staged = openshift(tmp_path, skopeo="exit 1").write({"/etc/crictl.yaml": "x"}).tools(crictl='[ "$1" = inspecti ]')
+    assert status(staged.check("host_packages", target_version="3.10")) == "pass"
+    assert not (tmp_path / "asked").exists()
+
+
+@pytest.mark.parametrize("url", ["openshift3/ose-${component}:${version}", "a.test/$(echo >asked)-${component}"])
+def test_no_registry_is_guessed_and_no_inventory_text_is_run(tmp_path, url):
+    result = openshift(tmp_path).check("host_packages", target_version="3.10", inventory=inventory(oreg_url=url))
+    assert (status(result), (tmp_path / "asked").exists()) == ("unknown", False)
+
+
+@pytest.mark.parametrize(("phase", "verdict"), [("pre", "warn"), ("post", "fail")])
+def test_openshifts_packages_must_agree(tmp_path, phase, verdict):
+    result = openshift(tmp_path, OPENSHIFT3_NODE, node="3.7.2").check("host_packages", phase=phase)
+    assert codes(result) == [("mixed_versions", verdict)]
+
+
+def test_kubeadm_may_lead_the_kubelet_by_one_minor_beforehand(tmp_path):
+    staged = debian(tmp_path, kubeadm="1.34.1", offered="1.34.1")
+    assert status(staged.check("host_packages", target_version="1.34")) == "pass"
+    assert codes(staged.check("host_packages", phase="post")) == [("mixed_versions", "warn")]
+
+
+def test_an_apt_repository_of_the_old_minor_warns(tmp_path):
+    finding = only_finding(debian(tmp_path).check("host_packages", target_version="1.34"))
+    assert (finding["code"], finding["status"]) == ("package_unavailable", "warn")
+    assert finding["remedy"].endswith("apt-get update")
+
+
+def test_afterwards_masters_must_be_at_the_target_but_workers_may_wait(tmp_path):
+    after = {"phase": "post", "target_version": "1.34"}
+    assert codes(debian(tmp_path / "m", KUBEADM_MASTER).check("host_packages", **after)) == [("not_upgraded", "fail")]
+    assert status(debian(tmp_path / "n").check("host_packages", **after)) == "pass"
+
+
+def test_kubeadms_images_come_from_the_registry_in_use(tmp_path):
+    manifest = {"/etc/kubernetes/manifests/kube-apiserver.yaml": "    image: m.lab.test/k8s/kube-apiserver:v1.33.4\n"}
+    staged = debian(tmp_path, KUBEADM_MASTER | manifest)
+    assert status(staged.check("host_packages", target_version="1.33.5")) == "pass"
+    staged.tools(skopeo='case $3 in *proxy*) echo "manifest unknown" >&2; exit 1;; esac')
+    finding = only_finding(staged.check("host_packages", target_version="1.33.5"))
+    assert finding["id"] == "host_packages:image_unavailable:host1:m.lab.test/k8s/kube-proxy:v1.33.5"
+
+
+def test_rhcos_has_no_packages_to_check_and_a_missing_rpm_is_named(tmp_path):
+    assert status(StagedHost(tmp_path / "a", RHCOS_NODE).check("host_packages")) == "skip"
+    assert (
+        "no rpm command" in only_finding(StagedHost(tmp_path / "b", OPENSHIFT3_NODE).check("host_packages"))["message"]
+    )
