@@ -46,7 +46,7 @@ def _compare_host(observed: Observed, host: str, disk: Json) -> Iterator[Finding
         remedy = f"Correct the name, or list it in openshift_node_groups and run {_NODE_GROUP_PLAYBOOK}."
         yield Finding("no_config_map", FAIL, subject, message, remedy)
     elif problem := config_map.get("problem"):
-        remedy = command("oc", "edit", "configmap", name, "-n", NAMESPACE)
+        remedy = _as_administrator("edit", "configmap", name, "-n", NAMESPACE)
         yield Finding("config_map_invalid", FAIL, subject, f"{problem} The node cannot start with it.", remedy)
     elif "settings" in disk:
         yield from _drift(observed, host, disk, config_map["settings"])
@@ -67,7 +67,7 @@ def _sync_faults(cluster: Json, host: str, sysconfig: str | None) -> Iterator[Fi
             "The pod stays Running, never learns which ConfigMap to fetch, and never writes node-config.yaml."
         )
         patch = json.dumps({"spec": {"template": {"spec": _mount_patch(sync, wrong, sysconfig)}}})
-        remedy = command("oc", "patch", "daemonset", "sync", "-n", NAMESPACE, "-p", patch)
+        remedy = _as_administrator("patch", "daemonset", "sync", "-n", NAMESPACE, "-p", patch)
         yield Finding("sync_mounts_wrong_file", FAIL, subject, message, remedy)
 
 
@@ -106,5 +106,10 @@ def _drift(observed: Observed, host: str, disk: Json, wanted: dict[str, str]) ->
             "The sync pod has not vouched for this file, and openshift-ansible waits for that annotation."
         )
         selectors = ("-l", "app=sync", "--field-selector", f"spec.nodeName={node}")
-        remedy = command("oc", "delete", "pod", "-n", NAMESPACE, *selectors)
+        remedy = _as_administrator("delete", "pod", "-n", NAMESPACE, *selectors)
         yield Finding("annotation_differs", WARN, subject, message, remedy)
+
+
+def _as_administrator(*words: str) -> str:
+    """The finding is a host's, but a node's own login may not do this."""
+    return "# Once, wherever you are logged in as a cluster administrator:\n" + command("oc", *words)
