@@ -6,6 +6,7 @@ import codecs
 import contextlib
 import gc
 import json
+import math
 import re
 from collections.abc import Iterator
 from typing import Any
@@ -27,8 +28,8 @@ _PROMPT = (
 )
 _WARNING_WORDS = ("Warning", "WARNING", "warning")
 _WARNING = r"(?:Warning|WARNING|warning): |[IWE]\d{4} \d\d:\d\d:|Flag --|No resources found|Script (?:started|done) "
-# What a terminal adds to a command's output. It starts in the first column, where saved data has only keys.
-_CHATTER = re.compile(rf"^(?:{_PROMPT}|{_WARNING}).*", re.MULTILINE)
+# What a terminal or a ticket adds to a command's output. It starts in the first column, where data has only keys.
+_CHATTER = re.compile(rf"^(?:{_PROMPT}|{_WARNING}|```).*", re.MULTILINE)
 _COLOUR = re.compile(r"\x1b\[[\d;?]*[A-Za-z]|\x1b\][^\x07\n]{0,200}\x07")
 _JSON_START = re.compile(r"\s*(?:\{\s*[\"}]|\[\s*[\[\]{\"])")
 _BLANK = re.compile(r"\s*")
@@ -124,8 +125,14 @@ def _without_preamble(text: str) -> str:
     return "\n" * above.count("\n") + text[len(above) :]
 
 
+def _number(text: str) -> Any:
+    """Some tools write every number with a point, and a counter has to stay an integer."""
+    number = float(text)
+    return int(number) if number.is_integer() else number if math.isfinite(number) else text
+
+
 def _load_json(text: str) -> list[Any]:
-    decoder = json.JSONDecoder(parse_constant=str)
+    decoder = json.JSONDecoder(parse_constant=str, parse_float=_number)
     documents = []
     position = 0
     while (blank := _BLANK.match(text, position)) and blank.end() < len(text):

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import json
+import re
 from collections.abc import Iterator
 from datetime import datetime
 from typing import Any
@@ -19,6 +20,7 @@ from .saved_files import SavedFile, survey
 from .store import Batch, Stored
 from .tree import Tree
 
+_KIND = re.compile(r"[A-Za-z][A-Za-z0-9]*")
 _SAVE_AGAIN = "Save it again, with -o yaml or -o json."
 
 
@@ -96,6 +98,14 @@ class Saved(Layout):
             raise Unreadable(
                 f"{self.tree.label(file.path)} is cut short or damaged: an object has no name.", _SAVE_AGAIN
             )
+        # Such an item would otherwise drop out of its List unseen.
+        for batch in batches:
+            if (
+                batch.is_list
+                and any(item.kind for item in batch.objects)
+                and not all(_KIND.fullmatch(item.kind) for item in batch.objects)
+            ):
+                raise Unreadable(f"{self.tree.label(file.path)} is damaged: an item has no valid kind.", _SAVE_AGAIN)
         return batches
 
     def _files_with(self, kind: Kind[Any]) -> Iterator[list[Batch]]:

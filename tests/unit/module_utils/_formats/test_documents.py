@@ -10,7 +10,6 @@ from tests.unit.harness import load
 
 documents = load("_formats.documents")
 load_yaml = load("_formats.yaml_events").load_yaml
-Malformed = load("_formats.yaml_events").Malformed
 load_block_yaml = load("_formats.yaml_blocks").load_block_yaml
 Unreadable = load("_engine.errors").Unreadable
 
@@ -44,6 +43,7 @@ def test_any_encoding_and_line_end(form, encoding):
         "(venv) me@laptop:~/work$ oc get pod",
         "\x1b[01;32mme@laptop\x1b[00m:~$ oc get pod",
         "sh-4.2# oc get pod",
+        "```",
         "PS C:\\Users\\me> oc get pod",
         "Warning: apps.openshift.io/v1 DeploymentConfig is deprecated in v4.14+",
         "Warning: one: two",
@@ -75,6 +75,7 @@ def test_results_are_plain_json():
         **{"base": {"x": True}, "c": {"x": True, "y": None}, "d": {"x": True}},
     }
     assert result["d"] is not result["base"]
+    assert repr(read('{"a": 2.0, "b": 0.5, "c": NaN}')) == "[{'a': 2, 'b': 0.5, 'c': 'NaN'}]"
     assert read("") == read("# nothing\n") == []
 
 

@@ -97,6 +97,7 @@ def test_an_object_saved_twice_counts_as_it_was_last(opened):
         ("x.txt", json.dumps({"items": [pod("a", metadata=OWNED)]}, indent=4)[:-20]),
         ("x.yaml", "apiVersion: v1\nkind: Pod\nmetadata:\n  labels:\n"),
         ("x.yaml", listing(pod("a"), "text")),
+        ("x.yaml", listing(pod("a"), item("Pod.", "b"))),
         ("pods.yaml", b"\xff\xfe\xfd"),
         ("pods.json", ""),
         ("pods.yaml", "NAME   READY\nweb    1/1\n"),
