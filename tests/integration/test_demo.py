@@ -1,0 +1,24 @@
+from tests.lab import ROOT
+
+
+def test_the_demo_shows_three_causes_with_their_symptoms(ansible):
+    output = ansible.folder / "upgrade-guard" / "demo"
+    (output / "hosts/node-1/etc/origin/node/certificates").mkdir(parents=True)
+    (output / "baseline.json").write_text("left by an earlier run")
+
+    run = ansible.command(ROOT / "examples/demo/run")
+
+    assert run.rc == 0
+    assert run.output.splitlines()[-1] == str(output / "post_upgrade.html")
+    assert "fake-secret" not in run.output + (output / "post_upgrade.html").read_text()
+    findings = {finding["id"]: finding for finding in run.report("demo/post_upgrade")["findings"]}
+
+    def first_cause(finding):
+        return first_cause(findings[finding["caused_by"]]) if finding["caused_by"] else finding["check"]
+
+    causes = {f"{finding['check']}:{finding['code']}": first_cause(finding) for finding in findings.values()}
+    assert {finding["status"] for finding in findings.values()} == {"fail"}
+    assert causes["control_plane:crash_loop"] == causes["daemonset_images:not_observed"] == "sysconfig_credentials"
+    assert causes["pod_health:crash_loop"] == causes["node_health:not_ready"] == "node_config"
+    assert causes["daemonset_images:on_delete"] == "daemonset_images"
+    assert "api_services:x509" in causes
