@@ -12,7 +12,7 @@ from ..._engine.errors import NotCarried, Unreadable
 from ..._engine.findings import FOREVER, Finding
 from ..._formats.objects import name_of
 from ..._formats.text import counted, listed
-from .daemonset_pods import GENERATION_LABEL, template_generation
+from .daemonset_pods import GENERATION_LABEL, old_revisions, template_generation
 from .placement import wants_node
 from .pod_faults import GRACE_SECONDS
 from .rollouts import Rollout
@@ -69,6 +69,10 @@ def _left_behind(rollout: Rollout, run: Run) -> Finding | None:
         return None
     surged = {pod.node for pod in rollout.current}
     pods = [pod for pod in rollout.old if pod.node not in surged and not _newer_than_template(rollout, pod)]
+    if pods and rollout.cluster.live and not daemon_set.counter("numberMisscheduled"):
+        # Green counters rule out pods of an earlier revision: these were listed just before the rollout ended.
+        outdated = old_revisions(rollout.cluster, daemon_set, pods)
+        pods = [pod for pod in pods if pod.name not in outdated]
     why = ", and passes over pods on nodes that no longer qualify" if daemon_set.counter("numberMisscheduled") else ""
     return rollout.not_replaced(pods, why) if pods else None
 

@@ -65,7 +65,8 @@ def daemonset_images(cluster: Cluster, run: Run) -> Events:
         unseen += [] if whole else [f"{daemon_set.namespace}/{daemon_set.name}"]
         yield from _judge(rollout, run, expected, whole)
     if unseen:
-        yield Gap(f"The source lacks pods of {listed(unseen)}.", f"{cluster.cli} get daemonsets,pods -A -o yaml")
+        save = f"{cluster.cli} get daemonsets,pods --all-namespaces -o yaml > daemonsets.yaml"
+        yield Gap(f"The source lacks pods of {listed(unseen)}.", save)
     yield progress(states)
 
 

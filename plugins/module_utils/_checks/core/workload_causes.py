@@ -15,6 +15,8 @@ from .pod_faults import pod_fault
 from .rollouts import Rollout
 from .workloads import Workload, in_scope
 
+# How far apart in time the lists of one pass can be.
+LISTING_SECONDS = 60
 _COMPLETE = ("NewReplicaSetAvailable", "NewReplicationControllerAvailable")
 
 
@@ -36,10 +38,21 @@ def rollout_finding(rollout: Rollout, run: Run, platform: bool) -> Finding | Non
         never_changed = not rollout.old and dig(workload.item, "metadata.generation", 0) <= 1
         return _unfinished(rollout) if platform or not never_changed else _softened(_unfinished(rollout))
     elif rollout.old:
-        return _not_replaced(rollout)
+        return rollout.in_progress(rollout.old) if _just_finished(rollout) else _not_replaced(rollout)
     # The health of pods whose rollout is over is the business of pod_health.
     finding = _lingering(rollout) or _short_of_pods(rollout)
     return finding if platform or finding is None else _softened(finding)
+
+
+def is_old_revision(workload: Workload, pod: Pod) -> bool:
+    """A Deployment's pods do not say; its counters do."""
+    if workload.kind == "StatefulSet":
+        # Not currentRevision, which OnDelete leaves behind for good.
+        label, newest = "controller-revision-hash", dig(workload.item, "status.updateRevision", "")
+    else:
+        number = workload.counter("latestVersion")
+        label, newest = "deployment", f"{workload.name}-{number}" if number else ""
+    return bool(newest) and pod.labels.get(label, newest) != newest
 
 
 def _softened(finding: Finding) -> Finding:
@@ -75,6 +88,16 @@ def _unfinished(rollout: Rollout) -> Finding:
     if workload.kind == "DeploymentConfig":
         remedy += f"\n# When that is mended: {workload.command(cli, 'rollout latest')}"
     return rollout.finding("stalled", message, remedy, rollout.old)
+
+
+def _just_finished(rollout: Rollout) -> bool:
+    """Whether the old pods may have been listed a moment before the status was."""
+    if not rollout.cluster.live:
+        return False
+    if rollout.workload.kind == "StatefulSet":
+        return any(is_old_revision(rollout.workload, pod) for pod in rollout.old)
+    age = rollout.cluster.age(condition(rollout.workload.item, "Progressing").get("lastUpdateTime"))
+    return age is not None and age < LISTING_SECONDS
 
 
 def _not_replaced(rollout: Rollout) -> Finding:

@@ -16,7 +16,7 @@ from ..._formats.text import listed
 from . import rollouts
 from .platform_parts import PLATFORM_NAMESPACES, is_platform, platform_coverage
 from .rollouts import Rollout
-from .workload_causes import rollout_finding
+from .workload_causes import is_old_revision, rollout_finding
 from .workloads import IMAGE_MIRRORS, Workload, image_mismatch, mirrors_of, progress, replicated_kinds
 
 
@@ -68,16 +68,5 @@ def _sorted_pods(rollout: Rollout, pods: Sequence[Pod], mirrors: Mapping[str, st
     workload = rollout.workload
     template = workload.images()
     for pod in pods:
-        rollout.add(pod, image_mismatch(pod, template, mirrors), _is_old_revision(workload, pod))
+        rollout.add(pod, image_mismatch(pod, template, mirrors), is_old_revision(workload, pod))
     return rollout
-
-
-def _is_old_revision(workload: Workload, pod: Pod) -> bool:
-    """A Deployment's pods do not say; its counters do."""
-    if workload.kind == "StatefulSet":
-        # Not currentRevision, which OnDelete leaves behind for good.
-        label, newest = "controller-revision-hash", dig(workload.item, "status.updateRevision", "")
-    else:
-        number = workload.counter("latestVersion")
-        label, newest = "deployment", f"{workload.name}-{number}" if number else ""
-    return bool(newest) and pod.labels.get(label, newest) != newest

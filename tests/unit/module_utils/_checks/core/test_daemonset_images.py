@@ -106,6 +106,10 @@ def test_a_pod_newer_than_the_template_that_was_read_is_not_to_be_deleted():
     assert only(check(daemon_set(), daemon_pod(NEW + ".1", generation=3))).code == "in_progress"
 
 
+def test_pods_listed_just_before_the_rollout_ended_do_not_end_a_wait():
+    assert only(check(daemon_set(), old_pod(), revision(1, "hash1"), revision(2, "hash2"))).code == "in_progress"
+
+
 def test_a_rollout_under_way_can_be_waited_for():
     finding = only(check(daemon_set(nodes=2, updatedNumberScheduled=1), daemon_pod(), old_pod(on="n2")))
     assert (finding.code, finding.patience) == ("in_progress", FOREVER)

@@ -73,6 +73,12 @@ CASES = {
     "refused": ([deployment(conditions=REFUSED, updatedReplicas=0), web_pod(OLD)], "pods_missing", "fail"),
     "short": ([deployment(want=2, replicas=1), web_pod()], "pods_missing", "warn"),
     "green over an old image": ([deployment(), web_pod(OLD)], "not_replaced", "fail"),
+    "pods listed before the end": (
+        [deployment(conditions=[COMPLETE[0] | {"lastUpdateTime": ago(seconds=1)}]), web_pod(OLD)],
+        "in_progress",
+        "fail",
+    ),
+    "members listed before the end": ([stateful_set({}, current="web-2"), member(0, 1)], "in_progress", "fail"),
     "rewritten": ([deployment(), web_pod(NEW.replace(".com", ".net"))], "image_rewritten", "warn"),
     "paused": ([deployment({"paused": True}, updatedReplicas=0), web_pod(OLD)], "paused", "warn"),
     "paused with nothing to do": ([deployment({"paused": True}), web_pod()], None, "pass"),
