@@ -82,7 +82,8 @@ class Archive(Tree):
         if not _is_tar(head) and head.strip(b"\0"):
             self._store(self._enter(os.path.splitext(os.path.basename(self.name))[0]), stream)
             return
-        with tarfile.open(fileobj=stream, mode="r:", tarinfo=_StrictHeader) as archive:
+        watched: Any = _Watched(stream)
+        with tarfile.open(fileobj=watched, mode="r:") as archive:
             while member := archive.next():
                 archive.members.clear()  # type: ignore[attr-defined]
                 path = self._enter(member.name + "/" * member.isdir())
@@ -94,6 +95,8 @@ class Archive(Tree):
                 elif not member.isdir():
                     earlier = self._members.get(_clean(member.linkname)) if member.islnk() else None
                     self._members[path] = earlier or NOT_A_FILE
+        if not watched.at_end_marker:
+            raise EOFError
         # The checksum comes last.
         while block := stream.read(_BLOCK):
             self._admit(len(block))
@@ -140,7 +143,7 @@ class Archive(Tree):
         self._members[path] = (start, self._spool.tell())
 
     def _admit(self, size: int) -> None:
-        self._size += size
+        self._size += abs(size)
         if self._size > tree.MAX_UNPACKED_BYTES:
             raise Unreadable(
                 f"{self.name} unpacks to more than the limit of {tree.MAX_UNPACKED_BYTES / GIB:g} GiB.",
@@ -153,20 +156,19 @@ def _clean(name: str) -> str:
     return path + "/" * (bool(path) and name.endswith("/"))
 
 
-class _StrictHeader(tarfile.TarInfo):
-    """tarfile takes a damaged or missing header for the archive's end, and reads long names of any size."""
+class _Watched:
+    """tarfile takes a damaged or missing header for the archive's end, and reads a long name of any size."""
 
-    @classmethod
-    def frombuf(cls, buf: bytes | bytearray, encoding: str, errors: str) -> Any:
-        if buf == bytes(tarfile.BLOCKSIZE):
-            return super().frombuf(buf, encoding, errors)
-        try:
-            header = super().frombuf(buf, encoding, errors)
-        except tarfile.HeaderError:
-            raise tarfile.ReadError("bad header") from None
-        if header.size < 0 or (header.size > _BLOCK and not header.isreg()):
-            raise tarfile.ReadError("bad size")
-        return header
+    def __init__(self, stream: IO[bytes]) -> None:
+        self._read, self.seek, self.tell, self.seekable = stream.read, stream.seek, stream.tell, stream.seekable
+        self.at_end_marker = False
+
+    def read(self, size: int) -> bytes:
+        if not 0 <= size <= 4 * _BLOCK:
+            raise tarfile.ReadError("a header is too large")
+        data = self._read(size)
+        self.at_end_marker = data == bytes(tarfile.BLOCKSIZE)
+        return data
 
 
 class _Slice(io.RawIOBase):

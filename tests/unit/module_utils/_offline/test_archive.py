@@ -54,10 +54,23 @@ def test_one_compressed_file(opened, tmp_path):
 def test_a_truncated_archive_is_refused_wherever_it_ends(opened, tmp_path, form):
     path = pack(tmp_path, form)
     data = path.read_bytes()
-    for size in (512, 1024, 1100, len(data) // 2) if form == "tar" else (100, len(data) // 2, len(data) - 3):
+    for size in (
+        (512, 1024, 1100, 1536, 3072, len(data) // 2) if form == "tar" else (100, len(data) // 2, len(data) - 3)
+    ):
         path.write_bytes(data[:size])
         with pytest.raises(Unreadable, match=r"capture\.bin is truncated or damaged"):
             opened(path)
+
+
+def test_a_tar_with_a_damaged_header_or_an_endless_name_is_refused(opened, tmp_path):
+    whole = pack(tmp_path, "tar").read_bytes()
+    start = whole.index(b"./namespaces/")
+    endless = tarfile.TarInfo("name")
+    endless.type, endless.size = tarfile.GNUTYPE_LONGNAME, 1 << 32
+    for header in (b"x" * 512, endless.tobuf(tarfile.GNU_FORMAT)):
+        (tmp_path / "bad.tar").write_bytes(whole[:start] + header + whole[start + 512 :])
+        with pytest.raises(Unreadable, match="truncated or damaged"):
+            opened(tmp_path / "bad.tar")
 
 
 def test_one_damaged_member_of_a_zip_costs_only_its_kind(opened, tmp_path):
