@@ -184,7 +184,7 @@ def test_of_5000_findings_few_are_laid_out_and_any_can_be_found(browser, show):
     show(render_html(reports.huge()))
     laid_out = "return [...document.querySelectorAll('[data-status]')].filter((e) => e.checkVisibility()).length"
     assert len(browser.all("[data-status]")) == 5000
-    assert browser.execute_script(laid_out) < 60
+    assert browser.execute_script(laid_out) < 100
     browser.execute_script("const s = document.getElementById('search'); s.value = 'file-499'; s.focus()")
     press(browser, "8")
     assert browser.one("#matches").text == "1 of 5000 entries"

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 import textwrap
 from collections.abc import Callable, Iterator, Sequence
 from pathlib import PurePosixPath
@@ -15,9 +16,10 @@ from .outline import Entry, Outline, alike, grouped, is_sentence, outline_of
 WIDTH = 100
 RULE = "=" * WIDTH
 # Once a section has this many lines, it begins no further entry.
-_CAUSE_LINES, _LINES_BESIDE_CAUSES, _LINES_WITHOUT_CAUSES = 24, 6, 16
+_CAUSE_LINES, _LINES_BESIDE_CAUSES, _LINES_WITHOUT_CAUSES = 32, 6, 16
 _SYMPTOM_LINES = 11
 _MARGIN = " " * 3
+_FIRST_SENTENCE_END = re.compile(r"(?<=\.) (?=[A-Z])")
 
 Lines = list[str]
 
@@ -103,10 +105,11 @@ def _header(report: Json) -> Lines:
 def _causes(entries: Sequence[Entry]) -> Lines:
     kinds = alike(entries)
     lines: Lines = []
-    while kinds and len(lines) < _CAUSE_LINES:
+    # One last cause takes hardly more room in full than under a heading of its own.
+    while len(kinds) == 1 or (kinds and len(lines) < _CAUSE_LINES):
         first, *others = kinds.pop(0)
         # Two or three of a kind each get their own fix, if there is room.
-        if 0 < len(others) <= 2 and len(kinds) < 2:
+        if 0 < len(others) <= 2 and len(kinds) < 2 and len(lines) < _CAUSE_LINES // 2:
             kinds.insert(0, others)
             others = []
         lines += [*_cause(first, others), ""]
@@ -136,23 +139,27 @@ def _symptoms(entries: Sequence[Entry], margin: str) -> Iterator[str]:
     for kind in kinds:
         last = kind is kinds[-1]
         inner = margin + ("   " if last else "|  ")
-        yield from wrapped(_summary(kind), margin + ("`- " if last else "|- "), inner + "  ", most=2)
+        gist = _FIRST_SENTENCE_END.split(kind[0].first["message"], maxsplit=1)[0]
+        yield from wrapped(_summary(kind, gist), margin + ("`- " if last else "|- "), inner + "  ", most=2)
         below = [symptom for entry in kind for symptom in entry.symptoms]
         yield from _symptoms(below, inner)
 
 
-def _summary(kind: Sequence[Entry]) -> str:
+def _summary(kind: Sequence[Entry], message: str) -> str:
     entry = kind[0]
     others = sum(len(other.subjects) for other in kind[1:])
     notes = [f"and {others} more"] * bool(others) + [tag for tag in entry.tags if tag != "new"]
     aside = f" ({'; '.join(notes)})" if notes else ""
-    return f"{entry.first['status'].upper()} {bounded(entry.title, 160)}{aside}: {entry.first['message']}"
+    opening = f"{entry.first['status'].upper()} {bounded(entry.title, 160)}{aside}"
+    # A message that begins with the subject's name goes on from it.
+    name, _, rest = message.partition(" ")
+    return f"{opening} {rest}" if opening.endswith((f":{name}", f"/{name}")) else f"{opening}: {message}"
 
 
 def _brief(kind: Sequence[Entry]) -> Lines:
     explains = sum(entry.explains for entry in kind)
     more = [f"{_MARGIN}  It explains {counted(explains, 'more finding')}."] if explains else []
-    return wrapped(_summary(kind), _MARGIN, _MARGIN + "  ", most=3) + more
+    return wrapped(_summary(kind, kind[0].first["message"]), _MARGIN, _MARGIN + "  ", most=3) + more
 
 
 def _could_not_be_checked(outline: Outline, budget: int) -> Lines:

@@ -19,6 +19,7 @@ MAX_DEPTH = 6
 OF_A_KIND = 3
 # These say that a check had nothing to look at, in the same words for every check that needed it.
 GAP_CODES = ("unreadable", "not_carried", "no_result")
+_API_CLIENT = re.compile(r"^(oc|kubectl) ", re.MULTILINE)
 _SENTENCE = re.compile(r"[A-Z][a-z]*[ ,][^\n]*[.!?]")
 
 
@@ -71,9 +72,9 @@ class Entry:
 
     @property
     def fix_label(self) -> str:
-        """A host's remedy does not name the host."""
-        hosts = self.hosts
-        if not hosts or self.is_gap or is_sentence(self.first["remedy"]):
+        """A host's remedy does not name the host. One that calls the API may be meant for somewhere else."""
+        hosts, remedy = self.hosts, self.first["remedy"]
+        if not hosts or self.is_gap or is_sentence(remedy) or _API_CLIENT.search(remedy):
             return "Fix"
         return f"Fix on {hosts[0]}" if len(hosts) == 1 else "Fix on each host"
 

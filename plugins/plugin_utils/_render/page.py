@@ -14,7 +14,7 @@ from markupsafe import Markup
 from ...module_utils._formats.text import counted, listed
 from . import wording
 from .inert import evidence_pairs
-from .outline import is_sentence, varied
+from .outline import alike, is_sentence, varied
 
 TEMPLATES = Path(__file__).parent / "templates"
 
@@ -43,6 +43,7 @@ def _environment() -> Environment:
         counted=counted,
         listed=listed,
         is_sentence=is_sentence,
+        alike=alike,
         varied=varied,
         evidence_pairs=evidence_pairs,
     )

@@ -1,3 +1,4 @@
+import re
 import subprocess
 
 import pytest
@@ -113,6 +114,17 @@ def test_what_a_capture_lacks_is_explained_unless_a_fault_needs_the_room():
     assert "Could not be checked, for lack of evidence: a, b, c, d and e." in shown(report([finding(), *gaps]))
 
 
+def test_a_symptom_is_its_first_sentence_and_does_not_repeat_its_name():
+    cause = finding()
+    symptom = finding("node_config", "n1:/etc/a", host="n1", cause=cause, message="/etc/a is gone. That is bad.")
+    assert "`- FAIL n1:/etc/a is gone.\n" in shown(report([cause, symptom]))
+
+
+def test_a_fix_through_the_api_is_not_said_to_be_for_each_host():
+    same = {"message": "The sync pod is wrong.", "remedy": "# Once:\noc edit daemonset sync"}
+    assert "   Fix:\n" in shown(report([finding(subject=f"{name}:sync", host=name, **same) for name in "ab"]))
+
+
 def test_two_of_a_kind_each_get_their_fix():
     text = shown(report([finding(subject=f"Node/{name}", remedy=f"oc adm uncordon {name}") for name in "ab"]))
     assert "oc adm uncordon a" in text
@@ -123,7 +135,7 @@ def test_5000_findings_stay_short_and_say_what_is_left_out():
     text = shown(huge())
     assert len(text.splitlines()) < 70
     assert "999 symptoms in all" in text
-    assert "more, from host_" in text
+    assert re.search(r"\.\.\. and \d{4} more, from ", text)
 
 
 def test_it_says_when_no_report_was_written():

@@ -6,7 +6,12 @@ tables = load("_render.tables")
 
 
 def on_host(name, **fields):
-    return finding("node_config", f"{name}:/etc/node.yaml", host=name, **{"message": "It is missing.", **fields})
+    return finding(
+        "node_config",
+        f"{name}:/etc/node.yaml",
+        host=name,
+        **{"message": "It is missing.", "remedy": "reboot", **fields},
+    )
 
 
 def shape(entries):
