@@ -17,7 +17,7 @@ from ..._formats.objects import Json, name_of
 from ..._formats.selectors import selector_text
 from ..._formats.text import command, counted, excerpt, listed
 from .budgets import BUDGETS, Budget, PodIndex, is_guarded
-from .coverage import gaps, require_several_nodes
+from .coverage import gap_in, gaps, require_several_nodes
 
 
 @cluster_check(
@@ -63,6 +63,8 @@ def _spared_nodes(cluster: Cluster, run: Run) -> set[str]:
 
 def _draining(cluster: Cluster, run: Run) -> set[str]:
     cordoned = {name_of(node) for node in cluster.objects(NODES) if is_cordoned(node)} - _spared_nodes(cluster, run)
+    if not cordoned and (gap := gap_in(cluster, NODES)):
+        raise NotCarried(gap)
     if not cordoned:
         raise NotApplicable("No node is being drained.")
     return cordoned

@@ -1,4 +1,4 @@
-"""Kubelets against the API server, and both against the target."""
+"""Kubelets against the API server and the target."""
 
 from __future__ import annotations
 
@@ -36,20 +36,17 @@ class Fault:
         "too_new": "A kubelet is newer than the API server.",
         "too_old_for_target": "A kubelet would be too far behind the API server of the target.",
         "left_behind": "A node has not been upgraded. Only warns where no upgrade was asked for.",
-        "control_plane_behind": "The API server is not at the target (OpenShift 4 has cluster_version for this).",
     },
-    unfinished=["left_behind", "control_plane_behind"],
+    unfinished=["left_behind"],
     needs=[NODES],
     per_node=True,
 )
 def version_skew(cluster: Cluster, run: Run) -> Events:
     """Kubelets are within the supported distance of the API server, now and at the target. After an upgrade,
-    the API server and every node in scope have reached the target."""
+    every node in scope has reached the target."""
     # A virtual kubelet reports a version of its own choosing.
     nodes = [node for node in cluster.objects(NODES) if labels_of(node).get("type") != "virtual-kubelet"]
-    if run.phase == POST and not run.node:
-        yield from _control_plane(cluster, run, nodes)
-    elif not nodes and cluster.covers(NODES, ""):
+    if not nodes and cluster.covers(NODES, ""):
         if run.node:
             raise NotCarried(f"There is no Node named {run.node}.", command(cluster.cli, "get", "nodes"))
         raise NotApplicable("The cluster has no nodes.")
@@ -117,18 +114,6 @@ def _is_due(cluster: Cluster, run: Run, node: Json) -> bool:
     return run.scope != CONTROL_PLANE or is_control_plane(node)
 
 
-def _control_plane(cluster: Cluster, run: Run, nodes: list[Json]) -> Events:
-    if cluster.platform == OPENSHIFT4 or run.target is None or not run.target.is_after(cluster.version):
-        return
-    if not cluster.live and not any(map(is_control_plane, nodes)):
-        yield Gap("The source shows no control-plane node, so the API server's version is not known.")
-        return
-    message = f"The control plane is at {cluster.version}, not {run.target}: the upgrade has not run or not finished."
-    remedy = "# Upgrade the control plane, or correct upgrade_guard_target_version.\n" + command(cluster.cli, "version")
-    evidence = {"version": str(cluster.version), "target": str(run.target)}
-    yield Finding("control_plane_behind", FAIL, "cluster", message, remedy, evidence, FOREVER)
-
-
 def _progress(cluster: Cluster, run: Run, nodes: list[Json]) -> Events:
     due = [node for node in nodes if _is_due(cluster, run, node)]
     if len(due) < len(nodes):
@@ -145,7 +130,9 @@ def _finding(cluster: Cluster, run: Run, fault: Fault, kubelet: Version, names: 
     subject = f"Node/{names[0]}" if len(names) == 1 else f"Kubelet/{kubelet}"
     message = f"The kubelet on {listed(names)} is {kubelet}, {fault.problem}."
     evidence = {"nodes": names, "count": len(names), "kubelet": str(kubelet)}
-    patience = FOREVER if run.phase == POST and fault.status == FAIL else 0
+    # Until the control plane has arrived, cluster_version decides whether to wait.
+    their_turn = run.node or not _goal(cluster, run).is_after(cluster.kubernetes_version)
+    patience = FOREVER if run.phase == POST and fault.status == FAIL and their_turn else 0
     return Finding(fault.code, fault.status, subject, message, _remedy(cluster, fault, names), evidence, patience)
 
 

@@ -138,3 +138,7 @@ def test_an_archive_without_user_namespaces_is_unknown():
 def test_without_pods_the_counters_decide():
     outcome = run_check(CHECK, archive([*NODES, budget()], absent=["Pod"]), "pre")
     assert codes(outcome) == [("never_allows", "fail"), ("not_carried", "unknown")]
+
+
+def test_a_node_that_the_archive_lacks_may_be_draining():
+    assert run_check(CHECK, archive(NODES, partial=["Node"])).status == "unknown"

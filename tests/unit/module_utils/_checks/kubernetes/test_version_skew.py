@@ -49,10 +49,10 @@ def test_halfway_through_an_eus_update_the_new_server_sets_the_rule():
     assert judge("1.29.6", openshift("4.15.1"), *nodes, target="4.16", scope="control_plane").status == "pass"
 
 
-def test_an_upgrade_that_never_ran_fails():
-    outcome = judge("1.33.4", node("a"), target="1.34")
-    assert codes(outcome) == [("control_plane_behind", "fail"), ("left_behind", "fail")]
-    assert all(finding.patience for finding in outcome.findings)
+@pytest.mark.parametrize(("server", "waits"), [("1.33.4", False), ("1.34.3", True)])
+def test_a_node_left_behind_fails_and_is_waited_for_once_the_control_plane_has_arrived(server, waits):
+    (finding,) = judge(server, node("a"), target="1.34").findings
+    assert (finding.code, finding.status, bool(finding.patience)) == ("left_behind", "fail", waits)
 
 
 @pytest.mark.parametrize(("target", "status"), [("1.34", "pass"), ("1.34.3", "fail")])
@@ -97,5 +97,5 @@ def test_a_node_without_a_version_is_unknown():
     assert judge("1.33.4", node("a", None)).status == "unknown"
 
 
-def test_workers_in_an_archive_say_nothing_of_a_managed_control_plane():
-    assert run_check(CHECK, archive([node("w")]), target="1.34", scope="control_plane").status == "unknown"
+def test_an_archive_with_only_some_nodes_is_unknown():
+    assert run_check(CHECK, archive([node("a")], partial=["Node"])).status == "unknown"
