@@ -95,9 +95,9 @@ class _Session:
 
     def run(self, source: Source, checks: Sequence[Check]) -> list[Outcome]:
         if isinstance(source, LiveSource):
-            source.client.begin_pass()
+            source.begin_pass()
         self.snapshot = Snapshot(source, self._intent.node)
-        gc.collect()
+        gc.collect(0)
         self.identity = identify(self.snapshot)
         self._settle_intent()
         prefetch([check for check in checks if not self._reason_to_skip(check)], self.snapshot, self.identity)

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import json
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from datetime import datetime
 from typing import Any, TypeVar
 from urllib.parse import quote, urlencode
@@ -30,6 +30,12 @@ class LiveSource:
         self.client = Client(login, options, environ)
         self.name = self.client.server
         self._discovery = Discovery(self.client)
+        self._groups: Json = {}
+
+    def begin_pass(self) -> None:
+        """Forget what an earlier pass learnt: the server may have come back, as another version."""
+        self.client.begin_pass()
+        self._discovery, self._groups = Discovery(self.client), {}
 
     def now(self) -> datetime:
         return self.client.now()
@@ -43,8 +49,12 @@ class LiveSource:
             try:
                 return self._list(kind, api_version)
             except Refused as refusal:
-                if not self._is_not_served(refusal, api_version):
+                if refusal.status not in (403, 404):
                     raise
+                if self._is_served(kind, api_version):
+                    if refusal.status == 403:
+                        raise
+                    return self._list(kind, api_version)
         return []
 
     def coverage(self, kind: Kind[T]) -> Coverage:
@@ -104,7 +114,7 @@ class LiveSource:
         fields = ",".join(filter(None, (kind.name and f"metadata.name={kind.name}", kind.field_selector)))
         query = {"limit": PAGE_SIZE, "labelSelector": kind.label_selector, "fieldSelector": fields}
         while True:
-            page = self.client.get(f"{path}?{urlencode({k: v for k, v in query.items() if v})}", kind.title, _page_body)
+            page = self.client.get(f"{path}?{urlencode({k: v for k, v in query.items() if v})}", kind.title, _listing("items"))
             for item in entries(page, "items"):
                 item["kind"], item["apiVersion"] = kind.kind, api_version.removeprefix("oapi/")
                 yield item
@@ -112,24 +122,29 @@ class LiveSource:
             if not query["continue"]:
                 return
 
-    def _is_not_served(self, refusal: Refused, api_version: str) -> bool:
-        if api_version == "v1" or refusal.status not in (403, 404):
-            return False
-        if refusal.status == 404:
-            return True
-        # Authorisation comes first, so a kind that does not exist is denied too. Anyone may ask whether it does.
-        return self.client.get(_prefix(api_version), api_version, lambda r: r.status == 404, answers=(403, 404))
+    def _is_served(self, kind: Kind[Any], api_version: str) -> bool:
+        """A 404 may be a load balancer's, and a kind that does not exist is denied too, so the server is asked."""
+        if not api_version.startswith(("v1", "oapi/")):
+            groups = self._groups = self._groups or self.client.get("/apis", "its list of APIs", _listing("groups"))
+            versions = [version for group in entries(groups, "groups") for version in entries(group, "versions")]
+            if not any(version.get("groupVersion") == api_version for version in versions):
+                return False
+        listing = self.client.get(_prefix(api_version), api_version, _listing("resources"))
+        return any(resource.get("name") == kind.plural for resource in entries(listing, "resources"))
 
 
 def _prefix(api_version: str) -> str:
     return {"v1": "/api/v1", "oapi/v1": "/oapi/v1"}.get(api_version, f"/apis/{api_version}")
 
 
-def _page_body(response: Response) -> Json:
-    page = json_body(response)
-    if not isinstance(page, dict) or "items" not in page:
-        raise ValueError("not a list")
-    return page
+def _listing(key: str) -> Callable[[Response], Json]:
+    def read(response: Response) -> Json:
+        body = json_body(response)
+        if not isinstance(body, dict) or key not in body:
+            raise ValueError(f"no {key}")
+        return body
+
+    return read
 
 
 def _version_body(response: Response) -> str:
