@@ -42,7 +42,7 @@ Choose checks by id with `upgrade_guard_only` and `upgrade_guard_skip`, and set 
 ACCESS = f"""\
 ## Access
 
-The checks send only GET requests. These roles grant what they read:
+The checks send only GET requests. These roles grant what they read; bind each one that you need.
 
 | File | Grants |
 |---|---|

@@ -97,6 +97,7 @@ def _blocking(cluster: Cluster, run: Run, budget: Budget, held: list[Pod], selec
         f"Only {budget.healthy} of its {counted(budget.expected, 'pod')} are healthy and it requires {budget.wanted}, "
         f"so until more recover {holds}."
     )
+    evidence["unready_pods"] = sorted(pod.name for pod in selected if not pod.ready and not pod.finished)
     selector = selector_text(budget.selector or {})
     pods = command(cluster.cli, "get", "pods", "-n", budget.namespace, "-o", "wide", "-l", selector)
     stuck = run.phase == POST and (cluster.age(budget.changed) or 0) > run.options["stuck_seconds"]

@@ -41,6 +41,7 @@ def test_a_budget_that_never_allows_names_its_pods_and_nodes():
 def test_a_budget_that_waits_for_pods_warns_and_holds_only_the_ready_ones():
     (finding,) = before(budget(healthy=1, wanted=1), pod("web-1"), pod("web-2", "b", ready=False)).findings
     assert (finding.code, finding.status, finding.evidence["pods"]) == ("awaits_pods", "warn", ["web-1"])
+    assert finding.evidence["unready_pods"] == ["web-2"]
 
 
 @pytest.mark.parametrize(("policy", "status"), [(None, "warn"), ("AlwaysAllow", "pass")])
