@@ -99,7 +99,7 @@ def _is_needed(host: Host, item: Lookup) -> bool:
 
 
 def _judge_srv(host: Host, domain: str, lookups: dict[str, Lookup]) -> Events:
-    record, output = discovery.SRV + domain, host.output("srv")
+    record, output = discovery.SRV + domain, host.output("dig SRV")
     targets = [name.lower() for name in re.findall(r"^\d+ \d+ \d+ ([\w.-]+)\.$", output.text, re.MULTILINE)]
     yield Examined(1)
 

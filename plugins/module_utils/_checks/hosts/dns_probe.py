@@ -42,7 +42,7 @@ if [ -n "$D" ]; then
   ug_addresses dns
   ask {API} "api-int.$D"
   ask {PUBLIC} "api.$D"
-  ug_run srv dig $T "$DIG" "$D"
+  ug_run "dig SRV" dig $T "$DIG" "$D"
   for i in $NUMBERS; do ask {GUESS} "etcd-$i.$D"; done
   ask {TARGET} $(ug_targets)
 fi

@@ -124,7 +124,7 @@ def _reply(host: Host, probe: str) -> _Reply:
 def _judge(host: Host, url: str, states: dict[str, str]) -> Events:
     reply = _reply(host, f"etcd {url}")
     if reply.status == _UNRESOLVED:
-        yield Gap(f"The name in {url} does not resolve here, so that member was not asked.", "Mend DNS on the host.")
+        yield _unresolved(host, reply)
         return
     yield Examined(1)
     if reply.unreachable:
@@ -146,6 +146,15 @@ def _finding(host: Host, reply: _Reply, code: str, message: str, remedy: str = "
     evidence = {"nodes": [host.hostname if reply.own else reply.owner], "endpoint": reply.url, "member": reply.owner}
     remedy = remedy or _LOOK.format(reply.owner)
     return Finding(code, FAIL, host.subject(reply.url), message, remedy, evidence, patience=RESTART_PATIENCE)
+
+
+def _unresolved(host: Host, reply: _Reply) -> Finding | Gap:
+    message = f"The name in {reply.url} does not resolve on this host, so it cannot reach that etcd member."
+    # The targets of the SRV record are host_dns's to report.
+    if host.said("domain").get("etcd"):
+        return Gap(message, "Mend what host_dns reports.")
+    lookup = command("getent", "ahosts", urlsplit(reply.url).hostname or "")
+    return _finding(host, reply, "unreachable", message, f"# Correct the record, then check on {host.name}:\n{lookup}")
 
 
 def _not_listening(host: Host, reply: _Reply) -> Finding:

@@ -16,10 +16,14 @@ from .common import seconds_for
 _URL = re.compile(r"https?://([A-Za-z0-9][A-Za-z0-9._-]*|\[[0-9a-fA-F:]+\]):[0-9]{1,5}")
 
 # $1 is the URL, and the rest are curl's TLS options. Keys are only ever named.
+# On a host with no certificate for etcd at all, https may have been a wrong guess, so http gets a turn.
 _ASK = compact(r"""
 u=$1; shift; h=${u#*//}
 getent ahosts "${h%:*}" | sed "s/^/address /"
-curl -q -gsS --noproxy "*" --connect-timeout 4 "$@" -w "\nstatus %{http_code}\n" "$u/health"
+ask() { curl -q -gsS --noproxy "*" --connect-timeout 4 -w "\nstatus %{http_code}\n" "$@"; }
+ask "$@" "$u/health"; s=$?
+if [ $s = 35 ] && [ "$*" = -k ] && ask "http://$h/health" 2>&1 | grep "\"health\""; then exit 0; fi
+exit $s
 """)
 
 # Each source adds endpoints to U. The first one with a client certificate supplies CA, CERT and KEY.

@@ -43,7 +43,9 @@ if [ -n "$TAG" ] && ug_has /etc/origin; then
   done
 elif [ -n "$RELEASE" ] && ug_open images /etc/kubernetes/manifests/kube-apiserver.yaml; then
   from=$(sed -n "s,^[ -]*image: *\(.*\)/kube-apiserver:.*,\1,p" "$P" | head -n 1)
-  for c in apiserver controller-manager scheduler proxy; do [ -z "$from" ] || look kubeadm "$from/kube-$c:$RELEASE"; done
+  for c in apiserver controller-manager scheduler proxy; do
+    [ -z "$from" ] || look kubeadm "$from/kube-$c:$RELEASE"
+  done
 fi
 """)
 

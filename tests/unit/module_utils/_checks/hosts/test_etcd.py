@@ -1,4 +1,4 @@
-"""curl is a stand-in here. tests/integration/test_host_etcd.py and the scenario `bootstrap` ask a real etcd."""
+"""curl is a stand-in here. tests/integration/test_host_kubeadm.py and the scenario `bootstrap` ask a real etcd."""
 
 import json
 
@@ -102,7 +102,7 @@ def test_the_inventory_is_the_last_resort_and_names_the_member(tmp_path):
         (OTHER, "exit 28", ("unreachable", "fail")),
         (OTHER, """echo '{"health":"false","reason":"ALARM NOSPACE"}'""", ("unhealthy", "fail")),
         (OTHER, "echo 'curl: (60) SSL certificate problem'; exit 60", ("tls_failed", "fail")),
-        (OTHER, "exit 6", ("not_carried", "unknown")),
+        (OTHER, "exit 6", ("unreachable", "fail")),
         (OTHER, "exit 58", ("unreadable", "error")),
         (OTHER, "echo; echo status 404", ("unreadable", "error")),
     ],
@@ -116,6 +116,13 @@ def test_a_master_that_never_got_its_certificates_still_shows_who_listens(tmp_pa
     assert status(asking(tmp_path / "a", UNFINISHED_MASTER, "exit 35").check("host_etcd")) == "unknown"
     down = asking(tmp_path / "b", UNFINISHED_MASTER, "exit 7", hostname="etcd-0.o4.lab.test")
     assert codes(down.check("host_etcd")) == [("member_down", "fail")]
+
+
+def test_a_guessed_scheme_gives_way_to_http_but_a_configured_certificate_does_not(tmp_path):
+    plain = f"case $url in https:*) exit 35;; esac; {HEALTHY}"
+    hosts = inventory(["etcd"], {"etcd": {"e1": "198.51.100.11"}})
+    assert status(asking(tmp_path / "a", {}, plain).check("host_etcd", inventory=hosts)) == "pass"
+    assert status(asking(tmp_path / "b", LAYOUTS["kubespray"][0], plain).check("host_etcd")) == "fail"
 
 
 def test_a_closed_peer_port_is_found_where_etcd_forms_by_srv(tmp_path):

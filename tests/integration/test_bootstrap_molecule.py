@@ -1,0 +1,30 @@
+"""The molecule scenario `bootstrap`: a real DNS server and a real three-member etcd, healthy and with four faults."""
+
+import json
+
+from tests.lab import kubernetes_bin
+from tests.lab.molecule import molecule_test
+
+
+def test_each_fault_is_pinned_on_its_host_and_cause(tmp_path):
+    kubernetes_bin()
+    run = molecule_test("bootstrap", tmp_path)
+    assert run.rc == 0
+
+    healthy = run.report("bootstrap")
+    assert (healthy["verdict"], healthy["findings"]) == ("pass", [])
+    assert {row["status"] for row in healthy["checks"] if row["host"] == "dns"} == {"skip"}
+    assert [row["examined"] for row in healthy["checks"] if row["id"] == "host_etcd" and row["host"] != "dns"] == [
+        3
+    ] * 3
+
+    def messages(fault, code):
+        findings = json.loads((tmp_path / fault / "bootstrap.json").read_text())["findings"]
+        return [finding["message"] for finding in findings if finding["code"] == code]
+
+    assert all(
+        text.startswith("etcd-2.o4.lab.test does not resolve") for text in messages("missing_target", "unresolved")
+    )
+    assert "master-0 uses the nameserver 198.51.100.11" in messages("wrong_nameserver", "odd_nameserver")[0]
+    assert "minutes ahead of that of master-0 and master-1" in messages("skewed_clock", "skewed")[0]
+    assert all("etcd-1.o4.lab.test:2379" in text for text in messages("member_down", "unreachable"))

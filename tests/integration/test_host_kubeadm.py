@@ -1,0 +1,116 @@
+"""A control-plane host that the real kubeadm has laid out, in a container with no Python and no network."""
+
+import shutil
+import subprocess
+
+import pytest
+
+from tests.lab import kubernetes_bin
+from tests.lab.containers import Container
+from tests.lab.process import wait_for
+from tests.unit.harness import codes, load
+from tests.unit.staged_host import only_finding, status
+
+ADDRESS = "198.51.100.10"
+# With the version, name and address given, kubeadm looks nothing up.
+CONFIG = f"""
+apiVersion: kubeadm.k8s.io/v1beta4
+kind: InitConfiguration
+localAPIEndpoint: {{advertiseAddress: {ADDRESS}}}
+nodeRegistration: {{name: cp1, criSocket: "unix:///run/none.sock"}}
+---
+apiVersion: kubeadm.k8s.io/v1beta4
+kind: ClusterConfiguration
+kubernetesVersion: v1.34.3
+encryptionAlgorithm: ECDSA-P256
+"""
+KUBEADM = "/opt/kubernetes/bin/kubeadm"
+PKI = "/etc/kubernetes/pki"
+
+
+@pytest.fixture(scope="module")
+def laid_out():
+    with Container("cp1", [f"{kubernetes_bin().parent}:/opt/kubernetes:ro"]) as container:
+        container.write("/kubeadm.yaml", CONFIG)
+        phases = ("certs all", "kubeconfig all", "control-plane all", "etcd local")
+        container.run("; ".join(f"{KUBEADM} init phase {phase} --config /kubeadm.yaml" for phase in phases))
+        # The container has only its loopback.
+        container.run(f"sed -i s/{ADDRESS}/127.0.0.1/ /etc/kubernetes/manifests/*; cp -a /etc/kubernetes /saved")
+        yield container
+
+
+@pytest.fixture
+def host(laid_out):
+    yield laid_out
+    laid_out.run("rm -rf /etc/ld.so.preload /etc/kubernetes; cp -a /saved /etc/kubernetes")
+
+
+def check(container, only, options=None):
+    host_run = load("_host.run")
+    access = host_run.HostAccess("cp1", lambda script, marker: container.run('sh -c "$(cat)"', script.encode()))
+    return host_run.check_host(access, {"only": only, "phase": "pre", "check_options": options}, {})
+
+
+def test_kubeadms_certificates_pass(host):
+    result = check(host, "host_certificates")
+    assert (status(result), result["checks"][0]["examined"]) == ("pass", 20)
+
+
+@pytest.mark.parametrize(("shift", "code"), [("+366d", "expired"), ("-2d", "not_yet_valid"), ("+350d", "expiring")])
+def test_kubeadms_certificates_at_another_time(host, shift, code):
+    host.run(f"echo {shift} >/etc/faketimerc; ls /usr/lib/*/faketime/libfaketime.so.1 >/etc/ld.so.preload")
+    findings = check(host, "host_certificates")["findings"]
+    assert {finding["code"] for finding in findings} == {code}
+    assert f"{PKI}/apiserver.crt" in [path for finding in findings for path in finding["evidence"]["paths"]]
+
+
+def test_a_certificate_from_another_kubernetes_ca_is_found_and_the_remedy_mends_it(host):
+    host.run(
+        f"mv {PKI} /first; for c in ca apiserver; do {KUBEADM} init phase certs $c --config /kubeadm.yaml; done;"
+        f"cp {PKI}/apiserver.* /first; rm -r {PKI}; mv /first {PKI}"
+    )
+    finding = only_finding(check(host, "host_certificates"))
+    assert finding["id"] == f"host_certificates:untrusted:cp1:{PKI}/apiserver.crt"
+    assert "another CA with the same name, CN=kubernetes" in finding["message"]
+    host.run(f"PATH=$PATH:/opt/kubernetes/bin\n{finding['remedy']} --config /kubeadm.yaml")
+    assert status(check(host, "host_certificates")) == "pass"
+
+
+def test_etcd_is_found_from_the_manifests_when_down_healthy_distrusted_and_hung(host):
+    assert codes(check(host, "host_etcd")) == [("member_down", "fail")]
+    host.run(
+        "flags=$(sed -n 's/^ *- \\(--\\)/\\1/p' /etc/kubernetes/manifests/etcd.yaml "
+        "| grep -E 'file|urls|auth|name=|cluster=');"
+        "setsid /opt/kubernetes/bin/etcd --data-dir /tmp/etcd $flags &>/tmp/etcd.log </dev/null &"
+        "echo $! >/tmp/etcd.pid"
+    )
+    wait_for(lambda: status(check(host, "host_etcd")) == "pass", what="a healthy etcd")
+    other_ca = {"host_etcd": {"ca_file": f"{PKI}/ca.crt"}}
+    assert codes(check(host, "host_etcd", other_ca)) == [("tls_failed", "fail")]
+    other_client = {"cert_file": f"{PKI}/front-proxy-client.crt", "key_file": f"{PKI}/front-proxy-client.key"}
+    assert codes(check(host, "host_etcd", {"host_etcd": other_client})) == [("tls_failed", "fail")]
+    host.run("kill -STOP $(cat /tmp/etcd.pid)")
+    assert codes(check(host, "host_etcd", {"host_etcd": {"timeout_seconds": 1}})) == [("unreadable", "error")]
+    host.run("kill -9 $(cat /tmp/etcd.pid)")
+
+
+def test_every_check_together_writes_nothing_and_names_what_it_lacks(host):
+    snapshot = "find / -xdev -printf '%p %T@ %s\\n' | sort | cksum"
+    before = host.run(snapshot)
+    rows = {row["id"]: row for row in check(host, None)["checks"]}
+    assert host.run(snapshot) == before
+    assert [rows[name]["status"] for name in ("host_dns", "host_memory", "host_packages")] == ["pass"] * 3
+    assert "no timedatectl command" in rows["host_clock"]["reason"]
+    assert "does not run systemd" in rows["host_services"]["reason"]
+
+
+def test_the_table_of_removed_flags_agrees_with_real_kubelets():
+    removed = load("_checks.hosts.kubelet_flags").REMOVED_IN
+    for minor in (17, 33, 34):
+        kubelet = shutil.which("kubelet", path=kubernetes_bin(f"1.{minor}"))
+        usage = subprocess.run([kubelet, "--help"], capture_output=True, text=True)
+        known = {word for line in (usage.stdout + usage.stderr).splitlines() for word in line.split()[:1]}
+        # --one-output came after 1.17.
+        assert {flag for flag in removed if flag in known} == {
+            flag for flag, since in removed.items() if since > (1, minor) and flag != "--one-output"
+        }
