@@ -104,6 +104,16 @@ def test_every_check_together_writes_nothing_and_names_what_it_lacks(host):
     assert "does not run systemd" in rows["host_services"]["reason"]
 
 
+def test_every_check_survives_ssh_sudo_and_a_terminal(laid_out, sshd, ansible):
+    archive = laid_out.run("tar -cC /saved . | base64")
+    sshd.run("mkdir /etc/kubernetes; base64 -d | tar -xC /etc/kubernetes", archive.encode())
+    hosts = {"all": {"hosts": {"cp1": sshd.vars}}}
+    result = ansible.run_module("host_checks", {"phase": "pre"}, host="cp1", inventory=hosts, task={"become": True})
+    rows = {row["id"]: row for row in result["checks"]}
+    assert (rows["host_certificates"]["status"], rows["host_certificates"]["examined"]) == ("pass", 20)
+    assert [name for name, row in rows.items() if row["status"] == "error"] == []
+
+
 def test_the_table_of_removed_flags_agrees_with_real_kubelets():
     removed = load("_checks.hosts.kubelet_flags").REMOVED_IN
     for minor in (17, 33, 34):

@@ -64,7 +64,13 @@ def host_certificates(host: Host, run: Run) -> Events:
     if days is None:
         days = number_in(host.inventory.variable("openshift_certificate_expiry_warning_days")) or _WARNING_DAYS
     faults = [_Fault("damaged", held, f"cannot be used: {held.damage}.") for held in everything if held.damage]
-    faults += _missing(host)
+    for path, part, named in _named_but_absent(host):
+        if host.running:
+            held = Held(path, part, use_of(path, host.name))
+            faults.append(_Fault("missing", held, f"cannot be used: the file {named} does not exist."))
+        else:
+            # An sosreport leaves out files that hold keys.
+            yield Gap(f"{named}, which {path} names, is not among the files under {host.root}.")
     for held in sound:
         faults += _dates(held, now, days)
         if held.part == AUTHORITY:
@@ -88,13 +94,12 @@ def _require_all(host: Host, found: bool) -> None:
         raise NotCarried("No certificate was found on the host.", "Name the files in paths for host_certificates.")
 
 
-def _missing(host: Host) -> Iterator[_Fault]:
+def _named_but_absent(host: Host) -> Iterator[tuple[str, str, str]]:
+    """Each kubeconfig, its entry, and the file that the entry names."""
     for place, part in host.said(f"names:{ABSENT}").items():
         path, _, named = place.partition("|")
-        use = use_of(path, host.name)
-        # An sosreport leaves out files that hold keys.
-        if host.running and use.replaced_by not in host.sent("certificate "):
-            yield _Fault("missing", Held(path, part, use), f"cannot be used: the file {named} does not exist.")
+        if use_of(path, host.name).replaced_by not in host.sent("certificate "):
+            yield path, part, named
 
 
 def _dates(held: Held, now: datetime, days: float) -> Iterator[_Fault]:

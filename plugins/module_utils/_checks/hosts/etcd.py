@@ -143,7 +143,10 @@ def _judge(host: Host, url: str, states: dict[str, str]) -> Events:
 
 
 def _finding(host: Host, reply: _Reply, code: str, message: str, remedy: str = "") -> Finding:
-    evidence = {"nodes": [host.hostname if reply.own else reply.owner], "endpoint": reply.url, "member": reply.owner}
+    # The name in the URL is all that the member's own finding and its peers' are sure to share.
+    names = {host.hostname if reply.own else reply.owner, urlsplit(reply.url).hostname or ""}
+    nodes = sorted(name for name in names if not _is_loopback(name))
+    evidence = {"nodes": nodes, "endpoint": reply.url, "member": reply.owner}
     remedy = remedy or _LOOK.format(reply.owner)
     return Finding(code, FAIL, host.subject(reply.url), message, remedy, evidence, patience=RESTART_PATIENCE)
 

@@ -132,6 +132,11 @@ def test_an_sosreport_is_judged_at_its_capture_time(tmp_path):
     assert status(staged.check("host_certificates", root=str(staged.root))) == "pass"
 
 
+def test_a_file_that_a_capture_left_out_is_unknown(tmp_path):
+    staged = StagedHost(tmp_path, WORKER)
+    assert codes(staged.check("host_certificates", root=str(staged.root))) == [("not_carried", "unknown")]
+
+
 def test_further_paths_are_vital_and_must_exist(tmp_path):
     files = OPENSHIFT3 | {"/opt/my $site.pem": EXPIRED.pem}
     result = check(tmp_path, files, {"paths": ["/opt/my $site.pem", "/opt/typo.crt"]})
