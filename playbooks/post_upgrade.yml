@@ -1,7 +1,9 @@
 ---
-# localhost keeps the play from being skipped when the inventory is empty.
+# Ansible skips a play without hosts and exits 0. So localhost is one, and --limit may not remove the last.
 - name: Check that the upgrade finished
-  hosts: all:localhost
+  hosts: >-
+    {{ 'all:localhost' if groups['all'] or 'localhost' in ansible_limit | default('localhost', true)
+       else undef(hint='The inventory is empty, so --limit leaves nothing to check.') }}
   gather_facts: false
   any_errors_fatal: true
   tags: always

@@ -7,7 +7,19 @@
     _upgrade_guard_host_results: _upgrade_guard_host
     _upgrade_guard_baseline: >-
       {{ upgrade_guard_baseline | default(upgrade_guard_report_dir | default('upgrade-guard') ~ '/baseline.json') }}
+    _upgrade_guard_carry: "{{ upgrade_guard_carry_baseline | default(false) }}"
+    _upgrade_guard_more_results: ["{{ _upgrade_guard_restored }}"]
   block:
+    - name: Take the baseline from the last job
+      upgrade_guard.cluster.restore_baseline:
+        phase: "{{ _upgrade_guard_phase }}"
+        baseline: "{{ _upgrade_guard_baseline }}"
+        carried: "{{ upgrade_guard_carried_baseline | default(omit) }}"
+      run_once: true # noqa: run-once[task]
+      register: _upgrade_guard_restored
+      failed_when: false
+      when: _upgrade_guard_carry | bool
+
     - name: Check the hosts
       ansible.builtin.import_tasks: check_hosts.yml
 

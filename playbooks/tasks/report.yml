@@ -1,9 +1,8 @@
 ---
-# A failed task would print the whole report as one line, so the play is stopped by a task of its own.
 - name: Write the report
   upgrade_guard.cluster.report:
     name: "{{ _upgrade_guard_name }}"
-    results: ["{{ _upgrade_guard_cluster }}"]
+    results: ["{{ _upgrade_guard_cluster }}", "{{ _upgrade_guard_more_results | default([]) }}"]
     host_results: "{{ _upgrade_guard_host_results | default(omit) }}"
     report_dir: "{{ _upgrade_guard_report_dir | default(upgrade_guard_report_dir) | default(omit) }}"
     baseline: "{{ upgrade_guard_baseline | default(omit) }}"
@@ -12,10 +11,9 @@
     fail_on: "{{ upgrade_guard_fail_on | default(omit) }}"
     only_new: "{{ upgrade_guard_only_new | default(omit) }}"
     waivers: "{{ upgrade_guard_waivers | default(omit) }}"
+    carry_baseline: "{{ _upgrade_guard_carry | default(omit) }}"
   register: upgrade_guard_result
   failed_when: false
 
-- name: Stop if the checks say so
-  ansible.builtin.fail:
-    msg: "{{ upgrade_guard_result.msg }}"
-  when: upgrade_guard_result.blocked | default(true)
+- name: Publish the verdict, and act on it
+  ansible.builtin.import_tasks: verdict.yml

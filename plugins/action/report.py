@@ -6,10 +6,12 @@ from pathlib import Path
 
 from ..module_utils._engine.errors import BadInput
 from ..module_utils._engine.findings import Json
+from ..module_utils._engine.values import as_bool
 from ..module_utils._formats.text import counted
 from ..plugin_utils._actions.base import GuardAction
 from ..plugin_utils._actions.play_hosts import add_play_hosts
-from ..plugin_utils._actions.variables import misspelt
+from ..plugin_utils._actions.variables import misspelt, read_settings
+from ..plugin_utils._jobs.artifacts import report_artifacts
 from ..plugin_utils._render.console import render_console
 from ..plugin_utils._report.assembly import assemble
 from ..plugin_utils._report.joining import Joined, flattened
@@ -22,17 +24,19 @@ class ActionModule(GuardAction):
     def perform(self, params: Json, task_vars: Json) -> Json:
         if os.sep in (params["name"] or "") or params["name"] == "baseline":
             raise BadInput(f"name must be a plain file name, and not the baseline's: '{params['name']}' will not do.")
+        carry = as_bool(params["carry_baseline"], "carry_baseline")
         joined, variables = Joined(), set(task_vars)
         for result in flattened(params["results"]):
             joined.add_result(result)
         if params["host_results"]:
             variables |= add_play_hosts(joined, params["host_results"], task_vars, self.play_id)
-        joined.findings += misspelt(variables)
+        joined.findings += misspelt(variables) + read_settings(task_vars, self._templar)[1]
         report = assemble(joined, params, datetime.now(timezone.utc), task_vars["groups"]["all"])
         report, files = write_report(report, Path(params["report_dir"]).absolute())
         summary = render_console(report, files)
         self.show(summary)
-        result = {**report, "changed": False, "files": files, "summary": summary}
+        artifacts = report_artifacts(report, carry)
+        result = {**report, "changed": False, "files": files, "summary": summary, "artifacts": artifacts}
         return {**result, "failed": True, "msg": _why_stopped(report, files)} if report["blocked"] else result
 
 

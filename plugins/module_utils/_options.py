@@ -90,7 +90,11 @@ SPECS: dict[str, Spec] = {
         "baseline_mode": {"type": "str", "choices": ["update", "read", "ignore"], "default": "update"},
         "waivers": {"type": "raw"},
         "only_new": {"type": "bool", "default": False},
+        "carry_baseline": {"type": "raw", "default": False},
     },
+    "restore_baseline": {**_PHASE, "carried": {"type": "raw"}, "baseline": {"type": "path", "required": True}},
+    "fleet_member": {},
+    "fleet_report": {"member_results": {"type": "str", "required": True}},
 }
 
 

@@ -55,6 +55,11 @@ options:
       upgrade.
     type: bool
     default: false
+  carry_baseline:
+    description: Whether to add the baseline to RV(artifacts), for M(upgrade_guard.cluster.restore_baseline) in a later
+      job.
+    type: raw
+    default: false
 """
 
 EXAMPLES = r"""
@@ -97,6 +102,10 @@ files:
   returned: success
   type: list
   elements: str
+artifacts:
+  description: Data for M(ansible.builtin.set_stats). It holds no text from the cluster, but for the encoded baseline.
+  returned: success
+  type: dict
 summary:
   description: The summary that was printed.
   returned: success

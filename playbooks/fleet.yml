@@ -1,0 +1,29 @@
+---
+# Ansible skips a play without hosts and exits 0. So localhost is one, and --limit may not remove the last.
+- name: Check a fleet of clusters
+  hosts: >-
+    {{ 'all:localhost' if groups['all'] or 'localhost' in ansible_limit | default('localhost', true)
+       else undef(hint='The inventory is empty, so --limit leaves nothing to check.') }}
+  gather_facts: false
+  any_errors_fatal: true
+  strategy: linear
+  tags: always
+  tasks:
+    # Whatever goes wrong with one cluster becomes its entry in the overview.
+    - name: Check each cluster
+      upgrade_guard.cluster.fleet_member:
+      register: _upgrade_guard_member
+      ignore_errors: true
+      when: inventory_hostname != 'localhost'
+
+    - name: Report on the fleet
+      run_once: true # noqa: run-once[task]
+      block:
+        - name: Write the overview
+          upgrade_guard.cluster.fleet_report:
+            member_results: _upgrade_guard_member
+          register: upgrade_guard_result
+          failed_when: false
+
+        - name: Publish the verdict, and act on it
+          ansible.builtin.import_tasks: tasks/verdict.yml

@@ -1,0 +1,101 @@
+"""The overview of a fleet: an entry for each cluster. docs/fleet.md describes its shape."""
+
+from __future__ import annotations
+
+import json
+import os
+from collections.abc import Sequence
+from datetime import datetime
+from pathlib import Path
+
+from ...module_utils._engine.findings import ERROR, Json, worst
+from ...module_utils._formats.objects import dig, format_time
+from ...module_utils._formats.text import listed
+from .._jobs.artifacts import count_checks
+from .._render.fleet import render_fleet_html
+from .._report.files import write_whole
+
+FORMAT_VERSION = 1
+_SHOWN = ("status", "subject", "message", "remedy")
+
+
+def entry_of(host: str, report: Json, page: str | None) -> Json:
+    """It shows the first finding that stops the play, or else the first that gave the verdict."""
+    findings = [f for f in report["findings"] if f["blocking"]] or [
+        f for f in report["findings"] if f["status"] == report["verdict"] and not f["waiver"]
+    ]
+    return {
+        "host": host,
+        **{key: report[key] for key in ("verdict", "blocked", "phase", "cluster", "target")},
+        "counts": count_checks(report),
+        "first_finding": {key: findings[0][key] for key in _SHOWN} if findings else None,
+        "report": page,
+    }
+
+
+def entry_without_report(host: str, message: str, remedy: str, status: str = ERROR, blocked: bool = True) -> Json:
+    return {
+        "host": host,
+        "verdict": status,
+        "blocked": blocked,
+        "phase": None,
+        "cluster": None,
+        "target": {"version": None, "origin": None},
+        "counts": {},
+        "first_finding": {"status": status, "subject": host, "message": message, "remedy": remedy},
+        "report": None,
+    }
+
+
+def overview_of(entries: Sequence[Json], folder: Path, now: datetime) -> Json:
+    clusters = [
+        {**entry, "report": entry["report"] and os.path.relpath(entry["report"], folder)}
+        for entry in _with_twins_marked(entries)
+    ]
+    return {
+        "format_version": FORMAT_VERSION,
+        "generated_at": format_time(now),
+        "verdict": worst(entry["verdict"] for entry in clusters),
+        "blocked": any(entry["blocked"] for entry in clusters),
+        "clusters": clusters,
+    }
+
+
+def write_overview(overview: Json, folder: Path) -> list[str]:
+    contents = {
+        folder / "fleet.html": render_fleet_html(overview),
+        folder / "fleet.json": json.dumps(overview, indent=1) + "\n",
+    }
+    write_whole(contents)
+    return [str(path) for path in contents]
+
+
+def _with_twins_marked(entries: Sequence[Json]) -> list[Json]:
+    """Where two hosts reach one cluster, another cluster has gone unchecked. No fail_on lets that pass."""
+    hosts_by_mark: dict[tuple[str, str], list[str]] = {}
+    for entry in entries:
+        for mark in _marks(entry):
+            hosts_by_mark.setdefault(mark, []).append(entry["host"])
+    marked = []
+    for entry in entries:
+        twins = sorted({host for mark in _marks(entry) for host in hosts_by_mark[mark]} - {entry["host"]})
+        marked.append(_as_twin(entry, twins) if twins else entry)
+    return marked
+
+
+def _marks(entry: Json) -> list[tuple[str, str]]:
+    """The cluster's ids. Without any, as when it is down, the address or the path that was read."""
+    source = dig(entry, "cluster.source")
+    return list(dig(entry, "cluster.ids", {}).items()) or ([("source", source)] if source else [])
+
+
+def _as_twin(entry: Json, twins: Sequence[str]) -> Json:
+    finding = {
+        "status": ERROR,
+        "subject": entry["host"],
+        "message": f"It reaches the same cluster as {listed(twins)} ({entry['cluster']['name']}), "
+        "so a cluster that was meant may not have been checked.",
+        "remedy": "Give each host its own upgrade_guard_kubeconfig, upgrade_guard_context or upgrade_guard_source, "
+        "and unset K8S_AUTH_HOST.",
+    }
+    return {**entry, "verdict": worst([entry["verdict"], ERROR]), "blocked": True, "first_finding": finding}

@@ -1,0 +1,39 @@
+"""Which hosts are clusters, and where their files go."""
+
+from __future__ import annotations
+
+import hashlib
+import os
+import re
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any
+
+from ...module_utils._options import SPECS
+
+_PLAIN_NAME = re.compile(r"[A-Za-z0-9][A-Za-z0-9._-]{0,99}")
+
+
+def cluster_hosts(task_vars: Mapping[str, Any]) -> list[str]:
+    return [str(host) for host in task_vars["groups"]["all"] if host != "localhost"]
+
+
+def safe_name(host: str) -> str:
+    """A host may be called anything, and kubeconfig contexts make names with slashes and colons."""
+    if _PLAIN_NAME.fullmatch(host):
+        return host
+    digest = hashlib.sha256(host.encode("utf-8", "replace")).hexdigest()[:10]
+    return "-".join([*re.findall(r"[A-Za-z0-9]+", host[-80:]), digest])
+
+
+def fleet_folder(settings: Mapping[str, Any]) -> Path:
+    return as_path(settings.get("report_dir") or SPECS["report"]["report_dir"]["default"])
+
+
+def member_folder(settings: Mapping[str, Any], host: str) -> Path:
+    return fleet_folder(settings) / "clusters" / safe_name(host)
+
+
+def as_path(value: object) -> Path:
+    """As Ansible reads an option of the type path."""
+    return Path(os.path.abspath(os.path.expanduser(os.path.expandvars(str(value)))))
