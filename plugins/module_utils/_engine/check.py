@@ -41,6 +41,8 @@ class Run:
     # Set when a hook checks one node. Pods and Nodes are then narrowed to it, and others' faults are not its own.
     node: str | None = None
     options: Mapping[str, Any] = field(default_factory=dict)
+    # The checks that the operator left out, for one that would otherwise leave a fault to another.
+    left_out: frozenset[str] = frozenset()
     # What this check observed here before the upgrade, if it is declared with `remember`.
     before: Any = None
 

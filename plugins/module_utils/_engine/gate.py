@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterable, Sequence
 
 from .._formats.text import bounded, counted
-from .findings import ERROR, FAIL, PASS, SKIP, WARN, Finding, Json, finding_record, in_order
+from .findings import ERROR, FAIL, PASS, SKIP, UNKNOWN, WARN, Finding, Json, finding_record, in_order
 
 # The `check` of findings that are about the run itself.
 RUN = "upgrade_guard"
@@ -13,7 +13,7 @@ NOTHING_EXAMINED = "nothing_examined"
 
 
 def examined_something(rows: Iterable[Json]) -> bool:
-    return any(row["status"] in (FAIL, WARN, PASS) for row in rows)
+    return any(row["status"] in (FAIL, WARN, PASS) or (row["status"] == UNKNOWN and row["examined"]) for row in rows)
 
 
 def nothing_examined(rows: Sequence[Json], subject: str) -> list[Json]:

@@ -108,12 +108,16 @@ class Client:
         if response.status in (403, 404) and self._may_be_starting:
             self._require_started()
             response = self._send(path)
+        if response.status >= 500 and response.status in answers:
+            # Only what the server says twice is its answer.
+            response = self._send(path)
         if response.is_html and not path.partition("?")[0].endswith("/log") and response.status not in (401, 403):
             raise _Busy(
                 f"{self.server} answered with an HTML page (HTTP {response.status}) in place of {what}.",
                 "That comes from a load balancer or a proxy: check the address, and the API servers behind it.",
             )
-        if response.status != 200 and response.status not in answers:
+        is_failure_report = response.status >= 500 and response.body.startswith(b"{")
+        if response.status != 200 and (response.status not in answers or is_failure_report):
             raise self._explain(response, what)
         try:
             answer = read(response)

@@ -33,10 +33,11 @@ def load_credentials(login: Login) -> Credentials:
         "clusters": [{"name": "chosen", "cluster": login.cluster}],
         "users": [{"name": "chosen", "user": login.user}],
     }
+    verify = login.cluster["server"].startswith("https") and login.cluster.get("insecure-skip-tls-verify") is not True
     loaded = SimpleNamespace(api_key={}, ssl_ca_cert=None, cert_file=None, key_file=None)
     try:
         _run_loader(kube_config.KubeConfigLoader(config), loaded, login)
-        tls = tls_context(loaded.ssl_ca_cert, verify=login.cluster.get("insecure-skip-tls-verify") is not True)
+        tls = tls_context(loaded.ssl_ca_cert, verify)
         if loaded.cert_file:
             tls.load_cert_chain(loaded.cert_file, loaded.key_file, password="")
     except OSError as error:
@@ -55,12 +56,16 @@ def load_credentials(login: Login) -> Credentials:
 
 
 def tls_context(ca_file: str | None, verify: bool) -> ssl.SSLContext:
-    context = ssl.create_default_context(cafile=ca_file)
-    # Python 3.13 turns on checks that the CAs of older clusters fail, and that kubectl does not make.
-    context.verify_flags &= ~ssl.VERIFY_X509_STRICT
+    """From Python 3.13, the default context refuses the CAs of older clusters, which kubectl accepts."""
+    context = ssl.SSLContext(ssl.PROTOCOL_TLS_CLIENT)
+    context.verify_flags |= ssl.VERIFY_X509_PARTIAL_CHAIN
     if not verify:
         context.check_hostname = False
         context.verify_mode = ssl.CERT_NONE
+    elif ca_file:
+        context.load_verify_locations(ca_file)
+    else:
+        context.load_default_certs()
     return context
 
 

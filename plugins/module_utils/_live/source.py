@@ -114,7 +114,9 @@ class LiveSource:
         fields = ",".join(filter(None, (kind.name and f"metadata.name={kind.name}", kind.field_selector)))
         query = {"limit": PAGE_SIZE, "labelSelector": kind.label_selector, "fieldSelector": fields}
         while True:
-            page = self.client.get(f"{path}?{urlencode({k: v for k, v in query.items() if v})}", kind.title, _listing("items"))
+            page = self.client.get(
+                f"{path}?{urlencode({k: v for k, v in query.items() if v})}", kind.title, _listing("items")
+            )
             for item in entries(page, "items"):
                 item["kind"], item["apiVersion"] = kind.kind, api_version.removeprefix("oapi/")
                 yield item

@@ -110,6 +110,7 @@ class Transport:
             "resolve": "its name does not resolve",
             "Name or service": "its name does not resolve",
             "reset": "the connection was reset",
+            "EOF occurred": "it hung up, as a load balancer with no server behind it does",
             "IncompleteRead": "its answer was cut short",
         }
         cause = next((words for sign, words in causes.items() if sign in text), excerpt(text, 200))

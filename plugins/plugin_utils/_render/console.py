@@ -114,7 +114,7 @@ def _causes(entries: Sequence[Entry]) -> Lines:
             others = []
         lines += [*_cause(first, others), ""]
     rest = [entry for kind in kinds for entry in kind]
-    return lines + _section("More causes", rest, _brief, _LINES_BESIDE_CAUSES) if rest else lines[:-1]
+    return lines + _section("More causes", rest, _brief_with_fix, _LINES_WITHOUT_CAUSES) if rest else lines[:-1]
 
 
 def _cause(entry: Entry, others: Sequence[Entry]) -> Lines:
@@ -160,6 +160,10 @@ def _brief(kind: Sequence[Entry]) -> Lines:
     explains = sum(entry.explains for entry in kind)
     more = [f"{_MARGIN}  It explains {counted(explains, 'more finding')}."] if explains else []
     return wrapped(_summary(kind, kind[0].first["message"]), _MARGIN, _MARGIN + "  ", most=3) + more
+
+
+def _brief_with_fix(kind: Sequence[Entry]) -> Lines:
+    return _brief(kind) + fix_lines(kind[0].first["remedy"], kind[0].fix_label, _MARGIN + "  ")
 
 
 def _could_not_be_checked(outline: Outline, budget: int) -> Lines:

@@ -35,6 +35,8 @@ def resolved_since(baseline: Json, joined: Joined) -> list[Json]:
         if finding["status"] in (FAIL, WARN)
         and dig(joined.rows.get((check, host)), "status") in (FAIL, WARN, PASS)
         and (check, finding["subject"]) not in present
+        # What a host check foretold of one file may have come true in another.
+        and not (host and joined.rows[check, host]["status"] == FAIL)
     ]
 
 

@@ -66,7 +66,7 @@ class Lifecycle:
                     "Check the kubeconfig and the inventory, or set upgrade_guard_baseline to this cluster's file.",
                 )
             else:
-                self.baseline, self.note = baseline, f"Compared with the pre-check of {baseline['created_at']}."
+                self.baseline, self.note = baseline, f"Compared with the pre-check of {_when(baseline)}."
 
     def close(self) -> None:
         """Only a post-check that saw all that the pre-check saw ends the upgrade."""
@@ -111,3 +111,8 @@ class Lifecycle:
             message = f"The baseline {self.path} cannot be written: {error.strerror}."
             remedy = "Free space there, or set upgrade_guard_report_dir or upgrade_guard_baseline to another place."
             self.joined.findings.append(baseline_finding(Unreadable(message, remedy)))
+
+
+def _when(baseline: Json) -> str:
+    latest = max((entry["recorded_at"] for entry in entries_of(baseline).values()), default=baseline["created_at"])
+    return f"{latest[:10]} {latest[11:16]} UTC"

@@ -60,6 +60,8 @@ LINKS = (
     Link(_BROKEN_ENVIRONMENT, found("control_plane", "lease_stale"), cluster_wide),
     Link(_CONTROLLERS_DOWN, _UNOBSERVED, cluster_wide),
     Link(_BROKEN_ENVIRONMENT, _UNOBSERVED, cluster_wide),
+    # The old pod still serves the old certificate.
+    Link(found(_ROLLOUTS, "not_observed"), found("api_services", "x509"), namespace),
     # A node and what runs on it.
     Link(_BROKEN_SYNC, _NO_NODE_CONFIG, host),
     Link(lambda clue: _BROKEN_SYNC(clue) and not host(clue), _NO_NODE_CONFIG, cluster_wide),
@@ -107,13 +109,15 @@ LINKS = (
     Link(found("storage", "claim_lost claim_pending"), found("pod_health", "unschedulable pending"), pods),
     Link(found("pod_health"), found(_ROLLOUTS, f"{_STUCK} stalled"), subject),
     Link(_NODE_DOWN, found(_ROLLOUTS, f"{_STUCK} in_progress pods_missing"), nodes, every=True),
-    Link(found("pod_health"), found("disruption_budgets", "awaits_pods"), pods),
+    Link(found("pod_health"), found("disruption_budgets", "awaits_pods"), fact("pods"), fact("unready_pods")),
     Link(
         found("pod_health"),
         either(found("api_services", "unavailable"), found("webhooks", "no_ready_backend")),
         namespace,
     ),
     Link(found("control_plane"), found("etcd_health"), nodes, every=True),
+    Link(found("etcd_health"), found("cluster_operators", "degraded", operator="^etcd$"), cluster_wide),
+    Link(found("etcd_health"), _OPERATOR_DOWN, nodes, every=True),
     Link(found("pod_health control_plane", status="fail"), _OPERATOR_DOWN, namespace, fact("namespaces")),
     Link(_OPERATOR_DOWN, found("cluster_operators", "not_updated"), fact("operator")),
     Link(found(f"pod_health node_health {_ROLLOUTS}"), found("regressions"), subject),

@@ -75,12 +75,11 @@ class Policies:
 
     def _parse(self, given: Mapping[str, Any]) -> Policy:
         try:
-            fail_on = (
-                DEFAULT_FAIL_ON if given.get("fail_on") is None else as_names(given["fail_on"], "fail_on", STATUSES)
-            )
-            return Policy(
-                fail_on, as_bool(given.get("only_new") or False, "only_new"), parse_waivers(given.get("waivers"))
-            )
+            # Before 2.19, Ansible makes empty text of a null. That is no empty list, which would never fail.
+            is_set = given.get("fail_on") not in (None, "")
+            fail_on = as_names(given["fail_on"], "fail_on", STATUSES) if is_set else DEFAULT_FAIL_ON
+            only_new = as_bool(given.get("only_new") or False, "only_new")
+            return Policy(fail_on, only_new, parse_waivers(given.get("waivers")))
         except BadInput as error:
             self._joined.findings.append(
                 run_finding("bad_input", "options", error.message, error.remedy or "Correct it.")

@@ -17,7 +17,7 @@ from ..._engine.findings import FAIL, FOREVER, Events, Examined, Finding, Note
 from ..._formats.objects import labels_of, name_of
 from ..._formats.text import command, duration, excerpt, listed
 from .components import CONTROLLER_MANAGER, ETCD, SCHEDULER, component_of, platform_of, revive
-from .leaders import LOCK_KINDS, Leader, leaders
+from .leaders import LOCKS, Leader, leaders
 from .logs import LogReader
 from .platform_parts import platform_coverage
 from .pod_faults import CRASH_LOOP, Fault, fault_remedy, patience_for, pod_fault
@@ -42,7 +42,7 @@ _WITHOUT = {
         "lease_stale": "No controller manager, or no scheduler, renews the leader's lease.",
     },
     needs=[PODS, NODES],
-    uses=[READYZ, HEALTHZ, POD_LOGS, *LOCK_KINDS],
+    uses=[READYZ, HEALTHZ, POD_LOGS, *LOCKS],
     per_node=True,
     options={
         "grace_seconds": Option(int, 120, "How long a static pod may be not ready."),

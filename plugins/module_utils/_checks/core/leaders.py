@@ -15,6 +15,9 @@ from .components import CONTROLLER_MANAGER, SCHEDULER
 LEASES = Kind("Lease", "leases", ("coordination.k8s.io/v1",), True, trimmed)
 ENDPOINTS = Kind("Endpoints", "endpoints", ("v1",), True, trimmed)
 LOCK_KINDS = (LEASES, CONFIG_MAPS, ENDPOINTS)
+_CONTROLLERS, _SCHEDULER, _OPENSHIFT3 = "kube-controller-manager", "kube-scheduler", "openshift-master-controllers"
+# ConfigMaps can hold secrets, so the ClusterRole grants these alone.
+LOCKS = (LEASES, ENDPOINTS, *(CONFIG_MAPS.where(name=name) for name in (_CONTROLLERS, _SCHEDULER, _OPENSHIFT3)))
 # From here on, no platform keeps the record in an annotation.
 ONLY_LEASES_SINCE = (1, 25)
 
@@ -49,11 +52,11 @@ def leaders(cluster: Cluster) -> list[Leader]:
 def _locks(platform: str) -> list[tuple[str, str, str]]:
     scheduler_namespace = "openshift-kube-scheduler" if platform == OPENSHIFT4 else "kube-system"
     locks = [
-        (CONTROLLER_MANAGER, "kube-system", "kube-controller-manager"),
-        (SCHEDULER, scheduler_namespace, "kube-scheduler"),
+        (CONTROLLER_MANAGER, "kube-system", _CONTROLLERS),
+        (SCHEDULER, scheduler_namespace, _SCHEDULER),
     ]
     if platform == OPENSHIFT3:
-        locks.append((CONTROLLER_MANAGER, "kube-system", "openshift-master-controllers"))
+        locks.append((CONTROLLER_MANAGER, "kube-system", _OPENSHIFT3))
     return locks
 
 

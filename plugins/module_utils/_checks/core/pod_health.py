@@ -47,7 +47,7 @@ def pod_health(cluster: Cluster, run: Run) -> Events:
     static = []
     for pod in pods:
         fault = pod_fault(cluster, pod, run.options["grace_seconds"])
-        if fault and component_of(pod):
+        if fault and component_of(pod) and "control_plane" not in run.left_out:
             static.append(pod.name)
         # Nothing is sent to a pod that runs to completion, so its readiness says nothing.
         elif fault and (fault.code != pod_faults.NOT_READY or pod.restart_policy == "Always"):

@@ -30,7 +30,7 @@ def _collect(cluster: Cluster, run: Run) -> Json | None:
     }
 
 
-OBSERVER = ClusterObserver(_collect, uses=[DAEMON_SETS, CONFIG_MAPS, NODES])
+OBSERVER = ClusterObserver(_collect, uses=[DAEMON_SETS, _CONFIG_MAPS, NODES])
 
 
 def _is_openshift3(cluster: Cluster) -> bool:

@@ -1,0 +1,202 @@
+"""Every way of logging in, and every way in which it goes wrong, against a real API server."""
+
+import json
+import select
+import socket
+import socketserver
+import sys
+import tempfile
+import threading
+
+import pytest
+import yaml
+
+from tests.lab.pki import Authority
+from tests.lab.process import free_port
+from tests.unit.harness import load
+
+check_cluster = load("_cluster.run").check_cluster
+EXEC_API = "client.authentication.k8s.io/v1"
+
+
+@pytest.fixture(scope="module")
+def cluster(control_plane, kubelet):
+    kubelet.add_node("node-1")
+    return control_plane
+
+
+@pytest.fixture
+def check(tmp_path):
+    def run(environ=None, **params):
+        params = {
+            name: value if isinstance(value, (dict, list, bool)) else str(value) for name, value in params.items()
+        }
+        environ = {"HOME": str(tmp_path), **{name: str(value) for name, value in (environ or {}).items()}}
+        return check_cluster({"only": ["node_health"], "retry_timeout": 0.1, **params}, environ=environ)
+
+    return run
+
+
+def error_of(result):
+    assert result["verdict"] == "error"
+    return result["findings"][0]["message"]
+
+
+def config_of(cluster):
+    return json.loads(cluster.kubeconfig.read_text())
+
+
+def test_each_kind_of_credential_logs_in(cluster, check, tmp_path, monkeypatch):
+    answer = json.dumps({"apiVersion": EXEC_API, "kind": "ExecCredential", "status": {"token": cluster.admin_token}})
+    plugin = cluster.write_kubeconfig("plugin", {"exec": {"apiVersion": EXEC_API, "command": "echo", "args": [answer]}})
+    server = {"host": cluster.url, "ca_cert": cluster.ca_cert}
+    scratch = tmp_path / "scratch"
+    scratch.mkdir()
+    monkeypatch.setattr(tempfile, "tempdir", str(scratch))
+    for params in (
+        {"kubeconfig": cluster.kubeconfig},
+        {"kubeconfig": cluster.cert_kubeconfig},
+        {"kubeconfig": cluster.cert_kubeconfig},
+        {"kubeconfig": plugin},
+        {"kubeconfig": config_of(cluster)},
+        {"kubeconfig": cluster.unprivileged_kubeconfig, "api_key": cluster.admin_token + "\n"},
+        {**server, "api_key": cluster.admin_token},
+        {**server, "client_cert": cluster.client_cert, "client_key": cluster.client_key},
+        {"host": cluster.url, "api_key": cluster.admin_token, "validate_certs": False},
+    ):
+        assert check(**params)["verdict"] == "pass", params
+    assert not list(scratch.iterdir())
+
+
+def test_the_environment_and_the_home_folder_are_searched(cluster, check, tmp_path):
+    variables = {"K8S_AUTH_HOST": cluster.url, "K8S_AUTH_API_KEY": cluster.admin_token, "K8S_AUTH_VERIFY_SSL": "no"}
+    assert check(variables)["verdict"] == "pass"
+    assert check({"KUBECONFIG": f"{tmp_path}/absent:{cluster.kubeconfig}"})["verdict"] == "pass"
+    assert "No kubeconfig was found" in error_of(check())
+    (tmp_path / ".kube").mkdir()
+    (tmp_path / ".kube" / "config").write_text(cluster.kubeconfig.read_text())
+    assert check()["verdict"] == "pass"
+
+
+def test_in_a_pod_the_service_account_is_used(cluster, check, tmp_path, monkeypatch):
+    (tmp_path / "token").write_text(cluster.admin_token)
+    (tmp_path / "ca.crt").write_bytes(cluster.ca_cert.read_bytes())
+    monkeypatch.setattr(load("_live.kubeconfig"), "SERVICE_ACCOUNT", tmp_path)
+    assert check({"KUBERNETES_SERVICE_HOST": "127.0.0.1", "KUBERNETES_SERVICE_PORT": cluster.port})["verdict"] == "pass"
+
+
+def test_of_several_kubeconfigs_the_first_wins_and_paths_are_its_own(cluster, check, tmp_path):
+    (tmp_path / "token").write_text(cluster.admin_token)
+    first = tmp_path / "first"
+    first.write_text(json.dumps({"users": [{"name": "unprivileged", "user": {"tokenFile": "token"}}]}))
+    assert check(kubeconfig=f"{first}:{cluster.unprivileged_kubeconfig}")["verdict"] == "pass"
+    assert "403" in error_of(check(kubeconfig=f"{cluster.unprivileged_kubeconfig}:{first}"))
+
+
+@pytest.mark.parametrize(
+    "saved",
+    [
+        lambda text: text.replace("\n", "\r\n").encode(),
+        lambda text: text.encode("utf-8-sig"),
+        lambda text: text.encode("utf-16"),
+        lambda text: f"[root@master ~]# oc config view --raw\n{text}".encode(),
+        lambda text: f"Warning: this is old\n{text}".encode(),
+        lambda text: f"---\n{text}---\n".encode(),
+    ],
+)
+def test_a_kubeconfig_as_people_save_it(cluster, check, tmp_path, saved):
+    (tmp_path / "config.txt").write_bytes(saved(yaml.safe_dump(config_of(cluster))))
+    assert check(kubeconfig=tmp_path / "config.txt")["verdict"] == "pass"
+
+
+def test_each_failure_names_its_cause(cluster, check, tmp_path):
+    (tmp_path / "invalid").write_text("users:\n- user: {token: s3cr3t-value\n  x: [")
+    (tmp_path / "empty").touch()
+    script = "import sys; sys.exit('session expired')"
+    failing = {"exec": {"apiVersion": EXEC_API, "command": sys.executable, "args": ["-c", script]}}
+    token = {"api_key": cluster.admin_token}
+    for cause, params in {
+        "No such file": {"kubeconfig": tmp_path / "absent"},
+        "Is a directory": {"kubeconfig": tmp_path},
+        str(tmp_path / "invalid"): {"kubeconfig": tmp_path / "invalid"},
+        "is empty": {"kubeconfig": tmp_path / "empty"},
+        "no context 'lob'": {"kubeconfig": cluster.kubeconfig, "context": "lob"},
+        "connection refused": {"host": f"https://127.0.0.1:{free_port()}", **token},
+        "401 Unauthorized": {"kubeconfig": cluster.kubeconfig, "api_key": "s3cr3t-value"},
+        "stray character": {"kubeconfig": cluster.kubeconfig, "api_key": "s3cr3t-value\nx"},
+        "403 Forbidden": {"kubeconfig": cluster.unprivileged_kubeconfig},
+        'User "nobody"': {"kubeconfig": cluster.kubeconfig, "impersonate_user": "nobody"},
+        "is not trusted": {"host": cluster.url, "ca_cert": Authority(tmp_path).cert, **token},
+        "cannot be used": {"host": cluster.url, "ca_cert": tmp_path / "invalid", **token},
+        "does not exist": {"host": cluster.url, "ca_cert": tmp_path / "absent", **token},
+        "session expired": {"kubeconfig": cluster.write_kubeconfig("failing", failing)},
+        "HTTP 400": {"host": cluster.url.replace("https:", "http:"), **token},
+    }.items():
+        result = check(**params)
+        assert cause in error_of(result), cause
+        assert "s3cr3t-value" not in json.dumps(result)
+
+
+def test_impersonated_groups_count(cluster, check):
+    acting = {"impersonate_user": "nobody", "impersonate_groups": ["team", "system:masters"]}
+    assert check(kubeconfig=cluster.kubeconfig, **acting)["verdict"] == "pass"
+
+
+def test_a_proxy_is_used_unless_no_proxy_names_the_server(cluster, check):
+    requests = []
+
+    class Tunnel(socketserver.BaseRequestHandler):
+        def handle(self):
+            requests.append(self.request.recv(4096).decode())
+            with socket.create_connection(("127.0.0.1", cluster.port)) as server:
+                self.request.sendall(b"HTTP/1.1 200 OK\r\n\r\n")
+                other = {server: self.request, self.request: server}
+                while data := (ready := select.select(list(other), [], [])[0][0]).recv(65536):
+                    other[ready].sendall(data)
+
+    with socketserver.ThreadingTCPServer(("127.0.0.1", 0), Tunnel) as proxy:
+        proxy.daemon_threads = True
+        threading.Thread(target=proxy.serve_forever, daemon=True).start()
+        through = {"kubeconfig": cluster.kubeconfig, "proxy": f"http://me:pw@127.0.0.1:{proxy.server_address[1]}"}
+        assert check(**through, no_proxy="127.0.0.0/8")["verdict"] == "pass"
+        assert not requests
+        assert check(**through)["verdict"] == "pass"
+        proxy.shutdown()
+    assert requests[0].startswith(f"CONNECT 127.0.0.1:{cluster.port}")
+    assert "Basic bWU6cHc=" in requests[0]
+
+
+def test_a_borrowed_kubeconfig_leads_to_its_host_and_runs_nothing(cluster):
+    borrowed_login = load("_live.borrowed").borrowed_login
+    config = config_of(cluster)
+    config["users"][0]["user"] |= {"exec": {"command": "touch"}, "tokenFile": "/etc/hostname"}
+    login = borrowed_login(json.dumps(config).encode(), "master:admin.conf", "master.example")
+    assert login.user == {"token": cluster.admin_token}
+    assert login.cluster["server"] == f"https://master.example:{cluster.port}"
+    assert login.cluster["tls-server-name"] == "127.0.0.1"
+
+
+def test_the_role_borrows_the_first_masters_kubeconfig_and_keeps_no_copy(cluster, sshd, ansible):
+    sshd.run("mkdir -p /etc/kubernetes")
+    sshd.write("/etc/kubernetes/admin.conf", cluster.cert_kubeconfig.read_text())
+    sshd.run("chmod 600 /etc/kubernetes/admin.conf")
+    down = {**sshd.vars, "ansible_port": free_port()}
+    inventory = {"kube_control_plane": {"hosts": {"down": down, "node-1": sshd.vars}}}
+    scratch = ansible.folder / "scratch"
+    scratch.mkdir()
+    run = ansible.run(
+        "pre_upgrade",
+        inventory=inventory,
+        extra_vars={"upgrade_guard_only": ["node_health", "host_memory"], "ansible_become": True},
+        args=["-vvvvv"],
+        env={"TMPDIR": scratch, "ANSIBLE_KEEP_REMOTE_FILES": "1"},
+    )
+    rows = {(row["id"], row["host"]): row for row in run.report("pre_upgrade")["checks"]}
+    assert run.rc == 2
+    assert rows["node_health", None]["status"] == "pass"
+    assert rows["host_memory", "down"]["status"] == "error"
+    assert "Connection refused" in rows["host_memory", "down"]["reason"]
+    key = json.loads(cluster.cert_kubeconfig.read_text())["users"][0]["user"]["client-key-data"]
+    kept = "".join(path.read_text(errors="replace") for path in ansible.folder.rglob("*") if path.is_file())
+    assert key[100:160] not in run.output + kept
+    assert "PRIVATE KEY" not in kept

@@ -1,0 +1,160 @@
+"""Nothing that an operator does by accident may let the gate pass unchecked."""
+
+import pytest
+
+from tests.fixtures.small_cluster import migrate, old_master, save_cluster
+from tests.lab.process import free_port
+from tests.unit.harness import codes
+
+HOSTS = ("m1", "m2", "m3")
+UPGRADE = {"hosts": "all", "gather_facts": False, "tasks": [{"ansible.builtin.debug": {"msg": "UPGRADING"}}]}
+
+
+@pytest.fixture
+def inventory(tmp_path):
+    hosts = {name: {"upgrade_guard_host_root": old_master(tmp_path / name)} for name in HOSTS}
+    shared = {
+        "ansible_connection": "local",
+        "ansible_python_interpreter": "/no/python",
+        "upgrade_guard_only": "sysconfig_credentials,node_health",
+        "upgrade_guard_source": save_cluster(tmp_path / "saved.json", "1.9.1+a0ce1bc"),
+    }
+    return {"all": {"vars": shared, "children": {"masters": {"hosts": hosts}}}}
+
+
+def hosts_of(inventory):
+    return inventory["all"]["children"]["masters"]["hosts"]
+
+
+def by_host(report):
+    return {row["host"]: row["status"] for row in report["checks"]}
+
+
+def in_role(name, **play):
+    return {"hosts": "all", "gather_facts": False, "roles": [f"upgrade_guard.cluster.{name}"], **play}
+
+
+def test_an_upgrade_that_never_ran_fails_and_one_that_did_closes_the_baseline(ansible, inventory, tmp_path):
+    inventory["all"]["vars"]["upgrade_guard_only"] = []
+    inventory["all"]["vars"]["upgrade_guard_skip"] = "host_services,host_disk,host_memory"
+    before = ansible.run("pre_upgrade", inventory=inventory, extra_vars={"upgrade_guard_target_version": 3.10})
+    assert (before.rc, before.report("pre_upgrade")["target"]["version"]) == (0, "3.10")
+    assert "changed=0" in before.output
+
+    never_ran = ansible.run("post_upgrade", inventory=inventory, args=["--check"])
+    first, *others = (f for f in never_ran.report("post_upgrade")["findings"] if f["status"] == "fail")
+    assert (never_ran.rc, first["code"]) == (2, "not_at_target")
+    assert {(f["code"], f["caused_by"]) for f in others} >= {("no_master_env", first["id"])}
+
+    save_cluster(tmp_path / "saved.json", "1.10.0+b81c8f8")
+    for name in HOSTS:
+        migrate(tmp_path / name)
+    done = ansible.run("post_upgrade", inventory=inventory)
+    assert done.rc == 0
+    assert "now closed" in done.report("post_upgrade")["baseline"]["note"]
+
+
+@pytest.mark.parametrize("args", [["--tags", "other"], ["--limit", "m2"]])
+def test_the_cluster_is_checked_whatever_is_selected(ansible, inventory, tmp_path, args):
+    save_cluster(tmp_path / "saved.json", "1.9.1+a0ce1bc", down=["m3"])
+    run = ansible.run("pre_upgrade", inventory=inventory, args=args)
+    assert (run.rc, by_host(run.report("pre_upgrade"))[None]) == (2, "fail")
+    assert "{{ 6 * 7 }}" in run.report("pre_upgrade")["findings"][0]["message"]
+
+
+def test_a_limit_that_leaves_no_host_is_no_success(ansible, inventory):
+    assert ansible.run("pre_upgrade", inventory=inventory, args=["--limit", "localhost"]).rc != 0
+
+
+def test_hosts_that_limit_leaves_out_are_unknown(ansible, inventory):
+    report = ansible.run("pre_upgrade", inventory=inventory, args=["--limit", "m2"]).report("pre_upgrade")
+    assert report["verdict"] == "unknown"
+    assert by_host(report) == {None: "pass", "m1": "unknown", "m2": "pass", "m3": "unknown"}
+
+
+def test_with_nothing_to_look_at_the_gate_fails(ansible):
+    run = ansible.run("pre_upgrade")
+    assert run.rc == 2
+    assert "No kubeconfig was found" in run.report("pre_upgrade")["findings"][0]["message"]
+    assert not (ansible.folder / "upgrade-guard" / "baseline.json").exists()
+
+
+def test_hosts_without_an_api_are_checked_and_the_rest_is_unknown(ansible, inventory):
+    del inventory["all"]["vars"]["upgrade_guard_source"]
+    run = ansible.run("pre_upgrade", inventory=inventory)
+    assert (run.rc, by_host(run.report("pre_upgrade"))) == (0, {None: "unknown", **dict.fromkeys(HOSTS, "pass")})
+
+
+def test_under_serial_the_report_grows_and_a_failure_stops_everything(ansible, inventory, tmp_path):
+    (tmp_path / "m2/etc/sysconfig/atomic-openshift-master-api").write_text("IMAGE_VERSION=v3.9.40\n")
+    run = ansible.run([in_role("pre_upgrade", serial=1), UPGRADE], inventory=inventory)
+    assert by_host(run.report("pre_upgrade")) == {None: "pass", "m1": "pass", "m2": "fail", "m3": "unknown"}
+    assert (run.rc, "UPGRADING" in run.output) == (2, False)
+
+
+def test_results_of_an_earlier_play_do_not_stand_in_for_a_host_that_dropped_out(ansible, inventory):
+    drops_out = {"ansible.builtin.fail": {}, "when": "inventory_hostname == 'm1'"}
+    run = ansible.run(
+        [in_role("pre_upgrade"), in_role("pre_upgrade", pre_tasks=[drops_out]), UPGRADE], inventory=inventory
+    )
+    assert codes(run.report("pre_upgrade")) == [("no_result", "error")]
+    assert (run.rc, "UPGRADING" in run.output) == (2, False)
+
+
+def test_an_unreachable_host_is_an_error_in_a_whole_report(ansible, inventory):
+    hosts_of(inventory)["m1"] |= {"ansible_connection": "ssh", "ansible_host": "127.0.0.1", "ansible_port": free_port()}
+    run = ansible.run("pre_upgrade", inventory=inventory)
+    assert (run.rc, by_host(run.report("pre_upgrade"))) == (
+        2,
+        {None: "pass", "m1": "error", "m2": "pass", "m3": "pass"},
+    )
+    assert "unreachable" in run.report("pre_upgrade")["findings"][0]["message"]
+
+
+def test_a_waiver_of_one_host_does_not_cover_another(ansible, inventory):
+    hosts_of(inventory)["m1"]["upgrade_guard_waivers"] = [{"check": "sysconfig_credentials", "reason": "Next week."}]
+    run = ansible.run("post_upgrade", inventory=inventory, extra_vars={"upgrade_guard_target_version": "3.10"})
+    assert by_host(run.report("post_upgrade")) == {None: "pass", "m1": "pass", "m2": "fail", "m3": "fail"}
+
+
+@pytest.mark.parametrize(
+    ("variables", "cause"),
+    [
+        ({"upgrade_guard_only": "node_helth"}, "Did you mean node_health?"),
+        ({"upgrade_guard_target_version": "newest"}, "is not a version"),
+        ({"upgrade_guard_target_version": 4.20}, "Unquoted, 4.20 is read as the number 4.2"),
+    ],
+)
+def test_a_wrong_option_stops_the_play_whatever_fail_on_says(ansible, inventory, variables, cause):
+    run = ansible.run("pre_upgrade", inventory=inventory, extra_vars={**variables, "upgrade_guard_fail_on": []})
+    assert (run.rc, "Traceback" in run.output) == (2, False)
+    assert cause in run.report("pre_upgrade")["findings"][0]["message"]
+
+
+def test_the_summary_appears_although_the_reports_cannot_be_written(ansible, inventory, tmp_path):
+    variables = {"upgrade_guard_report_dir": tmp_path / "saved.json" / "reports", "upgrade_guard_fail_on": []}
+    run = ansible.run("pre_upgrade", inventory=inventory, extra_vars=variables)
+    assert run.rc == 2
+    assert "== Pre-upgrade check" in run.output
+    assert "The reports cannot be written: Not a directory" in run.output
+
+
+def test_the_modules_can_be_joined_by_hand(ansible, inventory, tmp_path):
+    del inventory["all"]["vars"]["ansible_python_interpreter"]
+    ours = "upgrade_guard.cluster."
+    tasks = [
+        {
+            ours + "sysconfig_credentials": {"phase": "pre", "root": "{{ item }}"},
+            "loop": [tmp_path / "m1"],
+            "register": "a",
+        },
+        {ours + "cluster_checks": {"phase": "pre", "source": tmp_path / "saved.json"}, "register": "b"},
+        {ours + "node_config": {}, "when": False, "register": "c"},
+        {ours + "report": {"results": ["{{ a }}", "{{ b }}", "{{ c }}"], "phase": "pre"}},
+    ]
+    run = ansible.run([{"hosts": "m1", "gather_facts": False, "tasks": tasks}], inventory=inventory)
+    assert (run.rc, by_host(run.report("pre_upgrade"))["m1"]) == (0, "pass")
+    migrate(tmp_path / "m1", "second-secret")
+    args = {"root": tmp_path / "m1", "baseline": "upgrade-guard/baseline.json"}
+    result = ansible.run_module("sysconfig_credentials", args, host="m1", inventory=inventory)
+    assert (result["failed"], codes(result)) == (True, [("credentials_differ", "fail")])

@@ -1,0 +1,58 @@
+import json
+from datetime import timedelta
+
+import jsonschema
+import pytest
+
+from tests.fixtures.small_cluster import save_cluster
+from tests.lab import ROOT
+from tests.unit.harness import NOW, load, run_host
+
+recall = load("_report.recall")
+SCHEMA = jsonschema.Draft202012Validator(json.loads((ROOT / "docs/report.schema.json").read_text()))
+
+
+class Gate:
+    """What the roles do, without Ansible. Every report is held to the published schema."""
+
+    def __init__(self, folder):
+        self.folder, self.path, self.now = folder, folder / "baseline.json", NOW
+
+    @property
+    def baseline(self):
+        return json.loads(self.path.read_text())
+
+    @property
+    def archived(self):
+        return [json.loads(path.read_text()) for path in sorted(self.folder.glob("baseline-*.json"))]
+
+    def cluster(self, phase, params=None, **state):
+        params = {"phase": phase, "source": save_cluster(self.folder / "saved.json", **state), **(params or {})}
+        recorded, problem = recall.recall(self.path, phase)
+        return recall.with_problem(load("_cluster.run").check_cluster(params, recorded), problem)
+
+    def host(self, phase, root, name=None, **params):
+        name = name or root.name
+        recorded, problem = recall.recall(self.path, phase, name)
+        result = run_host(root, ["sysconfig_credentials"], name, recorded=recorded, phase=phase, **params)
+        return recall.with_problem(result, problem)
+
+    def report(self, *results, inventory=(), **options):
+        joined = load("_report.joining").Joined()
+        for result in results:
+            joined.add_result(result)
+        self.now += timedelta(minutes=1)
+        options = {"report_dir": str(self.folder), "baseline_mode": "update", **options}
+        report = load("_report.assembly").assemble(joined, options, self.now, inventory)
+        SCHEMA.validate(report)
+        return report
+
+    def run(self, phase, target=None, params=None, options=None, **state):
+        return self.report(
+            self.cluster(phase, {"target_version": target, **(params or {})}, **state), **(options or {})
+        )
+
+
+@pytest.fixture
+def gate(tmp_path):
+    return Gate(tmp_path)

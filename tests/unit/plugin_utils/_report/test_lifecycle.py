@@ -1,0 +1,164 @@
+import json
+import shutil
+import stat
+
+import pytest
+
+from tests.fixtures.small_cluster import migrate, old_master
+from tests.unit.harness import codes, write_files
+
+
+def faults(report):
+    return [pair for pair in codes(report) if pair[1] != "unknown"]
+
+
+def test_the_baseline_is_private_and_holds_no_secret(gate, tmp_path):
+    gate.report(gate.host("pre", old_master(tmp_path / "m1")))
+    assert stat.S_IMODE(gate.path.stat().st_mode) == 0o600
+    assert "AWS_SECRET_ACCESS_KEY" in gate.path.read_text()
+    assert "first-secret" not in gate.path.read_text()
+
+
+@pytest.mark.parametrize("target", ["1.34", None])
+def test_an_upgrade_that_never_ran_fails(gate, target):
+    gate.run("pre", target)
+    report = gate.run("post")
+    assert report["target"] == {"version": "1.34", "origin": "baseline"}
+    assert ("not_at_target", "fail") in faults(report)
+    assert gate.baseline["closed_at"] is None
+
+
+def test_an_assumed_target_gives_way_to_a_patch_release(gate):
+    gate.run("pre")
+    assert not gate.run("post", version="1.33.9")["blocked"]
+
+
+def test_a_passing_post_check_closes_and_the_next_pre_check_starts_anew(gate):
+    gate.run("pre", "1.34")
+    gate.run("post", version="1.34.1")
+    closed = gate.baseline
+    assert closed["closed_at"]
+    assert not gate.run("post", version="1.34.1")["blocked"]
+    gate.run("pre", version="1.34.1")
+    assert gate.archived == [closed]
+    assert (gate.baseline["target"], gate.baseline["closed_at"]) == ("1.35", None)
+
+
+@pytest.mark.parametrize(
+    "partial",
+    [
+        {"params": {"scope": "control_plane"}},
+        {"params": {"only": ["node_health"]}},
+        {"options": {"baseline_mode": "read"}},
+        {"options": {"fail_on": []}, "down": ["m1"]},
+    ],
+)
+def test_only_a_whole_passing_post_check_closes(gate, partial):
+    gate.run("pre", "1.34")
+    assert not gate.run("post", version="1.34.1", **partial)["blocked"]
+    assert gate.baseline["closed_at"] is None
+
+
+def test_a_post_check_without_the_hosts_does_not_close(gate, tmp_path):
+    gate.report(gate.cluster("pre", {"target_version": "1.34"}), gate.host("pre", old_master(tmp_path / "m1")))
+    assert "stays open" in gate.run("post", version="1.34.1")["baseline"]["note"]
+
+
+def test_the_entry_follows_the_cluster_until_its_version_changes(gate):
+    gate.run("pre", "1.34", down=["m1"])
+    gate.run("pre", "1.34")
+    before = gate.baseline["cluster"]["checks"]
+    assert before["node_health"]["status"] == "pass"
+    for target in ("1.34", None):
+        assert "Kept as it was" in gate.run("pre", target, version="1.34.1", down=["m2"])["baseline"]["note"]
+    assert (gate.baseline["cluster"]["checks"], gate.baseline["target"], gate.archived) == (before, "1.34", [])
+
+
+def test_a_rerun_after_the_migration_keeps_the_old_credentials(gate, tmp_path):
+    master = old_master(tmp_path / "m1")
+    gate.report(gate.host("pre", master, target_version="3.10"))
+    gate.report(gate.host("pre", migrate(master, "second-secret"), target_version="3.10"))
+    assert faults(gate.report(gate.host("post", master))) == [("credentials_differ", "fail")]
+
+
+def test_a_later_target_starts_anew_only_once_the_recorded_one_is_reached(gate):
+    gate.run("pre", "1.34")
+    gate.run("pre", "1.35")
+    assert (gate.archived, gate.baseline["target"]) == ([], "1.35")
+    gate.run("pre", "1.36", version="1.35.2")
+    assert ([old["target"] for old in gate.archived], gate.baseline["target"]) == (["1.35"], "1.36")
+
+
+def test_what_could_not_be_read_or_was_skipped_replaces_nothing(gate, tmp_path):
+    master = old_master(tmp_path / "m1")
+    gate.report(gate.host("pre", master), gate.cluster("pre", down=["m1"]))
+    good = gate.baseline
+    write_files(master, {"/etc/sysconfig/atomic-openshift-master-api": b"x" * (5 << 20)})
+    skipping = gate.cluster("pre", {"skip": ["node_health"]}, down=["m1"])
+    assert ("unreadable", "error") in codes(gate.report(gate.host("pre", master), skipping))
+    gate.report(gate.host("pre", tmp_path / "gone", name="m1"), gate.cluster("pre", {"source": str(tmp_path / "gone")}))
+    assert gate.baseline["hosts"]["m1"]["checks"] == good["hosts"]["m1"]["checks"]
+    assert gate.baseline["cluster"]["checks"] == good["cluster"]["checks"]
+
+
+def test_another_clusters_baseline_is_refused_after_and_archived_before(gate):
+    gate.run("pre", "1.34")
+    first = gate.baseline
+    report = gate.run("post", uid="two")
+    assert (faults(report), report["target"]["origin"], gate.baseline) == ([("baseline", "error")], "current", first)
+    gate.run("pre", uid="two")
+    assert (gate.archived, gate.baseline["identity"]["ids"]) == ([first], {"kube_system_uid": "two"})
+
+
+def test_without_an_api_the_hosts_tell_clusters_apart(gate, tmp_path):
+    gate.report(gate.host("pre", old_master(tmp_path / "m1")))
+    gate.report(gate.host("pre", old_master(tmp_path / "m2")), inventory=["m1", "m2"])
+    assert list(gate.baseline["hosts"]) == ["m1", "m2"]
+    namesake = migrate(old_master(tmp_path / "other", "second-secret"), "second-secret")
+    assert faults(gate.report(gate.host("post", namesake, name="m1"))) == [("baseline", "error")]
+    assert ("baseline", "error") in faults(gate.report(gate.host("post", namesake), inventory=["other"]))
+
+
+def test_hosts_that_are_no_nodes_of_the_cluster_are_an_error(gate, tmp_path):
+    node = write_files(old_master(tmp_path / "M1.example.com"), {"/etc/origin/node": None})
+    stranger = gate.report(gate.host("pre", node), gate.cluster("pre", nodes=["x1"]))
+    assert (faults(stranger), gate.path.exists()) == ([("wrong_cluster", "error")], False)
+    assert gate.report(gate.host("pre", node), gate.cluster("pre"))["hosts"][0]["node"] == "m1"
+
+
+@pytest.mark.parametrize("phase", ["pre", "post"])
+@pytest.mark.parametrize(
+    ("damage", "cause"),
+    [
+        (lambda text: text[:200], "not valid JSON"),
+        (lambda text: "", "not valid JSON"),
+        (lambda text: "[]", "is not a baseline"),
+        (lambda text: text.replace('"checks"', '"chacks"'), "is corrupt"),
+        (lambda text: text.replace('"pass"', "7"), "is corrupt"),
+        (lambda text: text.replace('"format_version": 1', '"format_version": 99'), "has format 99"),
+    ],
+)
+def test_a_corrupt_baseline_is_named_and_left(gate, phase, damage, cause):
+    gate.run("pre")
+    damaged = damage(gate.path.read_text())
+    gate.path.write_text(damaged)
+    report = gate.run(phase)
+    assert (faults(report), report["blocked"], gate.path.read_text()) == ([("baseline", "error")], True, damaged)
+    assert cause in report["findings"][0]["message"]
+    assert str(gate.path) in report["findings"][0]["message"]
+
+
+def test_a_baseline_that_is_named_must_exist(gate):
+    assert not gate.run("post")["blocked"]
+    assert faults(gate.run("post", options={"baseline": str(gate.path)})) == [("baseline", "error")]
+
+
+def test_a_baseline_of_format_1_opens_whole(gate, tmp_path, request):
+    shutil.copy(request.config.rootpath / "tests/fixtures/formats/baseline-1.json", gate.path)
+    recorded = json.loads(gate.path.read_text())
+    cluster = gate.cluster("post", version="1.10.0+b81c8f8", down=["m1"], nodes=["m1", "m2"])
+    report = gate.report(gate.host("post", migrate(old_master(tmp_path / "m1"), "second-secret")), cluster)
+    changes = {(f["code"], f["change"]) for f in report["findings"]}
+    assert changes >= {("credentials_differ", "new"), ("not_ready", "existing"), ("node_gone", "new")}
+    assert (report["target"]["version"], gate.baseline) == ("3.10", recorded)
+    assert "credentials_differ" not in dict(codes(gate.host("post", migrate(tmp_path / "m1"))))
