@@ -12,10 +12,11 @@
     root: "{{ upgrade_guard_host_root | default(omit) }}"
     wait_timeout: "{{ _upgrade_guard_wait | default(omit) }}"
     baseline: "{{ _upgrade_guard_baseline | default(omit) }}"
+    # No default is none: ansible-core 2.16 makes empty text of that, and an empty fail_on stops nothing.
     policy:
-      fail_on: "{{ upgrade_guard_fail_on | default(none) }}"
-      only_new: "{{ upgrade_guard_only_new | default(none) }}"
-      waivers: "{{ upgrade_guard_waivers | default(none) }}"
+      fail_on: "{{ upgrade_guard_fail_on | default(['fail', 'error']) }}"
+      only_new: "{{ upgrade_guard_only_new | default(false) }}"
+      waivers: "{{ upgrade_guard_waivers | default([]) }}"
     fail_on: []
   register: _upgrade_guard_host
   failed_when: false

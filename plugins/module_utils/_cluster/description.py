@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import contextlib
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from typing import Any
 from urllib.parse import urlsplit
 
@@ -12,7 +12,7 @@ from .._formats.objects import Json, dig, entries, format_time, labels_of, name_
 from .evidence import Snapshot
 from .identity import Identity
 from .kinds import NODES
-from .source import LIVE
+from .source import LIVE, Source
 
 
 def describe(snapshot: Snapshot, identity: Identity) -> Json:
@@ -40,6 +40,20 @@ def describe_nodes(snapshot: Snapshot) -> dict[str, Json] | None:
     return None
 
 
+def find_node(source: Source, names: Sequence[str]) -> str | None:
+    """The Node that a machine is, given its names, addresses and machine id, best first. Ambiguous ones are no use."""
+    # The usual case costs one small request, however large the cluster is.
+    if Snapshot(source, names[0]).objects(NODES):
+        return names[0]
+    known = {name_of(node): _names(node) for node in source.objects(NODES)}
+    for form in (str.lower, _without_domain):
+        for name in names:
+            matches = [node for node, aliases in known.items() if form(name) in map(form, aliases)]
+            if len(matches) == 1:
+                return matches[0]
+    return None
+
+
 def same_cluster(one: Mapping[str, Any], other: Mapping[str, Any]) -> bool:
     """Each has `ids`, and `nodes` and `hosts` as names with unique ids. The best that both have decides."""
     if shared := sorted(set(one.get("ids") or {}) & set(other.get("ids") or {})):
@@ -59,3 +73,8 @@ def _names(node: Json) -> list[str]:
     addresses = [dig(entry, "address", "") for entry in entries(node, "status.addresses")]
     names = [name_of(node), labels_of(node).get("kubernetes.io/hostname"), *addresses]
     return list(dict.fromkeys(name.lower() for name in (*names, dig(node, "status.nodeInfo.machineID", "")) if name))
+
+
+def _without_domain(name: str) -> str:
+    is_address = name.replace(".", "").isdigit()
+    return name if is_address else name.lower().partition(".")[0]

@@ -19,20 +19,23 @@ from .._engine.gate import refuse_empty
 from .._engine.runner import Outcome, evaluate, result_of, skipped
 from .._engine.selection import select
 from .._engine.target import Target, UnclearTarget, choose_target, given_target
-from .._engine.values import as_number
+from .._engine.values import as_names, as_number
 from .._engine.waiting import Progress, wait_for
+from .._formats.text import listed
 from .._formats.versions import parse_version
 from .._live.kubeconfig import Login, find_login, with_environment
 from .._live.source import LiveSource
 from .._offline.source import open_source
-from .description import describe, describe_nodes, same_cluster
+from .description import describe, describe_nodes, find_node, same_cluster
 from .evidence import Cluster, Snapshot
 from .identity import Identity, identify
 from .judge import judge, prefetch
+from .kinds import NODES
 from .source import Source
 from .upgrade_state import BEFORE, upgrade_state
 
 AUTO = "auto"
+NODE_HEALTH = "node_health"
 FindLogin = Callable[[Mapping[str, Any], Mapping[str, str]], Login]
 
 
@@ -84,8 +87,10 @@ class _Session:
         known = [*CHECKS, *custom_checks(params.get("custom_checks"), BY_ID)]
         self._params, self._recorded = params, recorded
         self._selection = select(known, params)
+        self._node_names = as_names(params.get("node"), "node")
+        self._node_missing = False
         self._intent = Run(
-            params.get("phase") or POST, scope=params.get("scope") or ALL, node=params.get("node") or None
+            params.get("phase") or POST, scope=params.get("scope") or ALL, node=next(iter(self._node_names), None)
         )
         self._state: str | None = None
         self.checks = [check for check in known if check.reads == CLUSTER and self._selection.lists(check)]
@@ -96,12 +101,14 @@ class _Session:
     def run(self, source: Source, checks: Sequence[Check]) -> list[Outcome]:
         if isinstance(source, LiveSource):
             source.begin_pass()
+        if self._node_names:
+            self._find_node(source)
         self.snapshot = Snapshot(source, self._intent.node)
         gc.collect(0)
         self.identity = identify(self.snapshot)
         self._settle_intent()
         prefetch([check for check in checks if not self._reason_to_skip(check)], self.snapshot, self.identity)
-        return self._each(checks, lambda check: judge(check, self.snapshot, self.identity, self._run_of(check)))
+        return self._each(checks, self._judge)
 
     def without_source(self, error: GuardError) -> list[Outcome]:
         def fail() -> Events:
@@ -118,6 +125,7 @@ class _Session:
             "target": Target(intent.target, intent.target_origin).describe(),
             "scope": intent.scope,
             "state": self._state,
+            "node": None if self._node_missing else intent.node,
             "narrowed": bool(self._selection.only or intent.node),
             "checks": {o.check.id: o.observation for o in outcomes if o.observation is not None},
         }
@@ -138,7 +146,29 @@ class _Session:
                     halves[check.id] = {"data": None}
                     cluster.problems.append(error)
                 halves[check.id]["problems"] = [[error.message, error.remedy] for error in cluster.problems]
-        return {"nodes": describe_nodes(self.snapshot), "halves": halves}
+        # The report tells from the other Nodes' names that this is the wrong cluster.
+        nodes = describe_nodes(Snapshot(self.snapshot.source) if self._node_missing else self.snapshot)
+        return {"nodes": nodes, "halves": halves}
+
+    def _find_node(self, source: Source) -> None:
+        """On every pass, since an upgraded node may register anew."""
+        self._node_missing = False
+        # The checks meet the same failure, and report it.
+        with contextlib.suppress(Unreadable, NotCarried):
+            found = find_node(source, self._node_names)
+            self._node_missing = found is None and source.coverage(NODES).gap is None
+            self._intent = replace(self._intent, node=found or self._node_names[0])
+
+    def _judge(self, check: Check) -> Outcome:
+        if not self._node_missing or check.id == NODE_HEALTH:
+            return judge(check, self.snapshot, self.identity, self._run_of(check))
+        # A Node that does not exist has no faulty pods, so the check would pass.
+        message = f"No Node is known as {listed(self._node_names, 6)}."
+        if self._selection.lists(BY_ID[NODE_HEALTH]) and NODE_HEALTH not in self._selection.skip:
+            return skipped(check, message)
+        outcome = Outcome(check)
+        outcome.add_unreadable(Unreadable(message, "Give the Node's name. In a hook, set upgrade_guard_node."))
+        return outcome
 
     def _settle_intent(self) -> None:
         phase, identity = self._intent.phase, self.identity

@@ -17,7 +17,7 @@ WIDTH = 100
 RULE = "=" * WIDTH
 # Once a section has this many lines, it begins no further entry.
 _CAUSE_LINES, _LINES_BESIDE_CAUSES, _LINES_WITHOUT_CAUSES = 32, 6, 16
-_SYMPTOM_LINES = 11
+_MORE_CAUSE_LINES, _SYMPTOM_LINES = 10, 11
 _MARGIN = " " * 3
 _FIRST_SENTENCE_END = re.compile(r"(?<=\.) (?=[A-Z])")
 
@@ -114,7 +114,7 @@ def _causes(entries: Sequence[Entry]) -> Lines:
             others = []
         lines += [*_cause(first, others), ""]
     rest = [entry for kind in kinds for entry in kind]
-    return lines + _section("More causes", rest, _brief_with_fix, _LINES_WITHOUT_CAUSES) if rest else lines[:-1]
+    return lines + _section("More causes", rest, _brief_with_fix, _MORE_CAUSE_LINES) if rest else lines[:-1]
 
 
 def _cause(entry: Entry, others: Sequence[Entry]) -> Lines:
