@@ -10,3 +10,18 @@ license:
   - GPL-3.0-or-later
 tags: [infrastructure, kubernetes, openshift, upgrade]
 repository: https://upgrade-guard.example/cluster
+# Patterns match whole paths. A folder that is named here is not walked, which keeps the build quick.
+build_ignore:
+  - ".*"
+  - "*/.*"
+  - "*.tar.gz"
+  - Makefile
+  - benchmarks
+  - molecule
+  - pyproject.toml
+  - requirements-dev.txt
+  - scripts
+  - tests
+  - upgrade-guard
+  - "*/upgrade-guard"
+  - venv

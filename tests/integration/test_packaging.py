@@ -1,0 +1,118 @@
+"""The collection as its users get it: built, installed elsewhere, and judged by Galaxy's and AWX's own tools."""
+
+import json
+import shutil
+import subprocess
+import tarfile
+
+import pytest
+import yaml
+
+from tests.lab import ROOT
+from tests.lab.ansible import Ansible
+
+SHIPPED = {"COPYING", "README.md", "FILES.json", "MANIFEST.json", "requirements.txt"}
+SHIPPED |= {"changelogs", "docs", "examples", "hooks", "meta", "playbooks", "plugins", "roles"}
+INSTALLED = "ansible_collections/upgrade_guard/cluster"
+
+
+def elsewhere(folder):
+    """An Ansible that cannot see the checkout."""
+    ansible = Ansible(folder)
+    ansible.env["ANSIBLE_COLLECTIONS_PATH"] = str(folder / "collections")
+    return ansible
+
+
+def install(folder, source):
+    ansible = elsewhere(folder)
+    assert ansible.command("ansible-galaxy", "collection", "install", "--offline", source).rc == 0
+    return ansible
+
+
+def source_files():
+    listing = ["git", "ls-files", "--cached", "--others", "--exclude-standard", "-z"]
+    names = subprocess.run(listing, cwd=ROOT, check=True, capture_output=True, text=True).stdout.split("\0")
+    return {name for name in names if (ROOT / name).is_file()}
+
+
+@pytest.fixture(scope="module")
+def tarball(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("build")
+    assert elsewhere(folder).command("ansible-galaxy", "collection", "build", ROOT).rc == 0
+    (path,) = folder.glob("*.tar.gz")
+    return path
+
+
+@pytest.fixture(scope="module")
+def from_tarball(tarball, tmp_path_factory):
+    return install(tmp_path_factory.mktemp("tarball"), tarball)
+
+
+@pytest.fixture(scope="module")
+def from_git(tmp_path_factory):
+    """From a repository of the files as they are now, committed or not."""
+    repository = tmp_path_factory.mktemp("repository")
+    for name in source_files():
+        (repository / name).parent.mkdir(parents=True, exist_ok=True)
+        shutil.copy(ROOT / name, repository / name)
+    git = ["git", "-c", "user.name=test", "-c", "user.email=test@example.invalid", "-c", "commit.gpgsign=false"]
+    for command in (["init", "-q"], ["add", "."], ["commit", "-qm", "Everything"]):
+        subprocess.run([*git, *command], cwd=repository, check=True)
+    return install(tmp_path_factory.mktemp("git"), f"git+file://{repository}")
+
+
+def test_the_tarball_holds_the_product_and_nothing_else(tarball):
+    with tarfile.open(tarball) as archive:
+        files = {member.name for member in archive if not member.isdir()}
+    wanted = {name for name in source_files() if name.partition("/")[0] in SHIPPED}
+    assert files == wanted | {"FILES.json", "MANIFEST.json"}
+    assert {name.partition("/")[0] for name in files} == SHIPPED
+
+
+@pytest.mark.parametrize("installation", ["from_tarball", "from_git"])
+def test_the_playbooks_run_by_their_full_names(installation, request):
+    ansible = request.getfixturevalue(installation)
+    saved = ansible.folder / "collections" / INSTALLED / "examples/demo/before"
+    variables = {"upgrade_guard_source": saved, "upgrade_guard_only": "daemonset_images"}
+    for playbook in ("pre_upgrade", "post_upgrade", "diagnose", "fleet"):
+        run = ansible.run(playbook, inventory="east," if playbook == "fleet" else None, extra_vars=variables)
+        assert (run.rc, run.report(playbook)["verdict"]) == (0, "pass")
+        assert (ansible.folder / f"upgrade-guard/{playbook}.html").exists()
+    # It has neither hosts nor a log bundle, and gets as far as saying so.
+    assert ansible.run("bootstrap").report("bootstrap")["findings"][0]["code"] == "nothing_examined"
+
+
+def test_galaxy_importer_accepts_it(tarball, tmp_path):
+    # `make lint` runs ansible-lint with the same profile.
+    env = {"GALAXY_IMPORTER_RUN_ANSIBLE_LINT": "false", "GALAXY_IMPORTER_CHECK_REQUIRED_TAGS": "true"}
+    run = elsewhere(tmp_path).command("python", "-m", "galaxy_importer.main", tarball, env=env)
+    assert run.rc == 0
+    assert [line for line in run.output.splitlines() if line.startswith(("ERROR", "WARNING"))] == []
+    contents = json.loads((tmp_path / "importer_result.json").read_text())["contents"]
+    assert {("role", "pre_upgrade"), ("module", "cluster_checks")} <= {(c["content_type"], c["name"]) for c in contents}
+
+
+def test_antsibull_docs_finds_no_fault(from_tarball):
+    collection = from_tarball.folder / "collections" / INSTALLED
+    run = from_tarball.command("antsibull-docs", "lint-collection-docs", "--plugin-docs", collection)
+    assert (run.rc, run.output.strip()) == (0, "")
+
+
+def test_ansible_builder_finds_the_libraries_but_not_ansible_core(from_tarball):
+    found = from_tarball.folder / "found.txt"
+    run = from_tarball.command("ansible-builder", "introspect", "collections", "--write-pip", found)
+
+    def requirements(path):
+        return {line.partition("#")[0].strip() for line in path.read_text().splitlines()} - {""}
+
+    assert run.rc == 0
+    assert requirements(found) == {r for r in requirements(ROOT / "requirements.txt") if "ansible-core" not in r}
+
+
+def test_ansible_builder_accepts_the_example(tarball, ansible):
+    for path in (tarball, ROOT / "examples/awx/execution-environment.yml"):
+        shutil.copy(path, ansible.folder)
+    assert ansible.command("ansible-builder", "create", "--output-filename", "Containerfile").rc == 0
+    build = ansible.folder / "context/_build"
+    (collection,) = yaml.safe_load((build / "requirements.yml").read_text())["collections"]
+    assert (build / collection["name"]).exists()

@@ -1,0 +1,140 @@
+"""The oldest and the newest ansible-core and kubernetes client that requirements.txt allows, against real servers."""
+
+import base64
+import json
+import secrets
+
+import pytest
+
+from tests.lab.ansible import Ansible
+
+SECRET = secrets.token_hex(20)
+# If this were ever templated, the product would show.
+JINJA, PRODUCT = "{{ 1234 * 5678 }}", "7006652"
+VARIABLES = {
+    "upgrade_guard_only": ["sysconfig_credentials", "node_health", "labelled"],
+    "upgrade_guard_fail_on": ["error"],
+    "upgrade_guard_custom_checks": [
+        {
+            "id": "labelled",
+            "kind": "Namespace",
+            "name": "default",
+            "assert": "metadata.labels.team",
+            "message": "{name} has no team.",
+            "remedy": "Label it.",
+        }
+    ],
+}
+
+
+@pytest.fixture(params=["oldest", "newest"])
+def ansible(request, tmp_path):
+    return Ansible(tmp_path, request.param)
+
+
+@pytest.fixture(scope="module", autouse=True)
+def sick_node(control_plane, kubelet):
+    node = kubelet.add_node("master-1", ready=False)
+    sick = {"message": JINJA, "lastTransitionTime": "2020-01-01T00:00:00Z"}
+    control_plane.patch(
+        f"{control_plane.path(node)}/status", {"status": {"conditions": [node["status"]["conditions"][0] | sick]}}
+    )
+
+
+@pytest.fixture(scope="module")
+def exec_kubeconfig(control_plane):
+    version = "client.authentication.k8s.io/v1beta1"
+    answer = control_plane.folder / "credential.json"
+    answer.write_text(
+        json.dumps({"apiVersion": version, "kind": "ExecCredential", "status": {"token": control_plane.admin_token}})
+    )
+    return control_plane.write_kubeconfig(
+        "exec", {"exec": {"apiVersion": version, "command": "cat", "args": [str(answer)]}}
+    )
+
+
+def disguises(secret):
+    data = secret.encode()
+    return [secret, data.hex(), *(base64.b64encode(b"x" * shift + data).decode()[4:-4] for shift in range(3))]
+
+
+def test_the_gates_work_keep_secrets_and_leave_jinja_alone(ansible, control_plane, sshd):
+    for unit in ("api", "controllers"):
+        content = f"IMAGE_VERSION=v3.9.29\nAWS_SECRET_ACCESS_KEY={SECRET}\n"
+        sshd.write(f"/etc/sysconfig/atomic-openshift-master-{unit}", content, 0o600)
+    logins = {
+        "pre_upgrade": {
+            "upgrade_guard_api_host": control_plane.url,
+            "upgrade_guard_api_key": control_plane.admin_token,
+            "upgrade_guard_ca_cert": control_plane.ca_cert,
+        },
+        "post_upgrade": {"upgrade_guard_kubeconfig": control_plane.cert_kubeconfig},
+    }
+    output = ""
+    for playbook, login in logins.items():
+        run = ansible.run(
+            playbook,
+            inventory={"masters": {"hosts": {"master-1": sshd.vars}}},
+            extra_vars=VARIABLES | login,
+            args=["--become", "-vvvv"],
+            env={"ANSIBLE_LOG_PATH": ansible.folder / "ansible.log"},
+        )
+        report = run.report(playbook)
+        messages = {finding["check"]: finding["message"] for finding in report["findings"]}
+        assert (run.rc, report["verdict"]) == (0, "fail")
+        assert JINJA in messages["node_health"]
+        assert messages["labelled"] == "default has no team."
+        assert "DEPRECATION WARNING" not in run.output
+        output += run.output
+
+    assert report["baseline"]["checks"]
+    files = {path.name: path.read_text(errors="replace") for path in ansible.folder.rglob("*") if path.is_file()}
+    # Only root can read the key, so it did cross sudo and sshd.
+    assert "AWS_SECRET_ACCESS_KEY" in files["baseline.json"]
+    assert "Check the hosts" in files["ansible.log"]
+    for place, text in {"output": output, **files}.items():
+        assert PRODUCT not in text, place
+        for disguise in [*disguises(SECRET), *disguises(control_plane.admin_token)]:
+            assert disguise not in text, f"a secret is in {place}"
+
+
+def test_a_fleet_logs_in_with_an_exec_plugin_and_leaves_jinja_alone(ansible, exec_kubeconfig):
+    hosts = {"lab": {"upgrade_guard_kubeconfig": str(exec_kubeconfig)}, "odd": {"upgrade_guard_source": "{{ nope }}"}}
+    misnamed = json.loads(exec_kubeconfig.read_text())
+    misnamed["clusters"][0]["cluster"]["tls-server-name"] = "another.invalid"
+    hosts["misnamed"] = {"upgrade_guard_kubeconfig": misnamed, "upgrade_guard_retry_timeout": 0}
+    variables = VARIABLES | {"upgrade_guard_phase": "pre", "upgrade_guard_carry_baseline": True}
+    run = ansible.run(
+        "fleet", inventory={"all": {"hosts": hosts}}, extra_vars=variables, env={"ANSIBLE_SHOW_CUSTOM_STATS": 1}
+    )
+    lab, odd, untrusted = run.report("fleet")["clusters"]
+    assert (run.rc, lab["verdict"], lab["counts"]) == (2, "fail", {"fail": 2})
+    assert "is not trusted" in untrusted["first_finding"]["message"]
+    assert "'nope' is undefined" in odd["first_finding"]["message"]
+    assert JINJA in json.dumps(run.report("clusters/lab/pre_upgrade")["findings"])
+    assert PRODUCT not in run.output
+    assert '"lab": "baseline:' in run.output
+
+
+def test_a_hosts_failure_stops_the_play_by_default(ansible):
+    root = ansible.folder / "root"
+    (root / "etc/sysconfig").mkdir(parents=True)
+    for unit in ("api", "controllers"):
+        (root / f"etc/sysconfig/atomic-openshift-master-{unit}").write_text(f"IMAGE_VERSION=v3.9.29\nA_TOKEN={unit}\n")
+    inventory = f"[masters]\nmaster-1 ansible_connection=local upgrade_guard_host_root={root}\n"
+    # 2.16 turns a template's result back into a list only if it is a Python literal, which a date is not.
+    waivers = ansible.folder / "waivers.yml"
+    waivers.write_text("upgrade_guard_waivers: [{check: host_dns, reason: Known., expires: 2099-01-01}]")
+    args = ["-e", "upgrade_guard_only=sysconfig_credentials", "-e", f"@{waivers}"]
+    run = ansible.run("pre_upgrade", inventory=inventory, args=args)
+    blocking = [finding["code"] for finding in run.report("pre_upgrade")["findings"] if finding["blocking"]]
+    assert (run.rc, blocking) == (2, ["files_disagree"])
+
+
+def test_the_ordinary_module_runs(ansible, control_plane):
+    # Spelt so that it is not taken for the controller's own.
+    interpreter = {"ansible_python_interpreter": f"{ansible.bin}/../bin/python"}
+    args = {"kubeconfig": control_plane.kubeconfig, "only": ["node_health"]}
+    result = ansible.run_module("cluster_checks", args, task={"vars": interpreter}, cli=["-vvv"])
+    assert "AnsiballZ_cluster_checks" in ansible.last.output
+    assert JINJA in result["findings"][0]["message"]
