@@ -17,6 +17,7 @@ _NAMES = {"type": "list", "elements": "str"}
 # A number must arrive as one, to be seen for what it is.
 _TARGET: Spec = {"target_version": {"type": "raw"}}
 _SELECTION: Spec = {"only": _NAMES, "skip": _NAMES, "check_options": {"type": "dict"}, "custom_checks": {"type": "raw"}}
+_SCOPE: Spec = {"scope": {"type": "str", "choices": list(SCOPES), "default": ALL}}
 _HOST: Spec = {**_FAIL_ON, **_PHASE, **_TARGET, "root": {"type": "str", "default": "/"}, "baseline": {"type": "path"}}
 _CONNECTION: Spec = {
     "source": {"type": "path"},
@@ -65,7 +66,7 @@ OWN_OPTIONS: dict[str, Spec] = {
 SPECS: dict[str, Spec] = {
     "sysconfig_credentials": {**_HOST, **OWN_OPTIONS["sysconfig_credentials"]},
     "node_config": {**_HOST, **_WAIT, **OWN_OPTIONS["node_config"]},
-    "host_checks": {**_HOST, **_WAIT, **_SELECTION, "host_roles": _NAMES, "policy": {"type": "dict"}},
+    "host_checks": {**_HOST, **_WAIT, **_SELECTION, **_SCOPE, "host_roles": _NAMES, "policy": {"type": "dict"}},
     "daemonset_images": {**_FAIL_ON, **_PHASE, **_WAIT, **_CONNECTION, **OWN_OPTIONS["daemonset_images"]},
     "cluster_checks": {
         **_FAIL_ON,
@@ -74,7 +75,7 @@ SPECS: dict[str, Spec] = {
         **_TARGET,
         **_SELECTION,
         "phase": {"type": "str", "choices": [*PHASES, "auto"], "default": POST},
-        "scope": {"type": "str", "choices": list(SCOPES), "default": ALL},
+        **_SCOPE,
         "node": {"type": "str"},
         "baseline": {"type": "raw"},
         "borrow_kubeconfig": {"type": "bool", "default": False},

@@ -19,6 +19,12 @@ extends_documentation_fragment:
   - upgrade_guard.cluster.common.selection
   - upgrade_guard.cluster.host
 options:
+  scope:
+    description: V(control_plane) is for staged and EUS upgrades, in which workers are old on purpose. A host that is
+      neither a master nor an etcd member is then checked for health, but not against the target.
+    type: str
+    choices: [all, control_plane]
+    default: all
   host_roles:
     description: Any of V(master), V(node) and V(etcd). By default they come from the host's files and its inventory
       groups.

@@ -6,7 +6,7 @@ import contextlib
 import re
 from collections.abc import Sequence
 
-from .._engine.check import ETCD, KUBERNETES, MASTER, NODE, OPENSHIFT3, OPENSHIFT4
+from .._engine.check import CONTROL_PLANE, ETCD, KUBERNETES, MASTER, NODE, OPENSHIFT3, OPENSHIFT4, Run
 from .._engine.errors import GuardError, Unreadable
 from .._formats.objects import Json
 from .._formats.versions import Version, parse_version
@@ -106,6 +106,11 @@ def identify(host: Host, roles: Sequence[str] = ()) -> None:
 def is_bystander(host: Host) -> bool:
     """A load balancer or NFS server: it has no role, in an inventory that gives other hosts one."""
     return not host.roles and any(host.inventory.members(role) for role in GROUPS)
+
+
+def stays_behind(host: Host, run: Run) -> bool:
+    """A worker that this upgrade leaves old on purpose."""
+    return run.scope == CONTROL_PLANE and not host.roles & {MASTER, ETCD}
 
 
 def describe(host: Host) -> Json:

@@ -10,7 +10,7 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from .._checks.registry import CHECKS
-from .._engine.check import ETCD, HOST, HOST_ROLES, PLATFORMS, POST, Check, Run, require_platform
+from .._engine.check import ALL, ETCD, HOST, HOST_ROLES, PLATFORMS, POST, Check, Run, require_platform
 from .._engine.errors import NotApplicable, NotCarried, Unreadable
 from .._engine.findings import Events, Json
 from .._engine.gate import refuse_empty
@@ -51,6 +51,7 @@ def check_host(
     observations = {
         "host": identity.describe(host) if host else {"name": access.name},
         "target": one_pass.target.describe(),
+        "scope": one_pass.scope,
         "checks": {o.check.id: o.observation for o in outcomes if o.observation is not None},
     }
     return {**result, "phase": one_pass.phase, "observations": observations}
@@ -69,6 +70,7 @@ class _HostPass:
     def __init__(self, access: HostAccess, params: Mapping[str, Any], recorded: Mapping[str, Any]) -> None:
         self.selection = select(CHECKS, params)
         self.phase = params.get("phase") or POST
+        self.scope = params.get("scope") or ALL
         self.host: Host | None = None
         self.target = Target()
         self._access, self._params, self._recorded = access, params, recorded
@@ -105,6 +107,7 @@ class _HostPass:
             target.version,
             target.origin,
             parse_version(self._recorded.get("version")),
+            scope=self.scope,
             options=self.selection.options[check.id],
             before=(self._recorded.get("observations") or {}).get(check.id),
             inventory=self._access.inventory,

@@ -77,6 +77,7 @@ class Joined:
         host = dig(observed, "host.name")
         self.observations |= {(check, host): data for check, data in dig(observed, "checks", {}).items()}
         self.narrowed |= bool(observed.get("narrowed"))
+        self.scope = observed["scope"] if observed.get("scope", ALL) != ALL else self.scope
         target = observed.get("target")
         # The cluster knows its own version better than a host does.
         if dig(target, "version") and (not self.target["version"] or (cluster and self.target["origin"] != GIVEN)):
@@ -88,7 +89,6 @@ class Joined:
             self.cluster = self.cluster or cluster
             self.nodes = observed["nodes"] if observed.get("nodes") is not None else self.nodes
             self.halves |= dig(observed, "halves", {})
-            self.scope = observed["scope"] if observed.get("scope", ALL) != ALL else self.scope
             self.state = observed.get("state") or self.state
 
 

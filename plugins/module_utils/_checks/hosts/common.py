@@ -6,10 +6,11 @@ import ipaddress
 from collections.abc import Iterable
 from typing import Any
 
-from ..._engine.check import OPENSHIFT3, Option, Run
+from ..._engine.check import OPENSHIFT3, PRE, Option, Run
 from ..._engine.errors import NotCarried, Unreadable
 from ..._engine.findings import Events, Gap
 from ..._host.evidence import Host
+from ..._host.identity import stays_behind
 
 # How long a wait gives a service that the upgrade has restarted.
 RESTART_PATIENCE = 180
@@ -42,6 +43,10 @@ def is_openshift3(host: Host) -> bool:
     if host.platform:
         return host.platform == OPENSHIFT3
     return bool(host.roles) and "OSEv3" in host.inventory.groups
+
+
+def is_about_to_be_upgraded(host: Host, run: Run) -> bool:
+    return run.phase == PRE and not stays_behind(host, run)
 
 
 def installer_ignores(host: Host, name: str) -> bool:

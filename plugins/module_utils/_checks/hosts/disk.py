@@ -6,7 +6,7 @@ import re
 from collections import defaultdict
 from dataclasses import dataclass
 
-from ..._engine.check import MASTER, OPENSHIFT4, PRE, Option, Run, host_check
+from ..._engine.check import MASTER, OPENSHIFT4, Option, Run, host_check
 from ..._engine.errors import BadInput
 from ..._engine.findings import FAIL, WARN, Events, Examined, Finding, Gap
 from ..._engine.values import as_number
@@ -15,7 +15,7 @@ from ..._host import probes
 from ..._host.evidence import Host
 from ..._host.identity import GROUPS
 from ..._host.script import quote
-from .common import installer_ignores, is_openshift3, number_in, seconds_for, time_limit
+from .common import installer_ignores, is_about_to_be_upgraded, is_openshift3, number_in, seconds_for, time_limit
 
 GB = 10**9
 _DATA = [f"/var/lib/{name}" for name in ("etcd", "kubelet", "origin", "containers", "containerd", "docker")]
@@ -126,7 +126,8 @@ def _judge_space(host: Host, run: Run, mount: _Mount, path: str, wanted: float, 
     has = f"The mount {mount.point}, which holds {path}, has {mount.free / GB:.1f} GB free"
     if mount.free < wanted * GB:
         # An upgrade uses up the very room that was asked for it.
-        stops = (run.phase == PRE and not installer_ignores(host, "disk_availability")) or mount.free < GB / 2
+        asked = is_about_to_be_upgraded(host, run) and not installer_ignores(host, "disk_availability")
+        stops = asked or mount.free < GB / 2
         message = f"{has}, and an upgrade of this host needs {wanted:g} GB for new packages and images."
         yield Finding("low_space", FAIL if stops else WARN, host.subject(mount.point), message, remedy, evidence)
     elif set(paths) & set(_DATA) and mount.free * 100 < mount.size * run.options["min_free_percent"]:

@@ -4,14 +4,15 @@ from __future__ import annotations
 
 from typing import Any
 
-from ..._engine.check import KUBERNETES, MASTER, NODE, OPENSHIFT3, POST, PRE, Option, Run, host_check
+from ..._engine.check import KUBERNETES, MASTER, NODE, OPENSHIFT3, POST, Option, Run, host_check
 from ..._engine.errors import NotApplicable, NotCarried
 from ..._engine.findings import FAIL, WARN, Events, Examined, Finding, Gap, Observe
 from ..._engine.target import NEXT_MINOR
 from ..._formats.text import command
 from ..._formats.versions import kubernetes_series
 from ..._host.evidence import ABSENT, DIRECTORY, Host
-from .common import RESTART_PATIENCE
+from ..._host.identity import stays_behind
+from .common import RESTART_PATIENCE, is_about_to_be_upgraded
 from .kubelet_flags import KUBEADM_FLAGS, KUBEADM_REMOVES, REMOVED_IN
 from .kubelet_settings import Settings, flattened, kept_value, lost_settings, setting_name
 from .kubelet_unit import NODE_CONFIG, PROBES, Flag, command_line
@@ -103,21 +104,22 @@ def _load_config(host: Host, flag: Flag, settings: Settings) -> Events:
 
 
 def _removed_flags(host: Host, run: Run, flags: list[Flag]) -> Events:
-    # After the upgrade what counts is the kubelet that is installed: a worker may be old on purpose.
-    version = (host.version or run.target) if run.phase == POST else run.target
+    # Unless an upgrade is ahead of this host, what counts is the kubelet that is installed.
+    upgrading = is_about_to_be_upgraded(host, run)
+    version = run.target if upgrading else host.version or (None if stays_behind(host, run) else run.target)
     for flag in {(flag.name, flag.source): flag for flag in flags if flag.name in REMOVED_IN}.values():
-        if run.phase == PRE and flag.source == KUBEADM_FLAGS and flag.name in KUBEADM_REMOVES:
+        if upgrading and flag.source == KUBEADM_FLAGS and flag.name in KUBEADM_REMOVES:
             continue
         removed = REMOVED_IN[flag.name]
         if version is None:
             yield Gap(
-                f"The kubelet has {flag.name}, which 1.{removed[1]} refuses, and the target version is not known.",
+                f"The kubelet has {flag.name}, which 1.{removed[1]} refuses, and its next version is not known.",
                 "Set upgrade_guard_target_version, in quotes.",
             )
         elif kubernetes_series(version) >= removed:
             yield Finding(
                 "removed_flag",
-                WARN if run.target_origin == NEXT_MINOR else FAIL,
+                WARN if upgrading and run.target_origin == NEXT_MINOR else FAIL,
                 host.subject(f"{flag.source}:{flag.name}"),
                 f"{flag.source} gives the kubelet {flag.name}. Kubelet {version} has no such flag, and will not start.",
                 f"# On {host.name}: take {flag.name} out of the lines shown, then reload.\n"

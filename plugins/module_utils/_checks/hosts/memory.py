@@ -4,11 +4,11 @@ from __future__ import annotations
 
 import re
 
-from ..._engine.check import ETCD, KUBERNETES, MASTER, NODE, OPENSHIFT3, OPENSHIFT4, PRE, Option, Run, host_check
+from ..._engine.check import ETCD, KUBERNETES, MASTER, NODE, OPENSHIFT3, OPENSHIFT4, Option, Run, host_check
 from ..._engine.errors import Unreadable
 from ..._engine.findings import FAIL, WARN, Events, Examined, Finding
 from ..._host.evidence import Host
-from .common import installer_ignores, is_openshift3, number_in
+from .common import installer_ignores, is_about_to_be_upgraded, is_openshift3, number_in
 
 GIB = 2**30
 # kubeadm refuses a control-plane host with under 1700 MiB, and asks nothing of a worker.
@@ -46,7 +46,8 @@ def host_memory(host: Host, run: Run) -> Events:
     slack = 1 if is_openshift3(host) or host.platform == OPENSHIFT4 else 0
     if total < (wanted - slack) * GIB:
         # Only openshift-ansible refuses to upgrade a small host.
-        refused = is_openshift3(host) and run.phase == PRE and not installer_ignores(host, "memory_availability")
+        asked = is_about_to_be_upgraded(host, run) and not installer_ignores(host, "memory_availability")
+        refused = asked and is_openshift3(host)
         yield Finding(
             "too_small",
             FAIL if refused or run.options["min_total_gib"] else WARN,

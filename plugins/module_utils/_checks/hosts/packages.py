@@ -3,8 +3,9 @@
 from __future__ import annotations
 
 import re
+from dataclasses import replace
 
-from ..._engine.check import KUBERNETES, MASTER, OPENSHIFT3, OPENSHIFT4, POST, PRE, Option, Run, host_check
+from ..._engine.check import ETCD, KUBERNETES, MASTER, OPENSHIFT3, OPENSHIFT4, POST, PRE, Option, Run, host_check
 from ..._engine.errors import NotApplicable, NotCarried
 from ..._engine.findings import FAIL, WARN, Events, Examined, Finding, Gap, Note
 from ..._engine.target import BASELINE, GIVEN
@@ -12,8 +13,9 @@ from ..._formats.text import listed
 from ..._formats.versions import Version, parse_version
 from ..._host import probes
 from ..._host.evidence import Host
+from ..._host.identity import stays_behind
 from ..._host.script import compact
-from .common import each_of, seconds_for, time_limit
+from .common import each_of, is_about_to_be_upgraded, seconds_for, time_limit
 from .package_images import image_probes, judge_images
 
 _PARTS = ("", "-master", "-node", "-clients", "-hyperkube", "-sdn-ovs")
@@ -61,7 +63,7 @@ def _probes(run: Run) -> list[str]:
 @host_check(
     codes={
         "mixed_versions": "Packages that belong together are at different versions.",
-        "not_upgraded": "A control-plane host's packages are not at the target.",
+        "not_upgraded": "The host's packages, or its kubelet, are not at the target.",
         "package_unavailable": "No enabled repository has the target's packages.",
         "image_unavailable": "An image of the target is neither on the host nor in its registry.",
     },
@@ -81,7 +83,11 @@ def host_packages(host: Host, run: Run) -> Events:
     if host.platform is None and not run.options["images"]:
         raise NotApplicable("The host has no packages of OpenShift or Kubernetes.")
     host.require_running()
-    yield from each_of([_packages(host, run), judge_images(host)])
+    if stays_behind(host, run):
+        yield Note("This worker was not held to the target, since the scope is control_plane.")
+        yield from _packages(host, replace(run, target=None))
+    else:
+        yield from each_of([_packages(host, run), judge_images(host)])
 
 
 def _versions(text: str) -> list[tuple[str, Version]]:
@@ -100,7 +106,7 @@ def _packages(host: Host, run: Run) -> Events:
         return
     yield Examined(len(installed))
     yield from _agreement(host, run, installed)
-    if run.phase == PRE and not _is_meant(run):
+    if is_about_to_be_upgraded(host, run) and not _is_meant(run):
         yield Note("No target version was given, so its packages and images were not looked for.")
     elif run.target and host.commands("available"):
         yield from _availability(host, run.target, installed)
@@ -111,9 +117,10 @@ def _agreement(host: Host, run: Run, installed: dict[str, Version]) -> Events:
     evidence = {"nodes": [host.hostname], "installed": {name: str(version) for name, version in installed.items()}}
     remedy = "Run the upgrade again for this host, so that it finishes."
     behind = run.target and _is_meant(run) and any(run.target.is_after(version) for version in installed.values())
-    # Workers may be old on purpose, and version_skew judges them.
-    if run.phase == POST and behind and MASTER in host.roles:
-        message = f"The target is {run.target}, but this control-plane host has {versions}."
+    if run.phase == POST and behind:
+        message = f"The target is {run.target}, but this host has {versions}."
+        if not host.roles & {MASTER, ETCD}:
+            remedy += " If workers are to stay old for now, set upgrade_guard_scope=control_plane."
         yield Finding("not_upgraded", FAIL, host.subject("packages"), message, remedy, evidence)
         return
     if host.platform == KUBERNETES:

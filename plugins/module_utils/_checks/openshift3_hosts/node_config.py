@@ -4,12 +4,13 @@ from __future__ import annotations
 
 from dataclasses import replace
 
-from ..._engine.check import CONTROL_PLANE, MASTER, NODE, OPENSHIFT3, POST, PRE, Option, Run, host_check
+from ..._engine.check import MASTER, NODE, OPENSHIFT3, POST, PRE, Option, Run, host_check
 from ..._engine.findings import FAIL, Events, Examined, Finding, Note, Observe
 from ..._formats.documents import decode_text
 from ..._formats.objects import Json
 from ..._formats.text import bounded
 from ..._host.evidence import Host
+from ..._host.identity import stays_behind
 from .layout import NODE_DIR, is_310_or_later, is_before_310
 from .node_chain import (
     BOOTSTRAP_CONFIG,
@@ -66,7 +67,7 @@ def node_config(host: Host, run: Run) -> Events:
     yield Examined(1)
     if _is_bootstrapped(node):
         yield from _synced_node(node)
-    elif run.phase == POST and is_310_or_later(run.target) and (run.scope != CONTROL_PLANE or MASTER in host.roles):
+    elif run.phase == POST and is_310_or_later(run.target) and not stays_behind(host, run):
         message = f"The node has none of the bootstrap files of {run.target}: the upgrade has not reached it."
         yield node.fault("not_upgraded", node.folder, message, UPGRADE_NODE)
     else:

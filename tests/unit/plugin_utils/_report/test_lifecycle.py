@@ -59,6 +59,13 @@ def test_only_a_whole_passing_post_check_closes(gate, partial):
     assert gate.baseline["closed_at"] is None
 
 
+def test_the_hosts_scope_keeps_the_baseline_open_too(gate, tmp_path):
+    master = old_master(tmp_path / "m1")
+    gate.report(gate.host("pre", master, target_version="3.10"))
+    report = gate.report(gate.host("post", migrate(master, "first-secret"), scope="control_plane"))
+    assert (report["scope"], report["blocked"], gate.baseline["closed_at"]) == ("control_plane", False, None)
+
+
 def test_a_post_check_without_the_hosts_does_not_close(gate, tmp_path):
     gate.report(gate.cluster("pre", {"target_version": "1.34"}), gate.host("pre", old_master(tmp_path / "m1")))
     assert "stays open" in gate.run("post", version="1.34.1")["baseline"]["note"]

@@ -38,6 +38,13 @@ def test_the_space_asked_depends_on_platform_and_role(tmp_path, files, free_gb, 
     assert (status(result), codes(result)) == (verdict, [("low_space", "fail")] * (verdict == "fail"))
 
 
+@pytest.mark.parametrize(("files", "verdict"), [(OPENSHIFT3_MASTER, "fail"), (OPENSHIFT3_NODE, "warn")])
+def test_a_worker_out_of_scope_does_not_stop_the_upgrade(tmp_path, files, verdict):
+    staged = with_df(tmp_path, files | {"/proc/meminfo": "MemTotal: 4000000 kB\n"}, 3)
+    result = staged.check(["host_disk", "host_memory"], scope="control_plane")
+    assert [row["status"] for row in result["checks"]] == [verdict] * 2
+
+
 def test_space_that_the_upgrade_used_only_warns_afterwards(tmp_path):
     assert codes(with_df(tmp_path, OPENSHIFT3_MASTER, 7).check("host_disk", phase="post")) == [("low_space", "warn")]
 

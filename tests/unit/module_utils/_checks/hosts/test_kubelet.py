@@ -62,6 +62,12 @@ def test_without_a_target_a_doomed_flag_is_unknown_or_warns(tmp_path):
     assert status(staged.tools(kubelet="echo Kubernetes v1.26.1").check("kubelet_config")) == "warn"
 
 
+def test_a_worker_out_of_scope_may_keep_a_flag_that_the_target_removes(tmp_path):
+    staged = StagedHost(tmp_path, KUBEADM | {EXTRA: "KUBELET_EXTRA_ARGS=--container-runtime=remote"})
+    staged.tools(kubelet="echo Kubernetes v1.26.1")
+    assert status(staged.check("kubelet_config", target_version="1.27", scope="control_plane")) == "pass"
+
+
 @pytest.mark.parametrize(("installed", "verdict"), [("1.34.2", "pass"), ("1.35.0", "fail")])
 def test_afterwards_the_installed_kubelet_decides(tmp_path, installed, verdict):
     staged = StagedHost(tmp_path, KUBEADM).tools(kubelet=f"echo Kubernetes v{installed}")

@@ -116,10 +116,17 @@ def test_an_apt_repository_of_the_old_minor_warns(tmp_path):
     assert finding["remedy"].endswith("apt-get update")
 
 
-def test_afterwards_masters_must_be_at_the_target_but_workers_may_wait(tmp_path):
+def test_afterwards_hosts_must_be_at_the_target_but_workers_out_of_scope_may_wait(tmp_path):
     after = {"phase": "post", "target_version": "1.34"}
+    assert codes(debian(tmp_path / "w").check("host_packages", **after)) == [("not_upgraded", "fail")]
+    after["scope"] = "control_plane"
     assert codes(debian(tmp_path / "m", KUBEADM_MASTER).check("host_packages", **after)) == [("not_upgraded", "fail")]
     assert status(debian(tmp_path / "n").check("host_packages", **after)) == "pass"
+
+
+def test_a_worker_out_of_scope_needs_no_packages_or_images_of_the_target(tmp_path):
+    staged = openshift(tmp_path, OPENSHIFT3_NODE, skopeo='echo "manifest unknown"; exit 1')
+    assert status(staged.check("host_packages", target_version="3.11", scope="control_plane")) == "pass"
 
 
 def test_kubeadms_images_come_from_the_registry_in_use(tmp_path):
