@@ -1,0 +1,57 @@
+# GNU General Public License v3.0+ (see COPYING or https://www.gnu.org/licenses/gpl-3.0.txt)
+
+from __future__ import annotations
+
+from typing import Any
+
+from ..plugin_utils._actions.base import plain
+from ..plugin_utils._hooks.results import results_for_report
+
+DOCUMENTATION = r"""
+name: hook_results
+short_description: Keep the findings that concern a hook's host
+version_added: 1.0.0
+author: The upgrade_guard maintainers (!UNKNOWN)
+description:
+  - For the playbook C(upgrade_guard.cluster.hook). It is not a stable interface.
+positional: host, cluster, budgets
+options:
+  _input:
+    description: The name of the upgrader's hook variable.
+    type: str
+    required: true
+  host:
+    description: The result of M(upgrade_guard.cluster.host_checks).
+    type: dict
+    required: true
+  cluster:
+    description: The result of M(upgrade_guard.cluster.cluster_checks) for the host's Node, or an empty mapping.
+    type: dict
+    required: true
+  budgets:
+    description: Its result for the disruption budgets, or an empty mapping.
+    type: dict
+    required: true
+"""
+
+EXAMPLES = r"""
+- name: Report on one node
+  upgrade_guard.cluster.report:
+    results: "{{ 'post_upgrade_hooks' | upgrade_guard.cluster.hook_results(host_result, cluster_result, {}) }}"
+"""
+
+RETURN = r"""
+_value:
+  description: The results for M(upgrade_guard.cluster.report).
+  type: list
+  elements: dict
+"""
+
+
+def hook_results(hook: str, host: Any, cluster: Any, budgets: Any) -> list[dict[str, Any]]:
+    return results_for_report(*plain([hook, host, cluster, budgets]))
+
+
+class FilterModule:
+    def filters(self) -> dict[str, Any]:
+        return {"hook_results": hook_results}

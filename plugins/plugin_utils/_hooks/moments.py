@@ -1,0 +1,79 @@
+"""What is worth checking at each moment at which an upgrader runs a hook."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from typing import Any
+
+from ...module_utils._checks.registry import BY_ID
+from ...module_utils._engine.check import POST, PRE
+from ...module_utils._engine.errors import BadInput
+from ...module_utils._engine.findings import Json
+from ...module_utils._engine.values import as_names, as_number, suggestion
+
+# The one check that needs other nodes' pods. It gets a run of its own.
+BUDGETS = "disruption_budgets"
+
+
+@dataclass(frozen=True)
+class Moment:
+    phase: str
+    host: Sequence[str]
+    # Without any, the API is not contacted.
+    cluster: Sequence[str]
+    wait_timeout: float
+    # Codes of findings about work that the upgrader may yet do.
+    premature: Sequence[str] = ()
+
+
+# Before a host's turn, its pods are old on purpose, and its disk already holds the new packages and images.
+# A master's kubelet is upgraded before these hooks by 3.10 and after them by 3.11, so only its static pods are judged.
+BEFORE_MASTER = Moment(PRE, ("sysconfig_credentials", "host_certificates", "host_etcd"), ("control_plane",), 180)
+MASTER_DOWN = Moment(POST, ("sysconfig_credentials", "host_certificates"), (), 0, premature=("no_master_env",))
+AFTER_MASTER = Moment(POST, (*BEFORE_MASTER.host, "node_config", "host_disk"), ("control_plane",), 600)
+DRAINED = Moment(PRE, ("node_config", "host_certificates", "host_services"), ("node_health", "machine_config"), 60)
+BEFORE_DRAIN = replace(DRAINED, cluster=(*DRAINED.cluster, BUDGETS))
+AFTER_NODE = Moment(
+    POST,
+    ("sysconfig_credentials", "node_config", "kubelet_config", "host_certificates", "host_services", "host_disk"),
+    ("node_health", "daemonset_images", "pod_health", "version_skew", "machine_config"),
+    600,
+)
+# Kubespray has one hook for workers and control-plane nodes alike.
+AFTER_ANY = replace(AFTER_NODE, cluster=(*AFTER_NODE.cluster, "control_plane"))
+
+MOMENTS = {
+    "openshift_master_upgrade_pre_hook": BEFORE_MASTER,
+    "openshift_master_upgrade_hook": MASTER_DOWN,
+    "openshift_master_upgrade_post_hook": AFTER_MASTER,
+    "openshift_node_upgrade_pre_hook": BEFORE_DRAIN,
+    "openshift_node_upgrade_pre_drain_hook": BEFORE_DRAIN,
+    "openshift_node_upgrade_hook": AFTER_NODE,
+    "openshift_node_upgrade_post_hook": AFTER_NODE,
+    "openshift_node_pre_cordon_hook": BEFORE_DRAIN,
+    "openshift_node_pre_upgrade_hook": DRAINED,
+    "openshift_node_pre_uncordon_hook": AFTER_NODE,
+    "openshift_node_post_upgrade_hook": AFTER_NODE,
+    "post_upgrade_hooks": AFTER_ANY,
+}
+
+
+def plan(hook: str, only: Any = None, skip: Any = None, wait_timeout: Any = None) -> Json:
+    """The options for a hook's tasks. `only` narrows its checks, and never adds one that is out of place."""
+    if hook not in MOMENTS:
+        raise BadInput(f"upgrade_guard_hook must name a hook variable, not '{hook}'.", suggestion(hook, MOMENTS))
+    moment, wanted = MOMENTS[hook], as_names(only, "upgrade_guard_only")
+    own = [*moment.host, *moment.cluster]
+    # Unknown names are passed on: the modules tell a custom check from a misspelt one.
+    chosen = [name for name in wanted if name in own or name not in BY_ID] if wanted else own
+    if not chosen:
+        raise BadInput(f"upgrade_guard_only leaves {hook} nothing to check.", f"Add one of: {', '.join(own)}.")
+    given = wait_timeout not in (None, "")
+    return {
+        "phase": moment.phase,
+        "only": [name for name in chosen if name != BUDGETS] or chosen,
+        "reads_cluster": bool(moment.cluster),
+        "reads_budgets": BUDGETS in chosen and BUDGETS not in as_names(skip, "upgrade_guard_skip"),
+        "wait_timeout": as_number(wait_timeout, "A hook's wait_timeout") if given else moment.wait_timeout,
+    }
