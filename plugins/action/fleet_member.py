@@ -6,7 +6,7 @@ from ..module_utils._engine.findings import Json
 from ..module_utils._formats.text import listed
 from ..plugin_utils._actions.base import plain
 from ..plugin_utils._actions.cluster import ClusterAction
-from ..plugin_utils._actions.variables import misspelt, read_settings
+from ..plugin_utils._actions.variables import misspelt, read_settings, unknown_warnings
 from ..plugin_utils._fleet.member import check_member
 from ..plugin_utils._fleet.places import as_path, cluster_hosts, safe_name
 from ..plugin_utils._jobs.artifacts import carried_by_cluster
@@ -22,6 +22,8 @@ class ActionModule(ClusterAction):
         host = plain(task_vars["inventory_hostname"])
         settings, mistakes = read_settings(task_vars, self._templar)
         mistakes += misspelt(task_vars) + _shared_baseline(host, settings, task_vars)
+        for warning in unknown_warnings(task_vars):
+            self._display.warning(warning)
         carried = carried_by_cluster(task_vars).get(safe_name(host))
         with self._task_environment():
             result = check_member(host, settings, mistakes, carried, lambda line: self.show_progress(f"{host}: {line}"))

@@ -10,7 +10,7 @@ from ..module_utils._engine.values import as_bool
 from ..module_utils._formats.text import counted
 from ..plugin_utils._actions.base import GuardAction
 from ..plugin_utils._actions.play_hosts import add_play_hosts
-from ..plugin_utils._actions.variables import misspelt, read_settings
+from ..plugin_utils._actions.variables import misspelt, read_settings, unknown_warnings
 from ..plugin_utils._jobs.artifacts import report_artifacts
 from ..plugin_utils._render.console import render_console
 from ..plugin_utils._report.assembly import assemble
@@ -31,6 +31,8 @@ class ActionModule(GuardAction):
         if params["host_results"]:
             variables |= add_play_hosts(joined, params["host_results"], task_vars, self.play_id)
         joined.findings += misspelt(variables) + read_settings(task_vars, self._templar)[1]
+        for warning in unknown_warnings(variables):
+            self._display.warning(warning)
         report = assemble(joined, params, datetime.now(timezone.utc), task_vars["groups"]["all"])
         report, files = write_report(report, Path(params["report_dir"]).absolute())
         summary = render_console(report, files)

@@ -17,13 +17,15 @@ from ansible_collections.upgrade_guard.cluster.plugins.module_utils._engine.sele
 from ansible_collections.upgrade_guard.cluster.plugins.module_utils._formats.objects import format_time
 from ansible_collections.upgrade_guard.cluster.plugins.module_utils._formats.versions import parse_version
 
+from tests.lab import ROOT
+
 NOW = datetime(2026, 3, 1, 12, tzinfo=timezone.utc)
 
 
 def load(name):
     """`load("_formats.text")` is that module of module_utils, or else of plugin_utils."""
     plugins = "ansible_collections.upgrade_guard.cluster.plugins"
-    home = "plugin_utils" if name.startswith(("_report", "_render", "_actions")) else "module_utils"
+    home = "plugin_utils" if (ROOT / "plugins/plugin_utils" / name.partition(".")[0]).is_dir() else "module_utils"
     return importlib.import_module(f"{plugins}.{home}.{name}")
 
 

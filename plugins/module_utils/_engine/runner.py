@@ -26,6 +26,7 @@ from .findings import (
     row_record,
     worst,
 )
+from .libraries import missing_library
 
 # Codes that any check can have.
 COMMON_CODES = {
@@ -101,6 +102,8 @@ def evaluate(check: Check, events: Callable[[], Iterable[Event]], host: str | No
         outcome.add_unreadable(error)
     except BadInput:
         raise
+    except ImportError as error:
+        outcome.add_unreadable(missing_library((error.name or "kubernetes").partition(".")[0]))
     except Exception as error:  # one odd object must not cost the other checks
         outcome.add_crash(error)
     return outcome

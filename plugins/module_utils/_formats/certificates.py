@@ -10,7 +10,7 @@ from dataclasses import dataclass, field
 from datetime import datetime, timedelta
 from typing import Any
 
-from .._engine.errors import Unreadable
+from .._engine.libraries import missing_library
 
 SHORT_LIFETIME = timedelta(days=92)
 # The kubelet, the latest of the rotators, renews by the time that a tenth of the lifetime is left.
@@ -112,9 +112,10 @@ def _parse(body: str) -> Certificate | None:
         from cryptography import x509
         from cryptography.hazmat.primitives import hashes
     except ImportError:
-        raise Unreadable(
-            "Certificates cannot be read without the Python library cryptography.", "pip install 'cryptography>=42'"
-        ) from None
+        raise missing_library("cryptography") from None
+    # Distributions ship Ansible with older ones.
+    if not hasattr(x509.Certificate, "not_valid_after_utc"):
+        raise missing_library("cryptography>=42")
     try:
         with warnings.catch_warnings():
             # Serial numbers of zero or less, and overlong names, draw warnings, but clusters accept them.

@@ -12,6 +12,7 @@ from collections.abc import Iterator
 from typing import Any
 
 from .._engine.errors import Unreadable
+from .._engine.libraries import missing_library
 from .yaml_blocks import load_block_yaml
 from .yaml_events import MAX_DEPTH, Malformed, levels, load_yaml, too_deep
 
@@ -70,7 +71,7 @@ def load_documents(text: str, name: str) -> list[Any]:
         where = f" (line {error.line})" if error.line else ""
         raise Unreadable(f"{name} {error.reason}{where}.", "Mend the file, or save it again.") from None
     except ImportError:
-        raise Unreadable(f"{name} cannot be read without PyYAML.", "python3 -m pip install PyYAML") from None
+        raise missing_library("PyYAML") from None
 
 
 @contextlib.contextmanager

@@ -46,22 +46,60 @@ VARIABLES = (*SETTINGS, *HOOK_VARIABLES)
 # The registered report, and the job artifacts. These come back as extra variables, so they must not share its name.
 RESULTS = ("result", "verdict", "outcome", "carried_baseline", "carried_baselines")
 # Names that are far from ours in spelling, but not in meaning.
-_MISTAKEN = {"target": "target_version", "version": "target_version", "host": "api_host", "root": "host_root"}
-_CLOSE_ENOUGH = 0.8
+_MISTAKEN = {
+    "target": "target_version",
+    "version": "target_version",
+    "host": "api_host",
+    "token": "api_key",
+    "verify_ssl": "validate_certs",
+    "kube_context": "context",
+    "root": "host_root",
+    "skip_checks": "skip",
+    "only_checks": "only",
+}
+_CLOSE_NAME, _CLOSE_PREFIX = 0.8, 0.9
 
 
 def misspelt(names: Iterable[str]) -> list[Json]:
     """Only near misses count: a user's own variable may well share the prefix."""
     findings = []
-    for name in sorted({name for name in names if name.startswith(PREFIX)}):
-        rest = name.removeprefix(PREFIX)
-        if rest in (*VARIABLES, *RESULTS):
-            continue
-        close = difflib.get_close_matches(rest.lower(), VARIABLES, n=1, cutoff=_CLOSE_ENOUGH)
-        if meant := _MISTAKEN.get(rest) or next(iter(close), None):
+    for name in sorted(set(names)):
+        if meant := _meant_by(name):
             message = f"There is no such variable, so it is ignored. Did you mean {PREFIX}{meant}?"
             findings.append(run_finding("misspelt_variable", name, message, f"Rename it to {PREFIX}{meant}."))
     return findings
+
+
+def unknown_warnings(names: Iterable[str]) -> list[str]:
+    """For the names with our prefix that are no near miss."""
+    return [
+        f"{name} is not a variable of upgrade_guard.cluster. The nearest is {PREFIX}{_nearest(name, 0)}."
+        for name in sorted(set(names))
+        if name.startswith(PREFIX) and not _is_ours(name) and not _meant_by(name)
+    ]
+
+
+def _is_ours(name: str) -> bool:
+    return name.removeprefix(PREFIX) in (*VARIABLES, *RESULTS)
+
+
+def _meant_by(name: str) -> str | None:
+    if PREFIX not in name:
+        return next((known for known in VARIABLES if name.endswith(known) and _is_prefix(name[: -len(known)])), None)
+    if not name.startswith(PREFIX) or _is_ours(name):
+        return None
+    rest = name.removeprefix(PREFIX)
+    # Two swapped letters take a short name far from its spelling.
+    swapped = next((known for known in VARIABLES if sorted(known) == sorted(rest)), None)
+    return _MISTAKEN.get(rest) or swapped or _nearest(name, _CLOSE_NAME)
+
+
+def _is_prefix(start: str) -> bool:
+    return difflib.SequenceMatcher(None, start.lower(), PREFIX).ratio() >= _CLOSE_PREFIX
+
+
+def _nearest(name: str, cutoff: float) -> str | None:
+    return next(iter(difflib.get_close_matches(name.removeprefix(PREFIX).lower(), VARIABLES, 1, cutoff)), None)
 
 
 def read_settings(task_vars: Mapping[str, Any], templar: Any) -> tuple[Json, list[Json]]:

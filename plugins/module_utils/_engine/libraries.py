@@ -1,0 +1,15 @@
+"""A library that only some checks need costs only those checks."""
+
+from __future__ import annotations
+
+import shlex
+import sys
+
+from .errors import Unreadable
+
+
+def missing_library(requirement: str) -> Unreadable:
+    from ansible.module_utils.basic import missing_required_lib
+
+    command = shlex.join([sys.executable, "-m", "pip", "install", requirement])
+    return Unreadable(missing_required_lib(requirement), command)
