@@ -20,8 +20,11 @@
       failed_when: false
       when: _upgrade_guard_carry | bool
 
+    # Without a wait, since the cluster is what says when the upgrade is over.
     - name: Check the hosts
       ansible.builtin.import_tasks: check_hosts.yml
+      vars:
+        _upgrade_guard_wait: 0
 
     - name: Check the cluster
       run_once: true # noqa: run-once[task]
@@ -29,13 +32,18 @@
         - name: Check the cluster
           ansible.builtin.import_tasks: check_cluster.yml
 
-    # The upgrade has moved on meanwhile, so what the hosts showed is out of date.
-    - name: Check the hosts again after a wait
+    # After the cluster's wait, what the hosts showed is out of date. They get the time that is left.
+    - name: Check the hosts again, and wait for them
       ansible.builtin.include_tasks:
         file: check_hosts.yml
         apply:
           tags: always
-      when: _upgrade_guard_cluster.observations.waited | default(false)
+      vars:
+        _upgrade_guard_wait_started: "{{ _upgrade_guard_cluster.observations.started_at | default(omit) }}"
+      when:
+        - _upgrade_guard_wait | default(0) | float > 0
+        - _upgrade_guard_cluster.observations.waited | default(false)
+          or _upgrade_guard_host.observations.may_clear | default(false)
 
     - name: Report
       run_once: true # noqa: run-once[task]

@@ -66,7 +66,15 @@ OWN_OPTIONS: dict[str, Spec] = {
 SPECS: dict[str, Spec] = {
     "sysconfig_credentials": {**_HOST, **OWN_OPTIONS["sysconfig_credentials"]},
     "node_config": {**_HOST, **_WAIT, **OWN_OPTIONS["node_config"]},
-    "host_checks": {**_HOST, **_WAIT, **_SELECTION, **_SCOPE, "host_roles": _NAMES, "policy": {"type": "dict"}},
+    "host_checks": {
+        **_HOST,
+        **_WAIT,
+        **_SELECTION,
+        **_SCOPE,
+        "wait_started": {"type": "float"},
+        "host_roles": _NAMES,
+        "policy": {"type": "dict"},
+    },
     "daemonset_images": {**_FAIL_ON, **_PHASE, **_WAIT, **_CONNECTION, **OWN_OPTIONS["daemonset_images"]},
     "cluster_checks": {
         **_FAIL_ON,

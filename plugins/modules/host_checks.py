@@ -25,6 +25,10 @@ options:
     type: str
     choices: [all, control_plane]
     default: all
+  wait_started:
+    description: When O(wait_timeout) began to count, in seconds since the epoch; by default, now. With it, hosts that
+      Ansible runs in turns share one wait.
+    type: float
   host_roles:
     description: Any of V(master), V(node) and V(etcd). By default they come from the host's files and its inventory
       groups.

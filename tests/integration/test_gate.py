@@ -1,11 +1,15 @@
 """Nothing that an operator does by accident may let the gate pass unchecked."""
 
+import subprocess
+
 import pytest
 
 from tests.fixtures.small_cluster import migrate, old_master, save_cluster
+from tests.lab import ROOT
 from tests.lab.process import free_port
 from tests.unit.harness import codes
 
+STAGE_HOST = ROOT / "examples/demo/host"
 HOSTS = ("m1", "m2", "m3")
 UPGRADE = {"hosts": "all", "gather_facts": False, "tasks": [{"ansible.builtin.debug": {"msg": "UPGRADING"}}]}
 
@@ -137,6 +141,30 @@ def test_the_summary_appears_although_the_reports_cannot_be_written(ansible, inv
     assert run.rc == 2
     assert "== Pre-upgrade check" in run.output
     assert "The reports cannot be written: Not a directory" in run.output
+
+
+def stalled_nodes(folder, *names):
+    """Upgraded to 3.10, and still without their node-config.yaml."""
+    for name in names:
+        for steps in (["node"], ["upgrade", "stall"]):
+            subprocess.run([STAGE_HOST, folder / name, *steps], check=True)
+    shared = {"ansible_connection": "local", "upgrade_guard_only": "node_config"}
+    return {"all": {"vars": shared, "hosts": {name: {"upgrade_guard_host_root": folder / name} for name in names}}}
+
+
+def test_the_role_waits_for_a_host(ansible, tmp_path):
+    options = {"inventory": stalled_nodes(tmp_path, "n1"), "extra_vars": {"upgrade_guard_wait_timeout": 200}}
+    waiting = ansible.start("post_upgrade", **options)
+    assert "node-config.yaml" in next(line for line in waiting.stdout if line.startswith("n1: Waiting"))
+    subprocess.run([STAGE_HOST, tmp_path / "n1", "sync"], check=True)
+    assert ansible.finish(waiting).rc == 0
+
+
+def test_hosts_that_are_checked_in_turns_share_one_wait(ansible, tmp_path):
+    args = ["--forks", "1", "-e", "upgrade_guard_wait_timeout=2"]
+    run = ansible.run("post_upgrade", inventory=stalled_nodes(tmp_path, "n1", "n2"), args=args)
+    assert by_host(run.report("post_upgrade")) == {"n1": "fail", "n2": "fail"}
+    assert "n2: Waiting" not in run.output
 
 
 def test_the_modules_can_be_joined_by_hand(ansible, inventory, tmp_path):

@@ -1,5 +1,6 @@
 """A real upgrade of a control plane, and a control plane from 2020."""
 
+from tests.fixtures.manual import commands
 from tests.lab import ROOT
 from tests.lab.control_plane import ControlPlane
 from tests.lab.kubelet import Kubelet
@@ -13,26 +14,27 @@ def failures(run):
     return sorted((f["code"], f["subject"]) for f in run.report("post_upgrade")["findings"] if f["blocking"])
 
 
-def test_the_playbooks_across_an_upgrade_from_1_33_to_1_34(ansible):
+def test_the_readmes_commands_across_an_upgrade_from_1_33_to_1_34(ansible):
     with ControlPlane("1.33") as cluster:
         kubelet = Kubelet(cluster)
         for name in NODES:
             kubelet.add_node(name)
-        where = {"upgrade_guard_kubeconfig": cluster.kubeconfig}
-        assert ansible.run("pre_upgrade", extra_vars=where | {"upgrade_guard_target_version": "1.34"}).rc == 0
+        ansible.env["KUBECONFIG"] = str(cluster.kubeconfig)
+        pre_check, post_check = commands("README.md", 1)
+        assert ansible.command("sh", "-c", pre_check).rc == 0
 
-        not_run = ansible.run("post_upgrade", extra_vars=where)
+        not_run = ansible.run("post_upgrade")
         assert not_run.rc != 0
         assert [code for code, _subject in failures(not_run)] == ["left_behind", "left_behind", "not_at_target"]
 
         cluster.upgrade("1.34")
         kubelet.add_node("a")
-        half_done = ansible.run("post_upgrade", extra_vars=where)
+        half_done = ansible.run("post_upgrade")
         assert half_done.rc != 0
         assert failures(half_done) == [("left_behind", "Node/b")]
 
         kubelet.add_node("b")
-        done = ansible.run("post_upgrade", extra_vars=where)
+        done = ansible.command("sh", "-c", post_check)
         assert (done.rc, done.report("post_upgrade")["verdict"]) == (0, "pass")
         assert done.report("post_upgrade")["target"] == {"version": "1.34", "origin": "baseline"}
 

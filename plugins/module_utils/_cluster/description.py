@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import contextlib
 from collections.abc import Mapping, Sequence
+from pathlib import PurePath
 from typing import Any
 from urllib.parse import urlsplit
 
@@ -11,15 +12,14 @@ from .._engine.errors import GuardError
 from .._formats.objects import Json, dig, entries, format_time, labels_of, name_of
 from .evidence import Snapshot
 from .identity import Identity
-from .kinds import NODES
+from .kinds import INFRASTRUCTURES, NODES
 from .source import LIVE, Source
 
 
 def describe(snapshot: Snapshot, identity: Identity) -> Json:
     source = snapshot.source
-    cluster_id = identity.ids.get("cluster_id")
     return {
-        "name": urlsplit(source.name).netloc if source.layout == LIVE else cluster_id or source.name,
+        "name": _cluster_name(snapshot),
         "source": source.name,
         "layout": source.layout,
         "platform": identity.platform,
@@ -67,6 +67,18 @@ def same_cluster(one: Mapping[str, Any], other: Mapping[str, Any]) -> bool:
             # Other hosts of the same inventory, as under --limit, are no sign of another cluster.
             return bool(set(mine) & set(other.get("inventory") or ()) or set(theirs) & set(one.get("inventory") or ()))
     return True
+
+
+def _cluster_name(snapshot: Snapshot) -> str:
+    """The API server's address, which an OpenShift 4 capture records too. Otherwise the capture's own name."""
+    source = snapshot.source
+    if source.layout == LIVE:
+        return urlsplit(source.name).netloc
+    with contextlib.suppress(GuardError, ValueError):
+        for infrastructure in snapshot.objects(INFRASTRUCTURES):
+            if address := urlsplit(dig(infrastructure, "status.apiServerURL", "")).netloc:
+                return address
+    return PurePath(source.name).name
 
 
 def _names(node: Json) -> list[str]:

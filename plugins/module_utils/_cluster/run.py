@@ -199,4 +199,5 @@ class _Session:
         return self._selection.reason_to_skip(check, self._intent.phase)
 
     def _run_of(self, check: Check) -> Run:
-        return replace(self._intent, options=self._selection.options[check.id])
+        running = {other.id for other in self.checks if not self._reason_to_skip(other)}
+        return replace(self._intent, options=self._selection.options[check.id], left_out=frozenset(BY_ID) - running)

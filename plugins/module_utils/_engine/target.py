@@ -80,7 +80,7 @@ def _restore_zero(version: Version, current: Version | None, is_number: bool) ->
         candidates = near or candidates
     if not is_number and candidates != [with_zero]:
         return version
-    if is_number and len(candidates) == 1:
+    if len(candidates) == 1:
         return candidates[0]
     raise UnclearTarget(
         f"target_version arrived as {version}. Unquoted, {with_zero} is read as the number {version}, "

@@ -43,6 +43,8 @@ def check_host(
     one_pass = _HostPass(access, params, recorded)
     listed = [check for check in CHECKS if check.reads == HOST and one_pass.selection.lists(check)]
     timeout = as_number(params.get("wait_timeout") or 0, "wait_timeout")
+    if started := params.get("wait_started"):
+        timeout -= time.time() - started
     outcomes, _waited = wait_for(listed, one_pass.run, timeout, lambda line: progress(f"{access.name}: {line}"))
     host, result = one_pass.host, result_of(outcomes)
     # On a host that belongs here a check may simply not apply. Anywhere else, this is the wrong host or root.
@@ -52,6 +54,7 @@ def check_host(
         "host": identity.describe(host) if host else {"name": access.name},
         "target": one_pass.target.describe(),
         "scope": one_pass.scope,
+        "may_clear": any(finding.patience for outcome in outcomes for finding in outcome.findings),
         "checks": {o.check.id: o.observation for o in outcomes if o.observation is not None},
     }
     return {**result, "phase": one_pass.phase, "observations": observations}

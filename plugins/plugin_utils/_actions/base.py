@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import difflib
+import time
 from collections.abc import Mapping
 from typing import Any
 
@@ -23,12 +24,13 @@ class GuardAction(ActionBase):
 
     def run(self, tmp: None = None, task_vars: Json | None = None) -> Json:
         super().run(tmp, task_vars)
+        # A variable that was registered in an earlier play must not pass for this one's result.
+        origin = {"play": self.play_id, "started_at": time.time()}
         try:
             result = self.perform(self._validated(), task_vars or {})
         except BadInput as error:
             result = refused(str(error))
-        # A variable that was registered in an earlier play must not pass for this one's result.
-        return {**result, "observations": {**result.get("observations", {}), "play": self.play_id}}
+        return {**result, "observations": {**result.get("observations", {}), **origin}}
 
     def perform(self, params: Json, task_vars: Json) -> Json:
         raise NotImplementedError
