@@ -50,7 +50,11 @@ def test_a_login_with_the_least_rights(logged_in, control_plane, tmp_path):
     (tmp_path / "examples").symlink_to(ROOT / "examples")
     run = bash(logged_in, examples("docs/connecting.md", "sh")[0])
     assert (run.rc, run.report("diagnose")["state"], run.report("diagnose")["findings"]) == (0, "before", [])
-    assert control_plane.audit_events("system:serviceaccount:default:upgrade-guard")
+
+    # So it was that token, and not the kubeconfig's administrator.
+    control_plane.kubectl("delete", "clusterrolebinding", "upgrade-guard")
+    run = bash(logged_in, commands("docs/connecting.md")[-1])
+    assert "system:serviceaccount:default:upgrade-guard" in run.report("diagnose")["findings"][0]["message"]
 
 
 def test_the_modules(logged_in, control_plane, kubelet, tmp_path):
