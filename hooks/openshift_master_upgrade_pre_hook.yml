@@ -1,8 +1,9 @@
 ---
-# openshift-ansible 3: before it changes this master's API server and controllers.
+# For the variable of this name in openshift-ansible 3. See docs/hooks.md.
 - name: Check this host with upgrade_guard
   include_role: # noqa: fqcn[action-core] Ansible 2.7 knows no full names.
     name: "{{ lookup('first_found', 'bridge/tasks/main.yml') | dirname | dirname }}"
   vars:
     _upgrade_guard_hook: openshift_master_upgrade_pre_hook
+    _upgrade_guard_state: whose API server and controllers are not yet upgraded
   tags: always

@@ -1,5 +1,5 @@
 ---
-# The files in hooks/ run this for one host. By hand it takes --limit HOST and -e upgrade_guard_hook=VARIABLE.
+# The files in hooks/ run this for one host. By hand it takes --limit HOST and -e upgrade_guard_hook_name=VARIABLE.
 - name: Check a host at one moment of its upgrade
   hosts: "{{ 'all' if groups['all'] else undef(hint='The inventory is empty, so there is no host to check.') }}"
   gather_facts: false
@@ -9,9 +9,8 @@
     # The host's turn has come, whatever the scope of the whole upgrade is.
     upgrade_guard_scope: all
     _upgrade_guard_plan: >-
-      {{ upgrade_guard_hook | default('') | upgrade_guard.cluster.hook_plan(
+      {{ upgrade_guard_hook_name | default('') | upgrade_guard.cluster.hook_plan(
            only=upgrade_guard_only | default(none),
-           skip=upgrade_guard_skip | default(none),
            wait_timeout=upgrade_guard_hook_wait_timeout | default(upgrade_guard_wait_timeout) | default(none)) }}
     _upgrade_guard_phase: "{{ _upgrade_guard_plan.phase }}"
     _upgrade_guard_only: "{{ _upgrade_guard_plan.only }}"
@@ -26,20 +25,38 @@
 
     - name: Check the host
       ansible.builtin.import_tasks: tasks/check_hosts.yml
+      vars:
+        _upgrade_guard_wait: 0
 
     - name: Check the host's Node and its pods
-      ansible.builtin.import_tasks: tasks/hook_cluster.yml
+      ansible.builtin.import_tasks: tasks/check_cluster.yml
+      vars:
+        _upgrade_guard_known: "{{ _upgrade_guard_host.observations.host | default({}) }}"
+        _upgrade_guard_names: >-
+          {{ [_upgrade_guard_upgraders_node | default('')] + _upgrade_guard_known.names | default([inventory_hostname])
+             + [_upgrade_guard_known.machine_id | default('')] }}
+        _upgrade_guard_node: "{{ upgrade_guard_node | default(_upgrade_guard_names | select | unique | join(','), true) }}"
       when: _upgrade_guard_plan.reads_cluster
+
+    # After the cluster's wait, what the host showed is out of date. It gets the time that is left.
+    - name: Check the host again, and wait for it
+      ansible.builtin.include_tasks:
+        file: tasks/check_hosts.yml
+        apply:
+          tags: always
+      vars:
+        _upgrade_guard_wait_started: "{{ _upgrade_guard_cluster.observations.started_at | default(omit) }}"
+      when:
+        - _upgrade_guard_wait | float > 0
+        - _upgrade_guard_cluster.observations.waited | default(false)
+          or _upgrade_guard_host.observations.may_clear | default(false)
 
     - name: Write the report
       upgrade_guard.cluster.report:
-        name: "{{ upgrade_guard_hook }}"
+        name: "{{ upgrade_guard_hook_name }}"
         phase: "{{ _upgrade_guard_phase }}"
         results: >-
-          {{ upgrade_guard_hook | upgrade_guard.cluster.hook_results(
-               _upgrade_guard_host,
-               _upgrade_guard_cluster if _upgrade_guard_plan.reads_cluster else {},
-               _upgrade_guard_budgets if _upgrade_guard_plan.reads_budgets else {}) }}
+          {{ upgrade_guard_hook_name | upgrade_guard.cluster.hook_results(_upgrade_guard_host, _upgrade_guard_cluster) }}
         report_dir: "{{ _upgrade_guard_folder }}/hooks/{{ inventory_hostname }}"
         # The report insists on a baseline that it is given.
         baseline: >-

@@ -23,9 +23,6 @@ options:
   only:
     description: Leave out the hook's other checks.
     type: raw
-  skip:
-    description: Checks that will be skipped.
-    type: raw
   wait_timeout:
     description: Seconds to wait, in place of the hook's default.
     type: raw

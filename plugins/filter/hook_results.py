@@ -14,7 +14,7 @@ version_added: 1.0.0
 author: The upgrade_guard maintainers (!UNKNOWN)
 description:
   - For the playbook C(upgrade_guard.cluster.hook). It is not a stable interface.
-positional: host, cluster, budgets
+positional: host, cluster
 options:
   _input:
     description: The name of the upgrader's hook variable.
@@ -25,11 +25,7 @@ options:
     type: dict
     required: true
   cluster:
-    description: The result of M(upgrade_guard.cluster.cluster_checks) for the host's Node, or an empty mapping.
-    type: dict
-    required: true
-  budgets:
-    description: Its result for the disruption budgets, or an empty mapping.
+    description: The result of M(upgrade_guard.cluster.cluster_checks) for the host's Node, if the hook read it.
     type: dict
     required: true
 """
@@ -37,7 +33,7 @@ options:
 EXAMPLES = r"""
 - name: Report on one node
   upgrade_guard.cluster.report:
-    results: "{{ 'post_upgrade_hooks' | upgrade_guard.cluster.hook_results(host_result, cluster_result, {}) }}"
+    results: "{{ 'post_upgrade_hooks' | upgrade_guard.cluster.hook_results(host_result, cluster_result) }}"
 """
 
 RETURN = r"""
@@ -48,8 +44,8 @@ _value:
 """
 
 
-def hook_results(hook: str, host: Any, cluster: Any, budgets: Any) -> list[dict[str, Any]]:
-    return results_for_report(*plain([hook, host, cluster, budgets]))
+def hook_results(hook: str, host: Any, cluster: Any) -> list[dict[str, Any]]:
+    return results_for_report(*plain([hook, host, cluster]))
 
 
 class FilterModule:

@@ -1,14 +1,10 @@
 """The three faults of an upgrade to 3.10, all at once: a real API server and controllers, and hosts in containers."""
 
-import json
-import threading
-from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
-
 import pytest
 
+from tests.fixtures.openshift3 import as_openshift, daemon_set
 from tests.lab import ROOT
 from tests.lab.containers import Container, podman_connection_env
-from tests.lab.control_plane import ApiError
 from tests.lab.kubelet import CRASH_LOOP, RUNNING
 from tests.unit.harness import load
 
@@ -19,33 +15,10 @@ SYSCONFIG = "/etc/sysconfig/atomic-openshift-node"
 HOST_READINESS = [check.id for check in load("_checks.hosts.index").CHECKS]
 
 
-class AsOpenShift(BaseHTTPRequestHandler):
-    """Answers for the version, and passes every other request on."""
-
-    def do_GET(self):
-        minor = self.server.release.split(".")[1]
-        version = {"/version": f"v1.{minor}.0+b81c8f8", "/version/openshift": f"v{self.server.release}"}.get(self.path)
-        try:
-            status, body = 200, {"gitVersion": version} if version else self.server.cluster.get(self.path)
-        except ApiError as error:
-            status, body = error.status, error.body
-        data = (body if isinstance(body, str) else json.dumps(body)).encode()
-        self.send_response(status)
-        self.send_header("Content-Length", str(len(data)))
-        self.end_headers()
-        self.wfile.write(data)
-
-    def log_message(self, *_):
-        pass
-
-
 @pytest.fixture
 def front(control_plane):
-    with ThreadingHTTPServer(("127.0.0.1", 0), AsOpenShift) as server:
-        server.cluster, server.release = control_plane, "3.9.29"
-        threading.Thread(target=server.serve_forever, daemon=True).start()
+    with as_openshift(control_plane, "3.9.29") as server:
         yield server
-        server.shutdown()
 
 
 @pytest.fixture
@@ -53,15 +26,6 @@ def hosts():
     volumes = [f"{ROOT}/examples/demo:/demo:ro"]
     with Container("master-1", volumes) as master, Container("node-1", volumes) as node:
         yield master, node
-
-
-def daemon_set(namespace, name, release, strategy="RollingUpdate", container=None, **pod):
-    labels = {"app": name}
-    containers = [{"name": name, "image": f"registry.example.com/openshift3/ose:v{release}", **(container or {})}]
-    template = {"metadata": {"labels": labels}, "spec": {"containers": containers, **pod}}
-    spec = {"selector": {"matchLabels": labels}, "updateStrategy": {"type": strategy}, "template": template}
-    metadata = {"name": name, "namespace": namespace}
-    return {"apiVersion": "apps/v1", "kind": "DaemonSet", "metadata": metadata, "spec": spec}
 
 
 def broker(release):

@@ -4,5 +4,6 @@
   action: upgrade_guard_bridge # noqa: fqcn[action] Ansible 2.7 knows no full names.
   args:
     hook: "{{ _upgrade_guard_hook }}"
+    state: "{{ _upgrade_guard_state }}"
   any_errors_fatal: true
   tags: always

@@ -2,4 +2,4 @@
 
 from __future__ import annotations
 
-HOOK_VARIABLES: tuple[str, ...] = ("ansible_playbook", "hook", "hook_wait_timeout", "node")
+HOOK_VARIABLES: tuple[str, ...] = ("ansible_playbook", "hook_name", "hook_wait_timeout", "node")

@@ -12,9 +12,6 @@ from ...module_utils._engine.errors import BadInput
 from ...module_utils._engine.findings import Json
 from ...module_utils._engine.values import as_names, as_number, suggestion
 
-# The one check that needs other nodes' pods. It gets a run of its own.
-BUDGETS = "disruption_budgets"
-
 
 @dataclass(frozen=True)
 class Moment:
@@ -33,7 +30,7 @@ BEFORE_MASTER = Moment(PRE, ("sysconfig_credentials", "host_certificates", "host
 MASTER_DOWN = Moment(POST, ("sysconfig_credentials", "host_certificates"), (), 0, premature=("no_master_env",))
 AFTER_MASTER = Moment(POST, (*BEFORE_MASTER.host, "node_config", "host_disk"), ("control_plane",), 600)
 DRAINED = Moment(PRE, ("node_config", "host_certificates", "host_services"), ("node_health", "machine_config"), 60)
-BEFORE_DRAIN = replace(DRAINED, cluster=(*DRAINED.cluster, BUDGETS))
+BEFORE_DRAIN = replace(DRAINED, cluster=(*DRAINED.cluster, "disruption_budgets"))
 AFTER_NODE = Moment(
     POST,
     ("sysconfig_credentials", "node_config", "kubelet_config", "host_certificates", "host_services", "host_disk"),
@@ -59,10 +56,10 @@ MOMENTS = {
 }
 
 
-def plan(hook: str, only: Any = None, skip: Any = None, wait_timeout: Any = None) -> Json:
+def plan(hook: str, only: Any = None, wait_timeout: Any = None) -> Json:
     """The options for a hook's tasks. `only` narrows its checks, and never adds one that is out of place."""
     if hook not in MOMENTS:
-        raise BadInput(f"upgrade_guard_hook must name a hook variable, not '{hook}'.", suggestion(hook, MOMENTS))
+        raise BadInput(f"upgrade_guard_hook_name must name a hook variable, not '{hook}'.", suggestion(hook, MOMENTS))
     moment, wanted = MOMENTS[hook], as_names(only, "upgrade_guard_only")
     own = [*moment.host, *moment.cluster]
     # Unknown names are passed on: the modules tell a custom check from a misspelt one.
@@ -72,8 +69,7 @@ def plan(hook: str, only: Any = None, skip: Any = None, wait_timeout: Any = None
     given = wait_timeout not in (None, "")
     return {
         "phase": moment.phase,
-        "only": [name for name in chosen if name != BUDGETS] or chosen,
+        "only": chosen,
         "reads_cluster": bool(moment.cluster),
-        "reads_budgets": BUDGETS in chosen and BUDGETS not in as_names(skip, "upgrade_guard_skip"),
-        "wait_timeout": as_number(wait_timeout, "A hook's wait_timeout") if given else moment.wait_timeout,
+        "wait_timeout": as_number(wait_timeout, "upgrade_guard_hook_wait_timeout") if given else moment.wait_timeout,
     }

@@ -1,33 +1,35 @@
-"""Keep of the modules' results what concerns this host at this moment."""
+"""Fit the modules' results to a report on one host at one moment."""
 
 from __future__ import annotations
 
-from collections.abc import Callable
+from collections.abc import Sequence
 
-from ...module_utils._engine.findings import ERROR, PASS, UNKNOWN, Json, worst
+from ...module_utils._engine.findings import ERROR, SKIP, UNKNOWN, Json, worst
 from ...module_utils._formats.objects import dig
 from .moments import MOMENTS
 
 
-def results_for_report(hook: str, host: Json, cluster: Json, budgets: Json) -> list[Json]:
-    """`cluster` and `budgets` are empty where the hook did not read them."""
-    node = dig(cluster, "observations.node")
-    host = _keeping(host, lambda finding: finding["code"] not in MOMENTS[hook].premature)
-    if node and (names := dig(host, "observations.host.names")):
+def results_for_report(hook: str, host: Json, cluster: Json) -> list[Json]:
+    """`cluster` is a skipped task's result where the hook does not read the API."""
+    host = _without(host, MOMENTS[hook].premature)
+    observations = {**host.get("observations", {}), "one_host": True}
+    if (node := dig(cluster, "observations.node")) and (names := dig(observations, "host.names")):
         # The Node may have been found by a name that only the upgrader or the operator knew.
-        observations = host["observations"]
-        host = {**host, "observations": {**observations, "host": {**observations["host"], "names": [node, *names]}}}
-    budgets = _keeping(budgets, lambda finding: node in (finding["evidence"].get("nodes") or [node]))
-    return [result for result in (host, _needing_a_login(budgets), _needing_a_login(cluster)) if result]
+        observations["host"] = {**observations["host"], "names": [node, *names]}
+    return [{**host, "observations": observations}, _needing_a_login(cluster)]
 
 
-def _keeping(result: Json, wanted: Callable[[Json], bool]) -> Json:
-    changed = {finding["check"] for finding in result.get("findings", ()) if not wanted(finding)}
+def _without(result: Json, codes: Sequence[str]) -> Json:
+    changed = {finding["check"] for finding in result.get("findings", ()) if finding["code"] in codes}
     if not changed:
         return result
-    findings = list(filter(wanted, result["findings"]))
-    statuses = {check: worst([PASS, *(f["status"] for f in findings if f["check"] == check)]) for check in changed}
-    rows = [{**row, "status": statuses.get(row["id"], row["status"])} for row in result["checks"]]
+    findings = [finding for finding in result["findings"] if finding["code"] not in codes]
+
+    def too_early(row: Json) -> Json:
+        status = worst([SKIP, *(finding["status"] for finding in findings if finding["check"] == row["id"])])
+        return {**row, "status": status, "reason": "The upgrader has not yet written all that this check reads."}
+
+    rows = [too_early(row) if row["id"] in changed else row for row in result["checks"]]
     return {**result, "checks": rows, "findings": findings}
 
 

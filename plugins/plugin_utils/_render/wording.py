@@ -33,6 +33,8 @@ _TALLY_WORDS = {FAIL: "failed", ERROR: "in error", WARN: "warned", UNKNOWN: "unk
 
 def title(report: Json) -> str:
     words: str = _TITLES.get(report["name"]) or report["name"]
+    if words.endswith(("_hook", "_hooks")):
+        return f"{words} on {listed(host['name'] for host in report['hosts']) or 'one host'}"
     return f"{words} {_STATES[report['state']]}" if report["state"] in _STATES else words
 
 

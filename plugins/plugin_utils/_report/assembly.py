@@ -40,7 +40,7 @@ def assemble(joined: Joined, options: Mapping[str, Any], now: datetime, inventor
         mark_changes(joined.findings, before)
     for finding in joined.findings:
         policies.apply(finding)
-    all_visited = not any(finding["code"] == "not_visited" for finding in joined.findings)
+    all_visited = not joined.one_host and not any(finding["code"] == "not_visited" for finding in joined.findings)
     if mode == "update" and phase == PRE and joined.phases <= {PRE}:
         lifecycle.record()
     elif mode == "update" and phase == POST and all_visited and _has_passed(joined, policies):

@@ -33,6 +33,7 @@ def resolved_since(baseline: Json, joined: Joined) -> list[Json]:
         {"check": check, "host": host, **{key: finding[key] for key in ("id", "status", "subject", "message")}}
         for check, host, finding in _recorded(baseline)
         if finding["status"] in (FAIL, WARN)
+        and (host or not joined.one_host)
         and dig(joined.rows.get((check, host)), "status") in (FAIL, WARN, PASS)
         and (check, finding["subject"]) not in present
         # What a host check foretold of one file may have come true in another.

@@ -35,6 +35,8 @@ class Joined:
     state: str | None = None
     # Whether only part of the checks, the hosts or the nodes were asked for.
     narrowed: bool = False
+    # Whether this is a hook's report, to which the other hosts and nodes are unknown.
+    one_host: bool = False
 
     def add_row(self, row: Json) -> None:
         key = row["id"], row["host"]
@@ -77,6 +79,7 @@ class Joined:
         host = dig(observed, "host.name")
         self.observations |= {(check, host): data for check, data in dig(observed, "checks", {}).items()}
         self.narrowed |= bool(observed.get("narrowed"))
+        self.one_host |= bool(observed.get("one_host"))
         self.scope = observed["scope"] if observed.get("scope", ALL) != ALL else self.scope
         target = observed.get("target")
         # The cluster knows its own version better than a host does.

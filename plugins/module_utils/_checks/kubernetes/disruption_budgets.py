@@ -30,11 +30,13 @@ from .coverage import gap_in, gaps, require_several_nodes
     },
     needs=[NODES],
     uses=[BUDGETS, PODS],
+    per_node=True,
     options={"stuck_seconds": Option(int, 900, "After an upgrade, how long a drain may wait for pods to recover.")},
 )
 def disruption_budgets(cluster: Cluster, run: Run) -> Events:
     """No PodDisruptionBudget blocks a drain. After an upgrade, only pods on cordoned nodes count."""
-    require_several_nodes(cluster)
+    if not run.node:
+        require_several_nodes(cluster)
     draining = _draining(cluster, run) if run.phase == POST else None
     budgets = cluster.objects(BUDGETS)
     yield Examined(len(budgets))
@@ -47,7 +49,7 @@ def disruption_budgets(cluster: Cluster, run: Run) -> Events:
         pods = [pod for pod in selected if is_guarded(pod) and (draining is None or pod.node in draining)]
         guarded += [(budget, pod) for pod in pods]
         held = [pod for pod in pods if budget.refuses(pod)]
-        if held or (not selected and draining is None and _holds_unseen_pods(cluster, budget)):
+        if held or (not selected and draining is None and not run.node and _holds_unseen_pods(cluster, budget)):
             findings.append(_blocking(cluster, run, budget, held, selected))
     for finding in [*findings, *_overlaps(cluster, guarded)]:
         nodes = finding.evidence["nodes"]
@@ -80,6 +82,8 @@ def _holds_unseen_pods(cluster: Cluster, budget: Budget) -> bool:
 def _blocking(cluster: Cluster, run: Run, budget: Budget, held: list[Pod], selected: list[Pod]) -> Finding:
     evidence = _evidence(held, budget.namespace) | {"healthy": budget.healthy, "required": budget.wanted}
     holds = _holding(held)
+    # One node's pods do not tell how many the budget has.
+    all_pods = [] if run.node else selected
     if not budget.observed:
         message = f"The controller manager has not processed this budget, and until it does {holds}."
         remedy = "# If this lasts, the controller manager is down.\n" + _on_budget(cluster, "get", budget, "-o", "yaml")
@@ -87,12 +91,12 @@ def _blocking(cluster: Cluster, run: Run, budget: Budget, held: list[Pod], selec
     if budget.uncountable:
         reason = excerpt(budget.sync_failure, 200) or "they have no owner with a replica count"
         message = f"The controller cannot count this budget's pods ({reason}), so {holds}."
-        return Finding("uncountable", FAIL, budget.subject, message, _loosen(cluster, budget, selected), evidence)
+        return Finding("uncountable", FAIL, budget.subject, message, _loosen(cluster, budget, all_pods), evidence)
     if budget.wanted >= budget.expected:
         message = f"It requires {budget.wanted} of {counted(budget.expected, 'pod')} to stay up, so {holds}. "
         message += "Its operator should move them on a cordon." if budget.self_moving else "Waiting will not help."
         status = WARN if budget.self_moving else FAIL
-        return Finding("never_allows", status, budget.subject, message, _loosen(cluster, budget, selected), evidence)
+        return Finding("never_allows", status, budget.subject, message, _loosen(cluster, budget, all_pods), evidence)
     message = (
         f"Only {budget.healthy} of its {counted(budget.expected, 'pod')} are healthy and it requires {budget.wanted}, "
         f"so until more recover {holds}."

@@ -143,3 +143,11 @@ def test_without_pods_the_counters_decide():
 
 def test_a_node_that_the_archive_lacks_may_be_draining():
     assert run_check(CHECK, archive(NODES, partial=["Node"])).status == "unknown"
+
+
+def test_for_one_node_only_the_budgets_of_its_pods_count():
+    objects = [budget(minAvailable=2), pod("web-1", "b"), pod("web-2", "b")]
+    assert before(*objects, node="a").status == "pass"
+    (finding,) = before(budget(minAvailable=2), *PODS, node="a").findings
+    assert (finding.code, finding.evidence["pods"]) == ("never_allows", ["web-1"])
+    assert '"minAvailable": 1' in finding.remedy
