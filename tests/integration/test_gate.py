@@ -83,6 +83,12 @@ def test_with_nothing_to_look_at_the_gate_fails(ansible):
     assert not (ansible.folder / "upgrade-guard" / "baseline.json").exists()
 
 
+def test_a_misspelt_inventory_is_no_success(ansible, inventory):
+    run = ansible.run("pre_upgrade", inventory="hsots", extra_vars=inventory["all"]["vars"])
+    first = run.report("pre_upgrade")["findings"][0]
+    assert (run.rc, first["code"], first["subject"]) == (2, "bad_input", str(ansible.folder / "hsots"))
+
+
 def test_hosts_without_an_api_are_checked_and_the_rest_is_unknown(ansible, inventory):
     del inventory["all"]["vars"]["upgrade_guard_source"]
     run = ansible.run("pre_upgrade", inventory=inventory)
@@ -125,6 +131,7 @@ def test_a_waiver_of_one_host_does_not_cover_another(ansible, inventory):
     ("variables", "cause"),
     [
         ({"upgrade_guard_only": "node_helth"}, "Did you mean node_health?"),
+        ({"upgrade_guard_request_timeout": "2m"}, "request_timeout must be a number, zero or more, not '2m'"),
         ({"upgrade_guard_target_version": "newest"}, "is not a version"),
         ({"upgrade_guard_target_version": 4.20}, "Unquoted, 4.20 is read as the number 4.2"),
     ],

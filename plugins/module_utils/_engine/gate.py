@@ -27,7 +27,7 @@ def nothing_examined(rows: Sequence[Json], subject: str) -> list[Json]:
         ERROR,
         subject,
         f"Nothing was examined, so nothing can be called healthy. {reasons[0] if reasons else 'No check ran.'}",
-        "Check the inventory, the kubeconfig or source, and the only and skip lists.",
+        "Give it a kubeconfig, a source or an inventory of the cluster's hosts, and check the only and skip lists.",
     )
     return [finding_record(RUN, finding)]
 

@@ -14,6 +14,7 @@ from ansible.plugins.action import ActionBase
 from ...module_utils._engine.errors import BadInput
 from ...module_utils._engine.findings import Json
 from ...module_utils._engine.gate import refused
+from ...module_utils._engine.values import as_choice, as_number
 from ...module_utils._options import SPECS
 
 
@@ -56,10 +57,20 @@ class GuardAction(ActionBase):
         for name in set(args) - set(names):
             hint = "".join(f" Did you mean {near}?" for near in difflib.get_close_matches(name, names, n=1))
             raise BadInput(f"{self.module} has no option '{name}'.{hint}")
+        for name in args.keys() & spec.keys():
+            _explain_if_wrong(name, args[name], spec[name])
         checked = ArgumentSpecValidator(spec).validate(args)
         if checked.error_messages:
             raise BadInput(f"{self.module}: {remove_values(checked.error_messages[0], checked._no_log_values)}")
         return dict(checked.validated_parameters)
+
+
+def _explain_if_wrong(name: str, value: Any, settings: Json) -> None:
+    """Ansible's own words for these name Python's classes, and not the value."""
+    if settings["type"] == "float":
+        as_number(value, name)
+    elif "choices" in settings:
+        as_choice(value, name, settings["choices"])
 
 
 def plain(value: Any) -> Any:

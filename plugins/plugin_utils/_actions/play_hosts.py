@@ -2,10 +2,13 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
+import os
+from collections.abc import Iterable, Mapping
 from typing import Any
 
-from ...module_utils._engine.findings import UNKNOWN, row_record
+from ansible import constants
+
+from ...module_utils._engine.findings import UNKNOWN, Json, row_record
 from ...module_utils._formats.objects import dig
 from .._report.about_run import run_finding
 from .._report.joining import Joined
@@ -17,6 +20,7 @@ def add_play_hosts(joined: Joined, variable: str, task_vars: Mapping[str, Any], 
     in_play, batch = set(task_vars["ansible_play_hosts_all"]), set(task_vars["ansible_play_batch"])
     active = set(task_vars["ansible_play_hosts"])
     names: set[str] = set()
+    joined.findings += _missing_inventories(task_vars.get("ansible_inventory_sources") or ())
     for host in map(str, task_vars["groups"]["all"]):
         if host not in in_play:
             if task_vars.get("ansible_limit"):
@@ -38,10 +42,23 @@ def add_play_hosts(joined: Joined, variable: str, task_vars: Mapping[str, Any], 
     return names
 
 
+def _missing_inventories(sources: Iterable[str]) -> list[Json]:
+    """Of a misspelt -i, Ansible only warns, and goes on without its hosts."""
+    default = {os.path.abspath(path) for path in constants.DEFAULT_HOST_LIST}
+    # A list of hosts has a comma, and a pipe is gone once it has been read.
+    paths = [source for source in sources if "," not in source and not source.startswith("/dev/")]
+    message = "This inventory does not exist, so its hosts were not checked."
+    return [
+        run_finding("bad_input", path, message, "Correct the path after -i, or leave it out.")
+        for path in paths
+        if not os.path.exists(path) and os.path.abspath(path) not in default
+    ]
+
+
 def _not_visited(joined: Joined, host: str, message: str, remedy: str) -> None:
     _without_result(joined, host, run_finding("not_visited", host, message, remedy, UNKNOWN, host))
 
 
-def _without_result(joined: Joined, host: str, finding: dict[str, Any]) -> None:
+def _without_result(joined: Joined, host: str, finding: Json) -> None:
     joined.findings.append(finding)
     joined.add_row(row_record(finding["check"], host, finding["status"], reason=finding["message"]))
