@@ -101,6 +101,8 @@ class Check:
     # Host checks: the shell that collects the evidence, and the roles of which a host must have one (empty: any host).
     probes: Callable[[Run], Sequence[str]] = lambda run: ()
     roles: Sequence[str] = ()
+    # The options that say where its files are. A host that has those needs no other sign of a platform or role.
+    located_by: Sequence[str] = ()
     observer: ClusterObserver | None = None
 
 

@@ -16,6 +16,14 @@ BECOME = "Run with --become, or set ansible_become=true for this host."
 _TIMED_OUT = (124, 137, 143)
 
 
+def require_small(path: str, size: int) -> None:
+    if size > MAX_FILE_BYTES:
+        raise Unreadable(
+            f"{path} is larger than the limit of {MAX_FILE_BYTES >> 20} MiB for a host's file.",
+            "No such configuration file is that large: look at what was written to it.",
+        )
+
+
 @dataclass(frozen=True)
 class Output:
     status: int
@@ -77,11 +85,7 @@ class Host:
         if state != FILE:
             return b"" if state == EMPTY else None
         content = self.answer.data.get(("file", path), b"")
-        if len(content) > MAX_FILE_BYTES:
-            raise Unreadable(
-                f"{path} is larger than the limit of {MAX_FILE_BYTES >> 20} MiB for a host's file.",
-                "No such configuration file is that large: look at what was written to it.",
-            )
+        require_small(path, len(content))
         if self.answer.values["read", path] != "0" or not content:
             raise self._denied(path)
         return content

@@ -75,8 +75,8 @@ PROBES = [
     + probes.run("kubelet version", "kubelet", "kubelet --version", 10),
     # Only this key leaves the host here: the files hold credentials too.
     f"for p in {' '.join([*_MASTER_UNIT_FILES[::2], *_NODE_UNIT_FILES])}; do ug_path $p; "
-    '[ -f "$P" ] && while read -r w || [ -n "$w" ]; do '
-    'case $w in IMAGE_VERSION=*) ug_say image "${w%% *}" $p;; esac; done <"$P"; done',
+    '[ -f "$P" ] && head -c 65536 <"$P" | while read -r w || [ -n "$w" ]; do '
+    'case $w in IMAGE_VERSION=*) ug_say image "${w%% *}" $p;; esac; done; done',
 ]
 
 
@@ -113,6 +113,15 @@ def stays_behind(host: Host, run: Run) -> bool:
     return run.scope == CONTROL_PLANE and not host.roles & {MASTER, ETCD}
 
 
+def machine_id(host: Host) -> str:
+    return host.said("word").get("/etc/machine-id", "")[:64]
+
+
+def is_another_machine(recorded_id: str | None, present_id: str | None) -> bool:
+    """A host that was rebuilt, or another cluster's host of the same name."""
+    return bool(recorded_id and present_id and recorded_id != present_id)
+
+
 def describe(host: Host) -> Json:
     """What the report needs to tell hosts apart, match them to Nodes and see that an upgrade has reached them."""
     names = [_first_word(host, _HOSTNAME_OVERRIDE), host.hostname, host.name]
@@ -122,7 +131,7 @@ def describe(host: Host) -> Json:
         "name": host.name,
         "platform": host.platform,
         "roles": sorted(host.roles),
-        "machine_id": host.said("word").get("/etc/machine-id", "")[:64],
+        "machine_id": machine_id(host),
         "names": list(dict.fromkeys(str(name).lower() for name in names if name)),
         "admin_kubeconfig": next(iter(readable_first), None),
         "version": str(host.version) if host.version else None,

@@ -6,13 +6,13 @@ import functools
 import secrets
 import time
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 from .._checks.registry import CHECKS
 from .._engine.check import ALL, ETCD, HOST, HOST_ROLES, PLATFORMS, POST, Check, Run, require_platform
 from .._engine.errors import NotApplicable, NotCarried, Unreadable
-from .._engine.findings import Events, Json
+from .._engine.findings import Events, Gap, Json
 from .._engine.gate import refuse_empty
 from .._engine.runner import Outcome, evaluate, result_of, skipped
 from .._engine.selection import select
@@ -21,7 +21,7 @@ from .._engine.values import as_names, as_number
 from .._engine.waiting import Progress, wait_for
 from .._formats.versions import parse_version
 from . import identity
-from .evidence import Host, Inventory
+from .evidence import ABSENT, Host, Inventory
 from .probes import ProbeRun
 from .script import build_script, parse_answer
 
@@ -102,7 +102,21 @@ class _HostPass:
         except Unreadable as error:
             return functools.partial(_raise, error)
         self.target = choose_target(self._params.get("target_version"), self.phase, host.version, None, self._recorded)
-        return lambda check: _judge(check, host, self._run_of(check, self.target), check.id in self.selection.only)
+        return functools.partial(self._judge, host)
+
+    def _judge(self, host: Host, check: Check) -> Events:
+        run = self._run_of(check, self.target)
+        if not _is_pointed_at(check, host, run):
+            _require_fit(check, host, named=check.id in self.selection.only)
+        if identity.is_another_machine(self._recorded.get("machine_id"), identity.machine_id(host)):
+            if run.phase == POST and run.before is not None:
+                yield Gap(
+                    f"The baseline's record of {host.name} is of a machine with another /etc/machine-id, "
+                    "so nothing was compared with the state before the upgrade.",
+                    "If the host was rebuilt, compare its settings with a similar host's. If not, check the inventory.",
+                )
+            run = replace(run, before=None, started_from=None)
+        yield from check.function(host, run)
 
     def _run_of(self, check: Check, target: Target) -> Run:
         return ProbeRun(
@@ -121,7 +135,16 @@ def _raise(error: Unreadable, _check: Check) -> Events:
     raise error
 
 
-def _judge(check: Check, host: Host, run: Run, named: bool) -> Events:
+def _is_pointed_at(check: Check, host: Host, run: Run) -> bool:
+    """Options can be set for a whole inventory, so they do not draw in a host that is known to be something else."""
+    given = [run.options[name] for name in check.located_by if run.options[name] != check.options[name].default]
+    paths = [path for value in given for path in ([value] if isinstance(value, str) else value)]
+    if any(host.raw_state(path.rstrip("/")) not in (None, ABSENT) for path in paths):
+        return True
+    return bool(paths) and not (host.platform or host.roles or identity.is_bystander(host))
+
+
+def _require_fit(check: Check, host: Host, named: bool) -> None:
     if not host.platform and not host.roles:
         if identity.is_bystander(host):
             raise NotApplicable("The host is no master, node or etcd member.")
@@ -139,4 +162,3 @@ def _judge(check: Check, host: Host, run: Run, named: bool) -> Events:
             f"The host should be a {' and '.join(sorted(host.roles))}, but has none of the files of one.",
             "Check the inventory and upgrade_guard_host_root.",
         )
-    return check.function(host, run)

@@ -10,6 +10,7 @@ from ...module_utils._engine.findings import ERROR, SKIP, UNKNOWN, Json
 from ...module_utils._engine.gate import examined_something
 from ...module_utils._engine.target import BASELINE, GIVEN
 from ...module_utils._formats.versions import Version, parse_version
+from ...module_utils._host.identity import is_another_machine
 from .baseline import entries_of
 from .changes import count_of
 from .joining import Joined
@@ -46,6 +47,7 @@ def record(baseline: Json, joined: Joined, now: str) -> None:
     rows: dict[str | None, list[Json]] = {}
     for row in joined.rows.values():
         rows.setdefault(row["host"], []).append(row)
+    baseline["hosts"] = without_rebuilt_hosts(baseline, joined)["hosts"]
     for host, state in _states(joined).items():
         entry = entries_of(baseline).get(host)
         if entry is None and not examined_something(rows.get(host, [])):
@@ -65,6 +67,12 @@ def record(baseline: Json, joined: Joined, now: str) -> None:
             baseline["hosts"][host] = entry
     _record_identity(baseline, joined)
     _record_target(baseline, joined)
+
+
+def without_rebuilt_hosts(baseline: Json, joined: Joined) -> Json:
+    before, now = baseline["identity"]["hosts"], identity_of(joined)["hosts"]
+    rebuilt = {name for name in now if is_another_machine(before.get(name), now[name])}
+    return {**baseline, "hosts": {name: entry for name, entry in baseline["hosts"].items() if name not in rebuilt}}
 
 
 def frozen_names(baseline: Json) -> list[str]:

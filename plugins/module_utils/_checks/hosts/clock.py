@@ -17,6 +17,7 @@ from .common import RESTART_PATIENCE, seconds_for, time_limit
 STAMPS = '[ -z "$LIVE" ] || { ug_say clock "$(date +%s.%N)" first; ug_last() { ug_say clock "$(date +%s.%N)" last; }; }'
 # Past this many seconds of doubt, a reading could hide a skew that breaks certificates.
 _USELESS_WINDOW = 60
+_START_SYNC = "timedatectl set-ntp true\ntimedatectl timesync-status || ntpq -pn"
 _SYNC = re.compile(r"(?:NTP|System clock) synchronized: (yes|no)|Leap status *: (\w+)")
 
 
@@ -47,6 +48,7 @@ class _Clock:
     high: float
     synchronized: bool | None
     limit: float
+    has_chrony: bool = True
 
     @property
     def middle(self) -> float:
@@ -87,7 +89,7 @@ def _skewed(clock: _Clock, node: str, skew: float, others: list[str], undecided:
         "New certificates and tokens are refused as not yet valid, and etcd can fail to form."
         + (" Nothing shows which side is right." if undecided else ""),
         f"# On {clock.host}. On a virtual machine, correct the hypervisor's clock too.\n"
-        "chronyc -n sources\nchronyc makestep",
+        + ("chronyc -n sources\nchronyc makestep" if clock.has_chrony else _START_SYNC),
         {"nodes": [node], "skew_seconds": round(skew, 1)},
         host=clock.host,
     )
@@ -125,14 +127,15 @@ def host_clock(host: Host, run: Run) -> Events:
     if not run.options["check_sync"]:
         return
     synchronized = _synchronized(host)
-    yield Observe({**reading, "synchronized": synchronized})
+    has_chrony = "sync chronyc" in host.commands("sync ")
+    yield Observe({**reading, "synchronized": synchronized, "has_chrony": has_chrony})
     if not synchronized:
         yield Finding(
             "not_synchronized",
             WARN,
             host.subject("clock"),
             "The clock is not synchronized with any time source, so it will drift from the other hosts'.",
-            f"# On {host.name}:\ntimedatectl set-ntp true\nchronyc -n sources",
+            f"# On {host.name}:\n" + ("timedatectl set-ntp true\nchronyc -n sources" if has_chrony else _START_SYNC),
             {"nodes": [host.hostname]},
             patience=RESTART_PATIENCE,
         )
@@ -151,9 +154,8 @@ def _synchronized(host: Host) -> bool:
         if found := _SYNC.search(text):
             answers.append(found[1] != "no" and found[2] != "Not")
         else:
-            problems.append(
-                NotCarried(f"{name.split()[1]} could not tell the state of time sync: {excerpt(text, 200)}")
-            )
+            message = f"{name.split()[1]} could not tell the state of time sync: {excerpt(text, 200)}"
+            problems.append(NotCarried(message, "Check it by hand, then set check_sync to false for host_clock."))
     if not answers:
         raise problems[0]
     return any(answers)

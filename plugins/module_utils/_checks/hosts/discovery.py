@@ -24,10 +24,10 @@ export RES_OPTIONS="timeout:2 attempts:2"
 DIG="dig +short +time=2 +tries=2 -t SRV -q {SRV}\$1."
 ug_domain() {{
   [ -z "$D" ] || return 0
+  ! ug_has /etc/kubernetes/manifests/etcd-pod.yaml || return 0
   if ug_open $1 /etc/kubernetes/manifests/etcd-member.yaml; then
     D=$(sed -n "s/.*--discovery-srv=\([A-Za-z0-9._-]*\).*/\1/p" "$P" | head -n 1)
-  elif ug_has /etc/kubernetes/manifests/etcd-pod.yaml /var/lib/kubelet/kubeconfig ||
-    ! ug_has /etc/pivot /etc/machine-config-daemon; then
+  elif ug_has /var/lib/kubelet/kubeconfig || ! ug_has /etc/pivot /etc/machine-config-daemon; then
     return 0
   fi
   [ -n "$D" ] || D=$(uname -n | sed -n "s/^etcd-[0-9]*\.\([A-Za-z0-9._-]*\)$/\1/p")

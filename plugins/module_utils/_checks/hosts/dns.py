@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 
-from ..._engine.check import MASTER, OPENSHIFT4, Option, Run, host_check
+from ..._engine.check import MASTER, OPENSHIFT3, OPENSHIFT4, Option, Run, host_check
 from ..._engine.errors import NotCarried
 from ..._engine.findings import FAIL, WARN, Events, Examined, Finding, Gap, Observe
 from ..._formats.text import command, listed
@@ -74,8 +74,9 @@ def _judge(host: Host, lookups: dict[str, Lookup]) -> Events:
     yield Observe(
         {
             "node": host.hostname,
-            "nameservers": nameservers(host),
-            "answers": {item.name: item.addresses[:8] for item in needed},
+            # Each node of OpenShift 3 asks its own dnsmasq, so its nameserver is no model for another.
+            "nameservers": [] if host.platform == OPENSHIFT3 else nameservers(host),
+            "answers": {item.name: item.addresses[:8] for item in needed if item.kind != PUBLIC},
             "etcd_names": [item.name for item in needed if item.kind in (TARGET, GUESS)],
         }
     )

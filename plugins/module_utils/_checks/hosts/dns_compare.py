@@ -32,7 +32,7 @@ def _odd_nameserver(
     # A name that only its own host resolves is in that host's /etc/hosts.
     working = {other for name in failed for other in resolvers[name] if hosts[other]["node"].lower() != name}
     theirs = {tuple(hosts[other]["nameservers"]) for other in working}
-    # Where each host has a nameserver of its own, as with OpenShift 3's dnsmasq, none is the odd one.
+    # Where each host has a nameserver of its own, none is the odd one.
     if len(theirs) != 1 or set(right := theirs.pop()) == set(mine) or not right:
         return
     yield Finding(

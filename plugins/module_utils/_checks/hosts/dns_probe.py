@@ -19,6 +19,8 @@ _KUBECONFIGS = (
     "/etc/kubernetes/kubelet.conf /etc/kubernetes/admin.conf /etc/kubernetes/kubeconfig /var/lib/kubelet/kubeconfig "
     "/etc/origin/master/admin.kubeconfig /etc/origin/node/node.kubeconfig /etc/origin/node/bootstrap.kubeconfig"
 )
+# With systemd-resolved every host has the same stub, and this file has the real nameservers.
+_BEHIND_STUB = "/run/systemd/resolve/resolv.conf"
 # admin.kubeconfig also lists the public URL, and whatever `oc login` added, so only a file's sole server must resolve.
 _SHELL = compact(rf"""
 [ -n "$LIVE" ] || exit
@@ -35,7 +37,11 @@ for f in {_KUBECONFIGS} $(cd "$R/" && for f in etc/origin/node/system:node:*.kub
   if [ $# = 1 ]; then ask {API} $1; else ask {PUBLIC} "$@"; fi
   case $1 in api-int.*) ask {PUBLIC} "api.${{1#api-int.}}";; esac
 done
-ug_open resolver /etc/resolv.conf && grep "^nameserver" "$P" | ug_send output nameservers
+if ug_open resolver /etc/resolv.conf; then
+  servers=$(grep "^nameserver" "$P")
+  case $servers in *127.0.0.53) ! ug_open resolver {_BEHIND_STUB} || servers=$(grep "^nameserver" "$P");; esac
+  echo "$servers" | ug_send output nameservers
+fi
 ug_domain dns
 if [ -n "$D" ]; then
   ug_say domain "$D" dns

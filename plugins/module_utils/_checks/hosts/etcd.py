@@ -181,10 +181,12 @@ def _judge_answer(host: Host, reply: _Reply) -> Events:
 
 
 def _judge_handshake(host: Host, reply: _Reply) -> Events:
-    if reply.status in (_BAD_CLIENT_FILE, _BAD_CA_FILE):
+    has_certificate = "certificate" in host.said("etcd")
+    # RHEL 7's curl also speaks of a bad client certificate when it was given none.
+    if reply.status == _BAD_CA_FILE or (reply.status == _BAD_CLIENT_FILE and has_certificate):
         raise Unreadable(f"The certificate for etcd could not be loaded: {reply.error}", BECOME)
     # curl's 51 and 60 mean that this host refused the member's certificate.
-    if "certificate" not in host.said("etcd") and reply.status not in (51, 60) and reply.url.startswith("https"):
+    if not has_certificate and reply.status not in (51, 60) and reply.url.startswith("https"):
         host.require_access("etcd")
         yield Gap(
             f"{reply.url} listens, but this host has no client certificate with which to ask for its health.",

@@ -17,8 +17,9 @@ _URL = re.compile(r"https?://([A-Za-z0-9][A-Za-z0-9._-]*|\[[0-9a-fA-F:]+\]):[0-9
 
 # $1 is the URL, and the rest are curl's TLS options. Keys are only ever named.
 # On a host with no certificate for etcd at all, https may have been a wrong guess, so http gets a turn.
+# Given a HOME, RHEL 7's curl would make ~/.pki there.
 _ASK = compact(r"""
-u=$1; shift; h=${u#*//}
+u=$1; shift; h=${u#*//}; unset HOME
 getent ahosts "${h%:*}" | sed "s/^/address /"
 ask() { curl -q -gsS --noproxy "*" --connect-timeout 4 -w "\nstatus %{http_code}\n" "$@"; }
 ask "$@" "$u/health"; s=$?

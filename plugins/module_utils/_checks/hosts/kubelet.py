@@ -2,18 +2,23 @@
 
 from __future__ import annotations
 
+import contextlib
+import re
 from typing import Any
 
 from ..._engine.check import KUBERNETES, MASTER, NODE, OPENSHIFT3, POST, Option, Run, host_check
-from ..._engine.errors import NotApplicable, NotCarried
-from ..._engine.findings import FAIL, WARN, Events, Examined, Finding, Gap, Observe
+from ..._engine.errors import NotApplicable, NotCarried, Unreadable
+from ..._engine.findings import FAIL, WARN, Events, Examined, Finding, Gap, Note, Observe
 from ..._engine.target import NEXT_MINOR
+from ..._formats.documents import decode_text, load_documents
+from ..._formats.objects import dig
 from ..._formats.text import command
-from ..._formats.versions import kubernetes_series
-from ..._host.evidence import ABSENT, DIRECTORY, Host
+from ..._formats.versions import Version, kubernetes_series
+from ..._formats.yaml_events import Malformed, load_yaml
+from ..._host.evidence import ABSENT, DIRECTORY, Host, require_small
 from ..._host.identity import stays_behind
 from .common import RESTART_PATIENCE, is_about_to_be_upgraded
-from .kubelet_flags import KUBEADM_FLAGS, KUBEADM_REMOVES, REMOVED_IN
+from .kubelet_flags import KUBEADM_FLAGS, KUBEADM_REMOVES, KUBESPRAY_CUSTOM_FLAGS, KUBESPRAY_FLAGS, REMOVED_IN
 from .kubelet_settings import Settings, flattened, kept_value, lost_settings, setting_name
 from .kubelet_unit import NODE_CONFIG, PROBES, Flag, command_line
 
@@ -56,19 +61,19 @@ def kubelet_config(host: Host, run: Run) -> Events:
 
 
 def _parse(text: str) -> tuple[Any, str]:
-    """The document, or why there is none. The parser's own words would quote the file."""
-    import yaml
-
+    """The document, or why there is none. Unlike load_documents, the kubelet forgives no stray line."""
     try:
-        return next(yaml.safe_load_all(text), None), ""
-    except (yaml.YAMLError, ValueError, RecursionError) as error:
-        mark = getattr(error, "problem_mark", None)
-        return None, "is not valid YAML" + (f" near line {mark.line + 1}" if mark else "")
+        return next(iter(load_yaml(text)), None), ""
+    except Malformed as error:
+        return None, error.reason + (f" near line {error.line}" if error.line else "")
 
 
 def _node_arguments(host: Host) -> Settings:
-    document, _ = _parse(host.sent("kubelet config ").get(NODE_CONFIG, ""))
-    if not isinstance(document, dict):
+    content, document = host.file(NODE_CONFIG) or b"", None
+    with contextlib.suppress(Unreadable):
+        documents = load_documents(decode_text(content, NODE_CONFIG), NODE_CONFIG)
+        document = next((one for one in documents if dig(one, "kind") == "NodeConfig"), None)
+    if document is None:
         raise NotApplicable(f"{NODE_CONFIG} is absent or does not parse, which is for node_config to judge.")
     arguments = document.get("kubeletArguments")
     return {
@@ -82,7 +87,9 @@ def _load_config(host: Host, flag: Flag, settings: Settings) -> Events:
     if state is None:
         yield Gap(f"The kubelet's --config in {flag.source} is not a plain absolute path.", "Check that file by hand.")
         return
-    document, problem = _parse(host.sent("kubelet config ").get(path, ""))
+    text = host.sent("kubelet config ").get(path, "")
+    require_small(path, len(text.encode()))
+    document, problem = _parse(text)
     if isinstance(document, dict) and document.get("kind") == "KubeletConfiguration":
         settings.update(flattened(document))
         return
@@ -116,6 +123,8 @@ def _removed_flags(host: Host, run: Run, flags: list[Flag]) -> Events:
                 f"The kubelet has {flag.name}, which 1.{removed[1]} refuses, and its next version is not known.",
                 "Set upgrade_guard_target_version, in quotes.",
             )
+        elif upgrading and flag.source == KUBESPRAY_FLAGS and kubernetes_series(version) >= removed:
+            yield from _kubesprays_flag(host, flag, version)
         elif kubernetes_series(version) >= removed:
             yield Finding(
                 "removed_flag",
@@ -126,3 +135,19 @@ def _removed_flags(host: Host, run: Run, flags: list[Flag]) -> Events:
                 f"{command('grep', '-n', '-e', flag.name, flag.source)}\nsystemctl daemon-reload",
                 {"nodes": [host.hostname], "flag": flag.name, "removed_in": f"1.{removed[1]}"},
             )
+
+
+def _kubesprays_flag(host: Host, flag: Flag, version: Version) -> Events:
+    """Kubespray writes its file anew for the target, so only what the inventory adds to it stays."""
+    for variable in KUBESPRAY_CUSTOM_FLAGS:
+        if flag.name in re.findall(r"--[\w-]+", str(host.inventory.variable(variable) or "")):
+            yield Finding(
+                "removed_flag",
+                FAIL,
+                host.subject(f"{variable}:{flag.name}"),
+                f"{variable} gives the kubelet {flag.name}. Kubelet {version} has no such flag, and will not start.",
+                f"Take {flag.name} out of {variable} in Kubespray's inventory.",
+                {"nodes": [host.hostname], "flag": flag.name},
+            )
+            return
+    yield Note(f"{flag.name} is in {flag.source}, which Kubespray writes anew for {version}.")

@@ -21,3 +21,6 @@ REMOVED_IN = {f"--{flag}": (1, minor) for minor, flags in _BY_MINOR.items() for 
 KUBEADM_FLAGS = "/var/lib/kubelet/kubeadm-flags.env"
 # `kubeadm upgrade` takes these out of its own file.
 KUBEADM_REMOVES = ("--pod-infra-container-image",)
+
+KUBESPRAY_FLAGS = "/etc/kubernetes/kubelet.env"
+KUBESPRAY_CUSTOM_FLAGS = ("kubelet_custom_flags", "kubelet_node_custom_flags")

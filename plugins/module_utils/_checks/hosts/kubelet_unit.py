@@ -15,12 +15,13 @@ from . import units
 NODE_CONFIG = "/etc/origin/node/node-config.yaml"
 
 # Credentials stay behind: those in an environment file, and those of a kubeconfig that --config names by mistake.
-_SHELL = compact(rf"""
-config() {{
+_SHELL = compact(r"""
+config() {
   ug_look "$1"; ug_say kubelet_config $S "$1"
-  ug_open kubelet "$1" && grep -vE "(key-data|token|password)\"?:" "$P" | ug_send output "kubelet config $1"
-}}
-if ug_has /etc/origin/node; then config {NODE_CONFIG}; exit; fi
+  ug_open kubelet "$1" || return 0
+  head -c $((2 * LIMIT)) <"$P" | grep -avE "(key-data|token|password)\"?:" | ug_send output "kubelet config $1"
+}
+! ug_has /etc/origin/node || exit
 text=$(ug_unit kubelet kubelet.service Environment ExecStart)
 printf "%s\n" "$text" | ug_send output "kubelet unit"
 set -f
@@ -35,7 +36,7 @@ for f in $(printf "%s\n" "$text" | grep -oE -e "--config[= ]+.?/[A-Za-z0-9._/@:+
 done
 """)
 
-PROBES = [units.FUNCTIONS, probes.block(_SHELL)]
+PROBES = [probes.read(NODE_CONFIG), units.FUNCTIONS, probes.block(_SHELL)]
 
 
 @dataclass(frozen=True)

@@ -11,10 +11,11 @@ from ..._host.evidence import Host
 from .common import installer_ignores, is_about_to_be_upgraded, is_openshift3, number_in
 
 GIB = 2**30
+# OpenShift 4's installer takes Google's machines of 15 and 7.5 GiB.
 # kubeadm refuses a control-plane host with under 1700 MiB, and asks nothing of a worker.
 _MINIMUM_GIB: dict[str, dict[str, float]] = {
     OPENSHIFT3: {MASTER: 16, NODE: 8, ETCD: 8},
-    OPENSHIFT4: {MASTER: 16, NODE: 8},
+    OPENSHIFT4: {MASTER: 15, NODE: 7.5},
     KUBERNETES: {MASTER: 1700 / 1024},
 }
 _PROBE = (

@@ -17,14 +17,22 @@ from .common import each_of, installer_ignores, seconds_for
 _REFERENCE = re.compile(r"[A-Za-z0-9][A-Za-z0-9._/:@-]{0,200}")
 _NOT_LOCAL, _NO_SKOPEO = 3, 4
 
-# A name without a registry is only looked for on the host: any registry that we chose would be a guess.
+# Asking an idle docker.socket would start the daemon, so it must have a pid file.
+# A name without a registry is looked for in those that the host's runtime searches: any other would be a guess.
 _FIND = compact(rf"""
-if [ -S "$R/var/run/docker.sock" ] && docker inspect --type image "$1" >/dev/null 2>&1; then exit 0; fi
+if [ -e "$R/var/run/docker.pid" ] && docker inspect --type image "$1" >/dev/null 2>&1; then exit 0; fi
 if [ -e "$R/etc/crictl.yaml" ] && crictl inspecti "$1" >/dev/null 2>&1; then exit 0; fi
-case $1 in *[.:]*/*|localhost/*) ;; *) exit {_NOT_LOCAL};; esac
 command -v skopeo >/dev/null || exit {_NO_SKOPEO}
 [ ! -r "$R/var/lib/origin/.docker/config.json" ] || export HOME="$R/var/lib/origin"
-skopeo inspect --raw "docker://$1" 2>&1 >/dev/null || exit 1
+case $1 in *[.:]*/*|localhost/*) skopeo inspect --raw "docker://$1" 2>&1 >/dev/null && exit 0; exit 1;; esac
+for r in $({{
+  sed -n "s/^ADD_REGISTRY=//p" "$R/etc/sysconfig/docker"
+  sed -n "s/^unqualified-search-registries *=//p; /^.registries.search]/,/^\[/s/^registries *=//p" \
+    "$R/etc/containers/registries.conf"
+}} 2>/dev/null | sed "s/#.*//" | grep -oE "[A-Za-z0-9][A-Za-z0-9-]*(\.[A-Za-z0-9-]+)+(:[0-9]+)?"); do
+  skopeo inspect --raw "docker://$r/$1" >/dev/null 2>&1 && exit 0
+done
+exit {_NOT_LOCAL}
 """)
 _SHELL = compact(r"""
 set -f
@@ -102,7 +110,10 @@ def _judge(host: Host, probe: str) -> Events:
             {"nodes": [host.hostname]},
         )
     else:
-        reasons = {_NOT_LOCAL: "their names give no registry", _NO_SKOPEO: "the host has no skopeo command"}
+        reasons = {
+            _NOT_LOCAL: "their names give no registry, and none that the host searches offered them",
+            _NO_SKOPEO: "the host has no skopeo command",
+        }
         # The end of skopeo's message is the cause. Its start differs for each image, and would make a finding of each.
         cause = excerpt(output.text.strip().rpartition(": ")[2].strip('"'), 200)
         reason = reasons.get(output.status) or f"asking {image.partition('/')[0]} ended in: {cause}"

@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 from dataclasses import replace
 
-from ..._engine.check import ETCD, KUBERNETES, MASTER, OPENSHIFT3, OPENSHIFT4, POST, PRE, Option, Run, host_check
+from ..._engine.check import ETCD, KUBERNETES, MASTER, NODE, OPENSHIFT3, OPENSHIFT4, POST, PRE, Option, Run, host_check
 from ..._engine.errors import NotApplicable, NotCarried
 from ..._engine.findings import FAIL, WARN, Events, Examined, Finding, Gap, Note
 from ..._engine.target import BASELINE, GIVEN
@@ -20,6 +20,7 @@ from .package_images import image_probes, judge_images
 
 _PARTS = ("", "-master", "-node", "-clients", "-hyperkube", "-sdn-ovs")
 _OPENSHIFT = [f"{name}{part}" for name in ("atomic-openshift", "origin") for part in _PARTS]
+_DPKG_STATUS = "/var/lib/dpkg/status"
 _RPM = rf'rpm -q --qf "%{{NAME}} %{{VERSION}}\n" kubelet kubeadm {" ".join(_OPENSHIFT)}'
 _DPKG = r'dpkg-query -W -f "\${Package} \${Version} \${Status}\n" kubelet kubeadm | grep " installed$"'
 _APT = "apt-cache -o Dir::Cache::pkgcache= -o Dir::Cache::srcpkgcache= madison kubelet kubeadm"
@@ -30,10 +31,11 @@ for id in $(awk "/^\[/ {id = substr(\$1, 2, length(\$1) - 2); on[id] = 1}
   "$R"/etc/yum.repos.d/*.repo); do
   seen=uncached
   for f in "$R"/var/cache/yum/*/*/"$id"/gen/primary_db.sqlite "$R"/var/cache/yum/*/*/"$id"/*primary.xml.gz \
-    "$R"/var/cache/dnf/"$id"-????????????????/repodata/*primary.xml.gz; do
-    [ -r "$f" ] || continue
+    "$R"/var/cache/*dnf*/"$id"-????????????????/repodata/*primary.xml.*; do
+    case $f in *.gz) z=gzip;; *.xz) z=xz;; *.zst) z=zstd;; *.zck) z=unzck;; *.sqlite) z=tr;; *) continue;; esac
+    [ -r "$f" ] && command -v $z >/dev/null || continue
     seen=cached
-    case $f in *.gz) gzip -dc "$f";; *) tr "\000" "\n" <"$f";; esac |
+    case $z in tr) tr "\000" "\n" <"$f";; unzck) unzck -c "$f";; *) $z -dc "$f";; esac |
       grep -aoE "(kubelet|kubeadm|(atomic-openshift|origin)-node)-[0-9]+\.[0-9]+\.[0-9]+-" | sort -u
   done
   echo "$seen $id"
@@ -56,8 +58,8 @@ def _probes(run: Run) -> list[str]:
         apt.append(probes.run("available", "apt-cache", _APT, seconds))
         yum.append(probes.run("available", "awk", _YUM, seconds))
     guard = "ug_has /etc/origin /etc/kubernetes /var/lib/kubelet && ! ug_has /etc/machine-config-daemon /etc/pivot"
-    packages = "\n".join([f"if {guard}; then if ug_has /var/lib/dpkg/status; then", *apt, "else", *yum, "fi; fi"])
-    return [packages, *image_probes(run, run.target if before else None)]
+    packages = "\n".join([f"if {guard}; then if ug_has {_DPKG_STATUS}; then", *apt, "else", *yum, "fi; fi"])
+    return [probes.stat(_DPKG_STATUS), packages, *image_probes(run, run.target if before else None)]
 
 
 @host_check(
@@ -97,12 +99,12 @@ def _versions(text: str) -> list[tuple[str, Version]]:
 def _packages(host: Host, run: Run) -> Events:
     if not host.commands("installed"):
         return
-    output = host.output("installed")
-    installed = dict(_versions(output.text))
+    installed = _installed(host)
     if not installed:
-        if re.search(r"^(error|dpkg-query: error)", output.text, re.MULTILINE):
-            raise NotCarried("The package database could not be read.", "rpm -q kubelet || dpkg -s kubelet")
         yield Note("The cluster's programs were not installed from packages here.")
+        if host.platform == KUBERNETES and host.version:
+            yield Examined(1)
+            yield from _agreement(host, run, {"kubelet": host.version})
         return
     yield Examined(len(installed))
     yield from _agreement(host, run, installed)
@@ -112,12 +114,24 @@ def _packages(host: Host, run: Run) -> Events:
         yield from _availability(host, run.target, installed)
 
 
+def _installed(host: Host) -> dict[str, Version]:
+    # Flatcar has no package manager at all.
+    if host.platform == KUBERNETES and host.said("missing").get("installed") == "rpm":
+        return {}
+    text = host.output("installed").text
+    installed = dict(_versions(text))
+    if not installed and re.search(r"^(error|dpkg-query: error)", text, re.MULTILINE):
+        raise NotCarried("The package database could not be read.", "rpm -q kubelet || dpkg -s kubelet")
+    return installed
+
+
 def _agreement(host: Host, run: Run, installed: dict[str, Version]) -> Events:
     versions = listed((f"{name} {version}" for name, version in installed.items()), 6)
     evidence = {"nodes": [host.hostname], "installed": {name: str(version) for name, version in installed.items()}}
     remedy = "Run the upgrade again for this host, so that it finishes."
     behind = run.target and _is_meant(run) and any(run.target.is_after(version) for version in installed.values())
-    if run.phase == POST and behind:
+    # A bastion or a separate etcd host may have the packages too, and no upgrade touches them.
+    if run.phase == POST and behind and host.roles & {MASTER, NODE}:
         message = f"The target is {run.target}, but this host has {versions}."
         if not host.roles & {MASTER, ETCD}:
             remedy += " If workers are to stay old for now, set upgrade_guard_scope=control_plane."
@@ -147,19 +161,20 @@ def _availability(host: Host, target: Version, installed: dict[str, Version]) ->
     if not missing:
         return
     uncached = re.findall(r"^uncached (\S+)", text, re.MULTILINE)
-    is_apt = "cached " not in text and " | " in text
-    refresh = "apt-get update" if is_apt else "yum makecache"
+    refresh = "apt-get update" if host.exists(_DPKG_STATUS) else "yum makecache"
     if uncached or not text.strip():
         which = f" for {listed(uncached)}" if uncached else ""
         yield Gap(f"No package metadata is cached{which}, so {target} could not be looked for.", refresh)
         return
-    yield Finding(
-        "package_unavailable",
+    series = f"{target.major}.{target.minor}"
+    message = f"The cached metadata of the enabled repositories has no {listed(missing)} {target}"
+    if any(version.series == target.series for _, version in _versions(text)):
+        status, remedy = WARN, f"# On {host.name}:\n{refresh}"
+        message += f", only other releases of {series}. The cache is old, or the target is wrong."
+    else:
         # Changing the repository is a step of a kubeadm upgrade. openshift-ansible wants it done beforehand.
-        FAIL if host.platform == OPENSHIFT3 else WARN,
-        host.subject("packages"),
-        f"The cached metadata of the enabled repositories has no {listed(missing)} {target}, "
-        "so the upgrade cannot install it.",
-        f"# On {host.name}: enable the repository for {target.major}.{target.minor}, then:\n{refresh}",
-        {"nodes": [host.hostname], "packages": missing},
-    )
+        status = FAIL if host.platform == OPENSHIFT3 else WARN
+        remedy = f"# On {host.name}: enable the repository for {series}, then:\n{refresh}"
+        message += ", so the upgrade cannot install it."
+    evidence = {"nodes": [host.hostname], "packages": missing}
+    yield Finding("package_unavailable", status, host.subject("packages"), message, remedy, evidence)

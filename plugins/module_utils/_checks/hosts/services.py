@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from dataclasses import replace
 
 from ..._engine.check import NODE, OPENSHIFT3, OPENSHIFT4, Run, host_check
 from ..._engine.errors import NotCarried, Unreadable
@@ -19,7 +20,10 @@ _RUNTIMES = ("crio", "cri-o", "containerd", "docker")
 _MASTERS = tuple(f"{name}-master-{part}" for name in ("atomic-openshift", "origin") for part in ("api", "controllers"))
 _OTHERS = (*_MASTERS, "etcd", "etcd_container", "cri-docker")
 _CLUSTER_UNITS = [f"{name}.service" for name in (*_KUBELETS, *_RUNTIMES, *_OTHERS)]
-_SHOW = "systemctl show -p Id -p LoadState -p ActiveState -p SubState -p UnitFileState dnsmasq.service "
+# Flatcar's kubelet is never enabled: a target upholds it.
+_STARTED_BY = ("WantedBy", "RequiredBy", "UpheldBy")
+_PROPERTIES = ("Id", "LoadState", "ActiveState", "SubState", "UnitFileState", *_STARTED_BY)
+_SHOW = f"systemctl show -p {','.join(_PROPERTIES)} dnsmasq.service "
 
 _FILES = compact(r"""
 ug_path /etc/systemd/system
@@ -118,7 +122,12 @@ def _one_of(host: Host, loaded: dict[str, dict[str, str]], names: tuple[str, ...
     if not active:
         name = next((name for name in enabled or present if not _is_active(loaded[name])), present[0])
         yield _inactive(host, name, loaded[name], f"Without its {what}, the node can start no pod.")
-    elif what == "kubelet" and loaded[active[0]].get("UnitFileState") == "disabled":
+    elif what != "kubelet":
+        # The one that runs may be a leftover, beside the one that the kubelet uses.
+        for name in (name for name in enabled if loaded[name].get("ActiveState") in ("failed", "activating")):
+            stake = f"{active[0]}.service runs, but if the kubelet uses {name}, the node can start no pod."
+            yield replace(_inactive(host, name, loaded[name], stake), status=WARN)
+    elif loaded[active[0]].get("UnitFileState") == "disabled" and not any(map(loaded[active[0]].get, _STARTED_BY)):
         yield Finding(
             "not_enabled",
             WARN,

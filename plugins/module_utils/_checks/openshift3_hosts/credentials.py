@@ -48,13 +48,14 @@ _IF_MEANT = "If the change was meant, add the key to ignore_keys."
         "master_env": Option(str, MASTER_ENV, "The environment file of the control-plane pods."),
         "ignore_keys": Option(list, (), "Keys that may change, such as a credential that you rotated. Globs work."),
     },
+    located_by=["sysconfig", "master_env"],
     remember=True,
     probes=sysconfig_probes,
 )
 def sysconfig_credentials(host: Host, run: Run) -> Events:
     """Cloud credentials and proxy settings survive the upgrade, above all the move to master.env in 3.10."""
     files, env = read_sysconfig(host, run), read_master_env(host, run)
-    is_master = bool(MASTER in host.roles or env or files.in_use)
+    is_master = bool(MASTER in host.roles or env or files.in_use or not (host.roles or files.node))
     if run.phase == PRE:
         yield from _before(host, run, files, env, is_master)
         return

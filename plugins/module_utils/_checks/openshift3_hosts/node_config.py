@@ -57,6 +57,7 @@ _OPENSHIFT_ANSIBLE_GROUPS = {"OSEv3", "nodes", "masters"}
     platforms=[OPENSHIFT3],
     roles=[NODE],
     options={"config_dir": Option(str, NODE_DIR, "The folder that holds node-config.yaml.")},
+    located_by=["config_dir"],
     probes=node_probes,
     observer=OBSERVER,
     compare=compare,

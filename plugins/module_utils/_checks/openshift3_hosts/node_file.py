@@ -33,7 +33,8 @@ _MOST_PATHS = 100
 def file_probes(folder: str) -> list[str]:
     """The file is parsed only on the controller, so the host looks at every word of it that could be a path."""
     path = f"{folder}/{NODE_CONFIG}"
-    words = rf"""tr -d '\000' < "$P" | tr -cs 'A-Za-z0-9_./:@+~-' '\n' | grep / | head -n {_MOST_PATHS}"""
+    words = r"""head -c $LIMIT < "$P" | tr -d '\000' | tr -cs 'A-Za-z0-9_./:@+~-' '\n' | grep /"""
+    words += f" | head -n {_MOST_PATHS}"
     each = f'case $ug_w in /*) ug_stat "$ug_w";; *) ug_stat {shlex.quote(folder)}/"$ug_w";; esac'
     named = f'{probes.read(path)}; [ "$S" != file ] || {words} | while read -r ug_w; do {each}; done'
     return [probes.stat_matching(folder), named]

@@ -1,3 +1,5 @@
+import os
+
 import pytest
 
 from tests.unit.harness import codes, load
@@ -68,6 +70,30 @@ def test_a_host_that_is_not_the_clusters_at_all_is_an_error(tmp_path):
 def test_a_master_without_a_masters_files_does_not_pass(tmp_path):
     result = StagedHost(tmp_path).check(None, inventory=inventory(["masters"], CLUSTER))
     assert result["verdict"] in ("error", "unknown")
+
+
+@pytest.mark.parametrize(
+    ("check", "options", "files", "code"),
+    [
+        ("sysconfig_credentials", {"master_env": "/srv/env"}, {"/srv/env": "A=x y\n"}, "master_env_aborts"),
+        ("sysconfig_credentials", {"sysconfig": ["/srv/api"]}, {"/srv/api": "A_KEY=x\n"}, "no_master_env"),
+        ("node_config", {"config_dir": "/srv/node/"}, {"/srv/node": None}, "config_missing"),
+    ],
+)
+def test_files_named_by_an_option_are_checked_on_a_host_with_no_other_sign(tmp_path, check, options, files, code):
+    staged, outsider = StagedHost(tmp_path), inventory(["lb"], CLUSTER)
+    assert staged.check(check, options, phase="post")["verdict"] == "fail"
+    assert staged.check(check, options, phase="post", inventory=outsider)["verdict"] == "skip"
+    assert (code, "fail") in codes(staged.write(files).check(check, options, phase="post", inventory=outsider))
+
+
+def test_a_file_far_past_the_limit_is_refused_without_being_read(tmp_path):
+    paths = ["/etc/sysconfig/origin-node", "/etc/origin/node/node-config.yaml"]
+    staged = StagedHost(tmp_path, dict.fromkeys(paths, ""))
+    for path in paths:
+        os.truncate(staged.root / path[1:], 1 << 40)
+    rows = staged.check(["sysconfig_credentials", "node_config", "kubelet_config"])["checks"]
+    assert [(row["status"], "limit of 4 MiB" in row["reason"]) for row in rows] == [("error", True)] * 3
 
 
 def test_a_wrong_root_is_an_error_of_every_check(tmp_path):

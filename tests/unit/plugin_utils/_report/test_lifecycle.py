@@ -126,6 +126,18 @@ def test_without_an_api_the_hosts_tell_clusters_apart(gate, tmp_path):
     assert ("baseline", "error") in faults(gate.report(gate.host("post", namesake), inventory=["other"]))
 
 
+def test_a_rebuilt_host_is_not_held_to_the_old_machines_record(gate, tmp_path):
+    kept, old = old_master(tmp_path / "m1"), old_master(tmp_path / "m2")
+    gate.report(gate.host("pre", kept), gate.host("pre", old))
+    new = migrate(old_master(tmp_path / "new"), "second-secret")
+    hosts = (migrate(kept), "m1"), (new, "m2")
+    report = gate.report(*(gate.host("post", *host, scope="control_plane") for host in hosts))
+    assert (report["verdict"], faults(report)) == ("unknown", [])
+    assert any("another /etc/machine-id" in finding["message"] for finding in report["findings"])
+    gate.report(*(gate.host("pre", *host) for host in hosts))
+    assert gate.report(*(gate.host("post", *host) for host in hosts))["verdict"] == "pass"
+
+
 def test_hosts_that_are_no_nodes_of_the_cluster_are_an_error(gate, tmp_path):
     node = write_files(old_master(tmp_path / "M1.example.com"), {"/etc/origin/node": None})
     stranger = gate.report(gate.host("pre", node), gate.cluster("pre", nodes=["x1"]))

@@ -38,6 +38,11 @@ def test_the_state_of_time_sync(tmp_path, tools, verdict):
     assert (("not_synchronized", "warn") in codes(result)) == (verdict == "warn")
 
 
+def test_a_host_without_chrony_is_not_told_to_use_it(tmp_path):
+    (finding,) = StagedHost(tmp_path, KUBEADM_NODE).tools(timedatectl=UNSYNCED).check("host_clock")["findings"]
+    assert ("timesync-status" in finding["remedy"], "chronyc" in finding["remedy"]) == (True, False)
+
+
 def test_without_a_tool_sync_is_unknown_but_the_clock_is_still_read(tmp_path):
     result = StagedHost(tmp_path, KUBEADM_NODE).check("host_clock")
     assert (status(result), result["checks"][0]["reason"]) == ("unknown", "The host has no timedatectl command.")

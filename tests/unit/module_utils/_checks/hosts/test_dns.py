@@ -72,6 +72,11 @@ def test_the_inventory_says_how_many_members_there_should_be(tmp_path):
     assert codes(staged.check("host_dns", inventory=THREE)) == [("unresolved", "fail")] * 2
 
 
+def test_a_manifest_left_from_43_does_not_bring_back_the_etcd_records(tmp_path):
+    files = UNFINISHED_MASTER | {"/etc/kubernetes/manifests/etcd-pod.yaml": "kind: Pod\n"}
+    assert status(resolving(tmp_path, files, srv=()).check("host_dns")) == "pass"
+
+
 def test_later_releases_are_asked_for_no_etcd_record(tmp_path):
     files = RHCOS_NODE | {"/var/lib/kubelet/kubeconfig": server("https://api-int.o4.lab.test:6443")}
     assert status(resolving(tmp_path, files, srv=()).check("host_dns")) == "pass"
@@ -141,7 +146,23 @@ def test_the_host_with_the_odd_nameserver_is_named(tmp_path):
 def test_another_nameserver_is_no_fault_if_it_works_or_if_every_host_has_its_own(tmp_path):
     assert compare("host_dns", results(tmp_path / "1", {"nameserver": "198.51.100.3"})) == []
     own = ({"nameserver": "198.51.100.4"}, {"nameserver": "198.51.100.5"})
-    assert compare("host_dns", results(tmp_path / "2", {"zone": without("api")}, own)) == []
+    assert compare("host_dns", results(tmp_path / "2", {"zone": without("api-int")}, own)) == []
+
+
+def test_a_public_name_makes_no_nameserver_odd(tmp_path):
+    assert compare("host_dns", results(tmp_path, {"zone": without("api"), "nameserver": "198.51.100.3"})) == []
+
+
+def test_one_hosts_dnsmasq_is_not_offered_to_another(tmp_path):
+    files = OPENSHIFT3_MASTER | {"/etc/origin/node/node.kubeconfig": server("https://api.o4.lab.test")}
+    odd = {"files": files, "zone": without("api"), "nameserver": "198.51.100.3"}
+    assert compare("host_dns", results(tmp_path, odd, [{"files": files}] * 2)) == []
+
+
+def test_the_nameserver_behind_systemd_resolved_is_the_one_named(tmp_path):
+    files = UNFINISHED_MASTER | {"/run/systemd/resolve/resolv.conf": "nameserver 198.51.100.99\n"}
+    result = resolving(tmp_path, files, without("api-int"), nameserver="127.0.0.53").check("host_dns")
+    assert "(nameserver 198.51.100.99)" in only_finding(result)["message"]
 
 
 def test_only_etcds_names_must_have_the_same_address_everywhere(tmp_path):

@@ -114,6 +114,7 @@ def test_each_reply_has_its_cause(tmp_path, url, reply, expected):
 
 def test_a_master_that_never_got_its_certificates_still_shows_who_listens(tmp_path):
     assert status(asking(tmp_path / "a", UNFINISHED_MASTER, "exit 35").check("host_etcd")) == "unknown"
+    assert status(asking(tmp_path / "nss", UNFINISHED_MASTER, "exit 58").check("host_etcd")) == "unknown"
     down = asking(tmp_path / "b", UNFINISHED_MASTER, "exit 7", hostname="etcd-0.o4.lab.test")
     assert codes(down.check("host_etcd")) == [("member_down", "fail")]
 

@@ -3,10 +3,11 @@ import json
 import pytest
 
 from tests.unit.harness import codes
-from tests.unit.staged_host import RHCOS_NODE, SHELLS, StagedHost, only_finding, status
+from tests.unit.staged_host import RHCOS_NODE, SHELLS, StagedHost, inventory, only_finding, status
 
 CONFIG, FLAGS, EXTRA = "/var/lib/kubelet/config.yaml", "/var/lib/kubelet/kubeadm-flags.env", "/etc/default/kubelet"
 KIND = "apiVersion: kubelet.config.k8s.io/v1beta1\nkind: KubeletConfiguration\n"
+ALIAS_BOMB = "a0: &a0 x\n" + "".join(f"a{n + 1}: &a{n + 1} [*a{n}, *a{n}]\n" for n in range(60))
 KUBEADM = {
     "/etc/kubernetes/manifests": None,
     "/usr/lib/systemd/system/kubelet.service": "[Service]\nExecStart=/usr/bin/kubelet --logtostderr\n",
@@ -62,6 +63,20 @@ def test_without_a_target_a_doomed_flag_is_unknown_or_warns(tmp_path):
     assert status(staged.tools(kubelet="echo Kubernetes v1.26.1").check("kubelet_config")) == "warn"
 
 
+def test_of_kubesprays_flags_only_the_inventorys_outlive_the_upgrade(tmp_path):
+    files = {
+        "/etc/kubernetes/kubelet.conf": "kind: Config\n",
+        "/etc/systemd/system/kubelet.service": "[Service]\nEnvironmentFile=-/etc/kubernetes/kubelet.env\n"
+        "ExecStart=/usr/local/bin/kubelet \\\n\t\t$KUBE_LOGTOSTDERR \\\n\t\t$KUBELET_ARGS\n",
+        "/etc/kubernetes/kubelet.env": 'KUBE_LOGTOSTDERR="--logtostderr=true"\n'
+        'KUBELET_ARGS="--container-runtime=remote \\\n--log-dir=/logs"\n',
+    }
+    assert status(check(tmp_path / "a", files, "1.27")) == "pass"
+    result = check(tmp_path / "b", files, "1.27", inventory=inventory(kubelet_custom_flags=["--log-dir=/logs"]))
+    assert only_finding(result)["subject"] == "host1:kubelet_custom_flags:--log-dir"
+    assert codes(check(tmp_path / "c", files, "1.27", phase="post")) == [("removed_flag", "fail")] * 3
+
+
 def test_a_worker_out_of_scope_may_keep_a_flag_that_the_target_removes(tmp_path):
     staged = StagedHost(tmp_path, KUBEADM | {EXTRA: "KUBELET_EXTRA_ARGS=--container-runtime=remote"})
     staged.tools(kubelet="echo Kubernetes v1.26.1")
@@ -80,6 +95,7 @@ def test_afterwards_the_installed_kubelet_decides(tmp_path, installed, verdict):
         (None, "config_missing", "is a folder"),
         ("", "config_invalid", "is empty"),
         (KIND + "a: [hunter2\nb: }", "config_invalid", "not valid YAML near line"),
+        (KIND + ALIAS_BOMB, "config_invalid", "aliases"),
         ("kind: Config\nusers:\n- user:\n    client-key-data: hunter2\n", "config_invalid", "not a KubeletConf"),
     ],
 )
@@ -133,8 +149,8 @@ def test_settings_that_moved_were_never_set_or_are_ignored_are_not_lost(tmp_path
 
 def test_on_openshift_only_tuning_is_followed(tmp_path):
     path = "/etc/origin/node/node-config.yaml"
-    before = {path: "kubeletArguments:\n  max-pods: ['40']\n  node-labels: [a=b]\n"}
-    result = upgraded(tmp_path / "3", before, {path: "kubeletArguments: {}\n"})
+    before = {path: "kind: NodeConfig\nkubeletArguments:\n  max-pods: ['40']\n  node-labels: [a=b]\n".encode("utf-16")}
+    result = upgraded(tmp_path / "3", before, {path: "kind: NodeConfig\nkubeletArguments: {}\n"})
     assert only_finding(result)["evidence"]["settings"] == ["maxPods (was 40)"]
     path = "/etc/kubernetes/kubelet.conf"
     result = upgraded(tmp_path / "4", RHCOS | {path: KIND + "maxPods: 500\nserverTLSBootstrap: true\n"}, {path: KIND})

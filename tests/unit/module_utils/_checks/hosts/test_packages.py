@@ -98,6 +98,46 @@ def test_no_registry_is_guessed_and_no_inventory_text_is_run(tmp_path, url):
     assert (status(result), (tmp_path / "asked").exists()) == ("unknown", False)
 
 
+@pytest.mark.parametrize("shell", SHELLS)
+@pytest.mark.parametrize(
+    "search",
+    [
+        {"/etc/sysconfig/docker": "ADD_REGISTRY='--add-registry a.test --add-registry b.test:5'"},
+        {
+            "/etc/containers/registries.conf": "[registries.search]\nregistries = ['a.test', 'b.test:5']\n"
+            "[registries.block]\nregistries = ['no.test']\n"
+        },
+    ],
+)
+def test_the_stock_image_names_of_39_are_sought_where_the_host_would_pull_them(tmp_path, search, shell):
+    stock = {"/etc/origin/master/master-config.yaml": FORMAT.replace("mirror.lab.test:5000", "openshift3")}
+    skopeo = "case $3 in docker://b.test:5/openshift3/*) ;; *) exit 1;; esac"
+    staged = openshift(tmp_path, OPENSHIFT3_MASTER | REPOSITORIES | stock | search, skopeo=skopeo, shell=shell)
+    assert status(staged.check("host_packages", target_version="3.10")) == "pass"
+    assert {line.split("/")[2] for line in (tmp_path / "asked").read_text().splitlines()} == {"a.test", "b.test:5"}
+
+
+def test_a_cache_that_lacks_only_the_patch_release_may_just_be_old(tmp_path):
+    finding = only_finding(openshift(tmp_path).check("host_packages", target_version="3.10.181"))
+    assert (finding["status"], "The cache is old" in finding["message"]) == ("warn", True)
+
+
+@pytest.mark.parametrize(("running", "expected"), [("1.34.1", []), ("1.33.4", [("not_upgraded", "fail")])])
+def test_without_a_package_manager_the_kubelet_tells_the_version(tmp_path, running, expected):
+    flatcar = StagedHost(tmp_path, KUBEADM_NODE).tools(kubelet=f"echo Kubernetes v{running}")
+    assert codes(flatcar.check("host_packages", phase="post", target_version="1.34")) == expected
+
+
+def test_a_bastion_with_an_old_kubeadm_is_no_unfinished_node(tmp_path):
+    staged = debian(tmp_path, {"/etc/kubernetes/admin.conf": "x"})
+    assert status(staged.check("host_packages", phase="post", target_version="1.34")) == "pass"
+
+
+def test_debian_with_no_package_lists_is_not_sent_to_yum(tmp_path):
+    finding = only_finding(debian(tmp_path).tools(apt_cache=":").check("host_packages", target_version="1.34"))
+    assert (finding["status"], finding["remedy"]) == ("unknown", "apt-get update")
+
+
 @pytest.mark.parametrize(("phase", "verdict"), [("pre", "warn"), ("post", "fail")])
 def test_openshifts_packages_must_agree(tmp_path, phase, verdict):
     result = openshift(tmp_path, OPENSHIFT3_NODE, node="3.7.2").check("host_packages", phase=phase)

@@ -39,9 +39,15 @@ def test_the_services_in_use_must_be_active(tmp_path, files, states, failing):
     assert [f["id"] for f in result["findings"]] == [f"host_services:inactive:host1:{failing}.service"] * bool(failing)
 
 
-def test_a_disabled_kubelet_warns(tmp_path):
-    result = running(tmp_path, kubelet=("active", "disabled"), crio=UP).check("host_services")
-    assert codes(result) == [("not_enabled", "warn")]
+@pytest.mark.parametrize(("upholder", "expected"), [("", [("not_enabled", "warn")]), ("multi-user.target", [])])
+def test_a_disabled_kubelet_warns_unless_a_target_starts_it(tmp_path, upholder, expected):
+    staged = running(tmp_path, kubelet=("active", f"disabled\nUpheldBy={upholder}"), crio=UP)
+    assert codes(staged.check("host_services")) == expected
+
+
+def test_a_running_runtime_does_not_hide_a_failed_one(tmp_path):
+    finding = only_finding(running(tmp_path, kubelet=UP, crio=DOWN, docker=UP).check("host_services"))
+    assert (finding["subject"], finding["status"]) == ("host1:crio.service", "warn")
 
 
 @pytest.mark.parametrize("shell", SHELLS)
