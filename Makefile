@@ -1,6 +1,8 @@
 PYTHON ?= python3
 # For example: make test PYTEST_ARGS=tests/unit
 PYTEST_ARGS ?=
+# For example: make bench BENCH_ARGS="hosts --runs 1"
+BENCH_ARGS ?=
 
 COLLECTION := .cache/collections/ansible_collections/upgrade_guard/cluster
 LINKS := $(addprefix $(COLLECTION)/,galaxy.yml meta plugins roles playbooks hooks)
@@ -11,13 +13,16 @@ export ANSIBLE_COLLECTIONS_PATH := $(CURDIR)/.cache/collections
 # ansible-core prints this on every start beside a recent cryptography.
 export PYTHONWARNINGS := ignore:DSA is deprecated
 
-.PHONY: demo test lint lab setup collection
+.PHONY: demo test bench lint lab setup collection
 
 demo: .venv/.requirements collection
 	@examples/demo/run
 
 test: lint lab
 	.venv/bin/pytest -n 2 --dist loadfile $(PYTEST_ARGS)
+
+bench: lab
+	.venv/bin/python -m benchmarks $(BENCH_ARGS)
 
 lint: setup
 	.venv/bin/ruff check .

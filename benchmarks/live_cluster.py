@@ -1,0 +1,144 @@
+"""The rows that read an API server."""
+
+from __future__ import annotations
+
+import contextlib
+import json
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any
+from urllib.parse import parse_qsl, urlsplit
+
+from tests.lab.ansible import with_peer_collections
+
+from .large_cluster import DAEMON_SETS, STALE_NAME, STALE_NAMESPACE, LargeCluster, large_cluster
+from .measure import Bench, Contender, Run, expect, play, take_report
+from .replay import replaying
+
+NODES = 500
+WAIT = 10
+STALE = f"DaemonSet/{STALE_NAMESPACE}/{STALE_NAME}"
+
+
+def daemonsets(bench: Bench) -> None:
+    """daemonset_images on 500 nodes and 10,000 pods, beside k8s_info listing the pods"""
+    with large_cluster(NODES) as cluster:
+        _describe(cluster)
+
+        def verify(run: Run, _folder: Path) -> None:
+            expect("found the stale pod", f"1 of {NODES} pods" in run.output and STALE in run.output, True)
+            _expect_whole_list(cluster)
+
+        login = {"kubeconfig": cluster.kubeconfig}
+        listing = play("kubernetes.core.k8s_info", {**login, "kind": "Pod"})
+        listed, env = _listed_all(cluster), with_peer_collections()
+        ours, peer = bench.compare(
+            bench.playbook("daemonset_images", play("upgrade_guard.cluster.daemonset_images", login), verify),
+            bench.playbook("k8s_info", listing, lambda run, _folder: listed(run), env=env, runs=3, warm_up=False),
+        )
+    bench.at_least("times as fast as k8s_info", peer.seconds / ours.seconds, 8)
+
+
+def post_upgrade(bench: Bench) -> None:
+    """all of post_upgrade on 500 nodes and 10,000 pods, beside kubectl listing the pods"""
+    with large_cluster(NODES) as cluster:
+        listing = ["kubectl", "get", "pods", "-A", "-o", "json", f"--kubeconfig={cluster.kubeconfig}"]
+        env, listed = cluster.plane.env, _listed_all(cluster)
+        ours, peer = bench.compare(
+            _post_upgrade(bench, cluster, cluster.kubeconfig, NODES),
+            Contender("kubectl get pods -A -o json", listing, env, bench.folder, listed, discard_output=True, runs=3),
+        )
+    bench.at_most("of the time of kubectl", ours.seconds / peer.seconds, 0.75)
+    bench.at_most("MB in the largest process", ours.megabytes, 300)
+
+
+def growth(bench: Bench) -> None:
+    """post_upgrade on an empty cluster, on 1,000 pods and on 10,000"""
+    with contextlib.ExitStack() as stack:
+        clusters = [stack.enter_context(large_cluster(nodes)) for nodes in (0, NODES // 10, NODES)]
+        empty, small, large = bench.compare(*(_post_upgrade(bench, c, c.kubeconfig, c.nodes, runs=7) for c in clusters))
+    ratio = (large.seconds - empty.seconds) / (small.seconds - empty.seconds)
+    bench.at_most("times the cost for ten times the size", ratio, 12)
+
+
+def replay(bench: Bench) -> None:
+    """post_upgrade on no pods, on 10,000 and on 100,000, from a replaying server"""
+    with large_cluster(NODES) as cluster, contextlib.ExitStack() as stack:
+        empty, small, large = bench.compare(
+            *(
+                _post_upgrade(
+                    bench, cluster, stack.enter_context(replaying(cluster, n)), NODES * n, runs=3, warm_up=n < 10
+                )
+                for n in (0, 1, 10)
+            )
+        )
+    ratio = (large.seconds - empty.seconds) / (small.seconds - empty.seconds)
+    bench.at_most("times the cost for ten times the size", ratio, 12)
+    bench.at_most("MB in the largest process", large.megabytes, 1000)
+
+
+def narrow(bench: Bench) -> None:
+    """waiting for one DaemonSet, and checking one node, among 10,000 pods"""
+    with large_cluster(NODES) as cluster:
+        cluster.report_unfinished_rollout()
+        read: dict[str, set[str]] = {}
+
+        def one(what: str, module: str, args: dict[str, object], sign: str) -> Contender:
+            def verify(run: Run, _folder: Path) -> None:
+                expect("found the stale pod", STALE in run.output and sign in run.output, True)
+                read.setdefault(what, set()).update(cluster.objects_read("pods", cluster.requests()))
+
+            plays = play(f"upgrade_guard.cluster.{module}", {"kubeconfig": cluster.kubeconfig, **args})
+            return bench.playbook(
+                f"{module}, {what}" + (f", waiting {WAIT} s" if "wait_timeout" in args else ""),
+                plays,
+                verify,
+                runs=1,
+                warm_up=False,
+            )
+
+        waiting = {"namespace": STALE_NAMESPACE, "name": STALE_NAME, "wait_timeout": WAIT}
+        bench.compare(
+            one("one DaemonSet", "daemonset_images", waiting, "Waiting"),
+            one("one node", "cluster_checks", {"node": cluster.last_node}, "1 of 1 pods"),
+        )
+    bench.at_most("pods read for one DaemonSet", len(read["one DaemonSet"]), NODES)
+    bench.at_most("pods read for one node", len(read["one node"]), DAEMON_SETS)
+
+
+def _post_upgrade(bench: Bench, cluster: LargeCluster, kubeconfig: Path, nodes: int, **settings: Any) -> Contender:
+    def verify(_run: Run, folder: Path) -> None:
+        cluster.requests()
+        report = take_report(folder, "post_upgrade")
+        examined = {row["id"]: row["examined"] for row in report["checks"]}
+        expect("checks with an error", [row["id"] for row in report["checks"] if row["status"] == "error"], [])
+        expect("nodes examined", examined["node_health"], nodes)
+        expect("pods examined", examined["pod_health"], nodes * DAEMON_SETS)
+        if nodes:
+            failed = [(f["subject"], f["evidence"].get("count")) for f in report["findings"] if f["status"] == "fail"]
+            expect("stale pods found", failed, [(STALE, nodes // cluster.nodes)])
+
+    title = f"post_upgrade, {nodes:,} nodes, {nodes * DAEMON_SETS:,} pods"
+    return bench.playbook(title, "post_upgrade", verify, {"upgrade_guard_kubeconfig": kubeconfig}, **settings)
+
+
+def _listed_all(cluster: LargeCluster) -> Callable[[Run], None]:
+    """A peer is verified from the audit log, so that it does not pay for keeping or counting what it read."""
+
+    def verify(run: Run) -> None:
+        expect("exit status", run.status, 0)
+        _expect_whole_list(cluster)
+
+    return verify
+
+
+def _expect_whole_list(cluster: LargeCluster) -> None:
+    urls = [urlsplit(event["requestURI"]) for event in cluster.requests() if event["responseStatus"]["code"] == 200]
+    queries = [dict(parse_qsl(url.query)) for url in urls if url.path == "/api/v1/pods"]
+    pages = [int(q.get("limit", cluster.pods)) for q in queries if not q.keys() & {"labelSelector", "fieldSelector"}]
+    expect("pods listed", sum(pages), cluster.pods)
+
+
+def _describe(cluster: LargeCluster) -> None:
+    pods = next(cluster.pages("/api/v1/pods", 100))["items"]
+    print(f"  A pod is {len(json.dumps(pods, separators=(',', ':'))) / len(pods) / 1000:.1f} KB of JSON.", flush=True)
