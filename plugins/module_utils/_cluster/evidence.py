@@ -16,7 +16,7 @@ from .._formats.versions import Version
 from .identity import Identity
 from .kinds import NODES, POD_LOGS, PODS
 from .needs import Access, Document, Kind
-from .source import LIVE, Coverage, Source
+from .source import LIVE, SAVED, Coverage, Source
 
 T = TypeVar("T")
 PARALLEL_READS = 4
@@ -31,11 +31,12 @@ class Snapshot:
         self._answers: dict[Hashable, Any] = {}
 
     def objects(self, kind: Kind[T]) -> list[T]:
-        if self._node and kind.parse is PODS.parse:
-            on_node = ",".join(filter(None, (kind.field_selector, f"spec.nodeName={self._node}")))
-            kind = kind.where(field_selector=on_node)
-        elif self._node and kind == NODES:
-            kind = kind.where(name=self._node)
+        if self.source.layout == LIVE and kind.namespace and kind.where(namespace="") == PODS:
+            # kube-system alone can hold several pods for each node, which are not worth a second list.
+            every_pod = self._answers.get(self._for_node(PODS))
+            if isinstance(every_pod, list):
+                return [pod for pod in every_pod if pod.namespace == kind.namespace]
+        kind = self._for_node(kind)
         return self.once(kind, lambda: self.source.objects(kind))
 
     def document(self, document: Document) -> str:
@@ -57,6 +58,12 @@ class Snapshot:
         if self.source.layout == LIVE:
             with ThreadPoolExecutor(PARALLEL_READS) as pool:
                 pool.map(self._fetch, dict.fromkeys(needs))
+
+    def _for_node(self, kind: Kind[T]) -> Kind[T]:
+        if self._node and kind.parse is PODS.parse:
+            on_node = ",".join(filter(None, (kind.field_selector, f"spec.nodeName={self._node}")))
+            return kind.where(field_selector=on_node)
+        return kind.where(name=self._node) if self._node and kind == NODES else kind
 
     def _fetch(self, need: Any) -> None:
         # The check that asks for it meets the failure again.
@@ -85,6 +92,16 @@ class Cluster:
     @property
     def now(self) -> datetime:
         return self._snapshot.once("now", self._source.now)
+
+    @property
+    def dated(self) -> bool:
+        """Whether `now` is near the truth. Saved objects show only their newest time, unless Nodes report in them."""
+        if self._source.layout != SAVED:
+            return True
+        try:
+            return bool(self._snapshot.objects(NODES))
+        except (NotCarried, Unreadable):
+            return False
 
     def age(self, timestamp: Any) -> float | None:
         """Seconds from a time in an object until now, or until the capture. None if there is no such time."""

@@ -1,0 +1,66 @@
+"""What a run asks of the API server, by its audit log: no more than the work needs, and nothing twice."""
+
+from collections import Counter
+from urllib.parse import parse_qsl, urlsplit
+
+import pytest
+
+from benchmarks.large_cluster import DAEMON_SETS, STALE_NAME, STALE_NAMESPACE, large_cluster
+from tests.unit.harness import load
+
+check_cluster = load("_cluster.run").check_cluster
+# Enough for a second page of pods.
+NODES = 26
+
+
+@pytest.fixture(scope="module")
+def cluster():
+    with large_cluster(NODES) as cluster:
+        cluster.report_unfinished_rollout()
+        yield cluster
+
+
+def check(cluster, **params):
+    cluster.requests()
+    return check_cluster({"kubeconfig": str(cluster.kubeconfig), **params}, environ={})
+
+
+def failures(result):
+    return [(f["code"], f["subject"]) for f in result["findings"] if f["status"] in ("fail", "error")]
+
+
+def test_a_wait_for_one_daemonset_reads_only_its_pods(cluster):
+    options = {"daemonset_images": {"namespace": STALE_NAMESPACE, "name": STALE_NAME}}
+    result = check(cluster, only=["daemonset_images"], check_options=options, wait_timeout=1.5)
+    assert failures(result) == [("in_progress", f"DaemonSet/{STALE_NAMESPACE}/{STALE_NAME}")]
+    assert result["observations"]["waited"]
+    pods = cluster.objects_read("pods", cluster.requests())
+    assert len(pods) == NODES
+    assert all(name.startswith(STALE_NAME) for name in pods)
+
+
+@pytest.mark.parametrize("phase", ["pre", "post"])
+def test_a_check_of_one_node_reads_only_that_node_and_its_pods(cluster, phase):
+    result = check(cluster, node=cluster.last_node, phase=phase)
+    assert "in_progress" in [finding["code"] for finding in result["findings"]]
+    requests = cluster.requests()
+    pods = cluster.objects_read("pods", requests)
+    assert len(pods) == DAEMON_SETS
+    assert all(name.endswith(cluster.last_node.removeprefix("worker")) for name in pods)
+    assert cluster.objects_read("nodes", requests) == {cluster.last_node}
+
+
+@pytest.mark.parametrize("phase", ["pre", "post"])
+def test_a_whole_pass_makes_one_paged_list_of_each_kind(cluster, phase):
+    result = check(cluster, phase=phase)
+    assert {row["id"]: row["examined"] for row in result["checks"]}["pod_health"] == cluster.pods
+    requests = cluster.requests()
+    lists = [
+        (e["objectRef"], dict(parse_qsl(urlsplit(e["requestURI"]).query))) for e in requests if e["verb"] == "list"
+    ]
+    assert {query["limit"] for _target, query in lists} == {"500"}
+    assert ["continue" in query for target, query in lists if target["resource"] == "pods"] == [False, True]
+    # A named object, such as one ConfigMap, is asked for by itself.
+    begun = Counter(target["resource"] for target, query in lists if "continue" not in query and "name" not in target)
+    assert {"nodes", "pods", "daemonsets"} <= set(begun)
+    assert [resource for resource, count in begun.items() if count > 1] == []
