@@ -1,8 +1,15 @@
 ---
 # For the variable of this name in Kubespray. See docs/hooks.md.
+- name: Find upgrade_guard
+  set_fact: # noqa: fqcn[action-core] Ansible 2.7 knows no full names.
+    # Not in the role's name, where Ansible 2.7 cannot find this folder, and then skips the host without a word.
+    _upgrade_guard_bridge: "{{ lookup('first_found', 'bridge/tasks/main.yml') | dirname | dirname }}"
+  any_errors_fatal: true
+  tags: always
+
 - name: Check this host with upgrade_guard
-  include_role: # noqa: fqcn[action-core] Ansible 2.7 knows no full names.
-    name: "{{ lookup('first_found', 'bridge/tasks/main.yml') | dirname | dirname }}"
+  include_role: # noqa: fqcn[action-core]
+    name: "{{ _upgrade_guard_bridge }}"
   vars:
     _upgrade_guard_hook: post_upgrade_hooks
     _upgrade_guard_state: which is upgraded and still cordoned

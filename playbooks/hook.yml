@@ -12,51 +12,21 @@
       {{ upgrade_guard_hook_name | default('') | upgrade_guard.cluster.hook_plan(
            only=upgrade_guard_only | default(none),
            wait_timeout=upgrade_guard_hook_wait_timeout | default(upgrade_guard_wait_timeout) | default(none)) }}
-    _upgrade_guard_phase: "{{ _upgrade_guard_plan.phase }}"
+    _upgrade_guard_phase: "{{ _upgrade_guard_plan.phase | default('post') }}"
     _upgrade_guard_only: "{{ _upgrade_guard_plan.only }}"
     _upgrade_guard_wait: "{{ _upgrade_guard_plan.wait_timeout }}"
     _upgrade_guard_folder: "{{ upgrade_guard_report_dir | default('upgrade-guard') }}"
     _upgrade_guard_baseline: "{{ upgrade_guard_baseline | default(_upgrade_guard_folder ~ '/baseline.json') }}"
   tasks:
-    - name: Refuse wrong options
-      ansible.builtin.fail:
-        msg: "{{ _upgrade_guard_plan.problem }}"
-      when: _upgrade_guard_plan.problem is defined
-
-    - name: Check the host
-      ansible.builtin.import_tasks: tasks/check_hosts.yml
-      vars:
-        _upgrade_guard_wait: 0
-
-    - name: Check the host's Node and its pods
-      ansible.builtin.import_tasks: tasks/check_cluster.yml
-      vars:
-        _upgrade_guard_known: "{{ _upgrade_guard_host.observations.host | default({}) }}"
-        _upgrade_guard_names: >-
-          {{ [_upgrade_guard_upgraders_node | default('')] + _upgrade_guard_known.names | default([inventory_hostname])
-             + [_upgrade_guard_known.machine_id | default('')] }}
-        _upgrade_guard_node: "{{ upgrade_guard_node | default(_upgrade_guard_names | select | unique | join(','), true) }}"
-      when: _upgrade_guard_plan.reads_cluster
-
-    # After the cluster's wait, what the host showed is out of date. It gets the time that is left.
-    - name: Check the host again, and wait for it
-      ansible.builtin.include_tasks:
-        file: tasks/check_hosts.yml
-        apply:
-          tags: always
-      vars:
-        _upgrade_guard_wait_started: "{{ _upgrade_guard_cluster.observations.started_at | default(omit) }}"
-      when:
-        - _upgrade_guard_wait | float > 0
-        - _upgrade_guard_cluster.observations.waited | default(false)
-          or _upgrade_guard_host.observations.may_clear | default(false)
+    - name: Check the host, its Node and its pods
+      ansible.builtin.import_tasks: tasks/check_one_host.yml
+      when: _upgrade_guard_plan.problem is undefined
 
     - name: Write the report
       upgrade_guard.cluster.report:
-        name: "{{ upgrade_guard_hook_name }}"
+        name: "{{ upgrade_guard_hook_name | default('hook') }}"
         phase: "{{ _upgrade_guard_phase }}"
-        results: >-
-          {{ upgrade_guard_hook_name | upgrade_guard.cluster.hook_results(_upgrade_guard_host, _upgrade_guard_cluster) }}
+        results: "{{ _upgrade_guard_plan | upgrade_guard.cluster.hook_results(_upgrade_guard_host, _upgrade_guard_cluster) }}"
         report_dir: "{{ _upgrade_guard_folder }}/hooks/{{ inventory_hostname }}"
         # The report insists on a baseline that it is given.
         baseline: >-

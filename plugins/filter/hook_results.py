@@ -9,7 +9,7 @@ from ..plugin_utils._hooks.results import results_for_report
 
 DOCUMENTATION = r"""
 name: hook_results
-short_description: Keep the findings that concern a hook's host
+short_description: Prepare a hook's results for its report
 version_added: 1.0.0
 author: The upgrade_guard maintainers (!UNKNOWN)
 description:
@@ -17,8 +17,8 @@ description:
 positional: host, cluster
 options:
   _input:
-    description: The name of the upgrader's hook variable.
-    type: str
+    description: The result of P(upgrade_guard.cluster.hook_plan#filter).
+    type: dict
     required: true
   host:
     description: The result of M(upgrade_guard.cluster.host_checks).
@@ -33,7 +33,7 @@ options:
 EXAMPLES = r"""
 - name: Report on one node
   upgrade_guard.cluster.report:
-    results: "{{ 'post_upgrade_hooks' | upgrade_guard.cluster.hook_results(host_result, cluster_result) }}"
+    results: "{{ plan | upgrade_guard.cluster.hook_results(host_result, cluster_result) }}"
 """
 
 RETURN = r"""
@@ -44,8 +44,8 @@ _value:
 """
 
 
-def hook_results(hook: str, host: Any, cluster: Any) -> list[dict[str, Any]]:
-    return results_for_report(*plain([hook, host, cluster]))
+def hook_results(plan: Any, host: Any, cluster: Any) -> list[dict[str, Any]]:
+    return results_for_report(*plain([plan, host, cluster]))
 
 
 class FilterModule:

@@ -70,6 +70,7 @@ def plan(hook: str, only: Any = None, wait_timeout: Any = None) -> Json:
     return {
         "phase": moment.phase,
         "only": chosen,
+        "premature": list(moment.premature),
         "reads_cluster": bool(moment.cluster),
         "wait_timeout": as_number(wait_timeout, "upgrade_guard_hook_wait_timeout") if given else moment.wait_timeout,
     }

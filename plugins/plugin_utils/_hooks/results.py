@@ -4,33 +4,31 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
-from ...module_utils._engine.findings import ERROR, SKIP, UNKNOWN, Json, worst
+from ...module_utils._engine.findings import ERROR, UNKNOWN, Json
+from ...module_utils._engine.target import NEXT_MINOR
 from ...module_utils._formats.objects import dig
-from .moments import MOMENTS
+
+_TOO_EARLY = {
+    "status": UNKNOWN,
+    "message": "The upgrader has not written this yet.",
+    "remedy": "The hook that follows the restart checks it.",
+}
 
 
-def results_for_report(hook: str, host: Json, cluster: Json) -> list[Json]:
-    """`cluster` is a skipped task's result where the hook does not read the API."""
-    host = _without(host, MOMENTS[hook].premature)
+def results_for_report(plan: Json, host: Json, cluster: Json) -> list[Json]:
+    """`host` and `cluster` may be the results of skipped tasks."""
+    if "problem" in plan:
+        return [{"msg": plan["problem"]}]
     observations = {**host.get("observations", {}), "one_host": True}
     if (node := dig(cluster, "observations.node")) and (names := dig(observations, "host.names")):
         # The Node may have been found by a name that only the upgrader or the operator knew.
         observations["host"] = {**observations["host"], "names": [node, *names]}
-    return [{**host, "observations": observations}, _needing_a_login(cluster)]
+    host = _excusing({**host, "observations": observations}, plan["premature"])
+    return [_without_a_guess(host), _without_a_guess(_needing_a_login(cluster))]
 
 
-def _without(result: Json, codes: Sequence[str]) -> Json:
-    changed = {finding["check"] for finding in result.get("findings", ()) if finding["code"] in codes}
-    if not changed:
-        return result
-    findings = [finding for finding in result["findings"] if finding["code"] not in codes]
-
-    def too_early(row: Json) -> Json:
-        status = worst([SKIP, *(finding["status"] for finding in findings if finding["check"] == row["id"])])
-        return {**row, "status": status, "reason": "The upgrader has not yet written all that this check reads."}
-
-    rows = [too_early(row) if row["id"] in changed else row for row in result["checks"]]
-    return {**result, "checks": rows, "findings": findings}
+def _excusing(result: Json, codes: Sequence[str]) -> Json:
+    return {**result, "findings": [f | _TOO_EARLY if f["code"] in codes else f for f in result.get("findings", ())]}
 
 
 def _needing_a_login(result: Json) -> Json:
@@ -39,3 +37,10 @@ def _needing_a_login(result: Json) -> Json:
         return result
     findings = [{**f, "status": ERROR} if f["status"] == UNKNOWN else f for f in result["findings"]]
     return {**result, "findings": findings}
+
+
+def _without_a_guess(result: Json) -> Json:
+    """In the middle of an upgrade, the next minor is not where it is going."""
+    if dig(result, "observations.target.origin") != NEXT_MINOR:
+        return result
+    return {**result, "observations": {**result["observations"], "target": None}}

@@ -1,0 +1,28 @@
+---
+- name: Check the host
+  ansible.builtin.import_tasks: check_hosts.yml
+  vars:
+    _upgrade_guard_wait: 0
+
+- name: Check the host's Node and its pods
+  ansible.builtin.import_tasks: check_cluster.yml
+  vars:
+    _upgrade_guard_known: "{{ _upgrade_guard_host.observations.host | default({}) }}"
+    _upgrade_guard_names: >-
+      {{ [_upgrade_guard_upgraders_node | default('')] + _upgrade_guard_known.names | default([inventory_hostname])
+         + [_upgrade_guard_known.machine_id | default('')] }}
+    _upgrade_guard_node: "{{ upgrade_guard_node | default(_upgrade_guard_names | select | unique | join(','), true) }}"
+  when: _upgrade_guard_plan.reads_cluster
+
+# After the cluster's wait, what the host showed is out of date. It gets the time that is left.
+- name: Check the host again, and wait for it
+  ansible.builtin.include_tasks:
+    file: check_hosts.yml
+    apply:
+      tags: always
+  vars:
+    _upgrade_guard_wait_started: "{{ _upgrade_guard_cluster.observations.started_at | default(omit) }}"
+  when:
+    - _upgrade_guard_wait | float > 0
+    - _upgrade_guard_cluster.observations.waited | default(false)
+      or _upgrade_guard_host.observations.may_clear | default(false)
