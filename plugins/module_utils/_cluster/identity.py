@@ -14,7 +14,7 @@ from .._formats.objects import Json, annotations_of, dig, entries
 from .._formats.versions import Version, kubernetes_series, parse_version
 from .kinds import CLUSTER_VERSIONS, KUBERNETES_VERSION, NAMESPACES, NODES, OPENSHIFT3_VERSION
 from .needs import Document
-from .nodes import is_control_plane, kubelet_version
+from .nodes import is_control_plane, is_virtual, kubelet_version
 from .source import LIVE
 
 if TYPE_CHECKING:
@@ -92,7 +92,7 @@ def _infer_from_nodes(snapshot: Snapshot, identity: Identity) -> None:
         newest_release = identity.desired or identity.version
         identity.kubernetes_version = identity.kubernetes_version or Version(*kubernetes_series(newest_release))
         return
-    nodes = _carried(lambda: snapshot.objects(NODES)) or []
+    nodes = [node for node in _carried(lambda: snapshot.objects(NODES)) or [] if not is_virtual(node)]
     versions = [kubelet_version(node) for node in [n for n in nodes if is_control_plane(n)] or nodes]
     newest = max(filter(None, versions), key=lambda version: version.release, default=None)
     identity.kubernetes_version = identity.kubernetes_version or newest
@@ -120,7 +120,7 @@ def _served_version(snapshot: Snapshot, document: Document) -> Version | None:
         return None
     try:
         version = parse_version(dig(json.loads(text), "gitVersion"))
-    except ValueError:
+    except (ValueError, RecursionError):
         version = None
     if version is None:
         raise Unreadable(

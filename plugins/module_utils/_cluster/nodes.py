@@ -7,6 +7,8 @@ from .._formats.versions import Version, parse_version
 
 _CONTROL_PLANE_LABELS = ("node-role.kubernetes.io/master", "node-role.kubernetes.io/control-plane")
 _SCALE_DOWN_TAINTS = {"ToBeDeletedByClusterAutoscaler", "karpenter.sh/disrupted", "karpenter.sh/disruption"}
+# Network plugins that are installed outside kube-system.
+_NETWORK_NAMESPACES = ("calico-system", "tigera-operator", "cilium")
 
 
 def is_control_plane(node: Json) -> bool:
@@ -22,8 +24,13 @@ def kubelet_version(node: Json) -> Version | None:
     return parse_version(dig(node, "status.nodeInfo.kubeletVersion"))
 
 
+def is_virtual(node: Json) -> bool:
+    """A virtual kubelet stands for a service, and reports a version of its own choosing."""
+    return labels_of(node).get("type") == "virtual-kubelet"
+
+
 def is_platform_namespace(namespace: str) -> bool:
-    return namespace == "openshift" or namespace.startswith(("openshift-", "kube-"))
+    return namespace in ("openshift", *_NETWORK_NAMESPACES) or namespace.startswith(("openshift-", "kube-"))
 
 
 def is_leaving(node: Json) -> bool:

@@ -10,8 +10,8 @@ from typing import Any
 from .._engine.errors import BadInput
 from .objects import dig, entries, text_map
 
-_KEY, _VALUE = r"([\w][\w./-]*)", r"[\w.-]*"
-_SET = re.compile(rf"{_KEY}\s+(in|notin)\s*\(((?:\s*{_VALUE}\s*,)*\s*{_VALUE}\s*)\)")
+_KEY, _VALUE = r"([A-Za-z0-9][A-Za-z0-9_./-]*)", r"[A-Za-z0-9_.-]*"
+_SET = re.compile(rf"{_KEY}\s+(in|notin)\s*\(([^()]*)\)")
 _COMPARISON = re.compile(rf"{_KEY}\s*(==|=|!=)\s*({_VALUE})")
 _PRESENCE = re.compile(rf"(!?)\s*{_KEY}")
 _TERM = re.compile(r"(?:[^,(]|\([^)]*\)?)+")
@@ -43,7 +43,8 @@ def parse_selector(text: str) -> dict[str, Any]:
 def _parse_term(term: str) -> dict[str, Any]:
     if match := _SET.fullmatch(term):
         values = [value.strip() for value in match[3].split(",")]
-        return {"key": match[1], "operator": "In" if match[2] == "in" else "NotIn", "values": values}
+        if all(re.fullmatch(_VALUE, value) for value in values):
+            return {"key": match[1], "operator": "In" if match[2] == "in" else "NotIn", "values": values}
     if match := _COMPARISON.fullmatch(term):
         return {"key": match[1], "operator": "NotIn" if match[2] == "!=" else "In", "values": [match[3]]}
     if match := _PRESENCE.fullmatch(term):

@@ -21,7 +21,9 @@ _SECRETS = [
     (re.compile(pattern, re.IGNORECASE | re.DOTALL), replacement)
     for pattern, replacement in (
         (r"-----BEGIN [A-Z ]*PRIVATE KEY-----.*", REDACTED),
-        (r"(://)[^/\s@:]*:\S*@", rf"\1{REDACTED}@"),
+        # The @ before an image's digest ends no password.
+        (r"(://)[^/\s@:]*:\S*@(?!sha\d{3}:)", rf"\1{REDACTED}@"),
+        (r"(https?://)[\w.~%-]{16,}@", rf"\1{REDACTED}@"),
         (r"\b(Bearer|Basic) +(?=[a-z]*[\d+/=._~-])[\w+/=.~-]{8,}", rf"\1 {REDACTED}"),
         (rf"""\b({_SECRET_NAME}\\?["']?(?:=| = |(?<=["']): ?|:(?! ))){_SECRET_VALUE}""", rf"\1{REDACTED}"),
         # After "name: " a plain word is prose, as in "failed to get token: connection refused".

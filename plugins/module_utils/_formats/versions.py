@@ -5,8 +5,9 @@ from __future__ import annotations
 import re
 from dataclasses import dataclass
 
+# Up to 3.6, OpenShift had five numbers: v3.6.173.0.49.
 _VERSION = re.compile(
-    r"v?(\d{1,4})\.(\d{1,4})(?:\.(\d{1,6})(?:\.\d{1,6})?(?:-([0-9A-Za-z._-]{1,100}))?)?(?:\+[0-9A-Za-z._+-]{0,100})?",
+    r"v?(\d{1,4})\.(\d{1,4})(?:\.(\d{1,6})(?:\.\d{1,6}){0,2}(?:-([0-9A-Za-z._-]{1,100}))?)?(?:\+[0-9A-Za-z._+-]{0,100})?",
     re.ASCII,
 )
 # OpenShift 3.8 was never released on its own.

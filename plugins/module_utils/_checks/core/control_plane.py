@@ -16,11 +16,13 @@ from ..._engine.errors import NotCarried, Unreadable
 from ..._engine.findings import FAIL, FOREVER, Events, Examined, Finding, Note
 from ..._formats.objects import labels_of, name_of
 from ..._formats.text import command, duration, excerpt, listed
+from ..kubernetes.coverage import undated
 from .components import CONTROLLER_MANAGER, ETCD, SCHEDULER, component_of, platform_of, revive
-from .leaders import LOCKS, Leader, leaders
+from .leaders import LOCKS, Leader, is_abandoned, leaders
 from .logs import LogReader
 from .platform_parts import platform_coverage
-from .pod_faults import CRASH_LOOP, Fault, fault_remedy, patience_for, pod_fault
+from .pod_faults import CRASH_LOOP, Fault, fault_remedy, patience_for, pod_fault, within_grace
+from .static_versions import outdated_pods
 
 READYZ = Document("the API server's readiness", "/readyz", answers=(500,))
 HEALTHZ = Document("the API server's health", "/healthz", answers=(500,))
@@ -39,8 +41,11 @@ _WITHOUT = {
         "crash_loop": "A static pod of the control plane keeps dying.",
         "pod_not_ready": "A static pod of the control plane does not start, or is not ready.",
         "pod_missing": "A control-plane node lacks a static pod that the others have.",
+        "pod_outdated": "On Kubernetes, a static pod is older than its peers or the target. "
+        "Only warns where no upgrade was asked for.",
         "lease_stale": "No controller manager, or no scheduler, renews the leader's lease.",
     },
+    unfinished=("pod_outdated",),
     needs=[PODS, NODES],
     uses=[READYZ, HEALTHZ, POD_LOGS, *LOCKS],
     per_node=True,
@@ -50,18 +55,23 @@ _WITHOUT = {
     },
 )
 def control_plane(cluster: Cluster, run: Run) -> Events:
-    """The API server is ready, the control plane's static pods run, and its leaders renew their leases."""
+    """The API server is ready, the control plane's static pods run at one version, and its leases are renewed."""
     stale: list[Leader] = []
+    all_pods, grace = cluster.optional(PODS) or [], run.options["grace_seconds"]
     if cluster.live:
         yield from _api_readiness(cluster)
         found = leaders(cluster)
         yield Examined(len(found)) if found else Note("The control plane shows no leader leases.")
-        stale = [leader for leader in found if leader.age > leader.term + run.options["lease_grace_seconds"]]
+        for lapsed in (leader for leader in found if leader.age > leader.term + run.options["lease_grace_seconds"]):
+            if is_abandoned(cluster, lapsed, all_pods):
+                yield Note(f"{lapsed.subject} is a leftover: the {lapsed.component} has worked without it since.")
+            else:
+                stale.append(lapsed)
     else:
         yield Note("A capture cannot show the API server's readiness, or whether leases are being renewed.")
         yield from platform_coverage(cluster, PODS)
     static: dict[str, list[Pod]] = defaultdict(list)
-    for pod in cluster.optional(PODS) or []:
+    for pod in all_pods:
         if not pod.finished and (component := component_of(pod)):
             static[component].append(pod)
     yield Examined(sum(map(len, static.values())))
@@ -72,11 +82,13 @@ def control_plane(cluster: Cluster, run: Run) -> Events:
         # One process is both.
         leaderless.pop(SCHEDULER, None)
     for component, pods in static.items():
-        faults = [fault for pod in pods if (fault := pod_fault(cluster, pod, run.options["grace_seconds"]))]
+        faults = [fault for pod in pods if (fault := pod_fault(cluster, pod, grace))]
         # Where every pod is down, the stale lease is no second cause.
         leader = leaderless.pop(component, None) if len(faults) == len(pods) else None
         yield from (_pod_finding(cluster, component, fault, leader, logs) for fault in faults)
+        yield from undated(cluster, within_grace(cluster, pods, grace))
     yield from _missing_pods(cluster, static)
+    yield from outdated_pods(cluster, run, static)
     yield from (_lease_finding(cluster, leader) for leader in leaderless.values())
 
 

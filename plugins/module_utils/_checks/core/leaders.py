@@ -3,11 +3,14 @@
 from __future__ import annotations
 
 import json
+from collections.abc import Iterable
 from dataclasses import dataclass
 
 from ..._cluster.evidence import Cluster
 from ..._cluster.kinds import CONFIG_MAPS
 from ..._cluster.needs import Kind, trimmed
+from ..._cluster.nodes import is_platform_namespace
+from ..._cluster.pods import Pod
 from ..._engine.check import OPENSHIFT3, OPENSHIFT4
 from ..._formats.objects import Json, annotations_of, dig, subject_of
 from .components import CONTROLLER_MANAGER, SCHEDULER
@@ -20,6 +23,8 @@ _CONTROLLERS, _SCHEDULER, _OPENSHIFT3 = "kube-controller-manager", "kube-schedul
 LOCKS = (LEASES, ENDPOINTS, *(CONFIG_MAPS.where(name=name) for name in (_CONTROLLERS, _SCHEDULER, _OPENSHIFT3)))
 # From here on, no platform keeps the record in an annotation.
 ONLY_LEASES_SINCE = (1, 25)
+# Far more than the clocks of a leader and of the API server can differ by.
+ABANDONED_SECONDS = 3600
 
 
 @dataclass(frozen=True)
@@ -37,16 +42,30 @@ def leaders(cluster: Cluster) -> list[Leader]:
     # The time is taken before the records, or a slow read would make them look old.
     _ = cluster.now
     kinds = LOCK_KINDS if cluster.kubernetes_version.series < ONLY_LEASES_SINCE else (LEASES,)
-    found = []
-    for component, namespace, name in _locks(cluster.platform):
-        records = [
-            leader
-            for kind in kinds
-            for item in cluster.optional(kind.where(namespace=namespace, name=name)) or []
-            if (leader := _leader(cluster, component, kind.kind, item))
-        ]
-        found += sorted(records, key=lambda leader: leader.age)[:1]
-    return found
+    records = [
+        leader
+        for component, namespace, name in _locks(cluster.platform)
+        for kind in kinds
+        for item in cluster.optional(kind.where(namespace=namespace, name=name)) or []
+        if (leader := _leader(cluster, component, kind.kind, item))
+    ]
+    oldest_first = sorted(records, key=lambda leader: -leader.age)
+    return list({leader.component: leader for leader in oldest_first}.values())
+
+
+def is_abandoned(cluster: Cluster, leader: Leader, pods: Iterable[Pod]) -> bool:
+    """Whether the component went on working long after the last renewal, as when leader election is turned off."""
+    for pod in pods:
+        # Add-ons have controllers for kinds named DaemonSet and StatefulSet too.
+        if not pod.owner or pod.owner.kind != "ReplicaSet":
+            continue
+        # Users' pods may have a scheduler of their own.
+        if leader.component == SCHEDULER and not (pod.node and is_platform_namespace(pod.namespace)):
+            continue
+        age = cluster.age(pod.created)
+        if age is not None and leader.age - age > ABANDONED_SECONDS:
+            return True
+    return False
 
 
 def _locks(platform: str) -> list[tuple[str, str, str]]:

@@ -18,11 +18,13 @@ _MACHINE_CONFIG = "machineconfiguration.openshift.io/"
 _PRESSURES = ("DiskPressure", "MemoryPressure", "PIDPressure", "OutOfDisk")
 # The kubelet keeps a pressure condition for five minutes after its cause has gone.
 PRESSURE_PATIENCE = 360
+# An autoscaler's new node registers first, and is Ready once its network plugin has started.
+JOINING_SECONDS = 300
 
 
 @cluster_check(
     codes={
-        "not_ready": "The node is not Ready.",
+        "not_ready": "The node is not Ready. Before an upgrade, one that is still joining only warns.",
         "network_unavailable": "The node's network is not set up.",
         "pressure": "The node is short of disk, memory or process ids.",
         "cordoned": "A person or an upgrade tool cordoned the node.",
@@ -49,16 +51,16 @@ def node_health(cluster: Cluster, run: Run) -> Events:
     yield Examined(len(nodes) - len(leaving))
     for node in nodes:
         if name_of(node) not in leaving:
-            yield from _conditions(cluster, node)
+            yield from _conditions(cluster, run, node)
             if is_cordoned(node) and not run.node and not _is_unschedulable_by_design(cluster, node):
                 yield _cordon(cluster, run, node)
 
 
-def _conditions(cluster: Cluster, node: Json) -> Iterator[Finding]:
+def _conditions(cluster: Cluster, run: Run, node: Json) -> Iterator[Finding]:
     describe = command(cluster.cli, "describe", "node", name_of(node))
     if not condition_is(node, "Ready"):
         # The other conditions of a node that is down are as old as its last report.
-        yield _not_ready(cluster, node, describe)
+        yield _not_ready(cluster, run, node, describe)
         return
     if condition_is(node, "NetworkUnavailable"):
         message = f"The node's network is not set up, so its pods reach nothing. {_said(node, 'NetworkUnavailable')}"
@@ -70,16 +72,21 @@ def _conditions(cluster: Cluster, node: Json) -> Iterator[Finding]:
         yield _finding(node, "pressure", FAIL, message, remedy, PRESSURE_PATIENCE)
 
 
-def _not_ready(cluster: Cluster, node: Json, describe: str) -> Finding:
+def _not_ready(cluster: Cluster, run: Run, node: Json, describe: str) -> Finding:
     ready = condition(node, "Ready")
     age = cluster.age(ready.get("lastTransitionTime"))
-    message = f"The node has not been Ready for {duration(age)}." if age and age > 0 else "The node is not Ready."
-    if _is_updating(node):
+    message = f"The node has not been Ready for {duration(age)}." if age and age >= 1 else "The node is not Ready."
+    joined = cluster.age(dig(node, "metadata.creationTimestamp"))
+    joining = joined is not None and joined < JOINING_SECONDS
+    if joining:
+        message += " It has only just joined the cluster."
+    elif _is_updating(node):
         message += " The machine-config operator is updating it, which includes a reboot."
     message += f" {_said(node, 'Ready')}" if ready else " Its kubelet has never reported."
     units = "-u atomic-openshift-node -u origin-node" if platform_of(cluster) == OPENSHIFT3 else "-u kubelet"
     remedy = f"{describe}\n# Then, if the machine is up, read on it: journalctl {units} -n 50"
-    return _finding(node, "not_ready", FAIL, message, remedy, FOREVER)
+    # Afterwards, new nodes that never become Ready are how an upgrade by replacement fails.
+    return _finding(node, "not_ready", WARN if joining and run.phase != POST else FAIL, message, remedy, FOREVER)
 
 
 def _cordon(cluster: Cluster, run: Run, node: Json) -> Finding:

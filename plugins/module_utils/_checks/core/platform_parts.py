@@ -13,7 +13,9 @@ from ..._engine.findings import Events, Gap, Note
 from .components import platform_of
 
 PLATFORM_NAMESPACES = Option(
-    list, [], "Namespaces, or globs, to treat as the platform's besides kube-* and openshift-*."
+    list,
+    [],
+    "Namespaces, or globs, to treat as the platform's besides kube-*, openshift-* and those of Calico and Cilium.",
 )
 _HOSTED_IN_DEFAULT = ("router", "docker-registry")
 # The client makes these for one command, under the platform's prefix.

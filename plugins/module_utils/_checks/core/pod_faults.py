@@ -2,14 +2,14 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 
 from ..._cluster.evidence import Cluster
 from ..._cluster.pods import Container, Pod
 from ..._engine.findings import FOREVER
 from ..._formats.objects import Json, dig
-from ..._formats.text import command, duration, excerpt, sentence
+from ..._formats.text import command, counted, duration, excerpt, sentence
 
 # In the order in which they explain one another.
 IMAGE_PULL, CANNOT_START, CRASH_LOOP, UNSCHEDULABLE, PENDING, NOT_READY, TERMINATING = FAULTS = (
@@ -80,10 +80,21 @@ def pod_fault(cluster: Cluster, pod: Pod, grace: float = GRACE_SECONDS) -> Fault
     return Fault(NOT_READY, pod, f"has not been ready for {duration(waited)}", unready)
 
 
+def within_grace(cluster: Cluster, pods: Iterable[Pod], grace: float) -> Iterator[str]:
+    """The names of the pods that only the grace period excuses."""
+    for pod in pods:
+        if not pod.deleted and pod_fault(cluster, pod, -FOREVER) and not pod_fault(cluster, pod, grace):
+            yield pod.name
+
+
 def patience_for(cluster: Cluster, fault: Fault) -> float:
     """What went wrong lately may be the upgrade's doing, and clear with it. What has long been wrong will not."""
-    if fault.code == CRASH_LOOP and fault.container and fault.container.restarts >= CHRONIC_RESTARTS:
-        return RETRY_PATIENCE
+    if fault.code == CRASH_LOOP and fault.container:
+        # It is up again, as after a reboot, and only has to stay up. Restarts add up over a pod's whole life.
+        if fault.container.ready:
+            return FOREVER
+        if fault.container.restarts >= CHRONIC_RESTARTS:
+            return RETRY_PATIENCE
     age = cluster.age(fault.pod.ready_changed or fault.pod.created)
     return FOREVER if age is None or age < RECENT_SECONDS else 0
 
@@ -129,7 +140,8 @@ def _container_fault(cluster: Cluster, pod: Pod, container: Container) -> Fault 
         return None
     death = _last_death(container)
     how = "out of memory" if death.get("reason") == "OOMKilled" else f"exit code {death.get('exitCode', 'unknown')}"
-    predicate = f"is in a crash loop (container {container.name}, {container.restarts} restarts, {how})"
+    state = "is up again, but has just crashed" if container.ready else "is in a crash loop"
+    predicate = f"{state} (container {container.name}, {counted(container.restarts, 'restart')}, {how})"
     return Fault(CRASH_LOOP, pod, predicate, container)
 
 

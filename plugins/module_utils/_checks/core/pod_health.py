@@ -11,11 +11,12 @@ from ..._engine.check import Option, Run, cluster_check
 from ..._engine.errors import NotApplicable
 from ..._engine.findings import FAIL, WARN, Events, Examined, Finding, Note
 from ..._formats.text import listed
+from ..kubernetes.coverage import undated
 from . import pod_faults
 from .components import component_of
 from .logs import LogReader
 from .platform_parts import PLATFORM_NAMESPACES, is_platform, platform_coverage
-from .pod_faults import Fault, by_code, fault_remedy, patience_for, pod_fault, pods_evidence
+from .pod_faults import Fault, by_code, fault_remedy, patience_for, pod_fault, pods_evidence, within_grace
 
 
 @cluster_check(
@@ -54,6 +55,7 @@ def pod_health(cluster: Cluster, run: Run) -> Events:
             by_workload[pod.workload].append(fault)
     if static:
         yield Note(f"The faults of {listed(static)} are left to the check control_plane.")
+    yield from undated(cluster, within_grace(cluster, pods, run.options["grace_seconds"]))
     logs = LogReader(cluster)
     for subject in sorted(by_workload):
         for faults in by_code(by_workload[subject]):

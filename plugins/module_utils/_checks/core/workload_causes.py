@@ -9,7 +9,7 @@ from ..._cluster.pods import Pod
 from ..._engine.check import Run
 from ..._engine.findings import FAIL, FOREVER, WARN, Finding
 from ..._formats.images import DIFFERENT
-from ..._formats.objects import condition, condition_is, dig
+from ..._formats.objects import annotations_of, condition, condition_is, dig
 from ..._formats.text import counted, excerpt, sentence
 from .pod_faults import pod_fault
 from .rollouts import Rollout
@@ -35,7 +35,7 @@ def rollout_finding(rollout: Rollout, run: Run, platform: bool) -> Finding | Non
             return replace(_partitioned(rollout), status=WARN)
         return _unfinished(rollout)
     elif _is_unfinished(rollout):
-        never_changed = not rollout.old and dig(workload.item, "metadata.generation", 0) <= 1
+        never_changed = not rollout.old and _is_first_revision(workload)
         return _unfinished(rollout) if platform or not never_changed else _softened(_unfinished(rollout))
     elif rollout.old:
         return rollout.in_progress(rollout.old) if _just_finished(rollout) else _not_replaced(rollout)
@@ -53,6 +53,15 @@ def is_old_revision(workload: Workload, pod: Pod) -> bool:
         number = workload.counter("latestVersion")
         label, newest = "deployment", f"{workload.name}-{number}" if number else ""
     return bool(newest) and pod.labels.get(label, newest) != newest
+
+
+def _is_first_revision(workload: Workload) -> bool:
+    """The generation also rises when a workload is scaled."""
+    return (
+        dig(workload.item, "metadata.generation", 0) <= 1
+        or annotations_of(workload.item).get("deployment.kubernetes.io/revision") == "1"
+        or workload.counter("latestVersion") == 1
+    )
 
 
 def _softened(finding: Finding) -> Finding:

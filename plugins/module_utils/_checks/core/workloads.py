@@ -21,6 +21,8 @@ from ..._formats.text import command
 from .components import platform_of
 
 MAX_ROLLOUTS = 200
+# In a template, this asks Istio's injector to choose the image, as its gateways do.
+INJECTED_IMAGE = "auto"
 IMAGE_MIRRORS = Option(
     dict, {}, "Maps an image prefix to the prefix that an admission webhook puts in its place, so that both are equal."
 )
@@ -121,7 +123,8 @@ def image_mismatch(pod: Pod, template: Mapping[str, str], mirrors: Mapping[str, 
     found = [
         Mismatch(verdict, name, running.get(name, ""), wanted)
         for name, wanted in template.items()
-        if wanted and (verdict := compare_images(wanted, running.get(name, ""), mirrors)) != SAME
+        if wanted not in ("", INJECTED_IMAGE)
+        and (verdict := compare_images(wanted, running.get(name, ""), mirrors)) != SAME
     ]
     return min(found, key=lambda m: (m.verdict != DIFFERENT, m.verdict == PINNED)) if found else None
 

@@ -13,6 +13,8 @@ from ..._formats.selectors import selects
 
 # These operators keep a budget at zero, and move the pod themselves once its node is cordoned.
 _SELF_MOVING_GROUPS = ("kubevirt.io", "postgresql.cnpg.io")
+# Longhorn's budgets have no owner. It deletes each once the volumes have left its cordoned node.
+_SELF_MOVING_LABEL = "longhorn.io/component"
 
 
 @dataclass(frozen=True)
@@ -70,7 +72,8 @@ def _parse_budget(item: Json) -> Budget:
         observed=dig(item, "status.observedGeneration", 0) >= dig(item, "metadata.generation", 0),
         sync_failure=dig(allowance, "message", "") if allowance.get("reason") == "SyncFailed" else "",
         changed=dig(allowance, "lastTransitionTime", ""),
-        self_moving=any(group in _SELF_MOVING_GROUPS for group in owners),
+        self_moving=any(group in _SELF_MOVING_GROUPS for group in owners)
+        or _SELF_MOVING_LABEL in dig(selector, "matchLabels", {}),
     )
 
 

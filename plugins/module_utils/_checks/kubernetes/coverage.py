@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterable
 from typing import Any
 
 from ..._cluster.evidence import Cluster
@@ -9,6 +10,7 @@ from ..._cluster.kinds import NODES
 from ..._cluster.needs import Kind
 from ..._engine.errors import NotApplicable, NotCarried
 from ..._engine.findings import Events, Gap
+from ..._formats.text import listed
 
 
 def gap_in(cluster: Cluster, kind: Kind[Any]) -> str | None:
@@ -22,6 +24,15 @@ def gaps(cluster: Cluster, *kinds: Kind[Any]) -> Events:
     """One Gap for all the kinds of which the source holds a part, or nothing."""
     if reasons := dict.fromkeys(filter(None, (gap_in(cluster, kind) for kind in kinds))):
         yield Gap(" ".join(reasons))
+
+
+def undated(cluster: Cluster, excused: Iterable[str]) -> Events:
+    """`excused` names what was let off for being recent. Where the capture's time is a guess, it may be days old."""
+    if not cluster.dated and (names := sorted(excused)):
+        yield Gap(
+            f"The files do not show when they were saved, so {listed(names)} may have been waiting for long.",
+            f"# The Nodes date the other objects: save them together.\n{cluster.cli} get nodes -o yaml > nodes.yaml",
+        )
 
 
 def require_several_nodes(cluster: Cluster) -> None:

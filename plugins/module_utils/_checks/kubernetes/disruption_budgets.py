@@ -8,7 +8,7 @@ from dataclasses import replace
 
 from ..._cluster.evidence import Cluster
 from ..._cluster.kinds import NODES, PODS
-from ..._cluster.nodes import is_control_plane, is_cordoned
+from ..._cluster.nodes import is_control_plane, is_cordoned, is_leaving
 from ..._cluster.pods import Pod
 from ..._engine.check import CONTROL_PLANE, OPENSHIFT3, POST, Option, Run, cluster_check
 from ..._engine.errors import NotApplicable, NotCarried
@@ -34,7 +34,7 @@ from .coverage import gap_in, gaps, require_several_nodes
     options={"stuck_seconds": Option(int, 900, "After an upgrade, how long a drain may wait for pods to recover.")},
 )
 def disruption_budgets(cluster: Cluster, run: Run) -> Events:
-    """No PodDisruptionBudget blocks a drain. After an upgrade, only pods on cordoned nodes count."""
+    """No PodDisruptionBudget blocks a drain. After an upgrade, only pods on nodes that are being drained count."""
     if not run.node:
         require_several_nodes(cluster)
     draining = _draining(cluster, run) if run.phase == POST else None
@@ -64,7 +64,9 @@ def _spared_nodes(cluster: Cluster, run: Run) -> set[str]:
 
 
 def _draining(cluster: Cluster, run: Run) -> set[str]:
-    cordoned = {name_of(node) for node in cluster.objects(NODES) if is_cordoned(node)} - _spared_nodes(cluster, run)
+    # Karpenter drains behind a taint, with no cordon.
+    cordoned = {name_of(node) for node in cluster.objects(NODES) if is_cordoned(node) or is_leaving(node)}
+    cordoned -= _spared_nodes(cluster, run)
     if not cordoned and (gap := gap_in(cluster, NODES)):
         raise NotCarried(gap)
     if not cordoned:
@@ -94,9 +96,13 @@ def _blocking(cluster: Cluster, run: Run, budget: Budget, held: list[Pod], selec
         return Finding("uncountable", FAIL, budget.subject, message, _loosen(cluster, budget, all_pods), evidence)
     if budget.wanted >= budget.expected:
         message = f"It requires {budget.wanted} of {counted(budget.expected, 'pod')} to stay up, so {holds}. "
-        message += "Its operator should move them on a cordon." if budget.self_moving else "Waiting will not help."
-        status = WARN if budget.self_moving else FAIL
-        return Finding("never_allows", status, budget.subject, message, _loosen(cluster, budget, all_pods), evidence)
+        if budget.self_moving:
+            message += "Its operator should let them go once their node is cordoned."
+            remedy = "# Leave the budget to its operator. If a drain does hang, that operator's log says why.\n"
+            remedy += _on_budget(cluster, "get", budget, "-o", "yaml")
+            return Finding("never_allows", WARN, budget.subject, message, remedy, evidence)
+        message += "Waiting will not help."
+        return Finding("never_allows", FAIL, budget.subject, message, _loosen(cluster, budget, all_pods), evidence)
     message = (
         f"Only {budget.healthy} of its {counted(budget.expected, 'pod')} are healthy and it requires {budget.wanted}, "
         f"so until more recover {holds}."

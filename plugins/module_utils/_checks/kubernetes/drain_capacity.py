@@ -9,7 +9,7 @@ from dataclasses import dataclass, field
 
 from ..._cluster.evidence import Cluster
 from ..._cluster.kinds import NODES, PODS
-from ..._cluster.nodes import is_control_plane, is_cordoned
+from ..._cluster.nodes import is_control_plane, is_cordoned, is_virtual
 from ..._cluster.pods import Pod
 from ..._engine.check import CONTROL_PLANE, PRE, Run, cluster_check
 from ..._engine.errors import NotApplicable
@@ -48,7 +48,7 @@ def drain_capacity(cluster: Cluster, run: Run) -> Events:
     """Requests still fit with any one node gone, and a drain loses no pod. Node selectors and taints count;
     affinity and autoscalers do not. Warns only."""
     require_several_nodes(cluster)
-    nodes = cluster.objects(NODES)
+    nodes = [node for node in cluster.objects(NODES) if not _is_serverless(node)]
     drained = {name_of(node) for node in nodes if run.scope != CONTROL_PLANE or is_control_plane(node)}
     if not drained and not gap_in(cluster, NODES):
         raise NotApplicable("There is no node to drain.")
@@ -61,6 +61,11 @@ def drain_capacity(cluster: Cluster, run: Run) -> Events:
     elif not gap_in(cluster, NODES) and (short := _shortages(rooms, pods, drained)):
         yield _no_room(cluster, rooms, short)
     yield from gaps(cluster, NODES, PODS)
+
+
+def _is_serverless(node: Json) -> bool:
+    """A pod that leaves such a node gets new capacity, not a place on the others."""
+    return is_virtual(node) or labels_of(node).get("eks.amazonaws.com/compute-type") == "fargate"
 
 
 def _shortages(rooms: Mapping[str, Room], pods: Iterable[Pod], drained: set[str]) -> dict[str, str]:

@@ -8,16 +8,19 @@ from collections import defaultdict
 from dataclasses import dataclass
 
 from ..._cluster.evidence import Cluster
+from ..._cluster.kinds import NODES
 from ..._cluster.needs import Kind
 from ..._engine.check import KUBERNETES, Option, Run, cluster_check
-from ..._engine.findings import FAIL, FOREVER, WARN, Events, Examined, Finding, Note
-from ..._formats.objects import Json, dig, entries, name_of
+from ..._engine.findings import FAIL, FOREVER, WARN, Events, Examined, Finding, Gap, Note
+from ..._formats.objects import Json, condition_is, dig, entries, name_of
 from ..._formats.text import command, counted, duration, listed
-from .coverage import gaps
+from .coverage import undated
 
 CLIENT, SERVING = "client", "serving"
 _SIGNERS = {"kubernetes.io/kube-apiserver-client-kubelet": CLIENT, "kubernetes.io/kubelet-serving": SERVING}
 _NODE = "system:node:"
+# A kubelet that waits asks anew every 15 minutes. Granted requests are deleted after an hour, pending ones after a day.
+ABANDONED_SECONDS = 3600
 
 
 @dataclass(frozen=True)
@@ -74,8 +77,10 @@ REQUESTS = Kind(
         "client_pending": "A kubelet waits for the certificate with which it logs in.",
         "serving_pending": "A kubelet waits for the certificate with which it serves logs and metrics. "
         "Only warns on Kubernetes, which does not approve these by itself.",
+        "abandoned": "A request is pending, but its kubelet has stopped asking.",
     },
     needs=[REQUESTS],
+    uses=[NODES],
     options={"grace_seconds": Option(int, 300, "How long a request may wait for its approval.")},
 )
 def pending_csrs(cluster: Cluster, run: Run) -> Events:
@@ -86,19 +91,46 @@ def pending_csrs(cluster: Cluster, run: Run) -> Events:
     for request in sorted(requests, key=lambda request: (request.created, request.name)):
         if request.purpose and not request.refused:
             by_kubelet[request.node or request.name, request.purpose].append(request)
-    young = 0
+    young: list[str] = []
     for history in by_kubelet.values():
         # A kubelet abandons a request and asks again, so those before a granted one no longer matter.
         last_granted = max((request.created for request in history if request.granted), default="")
         waiting = [request for request in history if not request.granted and request.created >= last_granted]
         age = cluster.age(waiting[0].created) if waiting else None
         if age is not None and age < run.options["grace_seconds"]:
-            young += len(waiting)
+            young += [request.name for request in waiting]
+        elif waiting and _is_abandoned(cluster, waiting[-1]):
+            yield _abandoned(cluster, waiting)
         elif waiting:
             yield _pending(cluster, waiting, age)
     if young:
-        yield Note(f"Still within the grace period: {counted(young, 'request')}.")
-    yield from gaps(cluster, REQUESTS)
+        yield Note(f"Still within the grace period: {counted(len(young), 'request')}.")
+    yield from undated(cluster, young)
+    coverage = cluster.coverage(REQUESTS)
+    if coverage.gap:
+        yield Note(coverage.gap) if coverage.has_unhealthy else Gap(coverage.gap)
+
+
+def _is_abandoned(cluster: Cluster, newest: Request) -> bool:
+    if not newest.node or (cluster.age(newest.created) or 0) < ABANDONED_SECONDS:
+        return False
+    nodes = cluster.optional(NODES) or []
+    if node := next((node for node in nodes if name_of(node) == newest.node), None):
+        return condition_is(node, "Ready")
+    # Without a Node, a client request may be from a machine that still cannot join.
+    return newest.purpose == SERVING and bool(nodes) and cluster.covers(NODES, "")
+
+
+def _abandoned(cluster: Cluster, waiting: list[Request]) -> Finding:
+    newest, names = waiting[-1], [request.name for request in reversed(waiting)]
+    message = (
+        f"The kubelet on {newest.node} last asked for a {newest.purpose} certificate "
+        f"{duration(cluster.age(newest.created) or 0)} ago ({listed(names)}). One that waits keeps asking, "
+        "so it has probably had one since, or the machine is gone."
+    )
+    remedy = "# The cluster deletes such requests after a day. To do it now:\n"
+    remedy += command(cluster.cli, "delete", "csr", *names[:50])
+    return Finding("abandoned", WARN, f"Node/{newest.node}", message, remedy, {"requests": names})
 
 
 def _pending(cluster: Cluster, waiting: list[Request], age: float | None) -> Finding:

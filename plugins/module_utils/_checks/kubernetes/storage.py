@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections import defaultdict
+from collections.abc import Iterator
 
 from ..._cluster.evidence import Cluster
 from ..._cluster.kinds import PODS
@@ -13,7 +14,7 @@ from ..._engine.check import Option, Run, cluster_check
 from ..._engine.findings import FAIL, FOREVER, WARN, Events, Examined, Finding, Gap
 from ..._formats.objects import Json, annotations_of, dig, name_of, namespace_of, subject_of
 from ..._formats.text import command, duration, excerpt, listed, sentence
-from .coverage import gap_in, gaps
+from .coverage import gap_in, gaps, undated
 
 _STORAGE_VERSIONS = ("storage.k8s.io/v1", "storage.k8s.io/v1beta1")
 CLAIMS = Kind("PersistentVolumeClaim", "persistentvolumeclaims", ("v1",), True, trimmed)
@@ -48,6 +49,7 @@ def storage(cluster: Cluster, run: Run) -> Events:
             unjudged.append(subject_of(CLAIMS.kind, claim))
     if unjudged and not gap_in(cluster, CLAIMS):
         yield Gap(f"The source does not show whether a pod uses the unbound {listed(unjudged)}.")
+    yield from undated(cluster, _recent(cluster, run, claims, attachments))
     yield from gaps(cluster, CLAIMS, ATTACHMENTS)
 
 
@@ -67,6 +69,21 @@ def _is_overdue(cluster: Cluster, run: Run, claim: Json) -> bool:
 def _is_recent(cluster: Cluster, run: Run, timestamp: object) -> bool:
     age = cluster.age(timestamp)
     return age is not None and age < run.options["grace_seconds"]
+
+
+def _recent(cluster: Cluster, run: Run, claims: list[Json], attachments: list[Json]) -> Iterator[str]:
+    waiting = [claim for claim in claims if dig(claim, "status.phase") == "Pending"]
+    for item in waiting + [attachment for attachment in attachments if _is_moving(attachment)]:
+        if _is_recent(cluster, run, _since(item)):
+            yield name_of(item)
+
+
+def _since(item: Json) -> object:
+    return dig(item, "metadata.deletionTimestamp") or dig(item, "metadata.creationTimestamp")
+
+
+def _is_moving(attachment: Json) -> bool:
+    return bool(dig(attachment, "metadata.deletionTimestamp")) or dig(attachment, "status.attached") is not True
 
 
 def _users(cluster: Cluster) -> dict[tuple[str, str], list[Pod]]:
@@ -96,9 +113,8 @@ def _unbound(cluster: Cluster, claim: Json, pods: list[Pod]) -> Finding:
 
 
 def _attachment(cluster: Cluster, run: Run, attachment: Json) -> Events:
-    deleted = dig(attachment, "metadata.deletionTimestamp")
-    since = deleted or dig(attachment, "metadata.creationTimestamp")
-    if (not deleted and dig(attachment, "status.attached") is True) or _is_recent(cluster, run, since):
+    deleted, since = dig(attachment, "metadata.deletionTimestamp"), _since(attachment)
+    if not _is_moving(attachment) or _is_recent(cluster, run, since):
         return
     action, direction = ("detach", "from") if deleted else ("attach", "to")
     node, age = dig(attachment, "spec.nodeName", ""), cluster.age(since)

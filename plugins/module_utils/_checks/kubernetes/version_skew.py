@@ -6,15 +6,16 @@ from collections import defaultdict
 from dataclasses import dataclass
 
 from ..._cluster.evidence import Cluster
-from ..._cluster.kinds import NODES
-from ..._cluster.nodes import is_control_plane, kubelet_version
+from ..._cluster.kinds import INFRASTRUCTURES, NODES
+from ..._cluster.nodes import is_control_plane, is_virtual, kubelet_version
 from ..._engine.check import CONTROL_PLANE, KUBERNETES, OPENSHIFT3, OPENSHIFT4, POST, PRE, Run, cluster_check
 from ..._engine.errors import NotApplicable, NotCarried
 from ..._engine.findings import FAIL, FOREVER, WARN, Events, Examined, Finding, Gap, Note, Observe
 from ..._engine.target import CURRENT
-from ..._formats.objects import Json, condition_is, labels_of, name_of
+from ..._formats.objects import Json, condition_is, name_of
 from ..._formats.text import command, listed
 from ..._formats.versions import Version, kubernetes_series
+from ..openshift.topology import is_hosted
 from .coverage import gaps
 
 # More nodes than this with one fault make one finding.
@@ -39,13 +40,13 @@ class Fault:
     },
     unfinished=["left_behind"],
     needs=[NODES],
+    uses=[INFRASTRUCTURES],
     per_node=True,
 )
 def version_skew(cluster: Cluster, run: Run) -> Events:
     """Kubelets are within the supported distance of the API server, now and at the target. After an upgrade,
     every node in scope has reached the target."""
-    # A virtual kubelet reports a version of its own choosing.
-    nodes = [node for node in cluster.objects(NODES) if labels_of(node).get("type") != "virtual-kubelet"]
+    nodes = [node for node in cluster.objects(NODES) if not is_virtual(node)]
     if not nodes and cluster.covers(NODES, ""):
         if run.node:
             raise NotCarried(f"There is no Node named {run.node}.", command(cluster.cli, "get", "nodes"))
@@ -71,6 +72,9 @@ def allowed_skew(platform: str, server_minor: int, kubelet_minor: int) -> int:
     if platform == OPENSHIFT4 and server_minor > 16:
         # Only as far back as the last EUS release: every second minor of 4, and every third of 5.
         return (server_minor - 36) % 3 + 1 if server_minor >= 36 else server_minor % 2 + 1
+    if platform == OPENSHIFT3:
+        # Only for as long as one upgrade takes, and that to 3.9 starts from 3.7.
+        return 2 if server_minor == 9 else 1
     return 3 if kubelet_minor >= 25 else 2
 
 
@@ -87,13 +91,21 @@ def _fault(cluster: Cluster, run: Run, node: Json, kubelet: Version) -> Fault | 
         return Fault("too_old_for_target", FAIL, problem, str(server) if kubelet.minor < server.minor else "")
     if run.phase == POST and _is_due(cluster, run, node) and (goal := _goal(cluster, run)).is_after(kubelet):
         if _upgrade_was_asked_for(run):
-            return Fault("left_behind", FAIL, f"but the upgrade was to bring it to {goal}", str(goal))
+            return Fault("left_behind", FAIL, f"but the upgrade was to bring it to {_named(run, goal)}", str(goal))
         return Fault("left_behind", WARN, f"behind the API server's {goal} but still supported", str(goal))
     return None
 
 
+def _named(run: Run, goal: Version) -> str:
+    return f"{goal}, the Kubernetes of {run.target}" if run.target and run.target.major != goal.major else str(goal)
+
+
 def _supported(cluster: Cluster, server: Version, kubelet: Version) -> bool:
-    return server.minor - kubelet.minor <= allowed_skew(cluster.platform, server.minor, kubelet.minor)
+    behind = server.minor - kubelet.minor
+    if behind <= allowed_skew(cluster.platform, server.minor, kubelet.minor):
+        return True
+    # The node pools of a hosted control plane are updated on their own, and may trail further.
+    return behind <= allowed_skew(KUBERNETES, server.minor, kubelet.minor) and is_hosted(cluster)
 
 
 def _upgrade_was_asked_for(run: Run) -> bool:
@@ -141,6 +153,8 @@ def _remedy(cluster: Cluster, fault: Fault, names: list[str]) -> str:
         return "Upgrade the control plane to the kubelet's minor, or reinstall the node at the API server's."
     if not fault.upgrade_to:
         return "Choose a nearer target, and upgrade the nodes after each step."
+    if is_hosted(cluster):
+        return "Update the node pool, on the management cluster or through the service that hosts this cluster."
     if cluster.platform == OPENSHIFT4:
         return "# Look for a pool that is paused, degraded or still updating.\noc get machineconfigpools"
     if cluster.platform == OPENSHIFT3:

@@ -67,8 +67,10 @@ def _finding(cluster: Cluster, name: str, namespace: str, group: list[Alert]) ->
     critical = [alert for alert in group if _is_critical(alert)]
     first = min(critical or group, key=lambda alert: (alert.silenced, alert.since, sorted(alert.labels.items())))
     said = next(filter(None, map(first.annotations.get, ("description", "message", "summary"))), "")
-    opening = f"The {'critical ' * bool(critical)}alert {excerpt(name, 100)} has been active"
-    opening += lasting(cluster.age(first.since)) + (f", in {len(group)} instances" if len(group) > 1 else "")
+    since = lasting(cluster.age(first.since))
+    opening = f"The {'critical ' * bool(critical)}alert {excerpt(name, 100)} "
+    opening += f"has been active{since}" if since else "is firing"
+    opening += f", in {len(group)} instances" if len(group) > 1 else ""
     parts = (opening + ", and is silenced" * first.silenced, excerpt(said), _UPDATE_RISKS.get(name, ""))
     runbook = excerpt(first.annotations.get("runbook_url", ""))
     remedy = f"Follow the runbook at {runbook}" if runbook else "Look the alert up in the console, under Observe."

@@ -129,5 +129,6 @@ def _identity(operator: Json) -> Json:
 def _remedy(operator: Json) -> str:
     name = name_of(operator)
     own = [namespace for namespace in _namespaces(operator) if name in namespace] or _namespaces(operator)
+    own.sort(key=lambda namespace: namespace not in (f"openshift-{name}", f"openshift-{name}-operator"))
     pods = [command("oc", "get", "pods", "-o", "wide", "-n", namespace) for namespace in own[:2]]
     return "\n".join([command("oc", "describe", "clusteroperator", name), *pods])

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from ..._cluster.evidence import Cluster
-from ..._cluster.kinds import CLUSTER_VERSIONS
+from ..._cluster.kinds import CLUSTER_VERSIONS, INFRASTRUCTURES
 from ..._engine.check import OPENSHIFT4, POST, Option, Run, cluster_check
 from ..._engine.errors import NotApplicable
 from ..._engine.findings import FAIL, FOREVER, WARN, Events, Examined, Finding, Note
@@ -21,6 +21,7 @@ from .targets import (
     version_subject,
     wrong_numbering,
 )
+from .topology import is_hosted
 from .update import (
     CLUSTER_VERSION,
     desired_version,
@@ -48,7 +49,7 @@ _OPERATOR_LOG = "oc logs -n openshift-cluster-version deployment/cluster-version
         "partial_history": "An earlier update was left for another before it completed.",
     },
     unfinished=("not_at_target", "wrong_numbering", "update_requested", "updating", "stalled", "release_not_accepted"),
-    uses=[CLUSTER_VERSIONS],
+    uses=[CLUSTER_VERSIONS, INFRASTRUCTURES],
     options={
         "start_seconds": Option(int, 90, "How long a wait allows for an upgrade that shows no sign of starting."),
         "stalled_minutes": Option(int, 180, "After how long an OpenShift 4 control-plane update counts as stalled."),
@@ -110,7 +111,9 @@ def _not_at_target(cluster: Cluster, run: Run, actual: Version, patience: float,
         remedy, patience = "Set upgrade_guard_target_version to the release that was meant.", 0
     elif actual == run.started_from:
         message += " That is the version from before the upgrade, so the control plane was never upgraded."
-    if cluster.platform == OPENSHIFT4 and patience:
+    if patience and is_hosted(cluster):
+        remedy = "Update the HostedCluster, on the management cluster or through the service that hosts this cluster."
+    elif patience and cluster.platform == OPENSHIFT4:
         remedy = "# See what is offered.\noc adm upgrade"
         if target.patch is not None:
             remedy = command("oc", "adm", "upgrade", f"--to={target}")

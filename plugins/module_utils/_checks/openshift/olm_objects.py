@@ -5,11 +5,14 @@ from __future__ import annotations
 import json
 from dataclasses import dataclass
 
-from ..._cluster.needs import Kind
-from ..._formats.objects import Json, annotations_of, dig, labels_of, name_of, namespace_of
+from ..._cluster.needs import Document, Kind
+from ..._formats.objects import Json, annotations_of, dig, entries, labels_of, name_of, namespace_of
+from .documents import not_understood, parse_json
 
 COPIED_FROM = "olm.copiedFrom"
 _API_VERSIONS = ("operators.coreos.com/v1alpha1",)
+_SUMMARY_FILE = "config/olm_operators.json"
+SUMMARY = Document("a summary of the installed operators", files=(_SUMMARY_FILE,))
 
 
 @dataclass(frozen=True)
@@ -23,6 +26,8 @@ class Operator:
     changed: str
     # The value of olm.maxOpenShiftVersion, as written.
     max_version: str | None
+    # Whether it comes from a summary, whose name need not be that of the object.
+    summarised: bool = False
 
 
 @dataclass(frozen=True)
@@ -61,6 +66,21 @@ def _max_version(annotations: dict[str, str]) -> str | None:
             if dig(entry, "type") == "olm.maxOpenShiftVersion":
                 return str(dig(entry, "value")).strip('"')
     return None
+
+
+def summarised_operators(text: str) -> list[Operator]:
+    """From Insights, which names each PACKAGE.NAMESPACE and keeps the phases that it went through."""
+    summaries = parse_json(text, _SUMMARY_FILE)
+    if not isinstance(summaries, list):
+        raise not_understood(_SUMMARY_FILE)
+    operators = []
+    for summary in summaries:
+        package, _, namespace = dig(summary, "name", "").rpartition(".")
+        for last in entries(summary, "csv_conditions")[-1:]:
+            name = ".".join(filter(None, (package, dig(summary, "version", ""))))
+            phase, message, changed = (dig(last, key, "") for key in ("phase", "message", "lastTransitionTime"))
+            operators.append(Operator(namespace, name, False, phase, message, changed, None, summarised=True))
+    return operators
 
 
 def _parse_plan(item: Json) -> InstallPlan:

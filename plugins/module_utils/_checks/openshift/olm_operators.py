@@ -6,15 +6,25 @@ from ..._cluster.evidence import Cluster
 from ..._cluster.kinds import CLUSTER_VERSIONS
 from ..._cluster.nodes import is_platform_namespace
 from ..._engine.check import OPENSHIFT4, PRE, Option, Run, cluster_check
+from ..._engine.errors import NotCarried
 from ..._engine.findings import FAIL, FOREVER, WARN, Events, Examined, Finding, Gap
 from ..._formats.text import command, excerpt, listed, sentence
 from ..._formats.versions import parse_version
 from .conditions import is_recent, lasting
-from .olm_objects import INSTALL_PLANS, OPERATORS, ORIGINAL_OPERATORS, InstallPlan, Operator
+from .olm_objects import (
+    INSTALL_PLANS,
+    OPERATORS,
+    ORIGINAL_OPERATORS,
+    SUMMARY,
+    InstallPlan,
+    Operator,
+    summarised_operators,
+)
 from .targets import assumption, compatible_series, is_numbered_for
 from .update import optional_cluster_version, update_under_way
 
 _SETTLED_PHASES = ("Succeeded", "Replacing", "Deleting")
+_ONLY_PHASES = "The source shows the operators' phases, but not their version limits or install plans."
 
 
 @cluster_check(
@@ -25,7 +35,7 @@ _SETTLED_PHASES = ("Succeeded", "Replacing", "Deleting")
         "approval_waiting": "An install plan waits for manual approval.",
     },
     platforms=(OPENSHIFT4,),
-    uses=[OPERATORS, INSTALL_PLANS, CLUSTER_VERSIONS],
+    uses=[OPERATORS, SUMMARY, INSTALL_PLANS, CLUSTER_VERSIONS],
     options={
         "failed_minutes": Option(int, 10, "For how long a failed operator only warns: a drain fails it briefly."),
         "install_minutes": Option(int, 30, "How long an operator may take to install."),
@@ -33,7 +43,10 @@ _SETTLED_PHASES = ("Succeeded", "Replacing", "Deleting")
 )
 def olm_operators(cluster: Cluster, run: Run) -> Events:
     """Operators installed by OLM allow the target, have not failed, and have no update waiting for approval."""
-    operators = _installed(cluster)
+    try:
+        operators, gap = _installed(cluster), cluster.coverage(OPERATORS).gap
+    except NotCarried as absent:
+        operators, gap = _summarised(cluster, absent), _ONLY_PHASES
     yield Examined(len(operators))
     for operator in operators:
         if run.phase == PRE and operator.max_version is not None:
@@ -41,8 +54,15 @@ def olm_operators(cluster: Cluster, run: Run) -> Events:
         if operator.phase not in _SETTLED_PHASES:
             yield from _unhealthy(cluster, run, operator)
     yield from _waiting_plans(cluster.optional(INSTALL_PLANS) or [], operators)
-    if gap := cluster.coverage(OPERATORS).gap:
+    if gap:
         yield Gap(gap)
+
+
+def _summarised(cluster: Cluster, absent: NotCarried) -> list[Operator]:
+    try:
+        return summarised_operators(cluster.document(SUMMARY))
+    except NotCarried:
+        raise absent from None
 
 
 def _installed(cluster: Cluster) -> list[Operator]:
@@ -81,6 +101,8 @@ def _unhealthy(cluster: Cluster, run: Run, operator: Operator) -> Events:
     message = f"{operator.name} has been in the phase {excerpt(operator.phase, 40) or 'None'}{lasting(seconds)}"
     message += f": {sentence(excerpt(operator.message))}" if operator.message else "."
     remedy = command("oc", "describe", "clusterserviceversion", operator.name, "-n", operator.namespace)
+    if operator.summarised:
+        remedy = command("oc", "get", "clusterserviceversions", "-n", operator.namespace)
     patience = FOREVER if recent or update_under_way(optional_cluster_version(cluster)) else 0
     yield Finding(code, status, _subject(operator), message, remedy, {"namespaces": [operator.namespace]}, patience)
 

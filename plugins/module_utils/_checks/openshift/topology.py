@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from ..._cluster.evidence import Cluster
 from ..._cluster.kinds import INFRASTRUCTURES
+from ..._engine.check import OPENSHIFT4
 from ..._formats.objects import Json, dig
 
 
@@ -14,4 +15,4 @@ def infrastructure(cluster: Cluster) -> Json:
 
 def is_hosted(cluster: Cluster) -> bool:
     """Whether the control plane runs in another cluster, which then manages the nodes too."""
-    return dig(infrastructure(cluster), "status.controlPlaneTopology") == "External"
+    return cluster.platform == OPENSHIFT4 and dig(infrastructure(cluster), "status.controlPlaneTopology") == "External"

@@ -159,7 +159,11 @@ def _unexplained(cluster_version: Json, run: Run, codes: set[str], blocking: set
         message = f"The cluster is not upgradeable to {run.target} ({excerpt(reason, 100) or 'Upgradeable=False'}): "
         evidence = {"operators": operators, "reason": reason}
         message += quoted(found, 1000) + assumption(run)
-        yield Finding("not_upgradeable", FAIL, CLUSTER_VERSION, message, "oc adm upgrade", evidence, _patience(found))
+        remedy = "oc adm upgrade"
+        if reason == "AdminAckRequired":
+            remedy = f'# Do what each gate asks, then set it to "true" in {ADMIN_ACKS.namespace}/{ADMIN_ACKS.name}.\n'
+            remedy += command("oc", "get", "configmap", ADMIN_GATES.name, "-n", ADMIN_GATES.namespace, "-o", "yaml")
+        yield Finding("not_upgradeable", FAIL, CLUSTER_VERSION, message, remedy, evidence, _patience(found))
 
 
 def _patience(found: Json) -> float:

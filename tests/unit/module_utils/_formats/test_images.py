@@ -2,6 +2,7 @@ import random
 
 import pytest
 
+from tests.unit.fuzzing import rounds
 from tests.unit.harness import load
 
 images = load("_formats.images")
@@ -58,7 +59,7 @@ def test_tags_match_by_whole_components():
 
 def test_generated_references_come_apart_as_they_were_put_together():
     rng = random.Random(1)
-    for _ in range(2000):
+    for _ in range(rounds(2000)):
         registry = rng.choice(["r.io", "r.io:443", "localhost", "host:5000", "10.0.0.1:80", "[fd00::1]"])
         path = "/".join(rng.choices(["a", "a.b", "a__b", "x--y", "5000", "library"], k=rng.randint(1, 4)))
         tag, digest = rng.choice(["", "5000", "v1.2-RC_3", "latest"]), rng.choice(["", A])
@@ -72,10 +73,10 @@ def test_noise_is_refused_or_normalises_once_and_for_all():
     rng = random.Random(2)
     pieces = [*"aZ0./:@-_ \n\u00e9", "docker.io", "index.", "Docker.IO", "library", "localhost", "app", "/", A]
     accepted = 0
-    for _ in range(20000):
+    for _ in range(rounds(20000)):
         text = "".join(rng.choices(pieces, k=rng.randint(0, 7)))
         if image := images.parse_image(text):
             accepted += 1
             assert images.parse_image(str(image)) == image, text
             assert images.compare_images(text, str(image), {}) == "same", text
-    assert accepted > 1000
+    assert accepted > rounds(1000)

@@ -115,3 +115,63 @@ def test_null_fields_never_raise():
     objects = [lock("Lease", 99), lock("ConfigMap", 99), crashing(static("etcd")), node("m2", master=True)]
     for variant in with_each_field_nulled(objects):
         assert ("internal_error", "error") not in codes(check(*variant, version="1.20.0"))
+
+
+@pytest.mark.parametrize(
+    ("name", "made", "status"),
+    [
+        ("kube-controller-manager", {}, "pass"),
+        ("kube-controller-manager", {"creationTimestamp": ago(hours=23.5)}, "fail"),
+        ("kube-controller-manager", {"owner": ("Operator", "db")}, "fail"),
+        ("kube-scheduler", {"namespace": "kube-system"}, "pass"),
+        ("kube-scheduler", {"namespace": "kube-system", "on": None}, "fail"),
+        ("kube-scheduler", {"namespace": "batch"}, "fail"),
+    ],
+)
+def test_a_lease_is_a_leftover_only_if_its_component_has_worked_since(name, made, status):
+    outcome = check(lock("Lease", 86400, name), pod(**{"owner": ("ReplicaSet", "web"), **made}))
+    assert outcome.status == status
+    assert ("leftover" in outcome.row()["reason"]) == (status == "pass")
+
+
+def test_the_two_locks_of_openshift_3_are_of_one_process():
+    locks = lock("ConfigMap", 2), lock("ConfigMap", 9000, "openshift-master-controllers")
+    assert check(*locks, version="3.11.0").status == "pass"
+
+
+def released(program, on, tag):
+    images = {program: f"registry.k8s.io/{program}:{tag}", "healthcheck": "registry.k8s.io/healthcheck:1.2.0"}
+    return pod(f"{program}-{on}", images, namespace="kube-system", on=on)
+
+
+def two_masters(first, second, served="1.34.3", layout="live", **intent):
+    pods = [released(program, "m1", first) for program in ("kube-apiserver", "kube-scheduler")]
+    pods += [released(program, "m2", second) for program in ("kube-apiserver", "kube-scheduler")]
+    source = MemorySource([*pods, released("etcd", "m1", "3.6.4-0")], served, {"/readyz": "ok"}, layout=layout)
+    return run_check(CHECK, source, **intent)
+
+
+def test_a_master_that_the_upgrade_passed_over():
+    finding = only(two_masters("v1.34.3", "v1.33.4", target="1.34"))
+    assert (finding.code, finding.status, finding.subject) == ("pod_outdated", "fail", "Node/m2")
+    assert "1.34.3 has not reached this node's API server (1.33.4) and scheduler (1.33.4)" in finding.message
+
+
+@pytest.mark.parametrize(
+    ("tags", "intent", "statuses"),
+    [
+        (("v1.34.3", "v1.34.3-rke2r1-build20251210"), {"target": "1.34.3"}, []),
+        (("v1.34.3", "v1.33.4"), {"phase": "pre", "target": "1.34"}, ["warn"]),
+        (("v1.34.3", "v1.34.1"), {}, ["warn"]),
+        (("v1.33.4", "v1.33.4"), {"target": "1.34", "served": "1.33.4"}, []),
+        (("v1.33.4", "v1.33.4"), {"target": "1.34", "served": "1.33.4", "node": "m2"}, ["fail"]),
+        # A capture takes its version from the kubelets, which may be all that was upgraded.
+        (("v1.33.4", "v1.33.4"), {"target": "1.34", "layout": "cluster-info-dump"}, ["fail", "fail"]),
+    ],
+)
+def test_static_pods_against_their_peers_and_the_target(tags, intent, statuses):
+    assert codes(two_masters(*tags, **intent)) == [("pod_outdated", status) for status in statuses]
+
+
+def test_undated_files_cannot_excuse_a_static_pod():
+    assert check(unready(static("etcd"), ago(seconds=0)), layout="saved").status == "unknown"

@@ -1,6 +1,6 @@
 import pytest
 
-from tests.unit.harness import MemorySource, codes, load, run_check
+from tests.unit.harness import MemorySource, ago, codes, load, run_check
 from tests.unit.module_utils._checks.core.builders import condition, node, only, with_each_field_nulled
 
 CHECK = load("_checks.core.node_health").node_health
@@ -80,3 +80,10 @@ def test_masters_were_unschedulable_before_3_9(minor, status):
 def test_null_fields_never_raise():
     for variant in with_each_field_nulled(managed("Working", "new", ready=False, taints=[{"key": "a"}])):
         assert ("internal_error", "error") not in codes(check(variant))
+
+
+@pytest.mark.parametrize(("phase", "minutes", "status"), [("pre", 1, "warn"), ("pre", 9, "fail"), ("post", 1, "fail")])
+def test_a_node_that_an_autoscaler_has_just_added(phase, minutes, status):
+    joining = node("n1", ready=False, since=ago(minutes=minutes))
+    joining["metadata"]["creationTimestamp"] = ago(minutes=minutes)
+    assert codes(check(joining, phase=phase)) == [("not_ready", status)]

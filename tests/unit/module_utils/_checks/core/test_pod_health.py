@@ -4,6 +4,7 @@ from tests.unit.harness import MemorySource, ago, codes, load, run_check
 from tests.unit.module_utils._checks.core.builders import (
     crashing,
     daemon_pod,
+    node,
     only,
     pod,
     unready,
@@ -135,3 +136,22 @@ def test_part_of_a_cluster(namespace, status):
 def test_null_fields_never_raise():
     for variant in with_each_field_nulled([crashing(system_pod()), restarted(6, 170, 5), unschedulable(pod())]):
         assert ("internal_error", "error") not in codes(check(*variant))
+
+
+def test_a_container_that_is_up_again_after_a_reboot_gets_time_to_prove_itself():
+    finding = only(check(restarted(12, died=170, lived=20)))
+    assert "is up again" in finding.message
+    assert finding.patience > 1200
+
+
+@pytest.mark.parametrize("namespace", ["calico-system", "cilium"])
+def test_the_network_plugin_is_the_platforms(namespace):
+    assert check(crashing(pod(namespace=namespace))).status == "fail"
+
+
+def test_only_nodes_can_show_that_a_saved_pod_has_not_waited_long():
+    def saved(*objects):
+        return run_check(CHECK, MemorySource(objects, layout="saved")).status
+
+    newest = unschedulable(system_pod(creationTimestamp=ago(seconds=0)))
+    assert (saved(newest), saved(newest, node("n1")), saved(system_pod())) == ("unknown", "pass", "pass")

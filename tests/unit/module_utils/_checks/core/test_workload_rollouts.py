@@ -8,6 +8,8 @@ from tests.unit.module_utils._checks.core.builders import (
     crashing,
     only,
     pod,
+    unready,
+    unschedulable,
     waiting,
     with_each_field_nulled,
     workload,
@@ -67,6 +69,16 @@ CASES = {
     "bad image": (
         [deployment(conditions=GIVEN_UP, replicas=2), waiting(web_pod(), "ImagePullBackOff"), web_pod(OLD, "b")],
         "stuck_image_pull",
+        "fail",
+    ),
+    "no room for the new pod": (
+        [deployment(conditions=MOVING, replicas=2), unschedulable(web_pod()), web_pod(OLD, "b")],
+        "stuck_scheduling",
+        "fail",
+    ),
+    "new pod never ready": (
+        [deployment(conditions=MOVING, replicas=2), unready(web_pod()), web_pod(OLD, "b")],
+        "stuck_not_ready",
         "fail",
     ),
     "given up": ([deployment(conditions=GIVEN_UP, updatedReplicas=0), web_pod(OLD)], "stalled", "fail"),
@@ -143,3 +155,16 @@ def test_saved_without_pods():
 def test_null_fields_never_raise(case):
     for variant in with_each_field_nulled(CASES[case][0]):
         assert ("internal_error", "error") not in codes(check(*variant))
+
+
+def test_an_istio_gateway_leaves_its_image_to_the_injector():
+    gateway = deployment()
+    gateway["spec"]["template"]["spec"]["containers"][0]["image"] = "auto"
+    assert check(gateway, web_pod("docker.io/istio/proxyv2:1.27.1")).status == "pass"
+
+
+@pytest.mark.parametrize(("revision", "status"), [("1", "warn"), ("2", "fail")])
+def test_a_users_deployment_that_never_worked_is_no_unfinished_rollout_for_having_been_scaled(revision, status):
+    broken = deployment(conditions=GIVEN_UP, readyReplicas=0)
+    broken["metadata"]["annotations"] = {"deployment.kubernetes.io/revision": revision}
+    assert codes(check(broken, crashing(web_pod()))) == [("stuck_crashing", status)]

@@ -151,3 +151,16 @@ def test_for_one_node_only_the_budgets_of_its_pods_count():
     (finding,) = before(budget(minAvailable=2), *PODS, node="a").findings
     assert (finding.code, finding.evidence["pods"]) == ("never_allows", ["web-1"])
     assert '"minAvailable": 1' in finding.remedy
+
+
+def test_longhorns_budgets_are_left_to_longhorn():
+    labels = {"longhorn.io/component": "instance-manager"}
+    own = budget(healthy=1, wanted=1, expected=1, selector={"matchLabels": labels})
+    (finding,) = before(own, pod("instance-manager", metadata={"labels": labels})).findings
+    assert (finding.code, finding.status) == ("never_allows", "warn")
+    assert "patch" not in finding.remedy
+
+
+def test_karpenter_drains_without_a_cordon():
+    leaving = node("a", taints=[{"key": "karpenter.sh/disrupted", "effect": "NoSchedule"}])
+    assert codes(run_check(CHECK, [leaving, node("b"), budget(), *PODS])) == [("never_allows", "fail")]

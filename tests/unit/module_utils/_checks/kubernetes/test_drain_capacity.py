@@ -94,3 +94,8 @@ def test_a_single_node_is_not_drained():
 @pytest.mark.parametrize("kind", ["Pod", "Node"])
 def test_a_partial_archive_is_unknown(kind):
     assert run_check(CHECK, archive([A, B, cpu("p", "a", 1)], partial=[kind]), "pre").status == "unknown"
+
+
+@pytest.mark.parametrize("labels", [{"eks.amazonaws.com/compute-type": "fargate"}, {"type": "virtual-kubelet"}])
+def test_serverless_pods_need_no_room_on_the_other_nodes(labels):
+    assert judge(A, B, node("f", labels=labels, allocatable={"cpu": "16"}), cpu("p", "f", 16)).status == "pass"

@@ -1,7 +1,15 @@
 import pytest
 
 from tests.unit.harness import MemorySource, ago, codes, run_check
-from tests.unit.module_utils._checks.kubernetes.builders import archive, check, openshift, signing_request, thing
+from tests.unit.module_utils._checks.kubernetes.builders import (
+    Coverage,
+    archive,
+    check,
+    node,
+    openshift,
+    signing_request,
+    thing,
+)
 
 CHECK = check("pending_csrs")
 CLIENT, SERVING = "kubernetes.io/kube-apiserver-client-kubelet", "kubernetes.io/kubelet-serving"
@@ -71,3 +79,27 @@ def test_the_grace_period_is_an_option():
 
 def test_an_archive_without_requests_is_unknown():
     assert run_check(CHECK, archive([], absent=["CertificateSigningRequest"])).status == "unknown"
+
+
+@pytest.mark.parametrize(
+    ("requests", "nodes", "found"),
+    [
+        ([csr(minutes=300)], [node("a")], ("abandoned", "warn")),
+        ([csr(minutes=300, signerName=SERVING)], [node("b")], ("abandoned", "warn")),
+        ([csr(minutes=300)], [node("b")], ("client_pending", "fail")),
+        ([csr(minutes=300)], [node("a", ready=False)], ("client_pending", "fail")),
+        ([csr(minutes=300), csr("again", 14)], [node("a")], ("client_pending", "fail")),
+    ],
+)
+def test_pending_requests_outlive_the_granted_one_and_the_machine(requests, nodes, found):
+    assert codes(run_check(CHECK, [*requests, *nodes])) == [found]
+
+
+@pytest.mark.parametrize(("has_unhealthy", "status"), [(True, "pass"), (False, "unknown")])
+def test_a_source_with_every_pending_request_is_enough(has_unhealthy, status):
+    gaps = {"CertificateSigningRequest": Coverage("Only some.", has_unhealthy=has_unhealthy)}
+    assert run_check(CHECK, MemorySource(gaps=gaps, layout="insights")).status == status
+
+
+def test_undated_files_grant_no_grace():
+    assert run_check(CHECK, MemorySource([csr(minutes=0)], layout="saved")).status == "unknown"

@@ -1,6 +1,6 @@
 import pytest
 
-from tests.unit.harness import ago, codes, run_check
+from tests.unit.harness import MemorySource, ago, codes, run_check
 from tests.unit.module_utils._checks.kubernetes.builders import archive, check, pod, thing
 
 CHECK = check("storage")
@@ -74,3 +74,11 @@ def test_a_stuck_detachment():
 @pytest.mark.parametrize("kind", ["Pod", "PersistentVolumeClaim", "VolumeAttachment"])
 def test_what_an_archive_lacks_is_unknown(kind):
     assert run_check(CHECK, archive([claim("Lost")], absent=[kind])).status == "unknown"
+
+
+@pytest.mark.parametrize(
+    "newest", [claim("Pending", creationTimestamp=ago(seconds=0)), attachment({}, creationTimestamp=ago(seconds=0))]
+)
+def test_undated_files_grant_no_grace(newest):
+    assert run_check(CHECK, [newest, user()]).status == "pass"
+    assert run_check(CHECK, MemorySource([newest, user()], layout="saved")).status == "unknown"

@@ -1,5 +1,6 @@
 import pytest
 
+from tests.fixtures.openshift import infrastructure
 from tests.unit.harness import MemorySource, codes, run_check
 from tests.unit.module_utils._checks.kubernetes.builders import MASTER, archive, check, node, openshift
 
@@ -22,6 +23,8 @@ def judge(server, *objects, phase="post", **intent):
         ("1.26.0", "v1.24.0", "1.27", "too_old_for_target"),
         ("1.27.0", "v1.25.0", "1.28", None),
         ("3.7.0", "v1.7.6+a08f5eeb62", "3.9", None),
+        ("3.10.0", "v1.10.0+b81c8f8", "3.11", None),
+        ("3.10.0", "v1.9.1+a0ce1bc657", "3.11", "too_old_for_target"),
     ],
 )
 def test_the_kubernetes_skew_policy(server, kubelet, target, code):
@@ -99,3 +102,16 @@ def test_a_node_without_a_version_is_unknown():
 
 def test_an_archive_with_only_some_nodes_is_unknown():
     assert run_check(CHECK, archive([node("a")], partial=["Node"])).status == "unknown"
+
+
+def test_the_node_pools_of_a_hosted_control_plane_may_trail_further():
+    hosted = openshift("4.18.1"), infrastructure(topology="External")
+    assert judge("1.31.6", *hosted, node("a", "v1.29.6"), phase="pre", target="4.19").status == "pass"
+    (finding,) = judge("1.31.6", *hosted, node("a", "v1.28.6"), phase="pre", target="4.19").findings
+    assert finding.code == "too_old_for_target"
+    assert "node pool" in finding.remedy
+
+
+def test_openshifts_release_is_named_beside_its_kubernetes():
+    (finding,) = judge("1.29.6", openshift("4.16.1"), node("a", "v1.28.6"), target="4.16").findings
+    assert finding.message.endswith("to 1.29, the Kubernetes of 4.16.")

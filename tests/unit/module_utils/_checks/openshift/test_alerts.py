@@ -3,7 +3,7 @@ import json
 import pytest
 
 from tests.fixtures.openshift import alert, clusterversion, querier_route
-from tests.unit.harness import MemorySource, codes, load, run_check
+from tests.unit.harness import MemorySource, ago, codes, load, run_check
 
 CHECK = load("_checks.openshift.alerts").alerts
 
@@ -89,3 +89,8 @@ def test_the_next_router_is_tried():
     for hosts, status in (("ab", "pass"), ("a", "error")):
         source = MemorySource([clusterversion(), querier_route(*hosts)], documents=documents)
         assert run_check(CHECK, source).status == status
+
+
+def test_an_alert_newer_than_the_captures_time_has_no_age():
+    (finding,) = archived("monitoring/alerts.json", answer(alert("A") | {"activeAt": ago(days=-1)})).findings
+    assert finding.message.startswith("The critical alert A is firing.")

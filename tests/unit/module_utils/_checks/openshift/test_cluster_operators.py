@@ -77,3 +77,10 @@ def test_missing_operators_are_no_pass():
     some = {"ClusterOperator": load("_cluster.source").Coverage("Only some were collected.")}
     assert check().status == "unknown"
     assert run_check(CHECK, MemorySource([clusterversion(), operator("dns")], gaps=some)).status == "unknown"
+
+
+def test_the_remedy_looks_first_where_the_operator_itself_runs():
+    network = operator("network", cond("Degraded", True))
+    others = ("openshift-cloud-network-config-controller", "openshift-host-network")
+    network["status"]["relatedObjects"] += [{"resource": "namespaces", "name": name} for name in others]
+    assert check(network).findings[0].remedy.endswith("-n openshift-network-operator")

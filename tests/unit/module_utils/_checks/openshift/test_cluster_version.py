@@ -2,7 +2,7 @@ import math
 
 import pytest
 
-from tests.fixtures.openshift import clusterversion, cond
+from tests.fixtures.openshift import clusterversion, cond, infrastructure
 from tests.unit.harness import MemorySource, ago, codes, load, run_check
 
 CHECK = load("_checks.openshift.cluster_version").cluster_version
@@ -135,3 +135,9 @@ def test_an_older_partial_entry_only_warns():
 
 def test_a_cluster_version_without_a_status_is_no_pass():
     assert check({"kind": "ClusterVersion", "metadata": {"name": "version"}}, "4.15").status == "unknown"
+
+
+def test_a_hosted_control_plane_is_not_updated_from_inside():
+    (finding,) = run_check(CHECK, [clusterversion(), infrastructure(topology="External")], "post", "4.16.2").findings
+    assert finding.code == "not_at_target"
+    assert "HostedCluster" in finding.remedy

@@ -1,3 +1,5 @@
+import json
+
 import pytest
 
 from tests.fixtures.openshift import clusterversion, csv, install_plan
@@ -68,3 +70,18 @@ def test_only_a_plan_with_work_left_is_waiting():
     plans = [install_plan("done", ["db.v1"]), install_plan("a", ["db.v2"]), install_plan("b", ["db.v2"])]
     outcome = check(csv("db.v1"), *plans, install_plan("approved", ["web.v1"], approved=True))
     assert codes(outcome) == [("approval_waiting", "warn")]
+
+
+def insights(summary):
+    faults = dict.fromkeys(("ClusterServiceVersion", "InstallPlan"), load("_engine.errors").NotCarried("None."))
+    documents = {"config/olm_operators.json": json.dumps(summary)} if summary else {}
+    return check(layout="insights", faults=faults, documents=documents)
+
+
+def test_the_summary_in_insights_shows_the_last_phase_but_cannot_pass():
+    phases = [{"phase": phase, "lastTransitionTime": ago(days=1)} for phase in ("Succeeded", "Failed")]
+    summary = {"name": "db.example.openshift-db", "version": "v1.2.0", "csv_conditions": phases}
+    outcome = insights([summary, {"name": "fine.team", "csv_conditions": phases[::-1]}])
+    assert codes(outcome) == [("not_carried", "unknown"), ("operator_failed", "fail")]
+    assert outcome.findings[0].subject == "ClusterServiceVersion/openshift-db/db.example.v1.2.0"
+    assert (insights(None).status, insights({"not": "a list"}).status) == ("unknown", "error")

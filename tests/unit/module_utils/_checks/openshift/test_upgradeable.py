@@ -115,3 +115,8 @@ def test_manual_credentials(objects, blocked):
 def test_removed_network_plugins(plugin, current, target, blocked):
     outcome = check(network(plugin), cluster=clusterversion(current), target=target)
     assert codes(outcome) == ([("network_removed", "fail")] if blocked else [])
+
+
+def test_a_gate_that_only_the_cluster_version_shows_says_where_to_acknowledge_it():
+    gated = clusterversion("4.15.3", cond("Upgradeable", False, "Read the article", "AdminAckRequired"))
+    assert "openshift-config/admin-acks" in check(cluster=gated).findings[0].remedy
