@@ -25,7 +25,7 @@ class ActionModule(ClusterAction):
         for warning in unknown_warnings(task_vars):
             self._display.warning(warning)
         carried = carried_by_cluster(task_vars).get(safe_name(host))
-        with self._task_environment():
+        with self._task_environment(), self._relayed_warnings():
             result = check_member(host, settings, mistakes, carried, lambda line: self.show_progress(f"{host}: {line}"))
         return {**result, "changed": False}
 

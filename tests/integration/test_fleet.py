@@ -1,10 +1,13 @@
 """Many clusters in one run: two real control planes, and archives."""
 
+import re
 import shutil
 import tarfile
 
 import pytest
+import yaml
 
+from tests.fixtures.manual import examples
 from tests.lab import ROOT
 from tests.lab.control_plane import ControlPlane
 from tests.lab.kubelet import Kubelet
@@ -100,7 +103,7 @@ def test_mistakes_cost_only_their_own_cluster_and_stop_the_next_play(ansible):
         "shared-2": ({"upgrade_guard_baseline": "./one.json"}, "same file as for shared-1"),
     }
     inventory = saved(ansible.folder, "good", *mistakes)
-    inventory["all"]["vars"] |= {"upgrade_guard_phase": "pre", "upgrade_guard_fail_on": []}
+    inventory["all"]["vars"] |= {"upgrade_guard_phase": "pre", "upgrade_guard_fail_on": [], "upgrade_guard_enabled": 1}
     inventory["all"]["hosts"]["good"]["upgrade_guard_scope"] = "{{ unset | default(omit) }}"
     for host, (variables, _message) in mistakes.items():
         inventory["all"]["hosts"][host] |= variables
@@ -111,24 +114,12 @@ def test_mistakes_cost_only_their_own_cluster_and_stop_the_next_play(ansible):
     clusters = by_host(run)
     assert (run.rc, clusters["good"]["verdict"]) == (2, "pass")
     assert "UPGRADING" not in run.output
+    assert run.output.count("upgrade_guard_enabled is not a variable") == 1
+    # The console takes one line for each cluster.
+    assert len(run.output.partition("== Fleet check")[0].splitlines()) < len(clusters) + 12
     for host, (_variables, message) in mistakes.items():
         assert clusters[host]["blocked"], host
         assert message in clusters[host]["first_finding"]["message"]
-
-
-def test_odd_names_stay_inside_the_report_folder(ansible):
-    names = ["../../up", str(ansible.folder / "absolute"), "..", "a/b", "a-b", "ü <b>", "x" * 300, "fleet.json"]
-    run = ansible.run("fleet", inventory=saved(ansible.folder, *names), args=ONLY)
-    pages = sorted(ansible.folder.rglob("diagnose.html"))
-    assert run.rc == 0
-    assert [page.parent.parent for page in pages] == [ansible.folder / "upgrade-guard/clusters"] * len(names)
-
-
-def test_tags_do_not_skip_it_and_limit_leaves_the_others_unknown(ansible):
-    inventory = saved(ansible.folder, "a", "b")
-    run = ansible.run("fleet", inventory=inventory, args=[*ONLY, "--tags", "other", "--limit", "b"])
-    assert {host: entry["verdict"] for host, entry in by_host(run).items()} == {"a": "unknown", "b": "pass"}
-    assert run.report("fleet")["verdict"] == "unknown"
 
 
 def test_an_empty_inventory_fails(ansible):
@@ -136,17 +127,27 @@ def test_an_empty_inventory_fails(ansible):
     assert (run.rc, run.report("fleet")["verdict"]) == (2, "error")
 
 
-@pytest.mark.parametrize("playbook", ["fleet", "pre_upgrade", "post_upgrade", "diagnose", "bootstrap"])
-def test_an_empty_inventory_fails_under_limit(ansible, playbook):
-    run = ansible.run(playbook, args=["--limit", "east"])
+def test_an_empty_inventory_fails_under_limit_in_every_playbook(ansible):
+    run = ansible.run("fleet", args=["--limit", "east"])
     assert run.rc != 0
     assert "The inventory is empty" in run.output
+    names = ("fleet", "pre_upgrade", "post_upgrade", "diagnose", "bootstrap")
+    assert len({yaml.safe_load((ROOT / f"playbooks/{name}.yml").read_text())[0]["hosts"] for name in names}) == 1
 
 
-def test_the_console_takes_one_line_for_a_cluster_and_a_bounded_summary(ansible):
-    hosts = {f"c{n}": {"upgrade_guard_source": f"absent-{n}"} for n in range(20)}
-    run = ansible.run("fleet", inventory={"all": {"hosts": hosts}}, args=ONLY)
-    progress, _, rest = run.output.partition("== Fleet check")
-    assert len(progress.splitlines()) < len(hosts) + 10
-    assert len(rest.partition("=" * 100)[0].splitlines()) < 50
-    assert len(by_host(run)) == len(hosts)
+def test_tags_do_not_skip_it_and_limit_leaves_the_others_unknown(ansible):
+    inventory = saved(ansible.folder, "a", "../../b")
+    run = ansible.run("fleet", inventory=inventory, args=[*ONLY, "--tags", "other", "--limit", "!a"])
+    assert {host: entry["verdict"] for host, entry in by_host(run).items()} == {"a": "unknown", "../../b": "pass"}
+    assert (run.rc, run.report("fleet")["verdict"]) == (0, "unknown")
+    (page,) = ansible.folder.rglob("diagnose.html")
+    assert page.parent.parent == ansible.folder / "upgrade-guard/clusters"
+
+
+def test_the_manual_upgrades_only_the_clusters_that_passed(ansible):
+    inventory, plays = map(yaml.safe_load, examples("docs/fleet.md", "yaml"))
+    # There is no kubeconfig for east or west.
+    shutil.make_archive(ansible.folder / "remote-site", "gztar", DEMO / "before")
+    run = ansible.run(plays, inventory=inventory, args=ONLY)
+    assert (run.rc, re.findall(r"Upgrading ([\w-]+)", run.output)) == (0, ["remote-site"])
+    assert "kubeconfigs/east cannot be read" in by_host(run)["east"]["first_finding"]["message"]

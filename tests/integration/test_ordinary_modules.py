@@ -5,6 +5,8 @@ import sys
 
 import pytest
 
+from tests.unit.harness import load
+
 CUSTOM = {"id": "named", "kind": "Namespace", "assert": "metadata.name", "message": "No name.", "remedy": "Name it."}
 
 
@@ -66,15 +68,24 @@ def tls_secret(control_plane):
 
 @pytest.mark.usefixtures("tls_secret")
 def test_a_missing_library_is_named(control_plane, ansible):
-    libraries = {"kubernetes": "kubernetes", "jmespath": "jmespath", "openshift": "openshift"}
-    libraries |= {"cryptography": "cryptography", "yaml": "PyYAML"}
+    # The client brings urllib3 with it.
+    absent = {"kubernetes": ["kubernetes", "urllib3"]} | {
+        name: [name] for name in ("openshift", "jmespath", "cryptography")
+    }
     args = {"kubeconfig": str(control_plane.kubeconfig), "custom_checks": [CUSTOM], "only": ["named", "certificates"]}
     play = {"hosts": "all", "gather_facts": False, "tasks": [{"upgrade_guard.cluster.cluster_checks": args}]}
-    inventory = inventory_of(**{module: python_without(ansible.folder, module) for module in libraries})
+    inventory = inventory_of(**{library: python_without(ansible.folder, *names) for library, names in absent.items()})
 
     lines = ansible.run([play], inventory=inventory).output.splitlines()
 
-    for module, library in libraries.items():
-        (line,) = [line for line in lines if line.startswith(f"fatal: [{module}]")]
-        message = json.loads(line.partition("=> ")[2])["msg"]
-        assert f"Failed to import the required Python library ({library})" in message
+    for library in absent:
+        (line,) = [line for line in lines if line.startswith(f"fatal: [{library}]")]
+        assert (
+            f"Failed to import the required Python library ({library})" in json.loads(line.partition("=> ")[2])["msg"]
+        )
+
+
+def test_so_is_pyyaml_for_a_saved_file(monkeypatch):
+    monkeypatch.setitem(sys.modules, "yaml", None)
+    with pytest.raises(load("_engine.errors").Unreadable, match=r"the required Python library \(PyYAML\)"):
+        load("_formats.documents").load_documents("kind: &anchor Node", "nodes.yaml")

@@ -65,21 +65,45 @@ def test_the_tarball_holds_the_product_and_nothing_else(tarball):
     with tarfile.open(tarball) as archive:
         files = {member.name for member in archive if not member.isdir()}
     wanted = {name for name in source_files() if name.partition("/")[0] in SHIPPED}
+    wanted -= {name for name in wanted if "/." in name or name.endswith(".pyc")}
     assert files == wanted | {"FILES.json", "MANIFEST.json"}
     assert {name.partition("/")[0] for name in files} == SHIPPED
 
 
-@pytest.mark.parametrize("installation", ["from_tarball", "from_git"])
-def test_the_playbooks_run_by_their_full_names(installation, request):
-    ansible = request.getfixturevalue(installation)
+def on_saved_cluster(ansible):
     saved = ansible.folder / "collections" / INSTALLED / "examples/demo/before"
-    variables = {"upgrade_guard_source": saved, "upgrade_guard_only": "daemonset_images"}
+    return {"upgrade_guard_source": saved, "upgrade_guard_only": "daemonset_images"}
+
+
+def test_the_playbooks_run_by_their_full_names(from_tarball):
     for playbook in ("pre_upgrade", "post_upgrade", "diagnose", "fleet"):
-        run = ansible.run(playbook, inventory="east," if playbook == "fleet" else None, extra_vars=variables)
+        inventory = "east," if playbook == "fleet" else None
+        run = from_tarball.run(playbook, inventory=inventory, extra_vars=on_saved_cluster(from_tarball))
         assert (run.rc, run.report(playbook)["verdict"]) == (0, "pass")
-        assert (ansible.folder / f"upgrade-guard/{playbook}.html").exists()
+        assert (run.folder / f"upgrade-guard/{playbook}.html").exists()
     # It has neither hosts nor a log bundle, and gets as far as saying so.
-    assert ansible.run("bootstrap").report("bootstrap")["findings"][0]["code"] == "nothing_examined"
+    assert from_tarball.run("bootstrap").report("bootstrap")["findings"][0]["code"] == "nothing_examined"
+
+
+def test_git_installs_the_same_files_and_they_run(from_git, from_tarball):
+    def files(ansible):
+        collection = ansible.folder / "collections" / INSTALLED
+        return {path.relative_to(collection) for path in collection.rglob("*.*") if path.suffix != ".pyc"}
+
+    assert files(from_git) == files(from_tarball)
+    run = from_git.run("pre_upgrade", extra_vars=on_saved_cluster(from_git))
+    assert (run.rc, run.report("pre_upgrade")["verdict"]) == (0, "pass")
+
+
+def test_an_installed_hook_finds_its_collection_from_ansible_2_9(from_tarball, tmp_path):
+    hook = from_tarball.folder / "collections" / INSTALLED / "hooks/openshift_node_upgrade_post_hook.yml"
+    upgrader = Ansible(tmp_path, "2.9")
+    del upgrader.env["ANSIBLE_COLLECTIONS_PATH"]
+    host = {"ansible_connection": "local", "upgrade_guard_host_root": tmp_path / "home"}
+    host |= on_saved_cluster(from_tarball) | {"upgrade_guard_ansible_playbook": from_tarball.bin / "ansible-playbook"}
+    play = {"hosts": "all", "gather_facts": False, "tasks": [{"include_tasks": hook}]}
+    run = upgrader.run([play], inventory={"all": {"hosts": {"master-1": host}}})
+    assert (run.rc, run.report(f"hooks/master-1/{hook.stem}")["verdict"]) == (0, "pass")
 
 
 def test_galaxy_importer_accepts_it(tarball, tmp_path):

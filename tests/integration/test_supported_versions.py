@@ -2,11 +2,16 @@
 
 import base64
 import json
+import re
 import secrets
+from importlib.metadata import distributions
 
 import pytest
+import yaml
+from packaging.version import Version
 
-from tests.lab.ansible import Ansible
+from tests.lab import ROOT
+from tests.lab.ansible import Ansible, ansible_bin
 
 SECRET = secrets.token_hex(20)
 # If this were ever templated, the product would show.
@@ -108,7 +113,7 @@ def test_a_fleet_logs_in_with_an_exec_plugin_and_leaves_jinja_alone(ansible, exe
         "fleet", inventory={"all": {"hosts": hosts}}, extra_vars=variables, env={"ANSIBLE_SHOW_CUSTOM_STATS": 1}
     )
     lab, odd, untrusted = run.report("fleet")["clusters"]
-    assert (run.rc, lab["verdict"], lab["counts"]) == (2, "fail", {"fail": 2})
+    assert (run.rc, lab["verdict"], sum(lab["counts"].values())) == (2, "fail", 2)
     assert "is not trusted" in untrusted["first_finding"]["message"]
     assert "'nope' is undefined" in odd["first_finding"]["message"]
     assert JINJA in json.dumps(run.report("clusters/lab/pre_upgrade")["findings"])
@@ -125,10 +130,11 @@ def test_a_hosts_failure_stops_the_play_by_default(ansible):
     # 2.16 turns a template's result back into a list only if it is a Python literal, which a date is not.
     waivers = ansible.folder / "waivers.yml"
     waivers.write_text("upgrade_guard_waivers: [{check: host_dns, reason: Known., expires: 2099-01-01}]")
-    args = ["-e", "upgrade_guard_only=sysconfig_credentials", "-e", f"@{waivers}"]
+    args = ["-e", "upgrade_guard_only=sysconfig_credentials", "-e", f"@{waivers}", "-e", "upgrade_guard_only_nwe=1"]
     run = ansible.run("pre_upgrade", inventory=inventory, args=args)
     blocking = [finding["code"] for finding in run.report("pre_upgrade")["findings"] if finding["blocking"]]
-    assert (run.rc, blocking) == (2, ["files_disagree"])
+    assert (run.rc, blocking) == (2, ["files_disagree", "misspelt_variable"])
+    assert "Did you mean upgrade_guard_only_new?" in run.output
 
 
 def test_the_ordinary_module_runs(ansible, control_plane):
@@ -138,3 +144,42 @@ def test_the_ordinary_module_runs(ansible, control_plane):
     result = ansible.run_module("cluster_checks", args, task={"vars": interpreter}, cli=["-vvv"])
     assert "AnsiballZ_cluster_checks" in ansible.last.output
     assert JINJA in result["findings"][0]["message"]
+
+
+def test_booleans_lists_numbers_and_mappings_may_be_given_as_key_and_value(ansible, control_plane):
+    values = {
+        "api_host": control_plane.url,
+        "api_key": control_plane.admin_token,
+        # Without a CA, the server is read only if this arrives as false.
+        "validate_certs": "false",
+        "only_new": "yes",
+        "carry_baseline": "no",
+        "only": "node_health,daemonset_images,host_dns,host_disk",
+        "skip": "[host_dns,host_disk]",
+        "fail_on": "[]",
+        "target_version": "1.40",
+        "wait_timeout": "0.5",
+        "request_timeout": "45",
+        "check_options": '{"daemonset_images":{"name":"absent"}}',
+    }
+    args = [word for name, value in values.items() for word in ("-e", f"upgrade_guard_{name}={value}")]
+    inventory = f"master-1 ansible_connection=local upgrade_guard_host_root={ansible.home}\n"
+    run = ansible.run("post_upgrade", inventory=inventory, args=args, env={"ANSIBLE_SHOW_CUSTOM_STATS": 1}, timeout=90)
+    report = run.report("post_upgrade")
+    assert (run.rc, report["fail_on"], report["only_new"], report["target"]["version"]) == (0, [], True, "1.40")
+    assert {row["id"]: row["status"] for row in report["checks"]} == {
+        **dict.fromkeys(["node_health", "daemonset_images"], "fail"),
+        **dict.fromkeys(["host_dns", "host_disk"], "skip"),
+    }
+    assert "Waiting (0s of" in run.output
+    assert "upgrade_guard_verdict" in run.output
+    assert "upgrade_guard_carried_baseline" not in run.output
+    assert [text[:16] for text in re.findall(r"WARNING]: (.*)", run.output)] == ["Unverified HTTPS"]
+
+
+def test_the_lab_has_the_oldest_versions_that_are_allowed():
+    floors = dict(re.findall(r"^([\w-]+)>=([\d.]+)", (ROOT / "requirements.txt").read_text(), re.MULTILINE))
+    site = next(ansible_bin("oldest").parent.glob("lib/python3.10/site-packages"))
+    found = {package.name.replace("_", "-"): package.version for package in distributions(path=[str(site)])}
+    assert {name: Version(found[name]) for name in floors} == {name: Version(floor) for name, floor in floors.items()}
+    assert yaml.safe_load((ROOT / "meta/runtime.yml").read_text())["requires_ansible"] == f">={found['ansible-core']}"

@@ -6,6 +6,7 @@ import ast
 import difflib
 import json
 import math
+import re
 from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
@@ -13,6 +14,7 @@ from .._formats.text import bounded
 from .errors import BadInput
 
 _BOOLEANS = dict.fromkeys(("true", "yes", "on", "1"), True) | dict.fromkeys(("false", "no", "off", "0"), False)
+_DATE_REPR = re.compile(r"datetime\.date(?:time)?\((\d+), (\d+), (\d+)[^()]*\)")
 
 
 def as_list(value: Any, name: str) -> list[Any]:
@@ -32,7 +34,7 @@ def as_names(value: Any, name: str, choices: Sequence[str] | None = None) -> lis
         value = ",".join(value) if value[0].startswith("[") else value
     if isinstance(value, str) and value.strip().startswith("[") and value.strip().endswith("]"):
         value = [part.strip(" '\"") for part in value.strip()[1:-1].split(",") if part.strip()]
-    names = [str(item) for item in as_list(value, name)]
+    names = [str(item).strip() for item in as_list(value, name)]
     return names if choices is None else [as_choice(item, name, choices) for item in names]
 
 
@@ -93,12 +95,17 @@ def suggestion(wrong: str, choices: Iterable[str]) -> str:
 def _structured(value: Any, name: str) -> Any:
     if not (isinstance(value, str) and value.lstrip().startswith(("[", "{"))):
         return value
-    for parse in (json.loads, ast.literal_eval):
+    for parse in (json.loads, _python_literal):
         try:
             return parse(value.strip())
         except (ValueError, SyntaxError, TypeError, RecursionError):
             continue
     raise BadInput(f"{name} starts like a list or a mapping, but is not valid JSON.", "Pass it with -e @FILE.")
+
+
+def _python_literal(text: str) -> Any:
+    """Before 2.19, Ansible hands over a templated list or mapping as its repr if it holds an unquoted date."""
+    return ast.literal_eval(_DATE_REPR.sub(lambda date: "'{}-{:0>2}-{:0>2}'".format(*date.groups()), text))
 
 
 def _shown(value: Any) -> str:

@@ -9,6 +9,7 @@ from __future__ import annotations
 import contextlib
 import os
 import sys
+import warnings
 from collections.abc import Iterator, Mapping
 from typing import Any
 
@@ -42,7 +43,7 @@ class ClusterAction(GuardAction):
                     raise
                 return self._borrow(task_vars, missing)
 
-        with self._task_environment():
+        with self._task_environment(), self._relayed_warnings():
             return finish(
                 params,
                 lambda: with_problem(run_named(self.module, params, progress=self.show_progress, login=login), problem),
@@ -60,6 +61,14 @@ class ClusterAction(GuardAction):
         finally:
             os.environ.clear()
             os.environ.update(original)
+
+    @contextlib.contextmanager
+    def _relayed_warnings(self) -> Iterator[None]:
+        """As of unverified TLS. Before 2.19, a worker's thread that writes to standard error hangs for ever."""
+        with warnings.catch_warnings(record=True) as caught:
+            yield
+        for message in dict.fromkeys(str(warning.message) for warning in caught):
+            self._display.warning(message)
 
     def _is_controller(self, task_vars: Json) -> bool:
         if self._connection.transport != "local" or self._connection.become:

@@ -1,0 +1,6 @@
+---
+galaxy_info:
+  standalone: false
+  description: Check that it is safe to upgrade
+# Ansible would skip a second use in one play.
+allow_duplicates: true
