@@ -120,7 +120,7 @@ def test_the_table_of_removed_flags_agrees_with_real_kubelets():
         kubelet = shutil.which("kubelet", path=kubernetes_bin(f"1.{minor}"))
         usage = subprocess.run([kubelet, "--help"], capture_output=True, text=True)
         known = {word for line in (usage.stdout + usage.stderr).splitlines() for word in line.split()[:1]}
-        # --one-output came after 1.17.
+        later = ("--one-output", "--experimental-logging-sanitization")  # than 1.17
         assert {flag for flag in removed if flag in known} == {
-            flag for flag, since in removed.items() if since > (1, minor) and flag != "--one-output"
+            flag for flag, since in removed.items() if since > (1, minor) and flag not in later
         }

@@ -7,9 +7,10 @@ import shutil
 import subprocess
 from pathlib import Path
 
+from tests.lab import require
 from tests.unit.harness import load, write_files
 
-SHELLS = ["dash", "bash", *(["busybox"] if shutil.which("busybox") else [])]
+SHELLS = ["dash", "bash", "busybox"]
 TEXT_TOOLS = "awk base64 cat date grep gzip head readlink sed sleep sort tail timeout tr"
 
 KUBEADM_NODE = {"/var/lib/kubelet/config.yaml": "kind: KubeletConfiguration\n", "/etc/kubernetes/manifests": None}
@@ -48,6 +49,7 @@ def only_finding(result):
 
 class StagedHost:
     def __init__(self, folder: Path, files=None, shell="dash", hostname="host1"):
+        require(shutil.which(shell), shell, f"install {shell}")
         self.root, self.bin = folder / "root", folder / "bin"
         self.root.mkdir(parents=True)
         self.bin.mkdir()

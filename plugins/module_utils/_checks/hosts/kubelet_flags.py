@@ -3,16 +3,19 @@
 from __future__ import annotations
 
 _BY_MINOR = {
+    21: "bootstrap-checkpoint-path enable-cadvisor-json-endpoints",
+    22: "chaos-chance redirect-container-streaming",
+    23: "experimental-bootstrap-kubeconfig seccomp-profile-root",
     24: "network-plugin network-plugin-mtu cni-bin-dir cni-cache-dir cni-conf-dir docker-endpoint "
-    "image-pull-progress-deadline dynamic-config-dir non-masquerade-cidr",
+    "image-pull-progress-deadline dynamic-config-dir non-masquerade-cidr docker docker-env-metadata-whitelist "
+    "docker-only docker-root docker-tls docker-tls-ca docker-tls-cert docker-tls-key really-crash-for-testing "
+    "experimental-check-node-capabilities-before-mount experimental-logging-sanitization",
+    25: "experimental-kernel-memcg-notification",
     26: "add-dir-header alsologtostderr log-backtrace-at log-dir log-file log-file-max-size logtostderr "
     "one-output skip-headers skip-log-headers stderrthreshold",
     27: "container-runtime master-service-namespace",
+    30: "azure-container-registry-config",
     31: "keep-terminated-pod-volumes iptables-drop-bit iptables-masquerade-bit",
-    # These went earlier. 1.33 is the oldest kubelet that was seen to refuse them.
-    33: "azure-container-registry-config bootstrap-checkpoint-path enable-cadvisor-json-endpoints "
-    "experimental-bootstrap-kubeconfig experimental-check-node-capabilities-before-mount "
-    "experimental-kernel-memcg-notification redirect-container-streaming seccomp-profile-root",
     34: "cloud-config register-schedulable",
     35: "pod-infra-container-image",
 }

@@ -7,7 +7,7 @@ import re
 from ..._engine.check import Run
 from ..._engine.errors import BadInput
 from ..._engine.findings import FAIL, WARN, Events, Examined, Finding, Gap, Note
-from ..._formats.text import bounded, command, excerpt
+from ..._formats.text import bounded, command, excerpt, listed
 from ..._formats.versions import Version
 from ..._host import probes
 from ..._host.evidence import Host
@@ -90,25 +90,31 @@ def judge_images(host: Host) -> Events:
         host.require_access("images")
         yield Gap("Neither oreg_url nor the host's configuration says where images come from.", "Set oreg_url.")
     asked = [probe for kind in ("given", "release", "kubeadm") for probe in host.commands(f"image {kind} ")]
-    yield from each_of(_judge(host, probe) for probe in asked)
+    absent: list[str] = []
+    yield from each_of([*(_judge(host, probe, absent) for probe in asked), _unavailable(host, absent)])
 
 
-def _judge(host: Host, probe: str) -> Events:
+def _unavailable(host: Host, images: list[str]) -> Events:
+    if images:
+        yield Finding(
+            "image_unavailable",
+            WARN if installer_ignores(host, "docker_image_availability") else FAIL,
+            host.subject("images"),
+            f"Neither the host nor the registry has {listed(images, 4)}. The upgrade will stop at the first pull.",
+            f"# Correct the target, or mirror the images. Then check on {host.name}:\n"
+            + command("skopeo", "inspect", f"docker://{images[0]}"),
+            {"nodes": [host.hostname], "images": images, "count": len(images)},
+        )
+
+
+def _judge(host: Host, probe: str, absent: list[str]) -> Events:
     _, kind, image = probe.split(" ", 2)
     output = host.output(probe)
     if output.status == 0:
         yield Examined(1)
     elif re.search(r"manifest unknown|name unknown|repo not found|(code|status:?) 404", output.text, re.IGNORECASE):
         yield Examined(1)
-        yield Finding(
-            "image_unavailable",
-            WARN if installer_ignores(host, "docker_image_availability") else FAIL,
-            host.subject(image),
-            f"The image {image} is not on the host, and its registry does not have it. The upgrade will stop at it.",
-            f"# Correct the target, or mirror the image. Then check on {host.name}:\n"
-            + command("skopeo", "inspect", f"docker://{image}"),
-            {"nodes": [host.hostname]},
-        )
+        absent.append(image)
     else:
         reasons = {
             _NOT_LOCAL: "their names give no registry, and none that the host searches offered them",

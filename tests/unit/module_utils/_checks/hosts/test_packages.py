@@ -1,9 +1,12 @@
 """rpm, dpkg, apt and skopeo are stand-ins here, and the repository metadata is written by the tests."""
 
 import gzip
+import lzma
+import shutil
 
 import pytest
 
+from tests.lab import require
 from tests.unit.harness import codes
 from tests.unit.staged_host import (
     KUBEADM_MASTER,
@@ -67,6 +70,16 @@ def test_dnf_metadata_is_read_without_dnf(tmp_path):
     assert status(staged.check("host_packages", target_version="1.34.3")) == "warn"
 
 
+def test_metadata_counts_only_if_the_host_can_unpack_it(tmp_path):
+    primary = lzma.compress(b'<location href="kubelet-1.34.2-1.x86_64.rpm"/>')
+    files = {"/etc/yum.repos.d/k.repo": "[k]\n", f"/var/cache/libdnf5/k-{'0' * 16}/repodata/a-primary.xml.xz": primary}
+    staged = StagedHost(tmp_path, KUBEADM_NODE | files).tools(rpm="echo kubelet 1.33.4")
+    assert status(staged.check("host_packages", target_version="1.34")) == "unknown"
+    require(shutil.which("busybox"), "busybox", "install busybox")
+    (staged.bin / "xz").symlink_to(shutil.which("busybox"))
+    assert status(staged.check("host_packages", target_version="1.34")) == "pass"
+
+
 def test_an_assumed_target_asks_no_repository_and_no_registry(tmp_path):
     result = openshift(tmp_path).check("host_packages")
     assert (status(result), (tmp_path / "asked").exists()) == ("pass", False)
@@ -76,7 +89,7 @@ def test_an_assumed_target_asks_no_repository_and_no_registry(tmp_path):
 @pytest.mark.parametrize(
     ("skopeo", "verdict", "words"),
     [
-        ('case $3 in *-node:*) echo "manifest unknown" >&2; exit 1;; esac', "fail", "ose-node:v3.10 is not on"),
+        ('case $3 in *ode:*|*pod:*) echo "manifest unknown" >&2; exit 1;; esac', "fail", "ose-node:v3.10 and "),
         ("echo no route to host >&2; exit 1", "unknown", "no route to host"),
         (None, "unknown", "no skopeo command"),
     ],
@@ -175,7 +188,7 @@ def test_kubeadms_images_come_from_the_registry_in_use(tmp_path):
     assert status(staged.check("host_packages", target_version="1.33.5")) == "pass"
     staged.tools(skopeo='case $3 in *proxy*) echo "manifest unknown" >&2; exit 1;; esac')
     finding = only_finding(staged.check("host_packages", target_version="1.33.5"))
-    assert finding["id"] == "host_packages:image_unavailable:host1:m.lab.test/k8s/kube-proxy:v1.33.5"
+    assert finding["evidence"]["images"] == ["m.lab.test/k8s/kube-proxy:v1.33.5"]
 
 
 def test_rhcos_has_no_packages_to_check_and_a_missing_rpm_is_named(tmp_path):
