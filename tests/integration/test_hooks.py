@@ -1,11 +1,14 @@
 """The hooks, included by real Ansible 2.7, 2.9 and later as each upgrader does, against a real control plane."""
 
+import json
 import secrets
 import shlex
+import textwrap
 from pathlib import Path
 from urllib.parse import unquote
 
 import pytest
+from ansible.parsing.vault import VaultLib, VaultSecret
 
 from tests.fixtures import upgraders
 from tests.fixtures.openshift3 import as_openshift, daemon_set
@@ -131,7 +134,7 @@ def test_openshift_ansible_3_stops_at_the_node_without_a_config(control_plane, k
     assert codes(hook_report(run, "node-2", POST_HOOK)) == [("config_missing", "fail")]
     message = stop_messages(run)["node-2"]
     assert message.startswith("The upgrade stops at node-2, ")
-    assert "node-2:/etc/origin/node/node-config.yaml" in message
+    assert "/etc/origin/node/node-config.yaml does not exist" in message
     assert message.endswith(f"{tmp_path}/upgrade-guard/hooks/node-2/{POST_HOOK}.html")
     assert ("node-1 is back in service" in run.output, "node-2 is back in service" in run.output) == (True, False)
     assert (run.output.count("PLAY RECAP"), "node-3" in run.output) == (1, False)
@@ -222,12 +225,15 @@ def sshd(control_plane, kubelet):
         yield host
 
 
+def vaulted(folder, text):
+    (folder / "vault-key").write_text("open sesame")
+    return VaultLib().encrypt(text, VaultSecret(b"open sesame")).decode()
+
+
 @pytest.mark.parametrize("upgrader", ["2.7", "2.9", "oldest"])
 def test_the_login_reaches_the_checks_and_no_file_or_command_line(upgrader, control_plane, sshd, tmp_path):
     ansible, password = Ansible(tmp_path, upgrader), sshd.vars["ansible_become_password"]
-    (tmp_path / "vault-key").write_text("open sesame")
-    (tmp_path / "vault.yml").write_text(f"ansible_become_pass: !unsafe '{password}'")
-    Ansible(tmp_path).command("ansible-vault", "encrypt", "--vault-password-file=vault-key", "vault.yml")
+    (tmp_path / "vault.yml").write_text(vaulted(tmp_path, f"ansible_become_pass: !unsafe '{password}'"))
     # It looks while the second Ansible starts, which is when a temporary file would exist.
     spy = tmp_path / "spy"
     spy.write_text(
@@ -254,6 +260,45 @@ def test_the_login_reaches_the_checks_and_no_file_or_command_line(upgrader, cont
     assert [
         secret for secret in (password[-16:], control_plane.unprivileged_token) if secret.encode() in everything
     ] == []
+
+
+@pytest.mark.parametrize("upgrader", ["2.7", "2.9", "newest"])
+def test_the_config_the_play_and_a_prompt_reach_every_host_but_a_hosts_own_login_does_not(upgrader, tmp_path):
+    """The second Ansible is only a recorder here, so no host is contacted."""
+    ansible = Ansible(tmp_path, upgrader)
+    ansible.config.write_text("[defaults]\nremote_user = root\nhost_key_checking = False\ntimeout = 30\n")
+    recorder = tmp_path / "recorder"
+    recorder.write_text('#!/bin/sh\n[ "$1" = --version ] || { cat >given.json; echo "$SSH_AUTH_SOCK" >agent; }')
+    recorder.chmod(0o755)
+    token = textwrap.indent(vaulted(tmp_path, "tökén"), "  ")
+    write_files(tmp_path, {"group_vars/all.yml": f"upgrade_guard_api_key: !vault |\n{token}"})
+    node = {"ansible_ssh_user": "core", "ansible_port": 2222, "ansible_ssh_host_key_rsa_public": "AAAA"}
+    shared = ready_made(POST_HOOK) | {"upgrade_guard_ansible_playbook": recorder}
+    hosts = {"node": node | {"openshift": {"node": {"nodename": "Node.Example"}}}}
+    inventory = {"masters": {"hosts": {"master": None}}, "nodes": {"hosts": hosts, "vars": shared}}
+    nodes = upgraders.openshift3_nodes(become=True, become_user="admin", vars={"upgrade_guard_skip": ["host_disk"]})
+    arguments = [ansible._write("play.yml", [nodes]), "-i", ansible._write("hosts.yml", inventory)]
+    arguments += ["--ask-become-pass", "--vault-password-file=vault-key", "--ssh-common-args=-J bastion"]
+
+    ansible.command("sh", "-c", 'echo typed | ansible-playbook "$@"', "-", *arguments, env={"SSH_AUTH_SOCK": "/agent"})
+
+    given = json.loads((tmp_path / "given.json").read_text())["_meta"]["hostvars"]
+    common = {
+        "ansible_connection": "ssh",
+        "ansible_host_key_checking": False,
+        "ansible_ssh_timeout": 30,
+        "ansible_ssh_common_args": "-J bastion",
+        "ansible_become": True,
+        "ansible_become_user": "admin",
+        "ansible_become_password": "typed",
+    }
+    own = {"ansible_ssh_user": "core", "ansible_port": 2222, "_upgrade_guard_upgraders_node": "node.example"}
+    own |= {"upgrade_guard_api_key": "tökén", "upgrade_guard_skip": ["host_disk"]}
+    assert {name: given["node"].get(name) for name in common | own} == common | own
+    assert {name: given["master"].get(name) for name in common} == common
+    assert (given["master"]["ansible_user"], given["master"].get("ansible_port")) == ("root", None)
+    assert not {"ansible_user", "ansible_ssh_host_key_rsa_public"} & set(given["node"])
+    assert (tmp_path / "agent").read_text() == "/agent\n"
 
 
 def test_a_hook_that_checked_nothing_stops_the_upgrade_and_says_why(tmp_path):

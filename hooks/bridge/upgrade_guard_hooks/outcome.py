@@ -30,11 +30,16 @@ def reason_to_stop(report, status):
     """Whole sentences, or None. They must stand alone, since an upgrader may repeat them at the end of a long log."""
     if report is None:
         return "The checks wrote no report, and exited with %s. See the output above." % status
-    blocking = ["%(subject)s: %(message)s" % finding for finding in report["findings"] if finding["blocking"]]
+    blocking = [_in_one_line(finding) for finding in report["findings"] if finding["blocking"]]
     if blocking:
-        first = re.sub(r"[\x00-\x1f\x7f]+", " ", blocking[0])
         others = len(set(blocking)) - 1
-        return first + (" (And %d more.)" % others if others else "")
+        return blocking[0] + (" (And %d more.)" % others if others else "")
     if not any(row["examined"] or row["status"] in ("pass", "warn", "fail") for row in report["checks"]):
         return "Nothing was checked, which stops a hook whatever upgrade_guard_fail_on says."
     return "The checks exited with %s. See the output above." % status if status else None
+
+
+def _in_one_line(finding):
+    names_its_file = finding["subject"].rpartition(":")[2] in finding["message"]
+    text = finding["message"] if names_its_file else "%(subject)s: %(message)s" % finding
+    return re.sub(r"[\x00-\x1f\x7f]+", " ", text)

@@ -12,6 +12,8 @@ from ...module_utils._engine.errors import BadInput
 from ...module_utils._engine.findings import Json
 from ...module_utils._engine.values import as_names, as_number, suggestion
 
+_WAIT_VARIABLES = "upgrade_guard_hook_wait_timeout, or else upgrade_guard_wait_timeout,"
+
 
 @dataclass(frozen=True)
 class Moment:
@@ -72,5 +74,5 @@ def plan(hook: str, only: Any = None, wait_timeout: Any = None) -> Json:
         "only": chosen,
         "premature": list(moment.premature),
         "reads_cluster": bool(moment.cluster),
-        "wait_timeout": as_number(wait_timeout, "upgrade_guard_hook_wait_timeout") if given else moment.wait_timeout,
+        "wait_timeout": as_number(wait_timeout, _WAIT_VARIABLES) if given else moment.wait_timeout,
     }

@@ -1,0 +1,54 @@
+import re
+
+import pytest
+import yaml
+
+from tests.lab import ROOT
+from tests.unit.harness import load
+
+moments = load("_hooks.moments")
+BY_ID = load("_checks.registry").BY_ID
+BadInput = load("_engine.errors").BadInput
+POST_HOOK = "openshift_node_upgrade_post_hook"
+
+
+def test_every_moment_has_a_file_that_names_it_and_a_row_in_the_manual():
+    files = {path.stem: yaml.safe_load(path.read_text()) for path in ROOT.glob("hooks/*.yml")}
+    assert {name: tasks[-1]["vars"]["_upgrade_guard_hook"] for name, tasks in files.items()} == {
+        name: name for name in moments.MOMENTS
+    }
+    manual = (ROOT / "docs/hooks.md").read_text()
+    sets = {name: re.findall(r"`(\w+)`", row) for name, row in re.findall(r"^\| \*\*(.+?)\*\* \|(.*)", manual, re.M)}
+    documented = {hook: set(sets[name]) for hook, name in re.findall(r"^\|.*`(\w+)` \|.*\*(.+?)\* \|$", manual, re.M)}
+    assert documented == {hook: {*moment.host, *moment.cluster} for hook, moment in moments.MOMENTS.items()}
+
+
+@pytest.mark.parametrize("hook", moments.MOMENTS)
+def test_each_check_of_a_moment_can_run_for_one_host_in_its_phase(hook):
+    moment = moments.MOMENTS[hook]
+    assert {BY_ID[name].reads for name in moment.host} == {"host"}
+    assert [name for name in moment.cluster if not BY_ID[name].per_node] == []
+    assert [name for name in (*moment.host, *moment.cluster) if moment.phase not in BY_ID[name].phases] == []
+    assert set(moment.premature) <= {code for name in moment.host for code in BY_ID[name].codes}
+
+
+def test_only_narrows_a_hook_and_keeps_unknown_names_for_the_modules_to_refuse():
+    assert moments.plan(POST_HOOK, "alerts,node_config,node_helth")["only"] == ["node_config", "node_helth"]
+
+
+@pytest.mark.parametrize(("given", "seconds"), [(None, 600), ("", 600), (0, 0), ("90", 90)])
+def test_the_wait_can_be_changed_or_turned_off(given, seconds):
+    assert moments.plan(POST_HOOK, wait_timeout=given)["wait_timeout"] == seconds
+
+
+@pytest.mark.parametrize(
+    ("arguments", "words"),
+    [
+        (["post_upgrade_hook"], "post_upgrade_hooks"),
+        ([POST_HOOK, "alerts"], "nothing to check"),
+        ([POST_HOOK, None, "soon"], "upgrade_guard_hook_wait_timeout"),
+    ],
+)
+def test_bad_input_is_named(arguments, words):
+    with pytest.raises(BadInput, match=words):
+        moments.plan(*arguments)

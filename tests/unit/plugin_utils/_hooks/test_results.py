@@ -1,0 +1,40 @@
+from tests.fixtures.small_cluster import old_master, save_cluster
+from tests.unit.harness import NOW, codes, load, run_host
+
+plan = load("_hooks.moments").plan
+results_for_report = load("_hooks.results").results_for_report
+check_cluster = load("_cluster.run").check_cluster
+SKIPPED = {"skipped": True}
+
+
+def report(folder, hook, host, cluster=SKIPPED):
+    joined = load("_report.joining").Joined()
+    for result in load("_report.joining").flattened(results_for_report(plan(hook), host, cluster)):
+        joined.add_result(result)
+    return load("_report.assembly").assemble(joined, {"report_dir": str(folder), "baseline_mode": "read"}, NOW)
+
+
+def test_a_missing_master_env_stops_the_upgrade_only_after_the_restart(tmp_path):
+    host = run_host(old_master(tmp_path / "m1"), ["sysconfig_credentials"], target_version="3.10")
+    before, after = (report(tmp_path, f"openshift_master_upgrade_{name}", host) for name in ("hook", "post_hook"))
+    assert (codes(before), before["blocked"]) == ([("no_master_env", "unknown")], False)
+    assert (codes(after), after["blocked"]) == ([("no_master_env", "fail")], True)
+
+
+def test_a_hook_without_a_login_stops_the_upgrade(tmp_path):
+    host = run_host(old_master(tmp_path / "m1"), ["sysconfig_credentials"], phase="pre")
+
+    def no_login(*_):
+        raise load("_engine.errors").NotCarried("No kubeconfig was found.")
+
+    cluster = check_cluster({"phase": "pre", "only": "control_plane"}, environ={}, login=no_login)
+    assert cluster["verdict"] != "pass"
+    assert report(tmp_path, "openshift_master_upgrade_pre_hook", host, cluster)["blocked"]
+
+
+def test_a_node_that_was_named_by_hand_is_the_hosts_and_no_target_is_guessed(tmp_path):
+    host = run_host(old_master(tmp_path / "alias"), ["sysconfig_credentials"], "alias", phase="pre")
+    source = save_cluster(tmp_path / "saved.json", "1.9.1+a0ce1bc", down=["m1"])
+    cluster = check_cluster({"phase": "pre", "only": "node_health", "node": "m2", "source": source})
+    done = report(tmp_path, "openshift_node_upgrade_pre_hook", host, cluster)
+    assert (done["hosts"][0]["node"], done["findings"], done["target"]["version"]) == ("m2", [], None)
