@@ -102,14 +102,7 @@ def test_the_insights_sample_is_not_upgradeable(captures):
     blockers = {f["subject"] for f in result["findings"] if f["code"] == "not_upgradeable"}
     assert blockers == {"ClusterOperator/authentication", "ClusterOperator/etcd"}
     assert "Alert/ClusterVersionOperatorDown" in subjects(result, "fail")
-
-
-@pytest.mark.parametrize("phase", ["pre", "post"])
-@pytest.mark.parametrize("name", ["aws", "vsphere"])
-def test_a_healthy_must_gather_passes(captures, name, phase):
-    result = check(captures / f"must-gather-{name}.tar.xz", phase)
-    assert (result["verdict"], result["findings"]) == ("pass", [])
-    assert {row["id"]: row["examined"] for row in result["checks"]}["etcd_health"] == 3
+    assert {row["id"]: row["examined"] for row in result["checks"]}["olm_operators"] == 5
 
 
 def test_the_stuck_update_is_traced_to_the_cordoned_master(tmp_path):

@@ -43,6 +43,11 @@ def text_map(mapping: Mapping[Any, Any]) -> dict[str, str]:
     return {str(key): "" if value is None else str(value) for key, value in mapping.items()}
 
 
+def number_in(text: str) -> int | None:
+    """The whole number that a label, an annotation or the end of a name spells."""
+    return int(text) if text.isdecimal() and len(text) <= 19 else None
+
+
 def subject_of(kind: str, item: Json) -> str:
     return "/".join(filter(None, (kind, namespace_of(item), name_of(item))))
 

@@ -10,7 +10,7 @@ from ..._cluster.pods import Pod
 from ..._engine.check import Run
 from ..._engine.errors import NotCarried, Unreadable
 from ..._engine.findings import FOREVER, Finding
-from ..._formats.objects import name_of
+from ..._formats.objects import name_of, number_in
 from ..._formats.text import counted, listed
 from .daemonset_pods import GENERATION_LABEL, old_revisions, template_generation
 from .placement import wants_node
@@ -79,8 +79,7 @@ def _left_behind(rollout: Rollout, run: Run) -> Finding | None:
 
 def _newer_than_template(rollout: Rollout, pod: Pod) -> bool:
     """The template can change between reading it and reading the pods."""
-    label = pod.labels.get(GENERATION_LABEL, "")
-    return label.isdecimal() and int(label) > template_generation(rollout.workload) > 0
+    return (number_in(pod.labels.get(GENERATION_LABEL, "")) or 0) > template_generation(rollout.workload) > 0
 
 
 def _on_delete(rollout: Rollout, pods: Sequence[Pod]) -> Finding:

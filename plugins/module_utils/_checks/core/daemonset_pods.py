@@ -10,7 +10,7 @@ from ..._cluster.evidence import Cluster
 from ..._cluster.kinds import PODS
 from ..._cluster.needs import Kind
 from ..._cluster.pods import Pod
-from ..._formats.objects import Json, annotations_of, dig, entries, labels_of
+from ..._formats.objects import Json, annotations_of, dig, entries, labels_of, number_in
 from ..._formats.selectors import selector_text
 from .workloads import Workload
 
@@ -64,7 +64,7 @@ def old_revisions(cluster: Cluster, daemon_set: Workload, pods: Sequence[Pod]) -
 
 def template_generation(daemon_set: Workload) -> int:
     annotation = annotations_of(daemon_set.item).get("deprecated.daemonset.template.generation", "")
-    return dig(daemon_set.item, "spec.templateGeneration", 0) or (int(annotation) if annotation.isdecimal() else 0)
+    return dig(daemon_set.item, "spec.templateGeneration", 0) or number_in(annotation) or 0
 
 
 def _by_owner(cluster: Cluster, kind: Kind[Pod]) -> dict[tuple[str, str], list[Pod]]:

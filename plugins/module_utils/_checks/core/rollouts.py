@@ -7,13 +7,15 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 
 from ..._cluster.evidence import Cluster
+from ..._cluster.nodes import is_platform_namespace
 from ..._cluster.pods import Pod
+from ..._engine.check import OPENSHIFT4
 from ..._engine.findings import FOREVER, WARN, Finding
 from ..._formats.images import DIFFERENT, REWRITTEN, parse_image
 from ..._formats.objects import Json, dig
 from ..._formats.text import command, counted, listed
 from . import pod_faults
-from .components import CONTROLLER_MANAGER, revive
+from .components import CONTROLLER_MANAGER, platform_of, revive
 from .pod_faults import RETRY_PATIENCE, by_code, fault_remedy, pod_fault, pods_evidence
 from .workloads import Mismatch, Workload
 
@@ -134,7 +136,7 @@ class Rollout:
         message = f"The rollout cannot finish. {first.description}{others} {self.old_pods_sentence(self.old)}"
         code, patience = _STUCK[first.code]
         remedy = fault_remedy(self.cluster.cli, first)
-        if self.old and not self.workload.on_delete and first.code in (pod_faults.IMAGE_PULL, pod_faults.CRASH_LOOP):
+        if self._can_go_back() and first.code in (pod_faults.IMAGE_PULL, pod_faults.CRASH_LOOP):
             remedy += f"\n# Or go back: {self.workload.command(self.cluster.cli, 'rollout undo')}"
         return self.finding(code, message, remedy, [fault.pod for fault in groups[0]], patience)
 
@@ -160,6 +162,11 @@ class Rollout:
             )
         evidence = {**pods_evidence(pods), **mismatch.evidence}
         return Finding("image_rewritten", WARN, self.workload.subject, message, remedy, evidence)
+
+    def _can_go_back(self) -> bool:
+        """OpenShift 4's operators would put their own template back."""
+        operated = platform_of(self.cluster) == OPENSHIFT4 and is_platform_namespace(self.workload.namespace)
+        return bool(self.old) and not self.workload.on_delete and not operated
 
     def _difference(self, pods: Sequence[Pod]) -> Mismatch | None:
         found = (self.mismatches.get(pod.name) for pod in pods)

@@ -36,7 +36,7 @@ def outdated_pods(cluster: Cluster, run: Run, static: Mapping[str, Sequence[Pod]
             behind[node].append(f"{component} ({release})")
     for node, parts in behind.items():
         message = f"The upgrade to {goal} has not reached this node's {listed(sorted(parts))}."
-        remedy = "Upgrade the control plane on that node. With kubeadm, run there: kubeadm upgrade node"
+        remedy = "With kubeadm, run kubeadm upgrade node there, once kubeadm upgrade apply has run on one node."
         status, patience = (FAIL, FOREVER) if target else (WARN, 0)
         evidence = {"nodes": [node], "count": len(parts)}
         yield Finding("pod_outdated", status, f"Node/{node}", message, remedy, evidence, patience)

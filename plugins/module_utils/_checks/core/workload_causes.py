@@ -9,7 +9,7 @@ from ..._cluster.pods import Pod
 from ..._engine.check import Run
 from ..._engine.findings import FAIL, FOREVER, WARN, Finding
 from ..._formats.images import DIFFERENT
-from ..._formats.objects import annotations_of, condition, condition_is, dig
+from ..._formats.objects import annotations_of, condition, condition_is, dig, number_in
 from ..._formats.text import counted, excerpt, sentence
 from .pod_faults import pod_fault
 from .rollouts import Rollout
@@ -159,9 +159,9 @@ def _partition(workload: Workload) -> int:
 
 
 def _is_behind_partition(workload: Workload, pod: Pod) -> bool:
-    ordinal = pod.name.rpartition("-")[2]
+    ordinal = number_in(pod.name.rpartition("-")[2])
     first = dig(workload.item, "spec.ordinals.start", 0)
-    return ordinal.isdecimal() and 0 <= int(ordinal) - first < _partition(workload)
+    return ordinal is not None and 0 <= ordinal - first < _partition(workload)
 
 
 def _partitioned(rollout: Rollout) -> Finding:

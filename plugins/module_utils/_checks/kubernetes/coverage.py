@@ -10,7 +10,10 @@ from ..._cluster.kinds import NODES
 from ..._cluster.needs import Kind
 from ..._engine.errors import NotApplicable, NotCarried
 from ..._engine.findings import Events, Gap
+from ..._formats.objects import annotations_of
 from ..._formats.text import listed
+
+_TOPOLOGY = "machineconfiguration.openshift.io/controlPlaneTopology"
 
 
 def gap_in(cluster: Cluster, kind: Kind[Any]) -> str | None:
@@ -36,5 +39,8 @@ def undated(cluster: Cluster, excused: Iterable[str]) -> Events:
 
 
 def require_several_nodes(cluster: Cluster) -> None:
-    if len(cluster.optional(NODES) or ()) == 1 and not gap_in(cluster, NODES):
+    nodes = cluster.optional(NODES) or []
+    if len(nodes) == 1 and not gap_in(cluster, NODES):
         raise NotApplicable("A single-node cluster is not drained.")
+    if nodes and all(annotations_of(node).get(_TOPOLOGY) == "SingleReplica" for node in nodes):
+        raise NotApplicable("Single-node OpenShift drains no node, not even the workers that were added to it.")

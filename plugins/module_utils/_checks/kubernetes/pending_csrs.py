@@ -44,7 +44,7 @@ def _parse_request(item: Json) -> Request:
     # Requests have had a signer only since Kubernetes 1.18.
     if signer in ("", "kubernetes.io/legacy-unknown") and (node or "bootstrap" in requester):
         purpose = SERVING if "server auth" in dig(item, "spec.usages", []) else CLIENT
-    states = {c.get("type") for c in entries(item, "status.conditions") if str(c.get("status")) != "False"}
+    states = {dig(c, "type", "") for c in entries(item, "status.conditions") if str(c.get("status")) != "False"}
     granted = "Approved" in states or bool(dig(item, "status.certificate"))
     created = dig(item, "metadata.creationTimestamp", "")
     return Request(name_of(item), purpose, node, requester, created, granted, bool(states & {"Denied", "Failed"}))

@@ -2,6 +2,9 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterator
+from dataclasses import replace
+
 from ..._cluster.evidence import Cluster
 from ..._engine.check import PRE, Run, cluster_check
 from ..._engine.errors import NotApplicable, NotCarried
@@ -9,6 +12,7 @@ from ..._engine.findings import FAIL, WARN, Events, Examined, Finding, Note
 from ..._formats.api_removals import REMOVALS, Api
 from ..._formats.text import command, counted, excerpt, listed
 from ..._formats.versions import Version, kubernetes_series
+from ..openshift.targets import assumption
 from .api_usage import METRICS, REQUEST_COUNTS, Usage, usage_in_metrics
 from .coverage import gaps
 
@@ -45,7 +49,8 @@ def removed_apis(cluster: Cluster, run: Run) -> Events:
     yield Examined(len(usages) or 1)
     for usage in usages:
         if usage.removed_in and current < usage.removed_in <= target:
-            yield from judge(cluster, usage, f"Kubernetes {Version(*usage.removed_in)} removes {usage.api}")
+            for finding in judge(cluster, usage, f"Kubernetes {Version(*usage.removed_in)} removes {usage.api}"):
+                yield replace(finding, message=finding.message + assumption(run))
 
 
 def _refuse_old_server(current: tuple[int, int], target: tuple[int, int]) -> None:
@@ -67,7 +72,7 @@ def _metrics(cluster: Cluster) -> str:
     return text
 
 
-def _from_request_count(cluster: Cluster, usage: Usage, removal: str) -> Events:
+def _from_request_count(cluster: Cluster, usage: Usage, removal: str) -> Iterator[Finding]:
     subject = f"APIRequestCount/{usage.api}"
     show = command(cluster.cli, "get", "apirequestcount", str(usage.api), "-o", "yaml")
     remedy = f"# {_migration(usage.api)} Counts take 24 hours to clear.\n{show}"
@@ -81,7 +86,7 @@ def _from_request_count(cluster: Cluster, usage: Usage, removal: str) -> Events:
         yield Finding("maybe_in_use", WARN, subject, message, remedy)
 
 
-def _from_metrics(cluster: Cluster, usage: Usage, removal: str) -> Events:
+def _from_metrics(cluster: Cluster, usage: Usage, removal: str) -> Iterator[Finding]:
     verbs = sorted(usage.verbs)
     message = (
         f"{removal}, and it has been called{f' ({listed(verbs, 9)})' if verbs else ''} since the API server started."

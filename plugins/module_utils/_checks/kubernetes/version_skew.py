@@ -15,6 +15,7 @@ from ..._engine.target import CURRENT
 from ..._formats.objects import Json, condition_is, name_of
 from ..._formats.text import command, listed
 from ..._formats.versions import Version, kubernetes_series
+from ..openshift.targets import assumption
 from ..openshift.topology import is_hosted
 from .coverage import gaps
 
@@ -81,6 +82,9 @@ def allowed_skew(platform: str, server_minor: int, kubelet_minor: int) -> int:
 def _fault(cluster: Cluster, run: Run, node: Json, kubelet: Version) -> Fault | None:
     server = Version(*cluster.kubernetes_version.series)
     target = Version(*kubernetes_series(run.target)) if run.target else server
+    if cluster.platform == OPENSHIFT3:
+        # Nothing follows 3.11, although the assumed target does.
+        target = Version(1, min(target.minor, 11))
     # In a hook, a master that is not yet upgraded may be the one that answers.
     if kubelet.minor > (max(server.minor, target.minor) if run.node else server.minor):
         return Fault("too_new", FAIL, f"which is newer than the API server's {server} and not supported", "")
@@ -141,6 +145,7 @@ def _progress(cluster: Cluster, run: Run, nodes: list[Json]) -> Events:
 def _finding(cluster: Cluster, run: Run, fault: Fault, kubelet: Version, names: list[str]) -> Finding:
     subject = f"Node/{names[0]}" if len(names) == 1 else f"Kubelet/{kubelet}"
     message = f"The kubelet on {listed(names)} is {kubelet}, {fault.problem}."
+    message += assumption(run) if fault.code == "too_old_for_target" else ""
     evidence = {"nodes": names, "count": len(names), "kubelet": str(kubelet)}
     # Until the control plane has arrived, cluster_version decides whether to wait.
     their_turn = run.node or not _goal(cluster, run).is_after(cluster.kubernetes_version)

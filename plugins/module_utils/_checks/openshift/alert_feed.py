@@ -60,7 +60,7 @@ def _ask_querier(cluster: Cluster) -> tuple[Any, str]:
             "No router serves the Route thanos-querier in openshift-monitoring, so alerts cannot be read.",
             "oc get routes -n openshift-monitoring",
         )
-    authority = "".join(dig(found, "data", {}).get("ca-bundle.crt") or "" for found in cluster.objects(INGRESS_CA))
+    authority = "".join(text_map(dig(ca, "data", {})).get("ca-bundle.crt", "") for ca in cluster.objects(INGRESS_CA))
     failures = []
     for host in hosts:
         name = f"The answer of {host}"

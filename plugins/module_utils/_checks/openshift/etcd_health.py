@@ -7,10 +7,10 @@ import re
 from ..._cluster.evidence import Cluster
 from ..._cluster.kinds import CLUSTER_OPERATORS, CLUSTER_VERSIONS, INFRASTRUCTURES, NODES
 from ..._cluster.nodes import is_control_plane
-from ..._engine.check import OPENSHIFT4, POST, Option, Run, cluster_check
+from ..._engine.check import KUBERNETES, OPENSHIFT4, POST, Option, Run, cluster_check
 from ..._engine.errors import NotApplicable
 from ..._engine.findings import FAIL, FOREVER, WARN, Events, Examined, Finding, Gap, Note
-from ..._formats.objects import Json, dig, entries, name_of
+from ..._formats.objects import Json, dig, entries, labels_of, name_of
 from ..._formats.text import counted, excerpt, listed
 from .etcd_members import (
     ALARM_LIST,
@@ -61,9 +61,7 @@ _DEFRAGMENT = "Delete objects that are not needed, then run etcdctl defrag on on
 )
 def etcd_health(cluster: Cluster, run: Run) -> Events:
     """etcd keeps its quorum with one more member down and, where a must-gather shows it, has no alarm and has room."""
-    # OpenShift 4 runs a member on every master. Elsewhere etcd may have hosts of its own.
-    nodes = cluster.optional(NODES) if cluster.platform == OPENSHIFT4 else None
-    masters = [name_of(node) for node in nodes or [] if is_control_plane(node)]
+    masters = _nodes_with_a_member(cluster)
     if members := members_from_files(cluster) or _members_from_api(cluster, masters):
         yield Examined(members.total)
         yield from _quorum(cluster, run, members, len(masters))
@@ -75,6 +73,18 @@ def etcd_health(cluster: Cluster, run: Run) -> Events:
     if not statuses:
         unseen = "The database size was" if alarms is not None else "Alarms and the database size were"
         yield Note(f"{unseen} not checked: that takes etcdctl's output, as a must-gather holds it.")
+
+
+def _nodes_with_a_member(cluster: Cluster) -> list[str]:
+    """OpenShift 4 runs one on every master, and so does kubeadm unless etcd has hosts of its own."""
+    if cluster.platform == OPENSHIFT4:
+        return [name_of(node) for node in cluster.optional(NODES) or [] if is_control_plane(node)]
+    seen = {pod.node for pod in etcd_pods(cluster) or []} if cluster.platform == KUBERNETES else set()
+    nodes = (cluster.optional(NODES) or []) if seen else []
+    labelled = [node for node in nodes if "node-role.kubernetes.io/etcd" in labels_of(node)]
+    expected = {name_of(node) for node in labelled or filter(is_control_plane, nodes)}
+    # With fewer pods than a quorum of those nodes, the cluster would be down: it is laid out otherwise.
+    return sorted(expected) if seen <= expected and 2 * len(seen) > len(expected) else []
 
 
 def _members_from_api(cluster: Cluster, masters: list[str]) -> Members | None:

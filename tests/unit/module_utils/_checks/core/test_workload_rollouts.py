@@ -1,5 +1,6 @@
 import pytest
 
+from tests.fixtures.openshift import clusterversion
 from tests.unit.harness import MemorySource, ago, codes, load, run_check
 from tests.unit.module_utils._checks.core.builders import (
     NEW,
@@ -168,3 +169,9 @@ def test_a_users_deployment_that_never_worked_is_no_unfinished_rollout_for_havin
     broken = deployment(conditions=GIVEN_UP, readyReplicas=0)
     broken["metadata"]["annotations"] = {"deployment.kubernetes.io/revision": revision}
     assert codes(check(broken, crashing(web_pod()))) == [("stuck_crashing", status)]
+
+
+@pytest.mark.parametrize(("namespace", "offered"), [("shop", True), ("openshift-dns", False)])
+def test_going_back_is_not_offered_where_an_operator_would_undo_it(namespace, offered):
+    objects = [item | {"metadata": item["metadata"] | {"namespace": namespace}} for item in CASES["bad image"][0]]
+    assert ("rollout undo" in only(run_check(CHECK, [clusterversion(), *objects])).remedy) == offered

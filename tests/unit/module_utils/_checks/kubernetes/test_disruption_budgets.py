@@ -164,3 +164,10 @@ def test_longhorns_budgets_are_left_to_longhorn():
 def test_karpenter_drains_without_a_cordon():
     leaving = node("a", taints=[{"key": "karpenter.sh/disrupted", "effect": "NoSchedule"}])
     assert codes(run_check(CHECK, [leaving, node("b"), budget(), *PODS])) == [("never_allows", "fail")]
+
+
+@pytest.mark.parametrize(("topology", "status"), [("SingleReplica", "skip"), ("HighlyAvailable", "fail")])
+def test_single_node_openshift_does_not_drain_its_added_workers(topology, status):
+    annotations = {"machineconfiguration.openshift.io/controlPlaneTopology": topology}
+    nodes = [thing("Node", name, None, {"annotations": annotations}) for name in "ab"]
+    assert run_check(CHECK, [*nodes, budget(), *PODS], "pre").status == status

@@ -93,3 +93,8 @@ def test_without_metrics_there_is_no_pass(answer, status):
 
 def test_an_archive_without_request_counts_is_unknown():
     assert run_check(CHECK, archive([], absent=["APIRequestCount"]), "pre", "1.34").status == "unknown"
+
+
+def test_an_assumed_target_is_said_to_be_assumed():
+    source = MemorySource([openshift("4.8.2"), request_count(("ci", "x"))], "1.21.1")
+    assert "4.9 is assumed" in run_check(CHECK, source, "pre", "4.9", target_origin="next_minor").findings[0].message

@@ -24,6 +24,7 @@ def judge(server, *objects, phase="post", **intent):
         ("1.27.0", "v1.25.0", "1.28", None),
         ("3.7.0", "v1.7.6+a08f5eeb62", "3.9", None),
         ("3.10.0", "v1.10.0+b81c8f8", "3.11", None),
+        ("3.11.0", "v1.10.0+b81c8f8", "3.12", None),
         ("3.10.0", "v1.9.1+a0ce1bc657", "3.11", "too_old_for_target"),
     ],
 )
@@ -115,3 +116,8 @@ def test_the_node_pools_of_a_hosted_control_plane_may_trail_further():
 def test_openshifts_release_is_named_beside_its_kubernetes():
     (finding,) = judge("1.29.6", openshift("4.16.1"), node("a", "v1.28.6"), target="4.16").findings
     assert finding.message.endswith("to 1.29, the Kubernetes of 4.16.")
+
+
+def test_an_assumed_target_is_said_to_be_assumed():
+    outcome = judge("1.33.4", node("a", "v1.30.1"), phase="pre", target="1.34", target_origin="next_minor")
+    assert "1.34 is assumed" in outcome.findings[0].message

@@ -118,3 +118,19 @@ def test_openshift_3_labels_its_pods_differently():
 def test_etcd_that_runs_elsewhere_is_skipped():
     assert kubeadm().status == "skip"
     assert run_check(CHECK, [clusterversion(), infrastructure(topology="External")]).status == "skip"
+
+
+@pytest.mark.parametrize(
+    ("roles", "members", "down"),
+    [
+        (["control-plane"] * 3, 2, ["m2"]),
+        (["control-plane"] * 3, 3, None),
+        (["control-plane"] * 2, 1, None),
+        (["control-plane,etcd"] * 3 + ["control-plane"], 3, None),
+    ],
+)
+def test_a_stacked_member_whose_pod_is_gone_is_down(roles, members, down):
+    nodes = [node(f"m{n}", role) for n, role in enumerate(roles)]
+    pods = [pod("kube-system", f"etcd-m{n}", f"m{n}", {"component": "etcd"}) for n in range(members)]
+    findings = run_check(CHECK, [*nodes, *pods]).findings
+    assert [(finding.status, finding.evidence["nodes"]) for finding in findings] == ([("fail", down)] if down else [])
