@@ -17,6 +17,8 @@ NODES = 26
 def cluster():
     with large_cluster(NODES) as cluster:
         cluster.report_unfinished_rollout()
+        # With a budget, disruption_budgets reads pods too.
+        cluster.plane.kubectl("create", "pdb", "web", "--selector=app=web", "--min-available=1")
         yield cluster
 
 

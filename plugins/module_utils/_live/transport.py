@@ -40,7 +40,7 @@ class Transport:
 
         self.server = server.rstrip("/")
         self._timeout = timeout
-        if urllib3.__version__.startswith("1."):
+        if urllib3.__version__.startswith("1."):  # type: ignore[attr-defined]
             # It does not tell OpenSSL of an IP address, and matches the certificate itself where OpenSSL does not.
             tls.check_hostname = False
         settings: dict[str, Any] = {"maxsize": CONNECTIONS, "ssl_context": tls, "cert_reqs": tls.verify_mode}
