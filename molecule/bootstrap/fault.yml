@@ -1,14 +1,15 @@
 ---
-# `expected` is every finding that fails, as HOST CODE.
+# `faults` maps a host to its fault. `expected` is every finding that fails, as HOST CODE.
 - name: Cause a fault and diagnose it
   hosts: all
   gather_facts: false
   vars:
-    upgrade_guard_report_dir: "{{ lab_folder }}/{{ fault }}"
+    upgrade_guard_report_dir: "{{ lab_folder }}/{{ case }}"
     upgrade_guard_fail_on: []
   tasks:
-    - name: Cause the fault {{ fault }}
-      ansible.builtin.raw: /scenario/lab {{ fault }}
+    - name: Cause the faults of {{ case }}
+      ansible.builtin.raw: /scenario/lab {{ faults[inventory_hostname] }}
+      when: inventory_hostname in faults
       changed_when: true
 
     - name: Diagnose
@@ -25,6 +26,7 @@
         that: found | sort == expected | sort
         fail_msg: "Found: {{ failing | to_json }}"
 
-    - name: Mend the fault {{ fault }}
-      ansible.builtin.raw: /scenario/lab mend_{{ fault }}
+    - name: Mend the faults of {{ case }}
+      ansible.builtin.raw: /scenario/lab mend_{{ faults[inventory_hostname] }}
+      when: inventory_hostname in faults and case != 'member_down'
       changed_when: true

@@ -3,10 +3,10 @@
   hosts: localhost
   gather_facts: false
   tasks:
+    # raw, since packing a module costs more than starting the container.
     - name: Start the hosts
-      ansible.builtin.command:
-        argv: >-
-          {{ [playbook_dir ~ '/start-host', lab_run, item, hostvars[item].lab_address | default('')]
-             + hostvars[item].lab_volumes | default([]) }}
+      ansible.builtin.raw: >-
+        {{ ([playbook_dir ~ '/start-host', lab_run, item, hostvars[item].lab_address | default('')]
+            + hostvars[item].lab_volumes | default([])) | map('quote') | join(' ') }}
       loop: "{{ groups.all | reject('eq', 'localhost') }}"
       changed_when: true

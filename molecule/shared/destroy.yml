@@ -4,11 +4,6 @@
   gather_facts: false
   tasks:
     - name: Remove every container of this run
-      ansible.builtin.shell:
-        cmd: >-
-          set -o pipefail;
-          podman ps --all --quiet --filter {{ ('label=upgrade-guard-run=' ~ lab_run) | quote }}
-          | xargs --no-run-if-empty podman rm --force --ignore
-        executable: /bin/bash
+      ansible.builtin.raw: podman rm --force --filter {{ ('label=upgrade-guard-run=' ~ lab_run) | quote }}
       register: removed
       changed_when: removed.stdout != ''

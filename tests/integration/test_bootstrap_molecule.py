@@ -18,17 +18,17 @@ def test_each_fault_is_pinned_on_its_host_and_cause(tmp_path):
         3
     ] * 3
 
-    def found(fault, code):
-        findings = json.loads((tmp_path / fault / "bootstrap.json").read_text())["findings"]
+    def found(case, code):
+        findings = json.loads((tmp_path / case / "bootstrap.json").read_text())["findings"]
         return [finding for finding in findings if finding["code"] == code]
 
-    def messages(fault, code):
-        return [finding["message"] for finding in found(fault, code)]
+    def messages(case, code):
+        return [finding["message"] for finding in found(case, code)]
 
     assert all(
         text.startswith("etcd-2.o4.lab.test does not resolve") for text in messages("missing_target", "unresolved")
     )
-    assert "master-0 uses the nameserver 198.51.100.11" in messages("wrong_nameserver", "odd_nameserver")[0]
-    assert "minutes ahead of that of master-0 and master-1" in messages("skewed_clock", "skewed")[0]
+    assert "master-0 uses the nameserver 198.51.100.11" in messages("two_hosts", "odd_nameserver")[0]
+    assert "minutes ahead of that of master-0 and master-1" in messages("two_hosts", "skewed")[0]
     cause = "host_etcd:member_down:master-1:https://etcd-1.o4.lab.test:2379"
     assert [finding["caused_by"] for finding in found("member_down", "unreachable")] == [cause] * 2
