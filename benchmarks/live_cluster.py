@@ -12,7 +12,7 @@ from urllib.parse import parse_qsl, urlsplit
 from tests.lab.ansible import with_peer_collections
 
 from .large_cluster import DAEMON_SETS, STALE_NAME, STALE_NAMESPACE, LargeCluster, large_cluster
-from .measure import Bench, Contender, Run, expect, play, take_report
+from .measure import Bench, Contender, Figures, Run, expect, play, take_report
 from .replay import replaying
 
 NODES = 500
@@ -57,8 +57,7 @@ def growth(bench: Bench) -> None:
     with contextlib.ExitStack() as stack:
         clusters = [stack.enter_context(large_cluster(nodes)) for nodes in (0, NODES // 10, NODES)]
         empty, small, large = bench.compare(*(_post_upgrade(bench, c, c.kubeconfig, c.nodes, runs=7) for c in clusters))
-    ratio = (large.seconds - empty.seconds) / (small.seconds - empty.seconds)
-    bench.at_most("times the cost for ten times the size", ratio, 12)
+    _judge_growth(bench, empty, small, large)
 
 
 def replay(bench: Bench) -> None:
@@ -72,8 +71,7 @@ def replay(bench: Bench) -> None:
                 for n in (0, 1, 10)
             )
         )
-    ratio = (large.seconds - empty.seconds) / (small.seconds - empty.seconds)
-    bench.at_most("times the cost for ten times the size", ratio, 12)
+    _judge_growth(bench, empty, small, large)
     bench.at_most("MB in the largest process", large.megabytes, 1000)
 
 
@@ -120,6 +118,12 @@ def _post_upgrade(bench: Bench, cluster: LargeCluster, kubeconfig: Path, nodes: 
 
     title = f"post_upgrade, {nodes:,} nodes, {nodes * DAEMON_SETS:,} pods"
     return bench.playbook(title, "post_upgrade", verify, {"upgrade_guard_kubeconfig": kubeconfig}, **settings)
+
+
+def _judge_growth(bench: Bench, empty: Figures, small: Figures, large: Figures) -> None:
+    # On a noisy machine the difference can come out below zero, which must not meet the target.
+    ratio = (large.seconds - empty.seconds) / max(small.seconds - empty.seconds, 0.001)
+    bench.at_most("times the cost for ten times the size", ratio, 12)
 
 
 def _listed_all(cluster: LargeCluster) -> Callable[[Run], None]:
