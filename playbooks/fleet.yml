@@ -25,5 +25,13 @@
           register: upgrade_guard_result
           failed_when: false
 
-        - name: Publish the verdict, and act on it
-          ansible.builtin.import_tasks: tasks/verdict.yml
+        - name: Publish the verdict
+          ansible.builtin.import_tasks: tasks/artifacts.yml
+
+    # The recap, and AWX's list of failed hosts, then name the right clusters.
+    - name: Stop if the checks say so
+      ansible.builtin.fail:
+        msg: "{{ upgrade_guard_result.msg }}"
+      when:
+        - upgrade_guard_result.blocked | default(true)
+        - inventory_hostname in upgrade_guard_result.stopped_by | default(ansible_play_batch[:1], true)

@@ -15,5 +15,11 @@
   register: upgrade_guard_result
   failed_when: false
 
-- name: Publish the verdict, and act on it
-  ansible.builtin.import_tasks: verdict.yml
+- name: Publish the verdict
+  ansible.builtin.import_tasks: artifacts.yml
+
+# A failed report task would print the whole report as one line, so the play is stopped by a task of its own.
+- name: Stop if the checks say so
+  ansible.builtin.fail:
+    msg: "{{ upgrade_guard_result.msg }}"
+  when: upgrade_guard_result.blocked | default(true)

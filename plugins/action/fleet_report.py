@@ -44,6 +44,7 @@ class ActionModule(GuardAction):
         artifacts = fleet_artifacts(overview, verdicts, carried)
         result = {**overview, "changed": False, "files": files, "summary": summary, "artifacts": artifacts}
         stopping = [entry["host"] for entry in overview["clusters"] if entry["blocked"]]
+        result["stopped_by"] = [host for host in stopping if host in task_vars["ansible_play_batch"]]
         why = f"Stopped by {counted(len(stopping), 'cluster')}: {listed(stopping)}" if results else "No cluster"
         return {**result, "failed": True, "msg": f"{why}. See the summary above, or {files[0]}"} if stopping else result
 

@@ -38,6 +38,11 @@ blocked:
   description: Whether a cluster stops the play. Every other key of C(fleet.json) is returned too.
   returned: success
   type: bool
+stopped_by:
+  description: The hosts of this play whose clusters stop it.
+  returned: success
+  type: list
+  elements: str
 files:
   description: The paths that were written.
   returned: success

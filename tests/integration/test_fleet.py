@@ -1,5 +1,6 @@
 """Many clusters in one run: two real control planes, and archives."""
 
+import json
 import re
 import shutil
 import tarfile
@@ -38,12 +39,21 @@ def saved(folder, *names):
     return {"all": {"hosts": hosts, "vars": dict(NO_CONNECTION)}}
 
 
-def test_two_hosts_that_reach_one_cluster_are_an_error(planes, ansible):
+def login_that_waits(plane, mine, theirs):
+    """A kubeconfig whose exec plugin answers only once another cluster's has started."""
+    version = "client.authentication.k8s.io/v1beta1"
+    answer = json.dumps({"apiVersion": version, "kind": "ExecCredential", "status": {"token": plane.admin_token}})
+    script = f"touch {mine}; timeout 50 sh -c 'until test -e {theirs}; do sleep 0.1; done' && echo '{answer}'"
+    return plane.write_kubeconfig("waits", {"exec": {"apiVersion": version, "command": "sh", "args": ["-c", script]}})
+
+
+def test_clusters_are_checked_at_once_and_two_hosts_that_reach_one_are_an_error(planes, ansible):
     east, west = planes.values()
+    started = ansible.folder / "east-started", ansible.folder / "west-started"
     hosts = {
-        "one": {"upgrade_guard_kubeconfig": east.kubeconfig},
+        "one": {"upgrade_guard_kubeconfig": login_that_waits(east, *started)},
         "same": {"upgrade_guard_kubeconfig": east.cert_kubeconfig},
-        "other": {"upgrade_guard_kubeconfig": west.kubeconfig},
+        "other": {"upgrade_guard_kubeconfig": login_that_waits(west, *reversed(started))},
     }
     run = ansible.run("fleet", inventory={"all": {"hosts": hosts}}, args=[*ONLY, "-e", "upgrade_guard_fail_on=[]"])
     clusters = by_host(run)
@@ -83,6 +93,7 @@ def test_the_example_before_and_after_one_cluster_dies(planes, ansible):
     clusters = by_host(after)
     assert after.rc == 2
     assert [host for host, entry in clusters.items() if entry["blocked"]] == ["west"]
+    assert re.findall(r"^(\S+) .* failed=1", after.output, re.MULTILINE) == ["west"]
     assert "connection refused" in clusters["west"]["first_finding"]["message"]
     assert clusters["east"]["verdict"] == "pass"
     assert after.report("clusters/east/post_upgrade")["baseline"]["checks"]

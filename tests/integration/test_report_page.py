@@ -195,6 +195,10 @@ def test_the_overview_leads_to_each_report(browser, show, tmp_path):
     (tmp_path / "east").mkdir()
     (tmp_path / "east/post_upgrade.html").write_text(render_html(reports.lost_credentials()), encoding="utf-8")
     show(render_fleet_html(reports.fleet()))
-    assert [name.text for name in browser.all("h3 .name")] == ["east", "lab", "west"]
+    assert [name.text for name in browser.all(":is(h3, th) .name")] == ["east", "lab", "west"]
+    assert browser.title == "FAIL: Fleet check after the upgrade"
+    browser.one("[data-only=pass]").click()
+    assert [name.text for name in browser.all(":is(h3, th) .name") if name.is_displayed()] == ["west"]
+    browser.one("[data-only=pass]").click()
     browser.one("h3 a").click()
     assert browser.title == "FAIL: Post-upgrade check, prod-east"

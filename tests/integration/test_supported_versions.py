@@ -109,11 +109,15 @@ def test_a_fleet_logs_in_with_an_exec_plugin_and_leaves_jinja_alone(ansible, exe
     misnamed["clusters"][0]["cluster"]["tls-server-name"] = "another.invalid"
     hosts["misnamed"] = {"upgrade_guard_kubeconfig": misnamed, "upgrade_guard_retry_timeout": 0}
     variables = VARIABLES | {"upgrade_guard_phase": "pre", "upgrade_guard_carry_baseline": True}
+    upgrade = {"hosts": "all:localhost", "gather_facts": False, "tasks": [{"debug": {"msg": "UPGRADING"}}]}
+    plays = [{"import_playbook": "upgrade_guard.cluster.fleet"}, upgrade]
     run = ansible.run(
-        "fleet", inventory={"all": {"hosts": hosts}}, extra_vars=variables, env={"ANSIBLE_SHOW_CUSTOM_STATS": 1}
+        plays, inventory={"all": {"hosts": hosts}}, extra_vars=variables, env={"ANSIBLE_SHOW_CUSTOM_STATS": 1}
     )
+    assert "UPGRADING" not in run.output
     lab, odd, untrusted = run.report("fleet")["clusters"]
-    assert (run.rc, lab["verdict"], sum(lab["counts"].values())) == (2, "fail", 2)
+    assert (run.rc, lab["verdict"], lab["blocked"]) == (2, "fail", False)
+    assert re.findall(r"^(\S+) .* failed=1", run.output, re.MULTILINE) == ["misnamed", "odd"]
     assert "is not trusted" in untrusted["first_finding"]["message"]
     assert "'nope' is undefined" in odd["first_finding"]["message"]
     assert JINJA in json.dumps(run.report("clusters/lab/pre_upgrade")["findings"])

@@ -26,7 +26,7 @@ def entry_of(host: str, report: Json, page: str | None) -> Json:
     ]
     return {
         "host": host,
-        **{key: report[key] for key in ("verdict", "blocked", "phase", "cluster", "target")},
+        **{key: report[key] for key in ("verdict", "blocked", "name", "phase", "cluster", "target")},
         "counts": count_checks(report),
         "first_finding": {key: findings[0][key] for key in _SHOWN} if findings else None,
         "report": page,
@@ -38,6 +38,7 @@ def entry_without_report(host: str, message: str, remedy: str, status: str = ERR
         "host": host,
         "verdict": status,
         "blocked": blocked,
+        "name": None,
         "phase": None,
         "cluster": None,
         "target": {"version": None, "origin": None},

@@ -16,15 +16,19 @@ from .page import render_page
 
 # Once the console has this many lines of clusters in trouble, it only names the rest.
 _TROUBLE_LINES = 36
+_TITLES = {"pre_upgrade": "Fleet check before the upgrade", "post_upgrade": "Fleet check after the upgrade"}
 
 
 def render_fleet_html(overview: Json) -> str:
     overview = inert(overview)
-    clusters = [{**cluster, "link": _link(cluster["report"])} for cluster in _worst_first(overview)]
+    clusters = [{**c, "link": _link(c["report"]), "release": _release(c)} for c in _worst_first(overview)]
     return render_page(
         "fleet.html.j2",
         overview=overview,
-        clusters=clusters,
+        title=_title(overview),
+        trouble=[cluster for cluster in clusters if cluster["verdict"] != PASS],
+        passed=[cluster for cluster in clusters if cluster["verdict"] == PASS],
+        releases=Counter(cluster["release"] or "Version not known" for cluster in clusters).most_common(),
         counts=_counts(overview),
         headline=_headline(overview),
         gate=_gate(overview),
@@ -42,7 +46,7 @@ def render_fleet_console(overview: Json, files: Sequence[str]) -> str:
         lines += labelled(same[0]["verdict"].upper(), listed((cluster["host"] for cluster in same), 12))
     return "\n".join(
         [
-            "== Fleet check ".ljust(WIDTH, "="),
+            f"== {_title(overview)} ".ljust(WIDTH, "="),
             *wrapped(f"{overview['verdict'].upper()}: {_headline(overview)}. {_gate(overview)}"),
             *labelled("Clusters", wording.tally(_counts(overview))),
             "",
@@ -55,12 +59,21 @@ def render_fleet_console(overview: Json, files: Sequence[str]) -> str:
 
 def _cluster_lines(cluster: Json) -> list[str]:
     target = wording.target(cluster["target"])
-    about = ", ".join(filter(None, [wording.release(cluster["cluster"]), target and f"target {target}"]))
+    about = ", ".join(filter(None, [_release(cluster), target and f"target {target}"]))
     lines = wrapped(f"{cluster['verdict'].upper()} {cluster['host']}{about and ': '}{about}", rest="   ", most=2)
     if finding := cluster["first_finding"]:
         lines += wrapped(f"{finding['subject']}: {finding['message']}", "   ", most=3)
         lines += fix_lines(finding["remedy"]) if cluster["blocked"] else []
     return lines
+
+
+def _title(overview: Json) -> str:
+    names = {cluster["name"] for cluster in overview["clusters"]} - {None}
+    return _TITLES.get(names.pop() if len(names) == 1 else "", "Fleet check")
+
+
+def _release(entry: Json) -> str:
+    return wording.release(entry["cluster"]) if entry["cluster"] and entry["cluster"]["platform"] else ""
 
 
 def _worst_first(overview: Json) -> list[Json]:

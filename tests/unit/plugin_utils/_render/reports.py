@@ -183,7 +183,7 @@ def fleet():
         first = next(iter(of["findings"]), None)
         return {
             "host": name,
-            **{key: of[key] for key in ("verdict", "blocked", "cluster", "target")},
+            **{key: of[key] for key in ("verdict", "blocked", "name", "cluster", "target")},
             "counts": {"pass": 4, of["verdict"]: 4},
             "first_finding": first and {key: first[key] for key in ("status", "subject", "message", "remedy")},
             "report": f"{name}/post_upgrade.html",

@@ -6,9 +6,3 @@
       {{ upgrade_guard_result.artifacts
          | default({'upgrade_guard_verdict': 'error', 'upgrade_guard_outcome': {'blocked': true}}) }}
     aggregate: false
-
-# A failed report task would print the whole report as one line, so the play is stopped by a task of its own.
-- name: Stop if the checks say so
-  ansible.builtin.fail:
-    msg: "{{ upgrade_guard_result.msg }}"
-  when: upgrade_guard_result.blocked | default(true)
