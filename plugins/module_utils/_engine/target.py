@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from .._formats.text import bounded
-from .._formats.versions import Version, parse_version
+from .._formats.versions import LAST_OPENSHIFT3, Version, parse_version
 from .check import PRE
 from .errors import BadInput
 
@@ -61,6 +61,8 @@ def choose_target(
     if phase == PRE:
         if target and not assumed and not recorded.get("closed") and (current is None or target.is_after(current)):
             return Target(target, BASELINE)
+        if current and current.series == LAST_OPENSHIFT3:
+            return Target(Version(*LAST_OPENSHIFT3), CURRENT)
         return Target(current.next_minor(), NEXT_MINOR) if current else Target()
     # A guess gives way once the cluster has set out for something else, such as a patch release.
     moved = started_from and (desired or current) not in (None, started_from)

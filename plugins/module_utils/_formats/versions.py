@@ -11,6 +11,7 @@ _VERSION = re.compile(
     re.ASCII,
 )
 # OpenShift 3.8 was never released on its own.
+LAST_OPENSHIFT3 = (3, 11)
 _NEXT_MINOR = {(3, 7): (3, 9)}
 
 

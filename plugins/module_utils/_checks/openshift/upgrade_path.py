@@ -9,7 +9,7 @@ from ..._engine.findings import FAIL, FOREVER, WARN, Events, Examined, Finding, 
 from ..._engine.target import NEXT_MINOR
 from ..._formats.objects import Json, condition, condition_is, dig
 from ..._formats.text import command, excerpt, listed, sentence
-from ..._formats.versions import Version
+from ..._formats.versions import LAST_OPENSHIFT3, Version
 from .conditions import lasting, message_of, operators_named, quoted
 from .offers import NOT_RECOMMENDED, RECOMMENDED, Offer, read_offers
 from .targets import (
@@ -23,8 +23,6 @@ from .targets import (
     wrong_numbering,
 )
 from .update import CLUSTER_VERSION, read_cluster_version, refusal, requested_release, update_under_way
-
-LAST_OPENSHIFT3 = (3, 11)
 
 
 @cluster_check(
@@ -55,7 +53,7 @@ def upgrade_path(cluster: Cluster, run: Run) -> Events:
         elif not impossible:
             yield from _judge_offers(cluster_version, run, current, target)
     elif cluster.platform == OPENSHIFT3 and not impossible and target.series > LAST_OPENSHIFT3:
-        yield _past_the_last(run, target)
+        yield _past_the_last(target)
 
 
 def _impossible_hop(cluster: Cluster, current: Version, target: Version) -> Finding | None:
@@ -74,9 +72,7 @@ def _impossible_hop(cluster: Cluster, current: Version, target: Version) -> Find
     return None
 
 
-def _past_the_last(run: Run, target: Version) -> Finding | Note:
-    if run.target_origin == NEXT_MINOR:
-        return Note("3.11 is the last minor of OpenShift 3, so only patch updates remain.")
+def _past_the_last(target: Version) -> Finding:
     message = f"There is no OpenShift {target}: 3.11 is the last minor of OpenShift 3."
     return Finding("not_offered", FAIL, "cluster", message, "Set upgrade_guard_target_version to a 3.11 release.")
 

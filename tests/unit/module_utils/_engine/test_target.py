@@ -45,6 +45,7 @@ def test_nonsense_is_refused(given):
     [
         ("pre", "3.7.2", None, {}, ("3.9", "next_minor")),
         ("pre", "4.14.1", "4.14.1", {"target": "4.14.9"}, ("4.14.9", "baseline")),
+        ("pre", "3.11.200", None, {}, ("3.11", "current")),
         ("pre", None, None, {}, (None, None)),
         ("post", "4.14.1", "4.15.2", {}, ("4.15.2", "desired")),
         ("post", "1.33.1", None, {}, ("1.33.1", "current")),

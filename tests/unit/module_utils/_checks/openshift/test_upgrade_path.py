@@ -89,9 +89,8 @@ def test_no_channel_is_suggested_that_lacks_the_current_release():
     assert "upgrade channel" not in check(cluster, "4.16").findings[0].remedy
 
 
-@pytest.mark.parametrize(("cluster", "target"), [(offering("4.15.9"), "4.16"), ("3.11.200", "3.12")])
-def test_an_assumed_target_that_is_not_offered_is_only_noted(cluster, target):
-    outcome = check(cluster, target, target_origin="next_minor")
+def test_an_assumed_target_that_is_not_offered_is_only_noted():
+    outcome = check(offering("4.15.9"), "4.16", target_origin="next_minor")
     assert outcome.status == "pass"
     assert outcome.reasons
 
