@@ -18,6 +18,7 @@ from .comparing import compare_all
 from .joining import Joined, wrong_cluster
 from .lifecycle import Lifecycle
 from .policy import Policies
+from .recording import without_rebuilt_hosts
 
 FORMAT_VERSION = 1
 
@@ -31,7 +32,7 @@ def assemble(joined: Joined, options: Mapping[str, Any], now: datetime, inventor
     joined.findings += wrong_cluster(joined)
     if phase == POST and mode != "ignore":
         lifecycle.open(required=bool(options.get("baseline")))
-    before = lifecycle.baseline
+    before = without_rebuilt_hosts(lifecycle.baseline, joined) if lifecycle.baseline else None
     compare_all(joined, phase, before)
     if not any(finding["check"] == RUN and finding["status"] == ERROR for finding in joined.findings):
         joined.findings += nothing_examined(list(joined.rows.values()), "run")

@@ -138,6 +138,16 @@ def test_a_rebuilt_host_is_not_held_to_the_old_machines_record(gate, tmp_path):
     assert gate.report(*(gate.host("post", *host) for host in hosts))["verdict"] == "pass"
 
 
+def test_a_rebuilt_hosts_fault_is_new_though_the_old_machine_had_it_too(gate, tmp_path):
+    def broken(folder):
+        return write_files(migrate(old_master(tmp_path / folder)), {"/etc/origin/master/master.env": "A=x y\n"})
+
+    kept = broken("m1")
+    gate.report(gate.host("pre", kept), gate.host("pre", broken("m2")))
+    report = gate.report(gate.host("post", kept), gate.host("post", broken("new"), "m2"))
+    assert {finding["host"]: finding["change"] for finding in report["findings"]} == {"m1": "existing", "m2": "new"}
+
+
 def test_hosts_that_are_no_nodes_of_the_cluster_are_an_error(gate, tmp_path):
     node = write_files(old_master(tmp_path / "M1.example.com"), {"/etc/origin/node": None})
     stranger = gate.report(gate.host("pre", node), gate.cluster("pre", nodes=["x1"]))

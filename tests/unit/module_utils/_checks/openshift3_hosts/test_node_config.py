@@ -152,6 +152,10 @@ class TestOldNode:
     def test_an_upgrade_that_never_ran_fails(self, on_host):
         assert codes(on_host(NODE_39, target_version="3.10")) == [("not_upgraded", "fail")]
 
+    @pytest.mark.parametrize(("group", "verdict"), [("nodes", "pass"), ("masters", "fail")])
+    def test_only_a_worker_may_wait_under_the_scope_control_plane(self, on_host, group, verdict):
+        assert on_host(NODE_39, [group], target_version="3.10", scope="control_plane")["verdict"] == verdict
+
     def test_a_cloud_node_of_39_has_no_sync_pod(self, on_host):
         files = NODE_39 | {SYSCONFIG: NODE_39[SYSCONFIG] + NAME, f"{DIR}/bootstrap.kubeconfig": "x"}
         assert on_host(files, target_version="3.9")["verdict"] == "pass"
