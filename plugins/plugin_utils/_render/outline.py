@@ -19,7 +19,7 @@ MAX_DEPTH = 6
 OF_A_KIND = 3
 # These say that a check had nothing to look at, in the same words for every check that needed it.
 GAP_CODES = ("unreadable", "not_carried", "no_result")
-_API_CLIENT = re.compile(r"^(oc|kubectl) ", re.MULTILINE)
+_RUNS_ELSEWHERE = re.compile(r"^(oc|kubectl|# On|ansible-playbook) ", re.MULTILINE)
 _SENTENCE = re.compile(r"[A-Z][a-z]*[ ,][^\n]*[.!?]")
 
 
@@ -72,9 +72,9 @@ class Entry:
 
     @property
     def fix_label(self) -> str:
-        """A host's remedy does not name the host. One that calls the API may be meant for somewhere else."""
+        """A host's remedy does not name the host, so that it is the same for many. Some are meant for elsewhere."""
         hosts, remedy = self.hosts, self.first["remedy"]
-        if not hosts or self.is_gap or is_sentence(remedy) or _API_CLIENT.search(remedy):
+        if not hosts or self.is_gap or is_sentence(remedy) or _RUNS_ELSEWHERE.search(remedy):
             return "Fix"
         return f"Fix on {hosts[0]}" if len(hosts) == 1 else "Fix on each host"
 

@@ -21,11 +21,11 @@ _REDEPLOY = f"# With your inventory:\n{_PLAYBOOK}redeploy-certificates.yml"
 _REDEPLOY_CA = f"{_REDEPLOY} -e openshift_redeploy_openshift_ca=true"
 _REDEPLOY_ETCD = f"# With your inventory:\n{_PLAYBOOK}openshift-etcd/redeploy-certificates.yml"
 _REDEPLOY_ETCD_CA = f"# With your inventory:\n{_PLAYBOOK}openshift-etcd/redeploy-ca.yml"
-_KUBEADM = "# On {host}; then restart the control-plane pods:\nkubeadm certs renew all"
+_KUBEADM = "# Restart the control-plane pods afterwards.\nkubeadm certs renew all"
 _KUBEADM_CA = "Replace the CA on every host, as the Kubernetes page 'Manual Rotation of CA Certificates' describes."
 _ROTATION = (
     "# The kubelet renews it once its request is approved. Look for one that is pending:\n{cli} get csr\n"
-    "# On {host}:\njournalctl -u kubelet -u atomic-openshift-node -u origin-node | grep -i certificate | tail"
+    "journalctl -u kubelet -u atomic-openshift-node -u origin-node | grep -i certificate | tail"
 )
 _REISSUE = "Issue the certificate again with the tool that made it, or delete the file if nothing uses it."
 

@@ -161,9 +161,9 @@ def _findings(host: Host, run: Run, faults: list[_Fault], now: datetime) -> Even
         # Certificate files before the kubeconfigs that repeat them.
         members.sort(key=lambda held: (held.part != FILE, held.part != CLIENT, held.path))
         message = f"{listed(held.label for held in members)} {words} {_consequence(host, code, status, now)}"
-        remedy = remedy.format(host=host.name, cli="kubectl" if host.platform == KUBERNETES else "oc")
+        remedy = remedy.format(cli="kubectl" if host.platform == KUBERNETES else "oc")
         if code == "not_yet_valid":
-            remedy = f"# On {host.name}, and on the host that issued it:\ndate -u\nchronyc tracking"
+            remedy = "# Compare with the host that issued it.\ndate -u\nchronyc tracking"
         paths = list(dict.fromkeys(held.path for held in members))
         evidence = {"nodes": [host.hostname], "paths": paths, "count": len(paths)}
         # An upgrade can make the kubelet ask for its certificate anew.

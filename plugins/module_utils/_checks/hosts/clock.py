@@ -88,7 +88,7 @@ def _skewed(clock: _Clock, node: str, skew: float, others: list[str], undecided:
         f"The clock of {clock.host} is {_offset(skew)} that of {listed(others)}. "
         "New certificates and tokens are refused as not yet valid, and etcd can fail to form."
         + (" Nothing shows which side is right." if undecided else ""),
-        f"# On {clock.host}. On a virtual machine, correct the hypervisor's clock too.\n"
+        "# In a virtual machine, correct the hypervisor's clock too.\n"
         + ("chronyc -n sources\nchronyc makestep" if clock.has_chrony else _START_SYNC),
         {"nodes": [node], "skew_seconds": round(skew, 1)},
         host=clock.host,
@@ -135,7 +135,7 @@ def host_clock(host: Host, run: Run) -> Events:
             WARN,
             host.subject("clock"),
             "The clock is not synchronized with any time source, so it will drift from the other hosts'.",
-            f"# On {host.name}:\n" + ("timedatectl set-ntp true\nchronyc -n sources" if has_chrony else _START_SYNC),
+            "timedatectl set-ntp true\nchronyc -n sources" if has_chrony else _START_SYNC,
             {"nodes": [host.hostname]},
             patience=RESTART_PATIENCE,
         )

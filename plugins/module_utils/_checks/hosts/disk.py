@@ -120,7 +120,7 @@ def _inventory_gb(host: Host) -> dict[str, float]:
 
 
 def _judge_space(host: Host, run: Run, mount: _Mount, path: str, wanted: float, paths: list[str]) -> Events:
-    remedy = f"# On {host.name}: see what takes the space, then free some or grow the volume.\n"
+    remedy = "# See what takes the space, then free some or grow the volume.\n"
     remedy += f"{command('du', '-xh', '--max-depth=3', mount.point)} | sort -h | tail -n 20"
     evidence = {"nodes": [host.hostname], "paths": paths, "free_bytes": mount.free, "size_bytes": mount.size}
     has = f"The mount {mount.point}, which holds {path}, has {mount.free / GB:.1f} GB free"
@@ -143,7 +143,7 @@ def _judge_inodes(host: Host, run: Run, mount: _Mount, paths: list[str]) -> Even
             host.subject(mount.point),
             f"The mount {mount.point}, which holds {listed(paths)}, has {mount.free_inodes} of {mount.inodes} inodes "
             "free. New images will not unpack, however much space there is.",
-            f"# On {host.name}: see which folders hold the files.\n"
+            f"# See which folders hold the files.\n"
             f"{command('du', '-x', '--inodes', '--max-depth=3', mount.point)} | sort -n | tail -n 20",
             {"nodes": [host.hostname], "paths": paths},
         )

@@ -141,7 +141,7 @@ def _unresolved(host: Host, item: Lookup) -> Finding:
         WARN if minor else FAIL,
         host.subject(item.name),
         f"{item.name} does not resolve on this host ({_servers(host)}). {_STAKES[item.kind]}",
-        f"# Add or correct the DNS record, then check on {host.name}:\n{command('getent', 'ahosts', item.name)}",
+        f"# Add or correct the DNS record, then check:\n{command('getent', 'ahosts', item.name)}",
         {"nodes": [host.hostname], "name": item.name, "nameservers": nameservers(host)},
         patience=_PATIENCE,
     )
@@ -154,7 +154,7 @@ def _resolver_broken(host: Host, names: list[str]) -> Finding:
         host.subject("/etc/resolv.conf"),
         f"None of the cluster's names resolves on this host ({_servers(host)}): {listed(names)}. "
         "The nameserver is the wrong one, is down, or lacks the cluster's zone.",
-        f"# On {host.name}:\ncat /etc/resolv.conf\n{command('dig', names[0])}",
+        f"cat /etc/resolv.conf\n{command('dig', names[0])}",
         {"nodes": [host.hostname], "names": names, "count": len(names), "nameservers": nameservers(host)},
         patience=_PATIENCE,
     )

@@ -60,7 +60,7 @@ def _odd_answer(host: str, name: str, resolving: Mapping[str, Json], nodes: list
             FAIL,
             f"{host}:{name}",
             f"{name} is {listed(mine)} on {host}, but {listed(usual)} on most hosts. It dials the wrong member.",
-            f"# On {host}:\n{command('grep', '-F', name, '/etc/hosts')}\n{command('dig', '+short', name)}",
+            f"{command('grep', '-F', name, '/etc/hosts')}\n{command('dig', '+short', name)}",
             {"nodes": nodes},
             host=host,
         )

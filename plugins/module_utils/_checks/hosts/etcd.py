@@ -19,9 +19,7 @@ from .etcd_probe import etcd_probes
 # curl's exit statuses.
 _UNRESOLVED, _REFUSED, _SILENT, _BAD_CLIENT_FILE, _BAD_CA_FILE = 6, 7, 28, 58, 77
 _HEALTHY, _UNREACHABLE = "healthy", "unreachable"
-_LOOK = (
-    "# On {}, whichever fits the platform:\ncrictl ps -a --name etcd\njournalctl -u etcd -u kubelet -n 50 --no-pager"
-)
+_LOOK = "# Whichever fits the platform:\ncrictl ps -a --name etcd\njournalctl -u etcd -u kubelet -n 50 --no-pager"
 
 
 @dataclass(frozen=True)
@@ -147,7 +145,7 @@ def _finding(host: Host, reply: _Reply, code: str, message: str, remedy: str = "
     names = {host.hostname if reply.own else reply.owner, urlsplit(reply.url).hostname or ""}
     nodes = sorted(name for name in names if not _is_loopback(name))
     evidence = {"nodes": nodes, "endpoint": reply.url, "member": reply.owner}
-    remedy = remedy or _LOOK.format(reply.owner)
+    remedy = remedy or (_LOOK if reply.own else f"# On {reply.owner}:\n{_LOOK}")
     return Finding(code, FAIL, host.subject(reply.url), message, remedy, evidence, patience=RESTART_PATIENCE)
 
 
@@ -157,7 +155,7 @@ def _unresolved(host: Host, reply: _Reply) -> Finding | Gap:
     if host.said("domain").get("etcd"):
         return Gap(message, "Mend what host_dns reports.")
     lookup = command("getent", "ahosts", urlsplit(reply.url).hostname or "")
-    return _finding(host, reply, "unreachable", message, f"# Correct the record, then check on {host.name}:\n{lookup}")
+    return _finding(host, reply, "unreachable", message, f"# Correct the record, then check:\n{lookup}")
 
 
 def _not_listening(host: Host, reply: _Reply) -> Finding:
@@ -200,6 +198,5 @@ def _judge_handshake(host: Host, reply: _Reply) -> Events:
         "tls_failed",
         f"The handshake with the etcd member on {reply.owner} at {reply.url} failed: {reply.error}. "
         "A certificate has expired or has another signer, or a clock is wrong.",
-        f"# On {host.name}:\ndate\n{command('openssl', 's_client', '-connect', address)} </dev/null "
-        "| openssl x509 -noout -issuer -dates",
+        f"date\n{command('openssl', 's_client', '-connect', address)} </dev/null | openssl x509 -noout -issuer -dates",
     )

@@ -102,7 +102,7 @@ def _load_config(host: Host, flag: Flag, settings: Settings) -> Events:
         FAIL,
         host.subject(path),
         f"{path}, which {flag.source} gives the kubelet as its configuration, {problem}. The kubelet cannot start.",
-        f"# On {host.name}:\nkubeadm upgrade node phase kubelet-config\nsystemctl restart kubelet"
+        "kubeadm upgrade node phase kubelet-config\nsystemctl restart kubelet"
         if host.platform == KUBERNETES
         else f"Copy {path} from a healthy node of the same pool, then restart the kubelet.",
         {"nodes": [host.hostname]},
@@ -131,7 +131,7 @@ def _removed_flags(host: Host, run: Run, flags: list[Flag]) -> Events:
                 WARN if upgrading and run.target_origin == NEXT_MINOR else FAIL,
                 host.subject(f"{flag.source}:{flag.name}"),
                 f"{flag.source} gives the kubelet {flag.name}. Kubelet {version} has no such flag, and will not start.",
-                f"# On {host.name}: take {flag.name} out of the lines shown, then reload.\n"
+                f"# Take {flag.name} out of the lines shown, then reload.\n"
                 f"{command('grep', '-n', '-e', flag.name, flag.source)}\nsystemctl daemon-reload",
                 {"nodes": [host.hostname], "flag": flag.name, "removed_in": f"1.{removed[1]}"},
             )

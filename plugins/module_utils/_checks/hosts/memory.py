@@ -65,7 +65,7 @@ def host_memory(host: Host, run: Run) -> Events:
             host.subject("memory"),
             f"Only {available >> 20} MiB of memory is available. The kubelet evicts pods below 100 MiB by default, "
             "and the host cannot take pods from a drained node.",
-            f"# On {host.name}:\nps -eo rss,pid,comm --sort=-rss | head",
+            "ps -eo rss,pid,comm --sort=-rss | head",
             {"nodes": [host.hostname], "available_bytes": available},
         )
 

@@ -101,7 +101,7 @@ def _unavailable(host: Host, images: list[str]) -> Events:
             WARN if installer_ignores(host, "docker_image_availability") else FAIL,
             host.subject("images"),
             f"Neither the host nor the registry has {listed(images, 4)}. The upgrade will stop at the first pull.",
-            f"# Correct the target, or mirror the images. Then check on {host.name}:\n"
+            "# Correct the target, or mirror the images. Then check:\n"
             + command("skopeo", "inspect", f"docker://{images[0]}"),
             {"nodes": [host.hostname], "images": images, "count": len(images)},
         )

@@ -169,12 +169,12 @@ def _availability(host: Host, target: Version, installed: dict[str, Version]) ->
     series = f"{target.major}.{target.minor}"
     message = f"The cached metadata of the enabled repositories has no {listed(missing)} {target}"
     if any(version.series == target.series for _, version in _versions(text)):
-        status, remedy = WARN, f"# On {host.name}:\n{refresh}"
+        status, remedy = WARN, refresh
         message += f", only other releases of {series}. The cache is old, or the target is wrong."
     else:
         # Changing the repository is a step of a kubeadm upgrade. openshift-ansible wants it done beforehand.
         status = FAIL if host.platform == OPENSHIFT3 else WARN
-        remedy = f"# On {host.name}: enable the repository for {series}, then:\n{refresh}"
+        remedy = f"# Enable the repository for {series}, then:\n{refresh}"
         message += ", so the upgrade cannot install it."
     evidence = {"nodes": [host.hostname], "packages": missing}
     yield Finding("package_unavailable", status, host.subject("packages"), message, remedy, evidence)

@@ -74,7 +74,7 @@ def _environment_files(host: Host) -> Events:
                     host.subject(path),
                     f"{unit} needs the environment file {path}, which does not exist. "
                     "The service will not start again after a restart or a reboot.",
-                    f"# On {host.name}: restore the file or, if the unit is a leftover, disable it.\n"
+                    "# Restore the file or, if the unit is a leftover, disable it.\n"
                     + command("systemctl", "cat", "--", unit),
                     {"nodes": [host.hostname], "unit": unit, "named_in": source},
                 )
@@ -133,7 +133,7 @@ def _one_of(host: Host, loaded: dict[str, dict[str, str]], names: tuple[str, ...
             WARN,
             host.subject(f"{active[0]}.service"),
             f"{active[0]}.service runs but is disabled, so the node would not come back from a reboot.",
-            f"# On {host.name}:\nsystemctl enable {active[0]}",
+            f"systemctl enable {active[0]}",
             {"nodes": [host.hostname]},
         )
 
@@ -145,7 +145,7 @@ def _inactive(host: Host, name: str, unit: dict[str, str], stake: str) -> Findin
         FAIL,
         host.subject(f"{name}.service"),
         f"{name}.service is {state}. {stake}",
-        f"# On {host.name}:\njournalctl -u {name} -n 50 --no-pager\nsystemctl restart {name}",
+        f"journalctl -u {name} -n 50 --no-pager\nsystemctl restart {name}",
         {"nodes": [host.hostname], "state": state},
         patience=RESTART_PATIENCE,
     )

@@ -188,6 +188,7 @@ def test_kubeadms_images_come_from_the_registry_in_use(tmp_path):
     assert status(staged.check("host_packages", target_version="1.33.5")) == "pass"
     staged.tools(skopeo='case $3 in *proxy*) echo "manifest unknown" >&2; exit 1;; esac')
     finding = only_finding(staged.check("host_packages", target_version="1.33.5"))
+    assert finding["code"] == "image_unavailable"
     assert finding["evidence"]["images"] == ["m.lab.test/k8s/kube-proxy:v1.33.5"]
 
 
