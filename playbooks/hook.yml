@@ -1,7 +1,10 @@
 ---
 # The files in hooks/ run this for one host. By hand it takes --limit HOST and -e upgrade_guard_hook_name=VARIABLE.
 - name: Check a host at one moment of its upgrade
-  hosts: "{{ 'all' if groups['all'] else undef(hint='The inventory is empty, so there is no host to check.') }}"
+  # Ansible skips a play without hosts and exits 0.
+  hosts: >-
+    {{ 'all' if groups['all'] else 'localhost' if ansible_limit is undefined
+       else undef(hint='The inventory is empty, so --limit leaves nothing to check.') }}
   gather_facts: false
   any_errors_fatal: true
   tags: always
