@@ -11,6 +11,7 @@ import pytest
 from ansible.parsing.vault import VaultLib, VaultSecret
 
 from tests.fixtures import upgraders
+from tests.fixtures.manual import commands, examples
 from tests.fixtures.openshift3 import as_openshift, daemon_set
 from tests.fixtures.upgraders import (
     HOOKS,
@@ -301,11 +302,35 @@ def test_the_config_the_play_and_a_prompt_reach_every_host_but_a_hosts_own_login
     assert (tmp_path / "agent").read_text() == "/agent\n"
 
 
+def test_the_manuals_inventory_stops_a_play_that_tolerates_failures_and_the_hook_repeats_by_hand(tmp_path):
+    old = Ansible(tmp_path, "2.7")
+    (old.home / ".venvs").mkdir()
+    (old.home / ".venvs/upgrade-guard").symlink_to(ansible_bin().parent)
+    for name, last_step in (("kube-1", "sync"), ("kube-2", "stall"), ("kube-3", "sync")):
+        folder_host(tmp_path, name, "node", "upgrade", last_step)
+    (tmp_path / "hosts").rename(tmp_path / "roots")
+    (tmp_path / "hosts").write_text(
+        examples("docs/hooks.md", "ini")[0].replace("/opt/upgrade-guard", str(ROOT))
+        + "ansible_connection=local\nupgrade_guard_host_root=roots/{{ inventory_hostname }}\n"
+        + "upgrade_guard_only=node_config\nupgrade_guard_wait_timeout=0\n"
+        + "[OSEv3:children]\nnodes\n[nodes]\nkube-[1:3]\n"
+    )
+    nodes = upgraders.openshift3_nodes(serial=2) | {"max_fail_percentage": 100}
+
+    run = old.run([nodes, upgraders.play("nodes", tasks=[upgraders.did("later")])], inventory=tmp_path / "hosts")
+    again = Ansible(tmp_path).command("sh", "-c", *commands("docs/hooks.md"))
+
+    assert (run.rc, list(stop_messages(run))) == (2, ["kube-2"])
+    assert [step for step in steps(run) if "kube-3" in step or "later" in step] == []
+    assert (again.rc, codes(hook_report(again, "kube-2", "post_upgrade_hooks"))) == (2, [("config_missing", "fail")])
+
+
 def test_a_hook_that_checked_nothing_stops_the_upgrade_and_says_why(tmp_path):
     idle = tmp_path / "idle"
     idle.write_text(f'#!/bin/sh\nexec {MODERN} --list-hosts "$@"')
     idle.chmod(0o755)
     program = "upgrade_guard_ansible_playbook"
+    odd_folder = {"upgrade_guard_report_dir": "{% raw %}ü {{ 6 * 7 }}{% endraw %}"}
     cases = {
         "none-found": ({f"{program}s": MODERN}, f"no newer one is on PATH. Is {program}s misspelt? Install"),
         "absent": ({program: "/no/such"}, "/no/such cannot be run: No such file or directory. Install"),
@@ -313,7 +338,7 @@ def test_a_hook_that_checked_nothing_stops_the_upgrade_and_says_why(tmp_path):
         "not-ansible": ({program: "/bin/true"}, "/bin/true is not a working ansible-playbook"),
         "idle": ({program: idle}, "The checks wrote no report, and exited with 0."),
         "undefined": ({"upgrade_guard_kubeconfig": "{{ typo }}"}, "upgrade_guard_kubeconfig cannot be worked out"),
-        "out-of-place": (BRIDGED | {"upgrade_guard_only": "alerts"}, f"leaves {POST_HOOK} nothing to check"),
+        "out-of-place": (BRIDGED | odd_folder | {"upgrade_guard_only": "alerts"}, "nothing to check. Add one of"),
         "no-login": (BRIDGED | {"upgrade_gaurd_kubeconfig": "x"}, "No kubeconfig was found"),
     }
     hosts = {name: folder_host(tmp_path, name, "node", **variables) for name, (variables, _) in cases.items()}
@@ -332,6 +357,7 @@ def test_a_hook_that_checked_nothing_stops_the_upgrade_and_says_why(tmp_path):
     messages = stop_messages(run)
     assert (run.rc, [name for name, (_, words) in cases.items() if words not in messages[name]]) == (2, [])
     assert program in messages["none-found"].partition("Install")[2]
+    assert messages["out-of-place"].endswith(f"/ü {{{{ 6 * 7 }}}}/hooks/out-of-place/{POST_HOOK}.html")
     found = codes(hook_report(run, "no-login", POST_HOOK))
     assert ("misspelt_variable", "error") in found
     assert {status for _, status in found} == {"error"}

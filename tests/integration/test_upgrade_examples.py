@@ -10,6 +10,7 @@ from tests.lab.ansible import Ansible
 from tests.unit.harness import codes
 
 EXAMPLES = ROOT / "examples/upgrade"
+PLAYBOOKS = ["with_playbooks.yml", "with_roles.yml", "report_on_failure.yml"]
 HOSTS = ("m1", "m2", "m3")
 UPGRADE = f"{shlex.quote(str(STAGE_HOST))} {{{{ upgrade_guard_host_root | quote }}}} upgrade sync"
 FAILS_ON_M2 = f"test {{{{ inventory_hostname }}}} != m2 && {UPGRADE}"
@@ -34,14 +35,14 @@ def left_behind(run):
     return sorted(f["host"] for f in run.report("post_upgrade")["findings"] if f["code"] == "no_master_env")
 
 
-@pytest.mark.parametrize("example", ["with_playbooks.yml", "with_roles.yml"])
+@pytest.mark.parametrize("example", PLAYBOOKS)
 def test_a_sound_upgrade_is_checked_before_and_after(example, ansible, tmp_path):
     run = ansible.run(EXAMPLES / example, inventory=inventory(tmp_path))
     assert (run.rc, upgraded(tmp_path)) == (0, list(HOSTS))
     assert [run.report(name)["verdict"] for name in ("pre_upgrade", "post_upgrade")] == ["pass", "pass"]
 
 
-@pytest.mark.parametrize("example", ["with_playbooks.yml", "with_roles.yml"])
+@pytest.mark.parametrize("example", PLAYBOOKS)
 def test_a_fault_on_the_last_host_keeps_the_upgrade_from_the_first(example, ansible, tmp_path):
     run = ansible.run(EXAMPLES / example, inventory=inventory(tmp_path, rotated="m3"))
     assert (run.rc, upgraded(tmp_path)) == (2, [])

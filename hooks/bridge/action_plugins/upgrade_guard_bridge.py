@@ -14,7 +14,7 @@ try:
     from upgrade_guard_hooks.outcome import read_report, reason_to_stop, remove_reports
     from upgrade_guard_hooks.program import find_program, require_modern
     from upgrade_guard_hooks.settings import settings_of
-    from upgrade_guard_hooks.values import Problem, native, plain
+    from upgrade_guard_hooks.values import Problem, as_unicode, native, plain
 finally:
     sys.path.pop(0)
 
@@ -28,7 +28,8 @@ class ActionModule(ActionBase):
         try:
             return self._check(host, hook, task_vars)
         except Problem as problem:
-            return {"changed": False, "failed": True, "msg": "The upgrade stops at %s, %s. %s" % (host, state, problem)}
+            message = "The upgrade stops at %s, %s. %s" % (host, state, problem)
+            return {"changed": False, "failed": True, "msg": as_unicode(message)}
 
     def _check(self, host, hook, task_vars):
         settings = settings_of(hook, task_vars, self._templar)
@@ -45,7 +46,7 @@ class ActionModule(ActionBase):
         reason = reason_to_stop(report, status)
         if reason:
             raise Problem(reason + (" What to do is in the summary above, and in %s.html" % stem if report else ""))
-        return {"changed": False, "verdict": report["verdict"], "report": stem + ".json"}
+        return {"changed": False, "verdict": report["verdict"], "report": as_unicode(stem + ".json")}
 
     def _inventory(self, settings, task_vars):
         host, hostvars = task_vars["inventory_hostname"], task_vars["hostvars"]
@@ -54,9 +55,10 @@ class ActionModule(ActionBase):
 
     def _run_checks(self, command, host, inventory):
         def show_progress(line):
-            self._display.display(line if line.startswith(host + ":") else "%s: %s" % (host, line), stderr=True)
+            line = line if line.startswith(host + ":") else "%s: %s" % (host, line)
+            self._display.display(as_unicode(line), stderr=True)
 
         status, output = run_child(command, inventory, show_progress)
         # Under a callback that prints JSON, standard output belongs to the program that reads it.
-        self._display.display(output, stderr="json" in str(constants.DEFAULT_STDOUT_CALLBACK))
+        self._display.display(as_unicode(output), stderr="json" in str(constants.DEFAULT_STDOUT_CALLBACK))
         return status

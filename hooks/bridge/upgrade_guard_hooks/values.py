@@ -10,11 +10,13 @@ class Problem(Exception):
     """Its message is all that the operator sees."""
 
 
+def as_unicode(text):
+    """What Ansible wants back. This also decrypts a vault's text."""
+    return text.decode("utf-8", "replace") if isinstance(text, bytes) else type(b"".decode())(text)
+
+
 def native(text):
-    if isinstance(text, bytes):
-        text = text.decode("utf-8", "replace")
-    # This also decrypts a vault's text.
-    data = type(b"".decode())(text).encode("utf-8", "replace")
+    data = as_unicode(text).encode("utf-8", "replace")
     return data if str is bytes else data.decode("utf-8")
 
 
