@@ -311,7 +311,7 @@ def test_the_manuals_inventory_stops_a_play_that_tolerates_failures_and_the_hook
     (tmp_path / "hosts").rename(tmp_path / "roots")
     (tmp_path / "hosts").write_text(
         examples("docs/hooks.md", "ini")[0].replace("/opt/upgrade-guard", str(ROOT))
-        + "ansible_connection=local\nupgrade_guard_host_root=roots/{{ inventory_hostname }}\n"
+        + f"ansible_connection=local\nupgrade_guard_host_root={tmp_path}/roots/{{{{ inventory_hostname }}}}\n"
         + "upgrade_guard_only=node_config\nupgrade_guard_wait_timeout=0\n"
         + "[OSEv3:children]\nnodes\n[nodes]\nkube-[1:3]\n"
     )
