@@ -18,8 +18,8 @@
     _upgrade_guard_phase: "{{ _upgrade_guard_plan.phase | default('post') }}"
     _upgrade_guard_only: "{{ _upgrade_guard_plan.only }}"
     _upgrade_guard_wait: "{{ _upgrade_guard_plan.wait_timeout }}"
-    _upgrade_guard_folder: "{{ upgrade_guard_report_dir | default('upgrade-guard') }}"
-    _upgrade_guard_baseline: "{{ upgrade_guard_baseline | default(_upgrade_guard_folder ~ '/baseline.json') }}"
+    _upgrade_guard_folder: "{{ upgrade_guard_report_dir | default('upgrade-guard', true) }}"
+    _upgrade_guard_baseline: "{{ upgrade_guard_baseline | default(_upgrade_guard_folder ~ '/baseline.json', true) }}"
   tasks:
     - name: Check the host, its Node and its pods
       ansible.builtin.import_tasks: tasks/check_one_host.yml
@@ -33,7 +33,8 @@
         report_dir: "{{ _upgrade_guard_folder }}/hooks/{{ inventory_hostname }}"
         # The report insists on a baseline that it is given.
         baseline: >-
-          {{ _upgrade_guard_baseline if upgrade_guard_baseline is defined or _upgrade_guard_baseline is exists else omit }}
+          {{ _upgrade_guard_baseline if upgrade_guard_baseline | default('') or _upgrade_guard_baseline is exists
+             else omit }}
         baseline_mode: read
         fail_on: "{{ upgrade_guard_fail_on | default(omit) }}"
         only_new: "{{ upgrade_guard_only_new | default(omit) }}"

@@ -24,7 +24,7 @@ def results_for_report(plan: Json, host: Json, cluster: Json) -> list[Json]:
         # The Node may have been found by a name that only the upgrader or the operator knew.
         observations["host"] = {**observations["host"], "names": [node, *names]}
     host = _excusing({**host, "observations": observations}, plan["premature"])
-    return [_without_a_guess(host), _without_a_guess(_needing_a_login(cluster))]
+    return [_without_a_guess(result) for result in (host, _needing_a_login(cluster)) if not result.get("skipped")]
 
 
 def _excusing(result: Json, codes: Sequence[str]) -> Json:

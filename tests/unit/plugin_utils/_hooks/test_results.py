@@ -9,7 +9,7 @@ SKIPPED = {"skipped": True}
 
 def report(folder, hook, host, cluster=SKIPPED):
     joined = load("_report.joining").Joined()
-    for result in load("_report.joining").flattened(results_for_report(plan(hook), host, cluster)):
+    for result in results_for_report(plan(hook), host, cluster):
         joined.add_result(result)
     return load("_report.assembly").assemble(joined, {"report_dir": str(folder), "baseline_mode": "read"}, NOW)
 
