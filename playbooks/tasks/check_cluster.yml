@@ -8,6 +8,7 @@
     node: "{{ _upgrade_guard_node | default(omit) }}"
     only: "{{ _upgrade_guard_only | default(upgrade_guard_only) | default(omit) }}"
     skip: "{{ upgrade_guard_skip | default(omit) }}"
+    host_results: "{{ _upgrade_guard_host_results | default(omit) }}"
     check_options: "{{ upgrade_guard_check_options | default(omit) }}"
     custom_checks: "{{ upgrade_guard_custom_checks | default(omit) }}"
     source: "{{ upgrade_guard_source | default(omit) }}"

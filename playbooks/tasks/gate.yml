@@ -6,7 +6,8 @@
     _upgrade_guard_report_phase: "{{ _upgrade_guard_phase }}"
     _upgrade_guard_host_results: _upgrade_guard_host
     _upgrade_guard_baseline: >-
-      {{ upgrade_guard_baseline | default(upgrade_guard_report_dir | default('upgrade-guard') ~ '/baseline.json') }}
+      {{ upgrade_guard_baseline
+         | default(upgrade_guard_report_dir | default('upgrade-guard', true) ~ '/baseline.json', true) }}
     _upgrade_guard_carry: "{{ upgrade_guard_carry_baseline | default(false) }}"
     _upgrade_guard_more_results: ["{{ _upgrade_guard_restored }}"]
   block:

@@ -9,13 +9,13 @@ from ..module_utils._engine.findings import Json
 from ..module_utils._engine.values import as_bool
 from ..module_utils._formats.text import counted
 from ..plugin_utils._actions.base import GuardAction
-from ..plugin_utils._actions.play_hosts import add_play_hosts
+from ..plugin_utils._actions.play_hosts import add_forgotten_hosts, add_play_hosts
 from ..plugin_utils._actions.variables import misspelt, read_settings, unknown_warnings
 from ..plugin_utils._jobs.artifacts import report_artifacts
 from ..plugin_utils._render.console import render_console
 from ..plugin_utils._report.assembly import assemble
-from ..plugin_utils._report.joining import Joined, flattened
-from ..plugin_utils._report.output import write_report
+from ..plugin_utils._report.joining import Joined, any_skipped, flattened
+from ..plugin_utils._report.output import refuse_baseline_among_reports, write_report
 
 
 class ActionModule(GuardAction):
@@ -24,12 +24,16 @@ class ActionModule(GuardAction):
     def perform(self, params: Json, task_vars: Json) -> Json:
         if os.sep in (params["name"] or "") or params["name"] == "baseline":
             raise BadInput(f"name must be a plain file name, and not the baseline's: '{params['name']}' will not do.")
+        refuse_baseline_among_reports(params)
         carry = as_bool(params["carry_baseline"], "carry_baseline")
         joined, variables = Joined(), set(task_vars)
         for result in flattened(params["results"]):
             joined.add_result(result)
         if params["host_results"]:
-            variables |= add_play_hosts(joined, params["host_results"], task_vars, self.play_id)
+            variables |= add_play_hosts(joined, params["host_results"], task_vars, self.play_id, params["phase"])
+        else:
+            # A skipped result does not say whose it is.
+            add_forgotten_hosts(joined, task_vars, bool(self._task.run_once) and not any_skipped(params["results"]))
         joined.findings += misspelt(variables) + read_settings(task_vars, self._templar)[1]
         for warning in unknown_warnings(variables):
             self._display.warning(warning)

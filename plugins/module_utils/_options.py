@@ -85,6 +85,7 @@ SPECS: dict[str, Spec] = {
         "phase": {"type": "str", "choices": [*PHASES, "auto"], "default": POST},
         **_SCOPE,
         "node": {"type": "str"},
+        "host_results": {"type": "str"},
         "baseline": {"type": "raw"},
         "borrow_kubeconfig": {"type": "bool", "default": False},
     },

@@ -35,6 +35,10 @@ options:
     description: The path of the baseline on the controller. It supplies the target when O(target_version) is not
       given.
     type: raw
+  host_results:
+    description: The name of a variable in which the play's hosts have registered M(upgrade_guard.cluster.host_checks).
+      O(only) and O(skip) then leave out no check that one of them asked for.
+    type: str
   borrow_kubeconfig:
     description: Run on the controller, whatever the task's host is. If no kubeconfig is found there, use that host's
       admin kubeconfig, of which no copy is kept.

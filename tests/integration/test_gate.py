@@ -45,7 +45,9 @@ def test_an_upgrade_that_never_ran_fails_and_one_that_did_closes_the_baseline(an
     assert (before.rc, before.report("pre_upgrade")["target"]["version"]) == (0, "3.10")
     assert "changed=0" in before.output
 
-    never_ran = ansible.run("post_upgrade", inventory=inventory, args=["--check"])
+    # As a survey leaves them.
+    blank = {"upgrade_guard_baseline": "", "upgrade_guard_report_dir": "", "upgrade_guard_target_version": ""}
+    never_ran = ansible.run("post_upgrade", inventory=inventory, extra_vars=blank, args=["--check"])
     first, *others = (f for f in never_ran.report("post_upgrade")["findings"] if f["status"] == "fail")
     assert (never_ran.rc, first["code"]) == (2, "not_at_target")
     assert {(f["code"], f["caused_by"]) for f in others} >= {("no_master_env", first["id"])}
@@ -83,10 +85,13 @@ def test_with_nothing_to_look_at_the_gate_fails(ansible):
     assert not (ansible.folder / "upgrade-guard" / "baseline.json").exists()
 
 
-def test_a_misspelt_inventory_is_no_success(ansible, inventory):
-    run = ansible.run("pre_upgrade", inventory="hsots", extra_vars=inventory["all"]["vars"])
-    first = run.report("pre_upgrade")["findings"][0]
-    assert (run.rc, first["code"], first["subject"]) == (2, "bad_input", str(ansible.folder / "hsots"))
+def test_a_misspelt_or_broken_inventory_is_no_success(ansible, inventory):
+    (ansible.folder / "broken").write_text("[masters]\nm1 stray\n")
+    (ansible.folder / "empty").touch()
+    args = ["-i", "broken", "-i", "empty"]
+    run = ansible.run("pre_upgrade", inventory="hsots", extra_vars=inventory["all"]["vars"], args=args)
+    refused = [f["subject"] for f in run.report("pre_upgrade")["findings"] if f["code"] == "bad_input"]
+    assert (run.rc, refused) == (2, [str(ansible.folder / name) for name in ("broken", "hsots")])
 
 
 def test_hosts_without_an_api_are_checked_and_the_rest_is_unknown(ansible, inventory):
@@ -109,6 +114,52 @@ def test_results_of_an_earlier_play_do_not_stand_in_for_a_host_that_dropped_out(
     )
     assert codes(run.report("pre_upgrade")) == [("no_result", "error")]
     assert (run.rc, "UPGRADING" in run.output) == (2, False)
+
+
+def test_one_play_may_check_before_and_after_each_batch(ansible, inventory):
+    inventory["all"]["vars"]["upgrade_guard_fail_on"] = ["error"]
+    tasks = [{"include_role": {"name": f"upgrade_guard.cluster.{phase}_upgrade"}} for phase in ("pre", "post")]
+    run = ansible.run([{"hosts": "all", "gather_facts": False, "serial": 2, "tasks": tasks}], inventory=inventory)
+    assert (run.rc, by_host(run.report("pre_upgrade"))) == (0, {None: "pass", "m1": "skip", "m2": "skip", "m3": "pass"})
+
+
+def test_the_first_hosts_own_variables_do_not_excuse_the_cluster(ansible, inventory, tmp_path):
+    save_cluster(tmp_path / "saved.json", "1.9.1+a0ce1bc", down=["m3"])
+    lenient = {"only": "sysconfig_credentials", "skip": "node_health", "fail_on": [], "only_new": True}
+    hosts_of(inventory)["m1"] |= {f"upgrade_guard_{name}": value for name, value in lenient.items()}
+    run = ansible.run("pre_upgrade", inventory=inventory)
+    report = run.report("pre_upgrade")
+    assert (run.rc, codes(report), report["only_new"]) == (2, [("not_ready", "fail")], False)
+
+
+def test_a_host_with_a_baseline_of_its_own_does_not_pass_uncompared(ansible, inventory, tmp_path):
+    hosts_of(inventory)["m2"]["upgrade_guard_baseline"] = tmp_path / "m2.json"
+    assert codes(ansible.run("pre_upgrade", inventory=inventory).report("pre_upgrade")) == [("baseline", "warn")]
+    for name in HOSTS:
+        migrate(tmp_path / name)
+    run = ansible.run("post_upgrade", inventory=inventory)
+    blocking = [finding["id"] for finding in run.report("post_upgrade")["findings"] if finding["blocking"]]
+    assert (run.rc, blocking) == (2, ["upgrade_guard:baseline:m2"])
+
+
+def test_a_list_of_results_cannot_leave_out_a_host_of_the_play(ansible, inventory, tmp_path):
+    def report(name, results):
+        return {"upgrade_guard.cluster.report": {"name": name, "results": results, "fail_on": []}, "run_once": True}
+
+    (tmp_path / "m2/etc/sysconfig/atomic-openshift-master-api").write_text("IMAGE_VERSION=v3.9.40\n")
+    check = {"upgrade_guard.cluster.sysconfig_credentials": {"phase": "pre", "root": "{{ upgrade_guard_host_root }}"}}
+    everyone = "{{ ansible_play_hosts | map('extract', hostvars, 'r') | list }}"
+    tasks = [
+        check | {"register": "r"},
+        report("survivors", everyone),
+        report("first", "{{ r }}"),
+        check | {"register": "r", "when": "inventory_hostname == 'm1'"},
+        report("on_purpose", everyone),
+    ]
+    run = ansible.run([{"hosts": "all", "gather_facts": False, "tasks": tasks}], inventory=inventory)
+    assert by_host(run.report("survivors")) == {"m1": "pass", "m2": "error", "m3": "pass"}
+    assert by_host(run.report("first")) == {"m1": "pass", "m2": "error", "m3": "error"}
+    assert by_host(run.report("on_purpose")) == {"m1": "pass", "m2": "error"}
 
 
 def test_an_unreachable_host_is_an_error_in_a_whole_report(ansible, inventory):

@@ -181,6 +181,18 @@ def test_booleans_lists_numbers_and_mappings_may_be_given_as_key_and_value(ansib
     assert [text[:16] for text in re.findall(r"WARNING]: (.*)", run.output)] == ["Unverified HTTPS"]
 
 
+def test_a_library_that_logs_from_a_reading_thread_hangs_nothing(ansible, control_plane):
+    site = ansible.folder / "site"
+    site.mkdir()
+    (site / "sitecustomize.py").write_text(
+        "import logging\n"
+        "logging.getLogger('urllib3').addHandler(logging.StreamHandler())\n"
+        "logging.getLogger('urllib3').setLevel(logging.DEBUG)\n"
+    )
+    args = {"kubeconfig": control_plane.kubeconfig, "only": ["node_health", "pod_health"]}
+    assert ansible.run_module("cluster_checks", args, env={"PYTHONPATH": site}, timeout=90)["verdict"] == "fail"
+
+
 def test_the_lab_has_the_oldest_versions_that_are_allowed():
     floors = dict(re.findall(r"^([\w-]+)>=([\d.]+)", (ROOT / "requirements.txt").read_text(), re.MULTILINE))
     site = next(ansible_bin("oldest").parent.glob("lib/python3.10/site-packages"))

@@ -73,6 +73,12 @@ def choose_target(
     return Target(current, CURRENT) if current else Target()
 
 
+def is_outlived(recorded: Mapping[str, Any], current: Version | None) -> bool:
+    """Whether the baseline is of an upgrade that was finished, and that a later one has followed."""
+    target = parse_version(recorded.get("target"))
+    return bool(recorded.get("closed") and target and current and current.is_after(target))
+
+
 def _restore_zero(version: Version, current: Version | None, is_number: bool) -> Version:
     """Unquoted, 3.10 reaches us as 3.1, and a template may have made text of that since."""
     with_zero = Version(version.major, version.minor * 10)

@@ -16,7 +16,7 @@ from .._engine.findings import Events, Gap, Json
 from .._engine.gate import refuse_empty
 from .._engine.runner import Outcome, evaluate, result_of, skipped
 from .._engine.selection import select
-from .._engine.target import Target, UnclearTarget, choose_target
+from .._engine.target import Target, UnclearTarget, choose_target, is_outlived
 from .._engine.values import as_names, as_number
 from .._engine.waiting import Progress, wait_for
 from .._formats.versions import parse_version
@@ -108,7 +108,9 @@ class _HostPass:
         run = self._run_of(check, self.target)
         if not _is_pointed_at(check, host, run):
             _require_fit(check, host, named=check.id in self.selection.only)
-        if identity.is_another_machine(self._recorded.get("machine_id"), identity.machine_id(host)):
+        if is_outlived(self._recorded, host.version):
+            run = replace(run, before=None, started_from=None)
+        elif identity.is_another_machine(self._recorded.get("machine_id"), identity.machine_id(host)):
             if run.phase == POST and run.before is not None:
                 yield Gap(
                     f"The baseline's record of {host.name} is of a machine with another /etc/machine-id, "

@@ -52,13 +52,16 @@ class GuardAction(ActionBase):
 
     def _validated(self) -> Json:
         spec = SPECS[self.module]
-        args = {name: plain(value) for name, value in self._task.args.items() if value is not None}
+        # Empty text is a blank answer in a survey, or what Ansible before 2.19 makes of a null.
+        args = {name: given for name, value in self._task.args.items() if (given := plain(value)) not in (None, "")}
         names = [name for option, settings in spec.items() for name in (option, *settings.get("aliases", ()))]
         for name in set(args) - set(names):
             hint = "".join(f" Did you mean {near}?" for near in difflib.get_close_matches(name, names, n=1))
             raise BadInput(f"{self.module} has no option '{name}'.{hint}")
         for name in args.keys() & spec.keys():
             _explain_if_wrong(name, args[name], spec[name])
+            if spec[name].get("elements") == "raw" and isinstance(args[name], dict):
+                args[name] = [args[name]]
         checked = ArgumentSpecValidator(spec).validate(args)
         if checked.error_messages:
             raise BadInput(f"{self.module}: {remove_values(checked.error_messages[0], checked._no_log_values)}")

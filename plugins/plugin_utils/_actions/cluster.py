@@ -16,6 +16,7 @@ from typing import Any
 from ...module_utils._cluster.entry import finish, run_named
 from ...module_utils._engine.errors import NotCarried
 from ...module_utils._engine.findings import Json
+from ...module_utils._engine.values import as_names
 from ...module_utils._host import probes
 from ...module_utils._host.identity import ADMIN_KUBECONFIGS
 from ...module_utils._host.run import collect
@@ -23,6 +24,7 @@ from ...module_utils._live.borrowed import borrowed_login
 from ...module_utils._live.kubeconfig import Login, NoKubeconfig, find_login
 from .._report.recall import recall, with_problem
 from .base import GuardAction, plain
+from .play_hosts import selection_of_batch
 from .shell import host_access
 
 
@@ -31,6 +33,9 @@ class ClusterAction(GuardAction):
         recorded, problem = recall(params.get("baseline"), params["phase"])
         if "baseline" in params:
             params["baseline"] = recorded
+        if params.get("host_results"):
+            only, skip = as_names(params["only"], "only"), as_names(params["skip"], "skip")
+            params |= selection_of_batch(params["host_results"], task_vars, only, skip)
         borrow = params.get("borrow_kubeconfig")
         if not (borrow or self._is_controller(task_vars)):
             return finish(params, lambda: with_problem(self._run_module(params, task_vars), problem))
@@ -64,11 +69,21 @@ class ClusterAction(GuardAction):
 
     @contextlib.contextmanager
     def _relayed_warnings(self) -> Iterator[None]:
-        """As of unverified TLS. Before 2.19, a worker's thread that writes to standard error hangs for ever."""
-        with warnings.catch_warnings(record=True) as caught:
+        """As of unverified TLS, each shown once."""
+        with self._output_open_to_threads(), warnings.catch_warnings(record=True) as caught:
             yield
         for message in dict.fromkeys(str(warning.message) for warning in caught):
             self._display.warning(message)
+
+    @contextlib.contextmanager
+    def _output_open_to_threads(self) -> Iterator[None]:
+        """A worker inherits the lock on standard output and error held, so any other thread that logs would hang."""
+        lock = self._display._lock
+        with contextlib.ExitStack() as stack:
+            with contextlib.suppress(RuntimeError):
+                lock.release()
+                stack.callback(lock.acquire)
+            yield
 
     def _is_controller(self, task_vars: Json) -> bool:
         if self._connection.transport != "local" or self._connection.become:

@@ -7,7 +7,7 @@ from ...module_utils._engine.gate import gated
 from ...module_utils._engine.values import as_names
 from ...module_utils._host.run import check_host
 from ...module_utils._options import as_selection
-from .._report.recall import recall, with_problem
+from .._report.recall import recall, resolved, with_problem
 from .base import GuardAction
 from .shell import host_access
 
@@ -19,5 +19,11 @@ class HostAction(GuardAction):
         recorded, problem = recall(params["baseline"], params["phase"], access.name)
         result = check_host(access, as_selection(self.module, params), recorded, self.show_progress)
         narrowed = bool(params.get("only")) or self.module != "host_checks"
-        result["observations"] |= {"narrowed": narrowed, "policy": params.get("policy")}
+        selection = {name: as_names(params.get(name), name) for name in ("only", "skip")}
+        result["observations"] |= {"narrowed": narrowed, "policy": params.get("policy"), "selection": selection}
+        if params["baseline"]:
+            result["observations"]["host"]["baseline"] = {
+                "path": str(resolved(params["baseline"])),
+                "found": bool(recorded),
+            }
         return gated(with_problem(result, problem), fail_on)

@@ -9,7 +9,7 @@ from typing import Any
 
 from ...module_utils._engine.check import POST, PRE
 from ...module_utils._engine.findings import ERROR, FAIL, PASS, SKIP, UNKNOWN, Json, in_order, worst
-from ...module_utils._engine.gate import RUN, nothing_examined
+from ...module_utils._engine.gate import nothing_examined
 from ...module_utils._formats.objects import dig, format_time
 from .about_run import run_finding
 from .causes import link_causes
@@ -34,13 +34,14 @@ def assemble(joined: Joined, options: Mapping[str, Any], now: datetime, inventor
         lifecycle.open(required=bool(options.get("baseline")))
     before = without_rebuilt_hosts(lifecycle.baseline, joined) if lifecycle.baseline else None
     compare_all(joined, phase, before)
-    if not any(finding["check"] == RUN and finding["status"] == ERROR for finding in joined.findings):
-        joined.findings += nothing_examined(list(joined.rows.values()), "run")
     joined.findings = in_order(joined.findings)
     if before:
         mark_changes(joined.findings, before)
     for finding in joined.findings:
         policies.apply(finding)
+    # An error says better why nothing was examined, unless it has been waived.
+    if not any(finding["status"] == ERROR and not finding["waiver"] for finding in joined.findings):
+        joined.findings += map(policies.apply, nothing_examined(_rows(joined, joined.findings), "run"))
     all_visited = not joined.one_host and not any(finding["code"] == "not_visited" for finding in joined.findings)
     if mode == "update" and phase == PRE and joined.phases <= {PRE}:
         lifecycle.record()

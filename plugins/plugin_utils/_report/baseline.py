@@ -10,6 +10,7 @@ from typing import Any
 
 from ...module_utils._engine.errors import Unreadable
 from ...module_utils._engine.findings import STATUSES, Json
+from ...module_utils._formats.versions import parse_version
 from .files import write_whole
 
 FORMAT_VERSION = 1
@@ -89,6 +90,8 @@ def _is_whole(baseline: Json) -> bool:
     if not _fits(baseline, _SHAPE) or not (
         baseline.get("cluster", 0) is None or _fits(baseline.get("cluster"), _ENTRY)
     ):
+        return False
+    if baseline["target"] is not None and parse_version(baseline["target"]) is None:
         return False
     checks = [check for entry in entries_of(baseline).values() for check in entry["checks"].values()]
     return all(item["status"] in STATUSES for check in checks for item in (check, *check["findings"]))

@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from ...module_utils._engine.check import ALL, MASTER, NODE
-from ...module_utils._engine.findings import SKIP, Json, worst
+from ...module_utils._engine.findings import SKIP, Json, row_record, worst
 from ...module_utils._engine.gate import NOTHING_EXAMINED
 from ...module_utils._engine.target import GIVEN
 from ...module_utils._formats.objects import dig
@@ -50,7 +50,7 @@ class Joined:
             earlier["reason"] = " ".join(reasons) or None
 
     def add_result(self, result: Any, host: str | None = None) -> None:
-        if not isinstance(result, Mapping) or not (result.get("checks") or "phase" in result):
+        if not _is_ours(result):
             self.findings.append(_failed_task(result, host))
             return
         for row in result["checks"]:
@@ -96,14 +96,27 @@ class Joined:
 
 
 def flattened(results: Iterable[Any]) -> Iterator[Any]:
-    """A task with a loop registers a list. A skipped one has nothing to say."""
+    """A skipped task has nothing to say."""
+    return (result for result in _each(results) if not _was_skipped(result))
+
+
+def any_skipped(results: Iterable[Any]) -> bool:
+    return any(map(_was_skipped, _each(results)))
+
+
+def _each(results: Iterable[Any]) -> Iterator[Any]:
+    """A task with a loop registers a list."""
     for result in results:
         if isinstance(result, list):
-            yield from flattened(result)
+            yield from _each(result)
         elif isinstance(result, Mapping) and isinstance(result.get("results"), list):
-            yield from flattened(result["results"])
-        elif not (isinstance(result, Mapping) and result.get("skipped")):
+            yield from _each(result["results"])
+        else:
             yield result
+
+
+def _was_skipped(result: Any) -> bool:
+    return isinstance(result, Mapping) and bool(result.get("skipped"))
 
 
 def wrong_cluster(joined: Joined) -> list[Json]:
@@ -120,6 +133,20 @@ def wrong_cluster(joined: Joined) -> list[Json]:
     )
     remedy = "Set upgrade_guard_kubeconfig or upgrade_guard_context to this inventory's cluster."
     return [run_finding("wrong_cluster", "inventory", message, remedy)]
+
+
+def _is_ours(result: Any) -> bool:
+    """Whether a check module got as far as its checks."""
+    return (
+        isinstance(result, Mapping)
+        and bool(result.get("checks") or "phase" in result)
+        and _all_have(result.get("checks"), row_record("", None, SKIP))
+        and _all_have(result.get("findings"), run_finding("", "", "", ""))
+    )
+
+
+def _all_have(records: Any, model: Json) -> bool:
+    return isinstance(records, list) and all(isinstance(one, Mapping) and model.keys() <= one.keys() for one in records)
 
 
 def _failed_task(result: Any, host: str | None) -> Json:

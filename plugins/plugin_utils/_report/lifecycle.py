@@ -10,15 +10,16 @@ from pathlib import Path
 from ...module_utils._engine.check import ALL
 from ...module_utils._engine.errors import Unreadable
 from ...module_utils._engine.findings import Json
-from ...module_utils._engine.gate import examined_something
+from ...module_utils._engine.gate import RUN, examined_something
 from ...module_utils._formats.objects import dig
 from ...module_utils._formats.text import listed
-from .about_run import baseline_finding
+from .about_run import ALWAYS_BLOCKING, baseline_finding
 from .baseline import archive_baseline, entries_of, load_baseline, new_baseline, save_baseline
 from .changes import rows_before
 from .files import locked
 from .joining import Joined
-from .recording import frozen_names, is_from_here, is_superseded, record
+from .mismatches import foreign_target, hold_to_target, hosts_that_looked_elsewhere, hosts_that_will_look_elsewhere
+from .recording import frozen_names, is_from_here, is_of_an_earlier_upgrade, is_superseded, record
 
 
 @dataclass
@@ -33,7 +34,8 @@ class Lifecycle:
     note: str = "Not recorded."
 
     def record(self) -> None:
-        if not examined_something(self.joined.rows.values()) or self._has_finding("wrong_cluster"):
+        # With a misspelt kubeconfig another cluster is read, and would take this one's place.
+        if not examined_something(self.joined.rows.values()) or self._has_finding("wrong_cluster", *ALWAYS_BLOCKING):
             self.note = "Not recorded, since this run did not get a true view of the cluster."
             return
         with self._guarded(), locked(self.path):
@@ -41,8 +43,10 @@ class Lifecycle:
             if baseline and (reason := self._reason_to_start_anew(baseline)):
                 archived = f" The earlier one {reason}, and is now {archive_baseline(self.path, baseline).name}."
                 baseline = None
+                self.joined.findings += foreign_target(self.joined)
             baseline = baseline or new_baseline(self.now)
             record(baseline, self.joined, self.now)
+            self.joined.findings += hosts_that_will_look_elsewhere(self.joined, self.path)
             save_baseline(self.path, baseline)
             self.baseline, self.note = baseline, f"Recorded for the post-check.{archived}"
             if frozen := frozen_names(baseline):
@@ -65,8 +69,12 @@ class Lifecycle:
                     f"The baseline {self.path} is from another cluster ({other}), so it was not used.",
                     "Check the kubeconfig and the inventory, or set upgrade_guard_baseline to this cluster's file.",
                 )
+            elif is_of_an_earlier_upgrade(baseline, self.joined):
+                self.note = f"Not used: it is of an earlier, finished upgrade, to {baseline['target']}."
             else:
                 self.baseline, self.note = baseline, f"Compared with the pre-check of {_when(baseline)}."
+                self.joined.findings += hosts_that_looked_elsewhere(self.joined, baseline, self.path)
+                hold_to_target(self.joined, baseline)
 
     def close(self) -> None:
         """Only a post-check that saw all that the pre-check saw ends the upgrade."""
@@ -98,8 +106,8 @@ class Lifecycle:
             return "was closed"
         return f"was for {baseline['target']}" if is_superseded(baseline, self.joined) else None
 
-    def _has_finding(self, code: str) -> bool:
-        return any(finding["code"] == code for finding in self.joined.findings)
+    def _has_finding(self, *codes: str) -> bool:
+        return any(finding["check"] == RUN and finding["code"] in codes for finding in self.joined.findings)
 
     @contextlib.contextmanager
     def _guarded(self) -> Iterator[None]:

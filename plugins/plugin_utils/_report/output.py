@@ -3,8 +3,10 @@
 from __future__ import annotations
 
 import json
+import os
 from pathlib import Path
 
+from ...module_utils._engine.errors import BadInput
 from ...module_utils._engine.findings import Json
 from .._render.html import render_html
 from .._render.junit import render_junit
@@ -12,6 +14,17 @@ from .._render.markdown import render_markdown
 from .about_run import run_finding
 from .assembly import with_failure
 from .files import write_whole
+
+
+def refuse_baseline_among_reports(options: Json) -> None:
+    """This run's report, or the next one's, would be written over it."""
+    names = filter(None, (options["name"], "pre_upgrade", "post_upgrade", "diagnose", "bootstrap"))
+    reports = {os.path.realpath(Path(options["report_dir"], f"{name}.json")) for name in names}
+    if options["baseline"] and os.path.realpath(options["baseline"]) in reports:
+        raise BadInput(
+            f"The baseline cannot be {options['baseline']}: that is a report.",
+            "Leave it unset for baseline.json in the report folder, or give another path.",
+        )
 
 
 def write_report(report: Json, folder: Path) -> tuple[Json, list[str]]:

@@ -34,13 +34,19 @@ class Policy:
 
 
 class Policies:
-    """A host's findings are judged by its own variables, and all others by the report's options."""
+    """A host's findings are judged by its own variables, and all others by the report's options.
+
+    The roles take those options from the play's first host, whose leniency must not pass for everyone's.
+    """
 
     def __init__(self, options: Mapping[str, Any], joined: Joined, today: date) -> None:
         self._joined, self._today = joined, today
         self._used: set[Waiver] = set()
-        self.general = self._parse(options)
+        first = self._parse(options)
         self._by_host = {host: self._parse(given) for host, given in joined.policies.items() if given}
+        every = [first, *self._by_host.values()]
+        fail_on = list(dict.fromkeys(status for policy in every for status in policy.fail_on))
+        self.general = Policy(fail_on, all(policy.only_new for policy in every), first.waivers)
 
     def of(self, finding: Json) -> Policy:
         return self._by_host.get(finding["host"], self.general)

@@ -15,11 +15,15 @@ from .baseline import entries_of, load_baseline
 def recall(path: object, phase: str, host: str | None = None) -> tuple[Json, Unreadable | None]:
     """The record for one host, or for the cluster, and the reason if the file is there but of no use."""
     try:
-        baseline = load_baseline(Path(os.path.abspath(os.path.expanduser(str(path))))) if path else None
+        baseline = load_baseline(resolved(path)) if path else None
     except Unreadable as problem:
         return {}, problem
     if baseline is None or (baseline["closed_at"] and phase == PRE):
         return {}, None
+    return record_of(baseline, host), None
+
+
+def record_of(baseline: Json, host: str | None = None) -> Json:
     entry = entries_of(baseline).get(host, {"state": {}, "checks": {}})
     return {
         "target": baseline["target"],
@@ -30,7 +34,12 @@ def recall(path: object, phase: str, host: str | None = None) -> tuple[Json, Unr
         "version": entry["state"].get("version"),
         # The cluster's are compared in the report, and are too large to send to a bastion.
         "observations": {name: check.get("observation") for name, check in entry["checks"].items()} if host else {},
-    }, None
+    }
+
+
+def resolved(path: object) -> Path:
+    """As Ansible reads an option of the type path."""
+    return Path(os.path.abspath(os.path.expanduser(os.path.expandvars(str(path)))))
 
 
 def with_problem(result: Json, problem: Unreadable | None) -> Json:

@@ -8,12 +8,13 @@ from ...module_utils._checks.registry import BY_ID
 from ...module_utils._cluster.description import same_cluster
 from ...module_utils._engine.findings import ERROR, SKIP, UNKNOWN, Json
 from ...module_utils._engine.gate import examined_something
-from ...module_utils._engine.target import BASELINE, GIVEN
+from ...module_utils._engine.target import BASELINE, GIVEN, is_outlived
 from ...module_utils._formats.versions import Version, parse_version
 from ...module_utils._host.identity import is_another_machine
 from .baseline import entries_of
 from .changes import count_of
 from .joining import Joined
+from .recall import record_of
 
 
 def identity_of(joined: Joined) -> Json:
@@ -38,6 +39,10 @@ def is_superseded(baseline: Json, joined: Joined) -> bool:
     running = _running_versions(joined)
     has_reached = bool(running) and not any(recorded.is_after(version) for version in running)
     return has_reached and all(wanted.is_after(version) for version in running)
+
+
+def is_of_an_earlier_upgrade(baseline: Json, joined: Joined) -> bool:
+    return any(is_outlived(record_of(baseline), version) for version in _running_versions(joined))
 
 
 def record(baseline: Json, joined: Joined, now: str) -> None:

@@ -28,7 +28,7 @@ def demo_cluster(folder, *namespaces, nodes="before"):
         saved = yaml.safe_load((folder / f"{name}.yaml").read_text())
         items = [i for i in saved["items"] if (i["metadata"].get("namespace") or "kube-service-catalog") in namespaces]
         (folder / f"{name}.yaml").write_text(yaml.safe_dump(saved | {"items": items}))
-    return check_cluster({"source": str(folder), "skip": ["component_versions"]})
+    return check_cluster({"source": str(folder), "skip": ["component_versions", "cluster_version"]})
 
 
 def demo_host(root, *steps):

@@ -33,7 +33,10 @@ def on_call(number, original, fault):
 @pytest.mark.parametrize("number", range(1, len(NAMES) + 1))
 def test_a_run_that_is_killed_as_it_writes_leaves_old_files_or_new_ones(gate, step, number):
     def run(**state):
-        write_report(gate.run("pre", **state), gate.folder)
+        result = gate.cluster("pre", **state)
+        # The saved file's own time would differ between the two runs that are compared.
+        result["cluster"]["read_at"] = "2026-03-01T00:00:00Z"
+        write_report(gate.report(result), gate.folder)
 
     def killed():
         setattr(os, step, on_call(number, getattr(os, step), lambda: os.kill(os.getpid(), signal.SIGKILL)))
@@ -50,6 +53,14 @@ def test_a_run_that_is_killed_as_it_writes_leaves_old_files_or_new_ones(gate, st
     run(down=["m1"])
     new = contents(gate.folder)
     assert all(old[name] != new[name] and left[name] in (old[name], new[name]) for name in NAMES)
+
+
+@pytest.mark.parametrize("name", ["pre_upgrade", "post_upgrade", "mine"])
+def test_the_baseline_cannot_be_where_a_report_is_written(tmp_path, name):
+    refuse, options = load("_report.output").refuse_baseline_among_reports, {"name": "mine", "report_dir": tmp_path}
+    refuse(options | {"baseline": tmp_path / "before.json"})
+    with pytest.raises(load("_engine.errors").BadInput, match="that is a report"):
+        refuse(options | {"baseline": f"{tmp_path}/./{name}.json"})
 
 
 def test_a_full_disk_is_named_and_leaves_the_earlier_set(gate, monkeypatch):

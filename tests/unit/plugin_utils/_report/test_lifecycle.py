@@ -4,8 +4,8 @@ import stat
 
 import pytest
 
-from tests.fixtures.small_cluster import migrate, old_master
-from tests.unit.harness import codes, write_files
+from tests.fixtures.small_cluster import migrate, old_master, save_cluster
+from tests.unit.harness import codes, load, write_files
 
 
 def faults(report):
@@ -26,6 +26,46 @@ def test_an_upgrade_that_never_ran_fails(gate, target):
     assert report["target"] == {"version": "1.34", "origin": "baseline"}
     assert ("not_at_target", "fail") in faults(report)
     assert gate.baseline["closed_at"] is None
+
+
+def test_it_fails_too_where_only_the_report_is_given_the_baseline(gate, tmp_path):
+    def post(version):
+        source = save_cluster(tmp_path / "saved.json", version)
+        return gate.report(load("_cluster.run").check_cluster({"source": source}))
+
+    gate.run("pre", "1.34")
+    assert (faults(post("1.33.4")), gate.baseline["closed_at"]) == ([("not_at_target", "fail")], None)
+    done = post("1.34.1")
+    assert (faults(done), done["target"]["origin"], bool(gate.baseline["closed_at"])) == ([], "baseline", True)
+
+
+def test_the_baseline_of_an_earlier_upgrade_does_not_judge_a_later_one(gate, tmp_path):
+    master = old_master(tmp_path / "m1")
+    gate.report(gate.host("pre", master, target_version="3.10"), gate.cluster("pre", version="1.9.1+a0ce1bc"))
+    gate.report(gate.host("post", migrate(master)), gate.cluster("post", version="1.10.0+b81c8f8"))
+
+    def changed(version):
+        node = {"/etc/sysconfig/atomic-openshift-node": f"IMAGE_VERSION=v3.{version}.1\n"}
+        host = gate.host("post", write_files(migrate(master, "renewed"), node))
+        return gate.report(host, gate.cluster("post", version=f"1.{version}.0+d4cacc0", nodes=["m1"]))
+
+    assert {"credentials_differ", "node_gone"} <= set(dict(faults(changed(10))))
+    later = changed(11)
+    assert (later["blocked"], later["baseline"]["note"][:8]) == (False, "Not used")
+
+
+def test_a_run_with_a_mistake_in_its_variables_leaves_the_baseline_alone(gate):
+    gate.run("pre", "1.34")
+    good = gate.baseline
+    assert gate.report(gate.cluster("pre", uid="two"), {"msg": "'path' is undefined"})["blocked"]
+    assert (gate.baseline, gate.archived) == (good, [])
+
+
+def test_a_target_from_another_clusters_baseline_is_no_pass(gate, tmp_path):
+    gate.report(gate.host("pre", old_master(tmp_path / "m1"), target_version="3.11"))
+    other = old_master(tmp_path / "x1")
+    assert faults(gate.report(gate.host("pre", other), inventory=["x1"])) == [("baseline", "error")]
+    assert (faults(gate.report(gate.host("pre", other), inventory=["x1"])), gate.baseline["target"]) == ([], "3.10")
 
 
 def test_an_assumed_target_gives_way_to_a_patch_release(gate):
@@ -164,6 +204,7 @@ def test_hosts_that_are_no_nodes_of_the_cluster_are_an_error(gate, tmp_path):
         (lambda text: "[]", "is not a baseline"),
         (lambda text: text.replace('"checks"', '"chacks"'), "is corrupt"),
         (lambda text: text.replace('"pass"', "7"), "is corrupt"),
+        (lambda text: text.replace('"1.34"', '"next"'), "is corrupt"),
         (lambda text: text.replace('"format_version": 1', '"format_version": 99'), "has format 99"),
     ],
 )

@@ -85,7 +85,9 @@ def test_a_waiver_for_no_check_names_the_nearest(gate):
 def test_an_error_is_waived_only_by_its_code_and_never_becomes_a_pass(gate, tmp_path):
     unreadable = gate.cluster("post", {"only": ["node_health"], "source": str(tmp_path / "gone")})
     assert gate.report(unreadable, waivers=[WAIVER])["blocked"]
-    assert gate.report(unreadable, waivers=[WAIVER | {"code": "unreadable"}])["checks"][0]["status"] == "skip"
+    waived = gate.report(unreadable, waivers=[WAIVER | {"code": "unreadable"}])
+    assert waived["checks"][0]["status"] == "skip"
+    assert [finding["code"] for finding in waived["findings"] if finding["blocking"]] == ["nothing_examined"]
 
 
 @pytest.mark.parametrize(
@@ -114,4 +116,11 @@ def test_fail_on_chooses_what_stops_the_play(gate):
 def test_no_results_and_mixed_phases_are_errors(gate):
     assert codes(gate.report()) == [("nothing_examined", "error")]
     assert ("bad_input", "error") in codes(gate.report(gate.cluster("pre"), gate.cluster("post")))
-    assert ("bad_input", "error") in codes(gate.report({"stdout": "hello"}))
+
+
+@pytest.mark.parametrize(
+    "foreign",
+    [{"stdout": "hello"}, {"phase": "Running"}, {"checks": [1], "findings": []}, {"checks": "a"}, "text", None],
+)
+def test_a_result_of_some_other_module_is_an_error(gate, foreign):
+    assert codes(gate.report(foreign)) == [("bad_input", "error")]
