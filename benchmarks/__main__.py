@@ -27,7 +27,7 @@ ROWS = {
 def main() -> int:
     parser = argparse.ArgumentParser(prog="python -m benchmarks", description=__doc__)
     parser.add_argument("rows", nargs="*", metavar="ROW", help=f"any of {', '.join(ROWS)} (default: all)")
-    parser.add_argument("--runs", type=int, help="timed runs of each command (default: 3 to 9, by its length)")
+    parser.add_argument("--runs", type=int, help="timed runs of each command (default: 1 to 15, by its length)")
     args = parser.parse_args()
     if unknown := [name for name in args.rows if name not in ROWS]:
         parser.error(f"there is no row {unknown[0]}; choose from {', '.join(ROWS)}")

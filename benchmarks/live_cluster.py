@@ -56,7 +56,10 @@ def growth(bench: Bench) -> None:
     """post_upgrade on an empty cluster, on 1,000 pods and on 10,000"""
     with contextlib.ExitStack() as stack:
         clusters = [stack.enter_context(large_cluster(nodes)) for nodes in (0, NODES // 10, NODES)]
-        empty, small, large = bench.compare(*(_post_upgrade(bench, c, c.kubeconfig, c.nodes, runs=7) for c in clusters))
+        # The ratio hangs on the half second between the first two, so they get many runs.
+        empty, small, large = bench.compare(
+            *(_post_upgrade(bench, c, c.kubeconfig, c.nodes, runs=5 if c.nodes == NODES else 15) for c in clusters)
+        )
     _judge_growth(bench, empty, small, large)
 
 
