@@ -7,7 +7,7 @@ import pytest
 from tests.fixtures.small_cluster import migrate, old_master, save_cluster
 from tests.lab import ROOT
 from tests.lab.process import free_port
-from tests.unit.harness import codes
+from tests.unit.harness import codes, write_files
 
 STAGE_HOST = ROOT / "examples/demo/host"
 HOSTS = ("m1", "m2", "m3")
@@ -86,12 +86,12 @@ def test_with_nothing_to_look_at_the_gate_fails(ansible):
 
 
 def test_a_misspelt_or_broken_inventory_is_no_success(ansible, inventory):
-    (ansible.folder / "broken").write_text("[masters]\nm1 stray\n")
-    (ansible.folder / "empty").touch()
-    args = ["-i", "broken", "-i", "empty"]
+    broken = "[masters]\nm1 stray\n"
+    write_files(ansible.folder, {"/broken": broken, "/empty": "", "/folder/hosts": broken, "/good/hosts": "[masters]"})
+    args = [f"--inventory={name}" for name in ("broken", "empty", "folder", "good/")]
     run = ansible.run("pre_upgrade", inventory="hsots", extra_vars=inventory["all"]["vars"], args=args)
     refused = [f["subject"] for f in run.report("pre_upgrade")["findings"] if f["code"] == "bad_input"]
-    assert (run.rc, refused) == (2, [str(ansible.folder / name) for name in ("broken", "hsots")])
+    assert (run.rc, refused) == (2, [str(ansible.folder / name) for name in ("broken", "folder", "hsots")])
 
 
 def test_hosts_without_an_api_are_checked_and_the_rest_is_unknown(ansible, inventory):

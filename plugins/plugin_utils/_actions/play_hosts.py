@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import os
 from collections.abc import Mapping
+from pathlib import Path
 from typing import Any
 
 from ansible import constants
@@ -80,8 +81,8 @@ def selection_of_batch(variable: str, task_vars: TaskVars, only: list[str], skip
 def _unread_inventories(task_vars: TaskVars) -> list[Json]:
     """Of an -i that is misspelt or cannot be parsed, Ansible only warns, and goes on without its hosts."""
     default = {os.path.realpath(path) for path in constants.DEFAULT_HOST_LIST}
-    # No variable tells which were parsed.
-    parsed = {os.path.realpath(path) for path in task_vars["hostvars"]._inventory._inventory.processed_sources}
+    # No variable tells which files were parsed. A folder leaves a None among them.
+    parsed = list(filter(None, task_vars["hostvars"]._inventory._inventory.processed_sources))
     findings = []
     for path in map(str, task_vars.get("ansible_inventory_sources") or ()):
         # A list of hosts has a comma, and a pipe is gone once it has been read.
@@ -90,10 +91,14 @@ def _unread_inventories(task_vars: TaskVars) -> list[Json]:
         if not os.path.exists(path) and os.path.realpath(path) not in default:
             message = "This inventory does not exist, so its hosts were not checked."
             findings.append(run_finding("bad_input", path, message, "Correct the path after -i, or leave it out."))
-        elif os.path.isfile(path) and os.path.realpath(path) not in parsed:
+        elif _holds_a_file(Path(path)) and not any(Path(file).is_relative_to(os.path.abspath(path)) for file in parsed):
             message = "Ansible could not parse this inventory, so its hosts may not have been checked."
             findings.append(run_finding("bad_input", path, message, "Mend what the warnings atop this run name."))
     return findings
+
+
+def _holds_a_file(path: Path) -> bool:
+    return path.is_file() or (path.is_dir() and any(entry.is_file() for entry in path.glob("[!.]*")))
 
 
 def _no_result(joined: Joined, host: str) -> None:

@@ -161,3 +161,8 @@ def test_the_fast_reader_agrees_with_the_parser_or_declines(lines):
     text = "\n".join(["top:", *lines, ""])
     if fast := load_block_yaml(text):
         assert fast == load_yaml(text)
+
+
+def test_a_long_line_that_starts_like_a_prompt_is_refused_without_a_long_search():
+    with pytest.raises(Unreadable, match="not valid YAML"):
+        read("[" + "a " * 1_000_000 + "\nkind: Pod\n")
