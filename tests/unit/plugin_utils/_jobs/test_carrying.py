@@ -24,7 +24,7 @@ def path(tmp_path):
 
 
 def test_a_baseline_travels_as_inert_text_and_arrives_whole_and_private(packed, path, tmp_path):
-    carried = packed(target="{{ 6 * 7 }}")
+    carried = packed(identity={"name": "{{ 6 * 7 }}", "ids": {}, "nodes": {}, "hosts": {}})
     assert re.fullmatch(r"baseline:[\w=-]+", carried)
     assert carrying.restore(f" {carried}\n", path, "post") == []
     assert path.read_bytes() == (tmp_path / "old.json").read_bytes()
@@ -50,9 +50,9 @@ def test_only_a_post_check_needs_one_and_a_file_will_do(packed, path):
 
 
 def test_a_file_that_this_job_has_added_to_stays(packed, path):
-    carrying.restore(packed(target="added"), path, "pre")
+    carrying.restore(packed(target="1.34"), path, "pre")
     assert carrying.restore(packed(), path, "post") + carrying.restore(packed(EARLIER), path, "post") == []
-    assert json.loads(path.read_text())["target"] == "added"
+    assert json.loads(path.read_text())["target"] == "1.34"
 
 
 def test_a_file_from_an_earlier_upgrade_is_archived(packed, path):
