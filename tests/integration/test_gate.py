@@ -202,12 +202,12 @@ def test_the_summary_appears_although_the_reports_cannot_be_written(ansible, inv
 
 
 def stalled_nodes(folder, *names):
-    """Upgraded to 3.10, and still without their node-config.yaml."""
+    """Upgraded to 3.10, and still without their node-config.yaml. Their roots are relative to the working folder."""
     for name in names:
         for steps in (["node"], ["upgrade", "stall"]):
             subprocess.run([STAGE_HOST, folder / name, *steps], check=True)
     shared = {"ansible_connection": "local", "upgrade_guard_only": "node_config"}
-    return {"all": {"vars": shared, "hosts": {name: {"upgrade_guard_host_root": folder / name} for name in names}}}
+    return {"all": {"vars": shared, "hosts": {name: {"upgrade_guard_host_root": name} for name in names}}}
 
 
 def test_the_role_waits_for_a_host(ansible, tmp_path):

@@ -25,7 +25,7 @@ from ...module_utils._live.kubeconfig import Login, NoKubeconfig, find_login
 from .._report.recall import recall, with_problem
 from .base import GuardAction, plain
 from .play_hosts import selection_of_batch
-from .shell import host_access
+from .shell import host_access, host_root
 
 
 class ClusterAction(GuardAction):
@@ -103,7 +103,7 @@ class ClusterAction(GuardAction):
     def _borrow(self, task_vars: Json, missing: NoKubeconfig) -> Login:
         access = host_access(self, task_vars)
         if access.name != "localhost" or "localhost" in task_vars["groups"]["all"]:
-            root = access.inventory.variable("upgrade_guard_host_root") or "/"
+            root = host_root(self, access.inventory.variable("upgrade_guard_host_root") or "/")
             host = collect(access, [probes.read(path) for path in ADMIN_KUBECONFIGS], root)
             remote = self._connection.transport != "local"
             for path in ADMIN_KUBECONFIGS:

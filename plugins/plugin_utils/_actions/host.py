@@ -9,13 +9,14 @@ from ...module_utils._host.run import check_host
 from ...module_utils._options import as_selection
 from .._report.recall import recall, resolved, with_problem
 from .base import GuardAction
-from .shell import host_access
+from .shell import host_access, host_root
 
 
 class HostAction(GuardAction):
     def perform(self, params: Json, task_vars: Json) -> Json:
         fail_on = as_names(params["fail_on"], "fail_on", STATUSES)
         access = host_access(self, task_vars)
+        params["root"] = host_root(self, params["root"])
         recorded, problem = recall(params["baseline"], params["phase"], access.name)
         result = check_host(access, as_selection(self.module, params), recorded, self.show_progress)
         narrowed = bool(params.get("only")) or self.module != "host_checks"

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import contextlib
+import os
 import shlex
 from collections.abc import Iterator, Mapping
 from typing import Any
@@ -40,6 +41,11 @@ def host_access(action: ActionBase, task_vars: Mapping[str, Any]) -> HostAccess:
     groups = hostvars[name].get("group_names", ()) if action._task.delegate_to else task_vars.get("group_names", ())
     inventory = Inventory(plain(list(groups)), variable, members)
     return HostAccess(name, lambda script, marker: _execute(action, script, marker), inventory)
+
+
+def host_root(action: ActionBase, root: str) -> str:
+    """A local connection starts in the playbook's folder, which for ours is inside the collection."""
+    return os.path.abspath(os.path.expanduser(root)) if action._connection.transport == "local" else root
 
 
 def _execute(action: ActionBase, script: str, marker: str) -> str:
