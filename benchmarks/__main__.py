@@ -13,14 +13,15 @@ from . import journal_memory, live_cluster, must_gather, ssh_hosts
 from .measure import Bench, NotDone
 
 ROWS = {
+    "must_gather": must_gather.must_gather,
+    "hosts": ssh_hosts.hosts,
+    "journal": journal_memory.journal,
+    # These come last, because their cluster stays up to the end.
     "daemonsets": live_cluster.daemonsets,
     "post_upgrade": live_cluster.post_upgrade,
     "growth": live_cluster.growth,
     "replay": live_cluster.replay,
     "narrow": live_cluster.narrow,
-    "must_gather": must_gather.must_gather,
-    "hosts": ssh_hosts.hosts,
-    "journal": journal_memory.journal,
 }
 
 

@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
+import atexit
 import contextlib
+import functools
 import json
 from collections.abc import Callable
 from pathlib import Path
@@ -12,67 +14,74 @@ from urllib.parse import parse_qsl, urlsplit
 from tests.lab.ansible import with_peer_collections
 
 from .large_cluster import DAEMON_SETS, STALE_NAME, STALE_NAMESPACE, LargeCluster, large_cluster
-from .measure import Bench, Contender, Figures, Run, expect, play, take_report
+from .measure import Bench, Contender, Figures, Json, Run, expect, play, take_report
 from .replay import replaying
 
 NODES = 500
-WAIT = 10
+WAIT = 5
 STALE = f"DaemonSet/{STALE_NAMESPACE}/{STALE_NAME}"
+
+
+@functools.cache
+def _largest() -> LargeCluster:
+    """It takes half a minute to fill, so the rows share it."""
+    stack = contextlib.ExitStack()
+    atexit.register(stack.close)
+    cluster = stack.enter_context(large_cluster(NODES))
+    pods = next(cluster.pages("/api/v1/pods", 100))["items"]
+    print(f"  A pod is {len(json.dumps(pods, separators=(',', ':'))) / len(pods) / 1000:.1f} KB of JSON.", flush=True)
+    return cluster
 
 
 def daemonsets(bench: Bench) -> None:
     """daemonset_images on 500 nodes and 10,000 pods, beside k8s_info listing the pods"""
-    with large_cluster(NODES) as cluster:
-        _describe(cluster)
+    cluster = _largest()
 
-        def verify(run: Run, _folder: Path) -> None:
-            expect("found the stale pod", f"1 of {NODES} pods" in run.output and STALE in run.output, True)
-            _expect_whole_list(cluster)
+    def verify(run: Run, _folder: Path) -> None:
+        expect("found the stale pod", f"1 of {NODES} pods" in run.output and STALE in run.output, True)
+        _expect_whole_list(cluster)
 
-        login = {"kubeconfig": cluster.kubeconfig}
-        listing = play("kubernetes.core.k8s_info", {**login, "kind": "Pod"})
-        listed, env = _listed_all(cluster), with_peer_collections()
-        ours, peer = bench.compare(
-            bench.playbook("daemonset_images", play("upgrade_guard.cluster.daemonset_images", login), verify),
-            bench.playbook("k8s_info", listing, lambda run, _folder: listed(run), env=env, runs=3, warm_up=False),
-        )
+    login = {"kubeconfig": cluster.kubeconfig}
+    listing = play("kubernetes.core.k8s_info", {**login, "kind": "Pod"})
+    listed, env = _listed_all(cluster), with_peer_collections()
+    ours, peer = bench.compare(
+        bench.playbook("daemonset_images", play("upgrade_guard.cluster.daemonset_images", login), verify),
+        # One run takes minutes.
+        bench.playbook("k8s_info", listing, lambda run, _folder: listed(run), env=env, runs=1, warm_up=False),
+    )
     bench.at_least("times as fast as k8s_info", peer.seconds / ours.seconds, 8)
 
 
 def post_upgrade(bench: Bench) -> None:
     """all of post_upgrade on 500 nodes and 10,000 pods, beside kubectl listing the pods"""
-    with large_cluster(NODES) as cluster:
-        listing = ["kubectl", "get", "pods", "-A", "-o", "json", f"--kubeconfig={cluster.kubeconfig}"]
-        env, listed = cluster.plane.env, _listed_all(cluster)
-        ours, peer = bench.compare(
-            _post_upgrade(bench, cluster, cluster.kubeconfig, NODES),
-            Contender("kubectl get pods -A -o json", listing, env, bench.folder, listed, discard_output=True, runs=3),
-        )
+    cluster = _largest()
+    title, env, listed = "kubectl get pods -A -o json", cluster.plane.env, _listed_all(cluster)
+    listing = [*title.split(), f"--kubeconfig={cluster.kubeconfig}"]
+    ours, peer = bench.compare(
+        _post_upgrade(bench, cluster, cluster.kubeconfig, NODES),
+        Contender(title, listing, env, bench.folder, listed, discard_output=True, warm_up=False),
+    )
     bench.at_most("of the time of kubectl", ours.seconds / peer.seconds, 0.75)
     bench.at_most("MB in the largest process", ours.megabytes, 300)
 
 
 def growth(bench: Bench) -> None:
     """post_upgrade on an empty cluster, on 1,000 pods and on 10,000"""
-    with contextlib.ExitStack() as stack:
-        clusters = [stack.enter_context(large_cluster(nodes)) for nodes in (0, NODES // 10, NODES)]
+    with large_cluster(0) as empty, large_cluster(NODES // 10) as small:
         # The ratio hangs on the half second between the first two, so they get many runs.
-        empty, small, large = bench.compare(
-            *(_post_upgrade(bench, c, c.kubeconfig, c.nodes, runs=5 if c.nodes == NODES else 15) for c in clusters)
-        )
-    _judge_growth(bench, empty, small, large)
+        sizes = ((empty, 15), (small, 15), (_largest(), 5))
+        figures = bench.compare(*(_post_upgrade(bench, c, c.kubeconfig, c.nodes, runs=runs) for c, runs in sizes))
+    _judge_growth(bench, *figures)
 
 
 def replay(bench: Bench) -> None:
     """post_upgrade on no pods, on 10,000 and on 100,000, from a replaying server"""
-    with large_cluster(NODES) as cluster, contextlib.ExitStack() as stack:
+    cluster = _largest()
+    with replaying(cluster, 0) as no_racks, replaying(cluster, 1) as one_rack, replaying(cluster, 10) as ten_racks:
         empty, small, large = bench.compare(
-            *(
-                _post_upgrade(
-                    bench, cluster, stack.enter_context(replaying(cluster, n)), NODES * n, runs=3, warm_up=n < 10
-                )
-                for n in (0, 1, 10)
-            )
+            _post_upgrade(bench, cluster, no_racks, 0, runs=9),
+            _post_upgrade(bench, cluster, one_rack, NODES, runs=9),
+            _post_upgrade(bench, cluster, ten_racks, 10 * NODES, warm_up=False),
         )
     _judge_growth(bench, empty, small, large)
     bench.at_most("MB in the largest process", large.megabytes, 1000)
@@ -80,31 +89,22 @@ def replay(bench: Bench) -> None:
 
 def narrow(bench: Bench) -> None:
     """waiting for one DaemonSet, and checking one node, among 10,000 pods"""
-    with large_cluster(NODES) as cluster:
-        cluster.report_unfinished_rollout()
-        read: dict[str, set[str]] = {}
+    cluster = _largest()
+    cluster.report_unfinished_rollout()
 
-        def one(what: str, module: str, args: dict[str, object], sign: str) -> Contender:
-            def verify(run: Run, _folder: Path) -> None:
-                expect("found the stale pod", STALE in run.output and sign in run.output, True)
-                read.setdefault(what, set()).update(cluster.objects_read("pods", cluster.requests()))
+    def pods_read(title: str, module: str, args: Json, sign: str) -> int:
+        def verify(run: Run, _folder: Path) -> None:
+            expect("found the stale pod", STALE in run.output and sign in run.output, True)
 
-            plays = play(f"upgrade_guard.cluster.{module}", {"kubeconfig": cluster.kubeconfig, **args})
-            return bench.playbook(
-                f"{module}, {what}" + (f", waiting {WAIT} s" if "wait_timeout" in args else ""),
-                plays,
-                verify,
-                runs=1,
-                warm_up=False,
-            )
+        plays = play(f"upgrade_guard.cluster.{module}", {"kubeconfig": cluster.kubeconfig, **args})
+        bench.compare(bench.playbook(title, plays, verify, runs=1, warm_up=False))
+        return len(cluster.objects_read("pods", cluster.requests()))
 
-        waiting = {"namespace": STALE_NAMESPACE, "name": STALE_NAME, "wait_timeout": WAIT}
-        bench.compare(
-            one("one DaemonSet", "daemonset_images", waiting, "Waiting"),
-            one("one node", "cluster_checks", {"node": cluster.last_node}, "1 of 1 pods"),
-        )
-    bench.at_most("pods read for one DaemonSet", len(read["one DaemonSet"]), NODES)
-    bench.at_most("pods read for one node", len(read["one node"]), DAEMON_SETS)
+    waiting = {"namespace": STALE_NAMESPACE, "name": STALE_NAME, "wait_timeout": WAIT}
+    of_daemon_set = pods_read(f"daemonset_images, waiting {WAIT} s", "daemonset_images", waiting, "Waiting")
+    of_node = pods_read("cluster_checks, one node", "cluster_checks", {"node": cluster.last_node}, "1 of 1 pods")
+    bench.at_most("pods read for one DaemonSet", of_daemon_set, NODES)
+    bench.at_most("pods read for one node", of_node, DAEMON_SETS)
 
 
 def _post_upgrade(bench: Bench, cluster: LargeCluster, kubeconfig: Path, nodes: int, **settings: Any) -> Contender:
@@ -144,8 +144,3 @@ def _expect_whole_list(cluster: LargeCluster) -> None:
     queries = [dict(parse_qsl(url.query)) for url in urls if url.path == "/api/v1/pods"]
     pages = [int(q.get("limit", cluster.pods)) for q in queries if not q.keys() & {"labelSelector", "fieldSelector"}]
     expect("pods listed", sum(pages), cluster.pods)
-
-
-def _describe(cluster: LargeCluster) -> None:
-    pods = next(cluster.pages("/api/v1/pods", 100))["items"]
-    print(f"  A pod is {len(json.dumps(pods, separators=(',', ':'))) / len(pods) / 1000:.1f} KB of JSON.", flush=True)

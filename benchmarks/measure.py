@@ -44,7 +44,7 @@ class Contender:
     # Raises NotDone. It is called after each run, off the clock.
     verify: Callable[[Run], None]
     discard_output: bool = False
-    runs: int = 5
+    runs: int = 3
     warm_up: bool = True
 
     def run(self) -> Run:
@@ -111,10 +111,11 @@ class Bench:
         for contender in contenders:
             if contender.warm_up:
                 contender.run()
-        for turn in range(self._runs or max(contender.runs for contender in contenders)):
-            for contender, done in zip(contenders, runs, strict=True):
-                if turn < (self._runs or contender.runs):
-                    done.append(contender.run())
+        counts = [self._runs or contender.runs for contender in contenders]
+        # Each one's runs are spread evenly over the whole comparison.
+        turns = sorted(((run + 0.5) / count, who) for who, count in enumerate(counts) for run in range(count))
+        for _moment, who in turns:
+            runs[who].append(contenders[who].run())
         return [_summarise(contender.title, done) for contender, done in zip(contenders, runs, strict=True)]
 
     def at_most(self, what: str, figure: float, limit: float) -> None:

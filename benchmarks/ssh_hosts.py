@@ -32,7 +32,7 @@ def hosts(bench: Bench) -> None:
         pre, post, ping = bench.compare(
             _checks(bench, old, {"phase": "pre", "target_version": "3.10"}, ("files_disagree", "no_node_group")),
             _checks(bench, new, {"phase": "post", "baseline": baseline}, ("credentials_differ", "config_missing")),
-            bench.playbook("ping", play("ansible.builtin.ping", {}, "masters"), _verify_ping, inventory=old, runs=3),
+            bench.playbook("ping", play("ansible.builtin.ping", {}, "masters"), _verify_ping, inventory=old),
         )
     bench.at_most("of the time of ping, before an upgrade", pre.seconds / ping.seconds, 1)
     bench.at_most("of the time of ping, after it", post.seconds / ping.seconds, 1)
@@ -50,7 +50,7 @@ def _checks(bench: Bench, inventory: Json, args: Json, faults: Sequence[str]) ->
         expect("hosts on which both faults were found", len(found), HOSTS)
 
     plays = play("upgrade_guard.cluster.host_checks", {"only": CORE_CHECKS, **args}, "masters")
-    return bench.playbook(f"host_checks, {args['phase']}", plays, verify, inventory=inventory, runs=3)
+    return bench.playbook(f"host_checks, {args['phase']}", plays, verify, inventory=inventory)
 
 
 def _verify_ping(run: Run, _folder: Path) -> None:
