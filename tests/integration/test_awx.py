@@ -36,7 +36,7 @@ def job(ansible):
 @pytest.fixture
 def sick(tmp_path):
     """A saved cluster whose node is down, with Jinja as the reason."""
-    folder = shutil.copytree(DEMO / "after", tmp_path / "sick")
+    folder = shutil.copytree(DEMO / "cluster-after", tmp_path / "sick")
     nodes = folder / "nodes.yaml"
     nodes.write_text(nodes.read_text().replace("cni config uninitialized", JINJA))
     assert yaml.safe_load(nodes.read_text())
@@ -61,7 +61,7 @@ def test_the_verdict_and_the_baseline_reach_the_next_job_even_from_a_failed_one(
 
 
 def test_a_fleet_carries_each_baseline_and_keeps_those_that_a_job_leaves_out(job, sick):
-    hosts = {"east": {"upgrade_guard_source": DEMO / "before"}, "a/b": {"upgrade_guard_source": sick}}
+    hosts = {"east": {"upgrade_guard_source": DEMO / "cluster-before"}, "a/b": {"upgrade_guard_source": sick}}
     rc, artifacts, _before = job("fleet", {"upgrade_guard_phase": "pre"}, {"all": {"hosts": hosts}})
     assert (rc, sorted(artifacts["upgrade_guard_outcome"]["clusters"].values())) == (2, ["fail", "pass"])
 
@@ -76,19 +76,19 @@ def test_a_fleet_carries_each_baseline_and_keeps_those_that_a_job_leaves_out(job
 
 
 def test_a_post_check_without_the_carried_baseline_fails(job):
-    rc, artifacts, after = job("post_upgrade", {"upgrade_guard_source": DEMO / "before"})
+    rc, artifacts, after = job("post_upgrade", {"upgrade_guard_source": DEMO / "cluster-before"})
     assert (rc, artifacts["upgrade_guard_verdict"]) == (2, "error")
     assert "No baseline was carried" in after["post_upgrade.json"]["findings"][0]["message"]
 
 
 def test_the_baseline_is_no_artifact_unless_asked_for(job):
     rc, artifacts, _ = job(
-        "pre_upgrade", {"upgrade_guard_source": DEMO / "before", "upgrade_guard_carry_baseline": "no"}
+        "pre_upgrade", {"upgrade_guard_source": DEMO / "cluster-before", "upgrade_guard_carry_baseline": "no"}
     )
     assert (rc, sorted(artifacts)) == (0, ["upgrade_guard_outcome", "upgrade_guard_verdict"])
 
 
 def test_a_wrong_option_replaces_an_earlier_jobs_verdict(job):
     variables = {"upgrade_guard_only_new": "perhaps", "upgrade_guard_verdict": "pass"}
-    rc, artifacts, _ = job("pre_upgrade", {"upgrade_guard_source": DEMO / "before", **variables})
+    rc, artifacts, _ = job("pre_upgrade", {"upgrade_guard_source": DEMO / "cluster-before", **variables})
     assert (rc, artifacts["upgrade_guard_verdict"]) == (2, "error")

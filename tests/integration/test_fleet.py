@@ -35,7 +35,7 @@ def saved(folder, *names):
     """An inventory of healthy saved clusters."""
     hosts = {}
     for number, name in enumerate(names):
-        hosts[name] = {"upgrade_guard_source": shutil.copytree(DEMO / "before", folder / f"saved-{number}")}
+        hosts[name] = {"upgrade_guard_source": shutil.copytree(DEMO / "cluster-before", folder / f"saved-{number}")}
     return {"all": {"hosts": hosts, "vars": dict(NO_CONNECTION)}}
 
 
@@ -74,7 +74,7 @@ def test_the_example_before_and_after_one_cluster_dies(planes, ansible):
     for name, plane in planes.items():
         shutil.copy(plane.kubeconfig, example / "kubeconfigs" / name)
     with tarfile.open(example / "remote-site.tar.gz", "w:gz") as archive:
-        archive.add(DEMO / "after", "saved")
+        archive.add(DEMO / "cluster-after", "saved")
 
     def run(phase):
         args = [*ONLY, "-e", f"upgrade_guard_phase={phase}", "--become"]
@@ -158,7 +158,7 @@ def test_tags_do_not_skip_it_and_limit_leaves_the_others_unknown(ansible):
 def test_the_manual_upgrades_only_the_clusters_that_passed(ansible):
     inventory, plays = map(yaml.safe_load, examples("docs/fleet.md", "yaml"))
     # There is no kubeconfig for east or west.
-    shutil.make_archive(ansible.folder / "remote-site", "gztar", DEMO / "before")
+    shutil.make_archive(ansible.folder / "remote-site", "gztar", DEMO / "cluster-before")
     run = ansible.run(plays, inventory=inventory, args=ONLY)
     assert (run.rc, re.findall(r"Upgrading ([\w-]+)", run.output)) == (0, ["remote-site"])
     assert "kubeconfigs/east cannot be read" in by_host(run)["east"]["first_finding"]["message"]

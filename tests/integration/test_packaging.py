@@ -71,7 +71,7 @@ def test_the_tarball_holds_the_product_and_nothing_else(tarball):
 
 
 def on_saved_cluster(ansible):
-    saved = ansible.folder / "collections" / INSTALLED / "examples/demo/before"
+    saved = ansible.folder / "collections" / INSTALLED / "examples/demo/cluster-before"
     return {"upgrade_guard_source": saved, "upgrade_guard_only": "daemonset_images"}
 
 

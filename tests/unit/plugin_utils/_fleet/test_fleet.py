@@ -114,3 +114,12 @@ def test_the_manual_lists_the_keys_of_an_entry(check):
     entry = check("east")["entry"]
     assert set(entry) == set(overview.entry_without_report("west", "Down.", "Start it."))
     assert [key for key in entry if f"`{key}`" not in manual] == []
+
+
+def test_an_overview_of_format_1_still_renders_and_has_lost_no_key(check, summarise, tmp_path):
+    old = json.loads((ROOT / "tests/fixtures/formats/fleet-1.json").read_text())
+    assert len(overview.write_overview(old, tmp_path / "again")) == 2
+    assert "Node/m1" in (tmp_path / "again/fleet.html").read_text()
+    new = summarise(check("east", {"down": ["m1"]}))
+    assert old.keys() <= new.keys()
+    assert old["clusters"][0].keys() <= new["clusters"][0].keys()

@@ -22,8 +22,8 @@ def roots(report):
 
 def demo_cluster(folder, *namespaces, nodes="before"):
     """The part of the demo's broken cluster that one incident touches."""
-    shutil.copytree(DEMO / "after", folder)
-    shutil.copy(DEMO / nodes / "nodes.yaml", folder)
+    shutil.copytree(DEMO / "cluster-after", folder)
+    shutil.copy(DEMO / f"cluster-{nodes}" / "nodes.yaml", folder)
     for name in ("pods", "daemonsets", "configmaps", "apiservices"):
         saved = yaml.safe_load((folder / f"{name}.yaml").read_text())
         items = [i for i in saved["items"] if (i["metadata"].get("namespace") or "kube-service-catalog") in namespaces]
