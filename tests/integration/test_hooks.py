@@ -302,6 +302,29 @@ def test_the_config_the_play_and_a_prompt_reach_every_host_but_a_hosts_own_login
     assert (tmp_path / "agent").read_text() == "/agent\n"
 
 
+@pytest.mark.parametrize("upgrader", ["2.7", "2.9", "oldest", "newest"])
+def test_the_play_completes_and_overrides_the_inventorys_login_and_the_report_dir_is_expanded(upgrader, tmp_path):
+    recorder = tmp_path / "recorder"
+    recorder.write_text('#!/bin/sh\n[ "$1" = --version ] || cat >given.json')
+    recorder.chmod(0o755)
+    write_files(tmp_path, {"logins.yml": "logins: {node: core, master: admin}"})
+    shared = ready_made(POST_HOOK) | {
+        "upgrade_guard_ansible_playbook": recorder,
+        "upgrade_guard_report_dir": "$HOME/reports",
+        "ansible_user": "{{ logins[inventory_hostname] }}",
+        "ansible_port": 22,
+    }
+    inventory = {"all": {"vars": shared}, "masters": {"hosts": {"master": None}}, "nodes": {"hosts": {"node": None}}}
+    nodes = upgraders.openshift3_nodes(vars={"ansible_port": 2222}, vars_files=["logins.yml"])
+
+    Ansible(tmp_path, upgrader).run([nodes], inventory=inventory)
+
+    given = json.loads((tmp_path / "given.json").read_text())["_meta"]["hostvars"]
+    logins = {host: (variables["ansible_user"], variables["ansible_port"]) for host, variables in given.items()}
+    assert logins == {"node": ("core", 2222), "master": ("admin", 2222)}
+    assert given["node"]["upgrade_guard_report_dir"] == f"{tmp_path}/home/reports"
+
+
 def test_the_manuals_inventory_stops_a_play_that_tolerates_failures_and_the_hook_repeats_by_hand(tmp_path):
     old = Ansible(tmp_path, "2.7")
     (old.home / ".venvs").mkdir()

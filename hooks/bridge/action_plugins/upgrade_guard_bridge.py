@@ -12,6 +12,7 @@ try:
     from upgrade_guard_hooks.connection import shared_settings
     from upgrade_guard_hooks.inventory import inventory_for
     from upgrade_guard_hooks.outcome import read_report, reason_to_stop, remove_reports
+    from upgrade_guard_hooks.play_view import PlayView
     from upgrade_guard_hooks.program import find_program, require_modern
     from upgrade_guard_hooks.settings import settings_of
     from upgrade_guard_hooks.values import Problem, as_unicode, native, plain
@@ -35,7 +36,7 @@ class ActionModule(ActionBase):
         settings = settings_of(hook, task_vars, self._templar)
         command = find_program(settings)
         folder = native(settings.get("upgrade_guard_report_dir") or "upgrade-guard")
-        folder = os.path.abspath(os.path.expanduser(folder))
+        folder = os.path.abspath(os.path.expanduser(os.path.expandvars(folder)))
         settings.update(upgrade_guard_report_dir=folder, upgrade_guard_hook_name=hook, _upgrade_guard_bridged=True)
         stem = os.path.join(folder, "hooks", host, hook)
         remove_reports(stem)
@@ -51,7 +52,9 @@ class ActionModule(ActionBase):
     def _inventory(self, settings, task_vars):
         host, hostvars = task_vars["inventory_hostname"], task_vars["hostvars"]
         shared = shared_settings(hostvars[host], self._play_context, self._connection)
-        return inventory_for(host, settings, task_vars["groups"], hostvars, shared)
+        return inventory_for(
+            host, settings, task_vars["groups"], lambda name: PlayView(name, hostvars, self._task), shared
+        )
 
     def _run_checks(self, command, host, inventory):
         def show_progress(line):

@@ -10,10 +10,10 @@ from .values import native, plain, worked_out
 PEER_GROUPS = ("masters", "kube_control_plane", "kube-master", "etcd")
 
 
-def inventory_for(host, settings, groups, hostvars, shared):
+def inventory_for(host, settings, groups, variables_of, shared):
     """In the shape that an inventory script prints."""
     peers = {peer for group in PEER_GROUPS for peer in groups.get(group, ())}
-    hosts = {native(name): _reaching(hostvars[name], shared) for name in peers | {host}}
+    hosts = {native(name): _reaching(variables_of(name), shared) for name in peers | {host}}
     hosts[native(host)].update(settings)
     members = {group: [name for name in names if name in hosts] for group, names in plain(groups).items()}
     inventory = {group: {"hosts": names} for group, names in members.items() if names}
