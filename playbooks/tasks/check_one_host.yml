@@ -14,15 +14,5 @@
     _upgrade_guard_node: "{{ upgrade_guard_node | default(_upgrade_guard_names | select | unique | join(','), true) }}"
   when: _upgrade_guard_plan.reads_cluster
 
-# After the cluster's wait, what the host showed is out of date. It gets the time that is left.
-- name: Check the host again, and wait for it
-  ansible.builtin.include_tasks:
-    file: check_hosts.yml
-    apply:
-      tags: always
-  vars:
-    _upgrade_guard_wait_started: "{{ _upgrade_guard_cluster.observations.started_at | default(omit) }}"
-  when:
-    - _upgrade_guard_wait | float > 0
-    - _upgrade_guard_cluster.observations.waited | default(false)
-      or _upgrade_guard_host.observations.may_clear | default(false)
+- name: Check the host again
+  ansible.builtin.import_tasks: check_hosts_again.yml

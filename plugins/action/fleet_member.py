@@ -3,12 +3,13 @@ from __future__ import annotations
 from ansible.errors import AnsibleError
 
 from ..module_utils._engine.findings import Json
+from ..module_utils._engine.values import as_path
 from ..module_utils._formats.text import listed
 from ..plugin_utils._actions.base import plain
 from ..plugin_utils._actions.cluster import ClusterAction
 from ..plugin_utils._actions.variables import misspelt, read_settings, unknown_warnings
 from ..plugin_utils._fleet.member import check_member
-from ..plugin_utils._fleet.places import as_path, cluster_hosts, safe_name
+from ..plugin_utils._fleet.places import cluster_hosts, safe_name
 from ..plugin_utils._jobs.artifacts import carried_by_cluster
 from ..plugin_utils._report.about_run import run_finding
 

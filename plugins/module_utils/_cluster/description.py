@@ -46,7 +46,7 @@ def find_node(source: Source, names: Sequence[str]) -> str | None:
     if Snapshot(source, names[0]).objects(NODES):
         return names[0]
     known = {name_of(node): _names(node) for node in source.objects(NODES)}
-    for form in (str.lower, _without_domain):
+    for form in (str.lower, without_domain):
         for name in names:
             matches = [node for node, aliases in known.items() if form(name) in map(form, aliases)]
             if len(matches) == 1:
@@ -87,6 +87,6 @@ def _names(node: Json) -> list[str]:
     return list(dict.fromkeys(name.lower() for name in (*names, dig(node, "status.nodeInfo.machineID", "")) if name))
 
 
-def _without_domain(name: str) -> str:
+def without_domain(name: str) -> str:
     is_address = name.replace(".", "").isdigit()
     return name if is_address else name.lower().partition(".")[0]

@@ -189,6 +189,8 @@ class _Session:
         self._intent = replace(
             self._intent, phase=phase, target=target.version, target_origin=target.origin, started_from=started_from
         )
+        running = {check.id for check in self.checks if not self._reason_to_skip(check)}
+        self._intent = replace(self._intent, left_out=frozenset(BY_ID) - running)
 
     def _each(self, checks: Sequence[Check], run: Callable[[Check], Outcome]) -> list[Outcome]:
         return [skipped(check, reason) if (reason := self._reason_to_skip(check)) else run(check) for check in checks]
@@ -199,5 +201,4 @@ class _Session:
         return self._selection.reason_to_skip(check, self._intent.phase)
 
     def _run_of(self, check: Check) -> Run:
-        running = {other.id for other in self.checks if not self._reason_to_skip(other)}
-        return replace(self._intent, options=self._selection.options[check.id], left_out=frozenset(BY_ID) - running)
+        return replace(self._intent, options=self._selection.options[check.id])

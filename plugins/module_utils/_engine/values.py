@@ -6,8 +6,10 @@ import ast
 import difflib
 import json
 import math
+import os
 import re
 from collections.abc import Iterable, Mapping, Sequence
+from pathlib import Path
 from typing import Any
 
 from .._formats.text import bounded
@@ -62,6 +64,11 @@ def as_number(value: Any, name: str) -> float:
     if isinstance(value, bool) or not 0 <= number < math.inf:
         raise BadInput(f"{name} must be a number, zero or more, not {_shown(value)}.")
     return number
+
+
+def as_path(value: Any) -> Path:
+    """As Ansible reads an option of the type path."""
+    return Path(os.path.abspath(os.path.expanduser(os.path.expandvars(str(value)))))
 
 
 def as_choice(value: Any, name: str, choices: Sequence[str]) -> str:

@@ -10,8 +10,8 @@ _VERSION = re.compile(
     r"v?(\d{1,4})\.(\d{1,4})(?:\.(\d{1,6})(?:\.\d{1,6}){0,2}(?:-([0-9A-Za-z._-]{1,100}))?)?(?:\+[0-9A-Za-z._+-]{0,100})?",
     re.ASCII,
 )
-# OpenShift 3.8 was never released on its own.
 LAST_OPENSHIFT3 = (3, 11)
+# OpenShift 3.8 was never released on its own.
 _NEXT_MINOR = {(3, 7): (3, 9)}
 
 

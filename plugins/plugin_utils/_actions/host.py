@@ -4,10 +4,10 @@ from __future__ import annotations
 
 from ...module_utils._engine.findings import STATUSES, Json
 from ...module_utils._engine.gate import gated
-from ...module_utils._engine.values import as_names
+from ...module_utils._engine.values import as_names, as_path
 from ...module_utils._host.run import check_host
 from ...module_utils._options import as_selection
-from .._report.recall import recall, resolved, with_problem
+from .._report.recall import recall, with_problem
 from .base import GuardAction
 from .shell import host_access, host_root
 
@@ -24,7 +24,7 @@ class HostAction(GuardAction):
         result["observations"] |= {"narrowed": narrowed, "policy": params.get("policy"), "selection": selection}
         if params["baseline"]:
             result["observations"]["host"]["baseline"] = {
-                "path": str(resolved(params["baseline"])),
+                "path": str(as_path(params["baseline"])),
                 "found": bool(recorded),
             }
         return gated(with_problem(result, problem), fail_on)

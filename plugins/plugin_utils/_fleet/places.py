@@ -3,12 +3,12 @@
 from __future__ import annotations
 
 import hashlib
-import os
 import re
 from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
+from ...module_utils._engine.values import as_path
 from ...module_utils._options import SPECS
 
 _PLAIN_NAME = re.compile(r"[A-Za-z0-9][A-Za-z0-9._-]{0,99}")
@@ -32,8 +32,3 @@ def fleet_folder(settings: Mapping[str, Any]) -> Path:
 
 def member_folder(settings: Mapping[str, Any], host: str) -> Path:
     return fleet_folder(settings) / "clusters" / safe_name(host)
-
-
-def as_path(value: object) -> Path:
-    """As Ansible reads an option of the type path."""
-    return Path(os.path.abspath(os.path.expanduser(os.path.expandvars(str(value)))))

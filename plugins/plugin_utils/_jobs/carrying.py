@@ -6,7 +6,6 @@ It travels as an extra variable, which Ansible templates. So it is encoded, and 
 from __future__ import annotations
 
 import base64
-import tempfile
 import zlib
 from pathlib import Path
 
@@ -14,7 +13,7 @@ from ...module_utils._engine.check import POST
 from ...module_utils._engine.errors import Unreadable
 from ...module_utils._engine.findings import Json
 from .._report.about_run import baseline_finding
-from .._report.baseline import archive_baseline, load_baseline, save_baseline
+from .._report.baseline import archive_baseline, load_baseline, parse_baseline, save_baseline
 from .._report.files import locked
 
 # Also keeps Ansible from taking the text for a number or a list.
@@ -35,7 +34,7 @@ def restore(carried: object, path: Path, phase: str) -> list[Json]:
     """Put the carried baseline at `path`. Returns a finding if that cannot be done."""
     try:
         if carried:
-            _place(_unpack(carried), path)
+            _place(_unpack(carried, path), path)
         elif phase == POST and not path.exists():
             raise Unreadable(
                 "No baseline was carried to this job, so nothing is compared with the state before the upgrade.",
@@ -49,21 +48,15 @@ def restore(carried: object, path: Path, phase: str) -> list[Json]:
     return []
 
 
-def _unpack(carried: object) -> Json:
+def _unpack(carried: object, path: Path) -> Json:
     try:
         content = zlib.decompress(base64.urlsafe_b64decode(str(carried).strip().removeprefix(_MARK)))
-        with tempfile.NamedTemporaryFile() as file:
-            file.write(content)
-            file.flush()
-            baseline = load_baseline(Path(file.name))
+        return parse_baseline(content, path)
     except (ValueError, zlib.error, Unreadable):
-        baseline = None
-    if baseline is None:
         raise Unreadable(
             "The carried baseline is cut short or corrupt, or comes from a later release.",
             "Pass on the pre-check job's artifact as it is, and use one release of the collection in both jobs.",
-        )
-    return baseline
+        ) from None
 
 
 def _place(baseline: Json, path: Path) -> None:

@@ -51,15 +51,22 @@ def entries_of(baseline: Json) -> dict[str | None, Json]:
 
 
 def load_baseline(path: Path) -> Json | None:
-    keep = "It was left as it is. Restore it from a copy, or move it away to start without one."
     try:
-        baseline = json.loads(path.read_bytes())
+        content = path.read_bytes()
     except (FileNotFoundError, NotADirectoryError):
         return None
     except OSError as error:
         raise Unreadable(
             f"The baseline {path} cannot be read: {error.strerror}.", "Check its owner and mode."
         ) from None
+    return parse_baseline(content, path)
+
+
+def parse_baseline(content: bytes, path: Path) -> Json:
+    """`path` only names it in an error."""
+    keep = "It was left as it is. Restore it from a copy, or move it away to start without one."
+    try:
+        baseline = json.loads(content)
     except (ValueError, RecursionError):
         raise Unreadable(f"The baseline {path} is corrupt: it is not valid JSON.", keep) from None
     version = baseline.get("format_version") if isinstance(baseline, dict) else None

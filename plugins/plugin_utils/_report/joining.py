@@ -6,6 +6,7 @@ from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
 from typing import Any
 
+from ...module_utils._cluster.description import without_domain
 from ...module_utils._engine.check import ALL, MASTER, NODE
 from ...module_utils._engine.findings import SKIP, Json, row_record, worst
 from ...module_utils._engine.gate import NOTHING_EXAMINED
@@ -66,11 +67,11 @@ class Joined:
         for node, known in (self.nodes or {}).items():
             for name in known["names"]:
                 by_name.setdefault(name, set()).add(node)
-                by_name.setdefault("short:" + _short(name), set()).add(node)
+                by_name.setdefault("short:" + without_domain(name), set()).add(node)
         matches = {}
         for host, known in self.hosts.items():
             names = known.get("names", [host.lower()])
-            wanted = [*names, known.get("machine_id", ""), *("short:" + _short(name) for name in names)]
+            wanted = [*names, known.get("machine_id", ""), *("short:" + without_domain(name) for name in names)]
             if unique := [by_name[name] for name in wanted if len(by_name.get(name, ())) == 1]:
                 matches[host] = min(unique[0])
         return matches
@@ -153,8 +154,3 @@ def _failed_task(result: Any, host: str | None) -> Json:
     reason = dig(result, "msg", "") or "A result does not come from a module of upgrade_guard.cluster"
     message = sentence(excerpt(reason, 1500))
     return run_finding("bad_input", host or "options", message, "Correct this and run the checks again.", host=host)
-
-
-def _short(name: str) -> str:
-    is_address = name.replace(".", "").isdigit()
-    return name if is_address else name.partition(".")[0]

@@ -2,12 +2,10 @@
 
 from __future__ import annotations
 
-import os
-from pathlib import Path
-
 from ...module_utils._engine.check import PRE
 from ...module_utils._engine.errors import Unreadable
 from ...module_utils._engine.findings import ERROR, Json, in_order, worst
+from ...module_utils._engine.values import as_path
 from .about_run import baseline_finding
 from .baseline import entries_of, load_baseline
 
@@ -15,7 +13,7 @@ from .baseline import entries_of, load_baseline
 def recall(path: object, phase: str, host: str | None = None) -> tuple[Json, Unreadable | None]:
     """The record for one host, or for the cluster, and the reason if the file is there but of no use."""
     try:
-        baseline = load_baseline(resolved(path)) if path else None
+        baseline = load_baseline(as_path(path)) if path else None
     except Unreadable as problem:
         return {}, problem
     if baseline is None or (baseline["closed_at"] and phase == PRE):
@@ -35,11 +33,6 @@ def record_of(baseline: Json, host: str | None = None) -> Json:
         # The cluster's are compared in the report, and are too large to send to a bastion.
         "observations": {name: check.get("observation") for name, check in entry["checks"].items()} if host else {},
     }
-
-
-def resolved(path: object) -> Path:
-    """As Ansible reads an option of the type path."""
-    return Path(os.path.abspath(os.path.expanduser(os.path.expandvars(str(path)))))
 
 
 def with_problem(result: Json, problem: Unreadable | None) -> Json:

@@ -143,7 +143,7 @@ def _judge_inodes(host: Host, run: Run, mount: _Mount, paths: list[str]) -> Even
             host.subject(mount.point),
             f"The mount {mount.point}, which holds {listed(paths)}, has {mount.free_inodes} of {mount.inodes} inodes "
             "free. New images will not unpack, however much space there is.",
-            f"# See which folders hold the files.\n"
+            "# See which folders hold the files.\n"
             f"{command('du', '-x', '--inodes', '--max-depth=3', mount.point)} | sort -n | tail -n 20",
             {"nodes": [host.hostname], "paths": paths},
         )

@@ -83,7 +83,7 @@ def _fault(cluster: Cluster, run: Run, node: Json, kubelet: Version) -> Fault | 
     server = Version(*cluster.kubernetes_version.series)
     target = Version(*kubernetes_series(run.target)) if run.target else server
     if cluster.platform == OPENSHIFT3:
-        # Nothing follows 3.11, although the assumed target does.
+        # Nothing follows 3.11, and upgrade_path says so of a target that does.
         target = Version(1, min(target.minor, 11))
     # In a hook, a master that is not yet upgraded may be the one that answers.
     if kubelet.minor > (max(server.minor, target.minor) if run.node else server.minor):
