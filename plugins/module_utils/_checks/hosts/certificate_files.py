@@ -25,7 +25,7 @@ _KUBEADM = "# Restart the control-plane pods afterwards.\nkubeadm certs renew al
 _KUBEADM_CA = "Replace the CA on every host, as the Kubernetes page 'Manual Rotation of CA Certificates' describes."
 _ROTATION = (
     "# The kubelet renews it once its request is approved. Look for one that is pending:\n{cli} get csr\n"
-    "journalctl -u kubelet -u atomic-openshift-node -u origin-node | grep -i certificate | tail"
+    "# On the host:\njournalctl -u kubelet -u atomic-openshift-node -u origin-node | grep -i certificate | tail"
 )
 _REISSUE = "Issue the certificate again with the tool that made it, or delete the file if nothing uses it."
 
