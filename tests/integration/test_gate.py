@@ -5,11 +5,10 @@ import subprocess
 import pytest
 
 from tests.fixtures.small_cluster import migrate, old_master, save_cluster
-from tests.lab import ROOT
+from tests.fixtures.upgraders import STAGE_HOST
 from tests.lab.process import free_port
 from tests.unit.harness import codes, write_files
 
-STAGE_HOST = ROOT / "examples/demo/host"
 HOSTS = ("m1", "m2", "m3")
 UPGRADE = {"hosts": "all", "gather_facts": False, "tasks": [{"ansible.builtin.debug": {"msg": "UPGRADING"}}]}
 

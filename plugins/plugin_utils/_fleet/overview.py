@@ -11,8 +11,8 @@ from pathlib import Path
 from ...module_utils._engine.findings import ERROR, Json, worst
 from ...module_utils._formats.objects import dig, format_time
 from ...module_utils._formats.text import listed
-from .._jobs.artifacts import count_checks
 from .._render.fleet import render_fleet_html
+from .._render.wording import check_counts
 from .._report.files import write_whole
 
 FORMAT_VERSION = 1
@@ -27,7 +27,7 @@ def entry_of(host: str, report: Json, page: str | None) -> Json:
     return {
         "host": host,
         **{key: report[key] for key in ("verdict", "blocked", "name", "phase", "cluster", "target")},
-        "counts": count_checks(report),
+        "counts": check_counts(report),
         "first_finding": {key: findings[0][key] for key in _SHOWN} if findings else None,
         "report": page,
     }

@@ -2,11 +2,11 @@
 
 from __future__ import annotations
 
-from collections import Counter
 from collections.abc import Mapping
 from pathlib import Path
 
-from ...module_utils._engine.findings import STATUSES, Json
+from ...module_utils._engine.findings import Json
+from .._render.wording import check_counts
 from .carrying import pack
 
 VERDICT, OUTCOME = "upgrade_guard_verdict", "upgrade_guard_outcome"
@@ -14,7 +14,7 @@ CARRIED, CARRIED_BY_CLUSTER = "upgrade_guard_carried_baseline", "upgrade_guard_c
 
 
 def report_artifacts(report: Json, carry: bool) -> Json:
-    outcome = {"phase": report["phase"], "blocked": report["blocked"], "counts": count_checks(report)}
+    outcome = {"phase": report["phase"], "blocked": report["blocked"], "counts": check_counts(report)}
     packed = packed_baseline(report) if carry else None
     return {VERDICT: report["verdict"], OUTCOME: outcome, **({CARRIED: packed} if packed else {})}
 
@@ -26,11 +26,6 @@ def fleet_artifacts(overview: Json, verdicts: Mapping[str, str], carried: Mappin
 
 def packed_baseline(report: Json) -> str | None:
     return pack(Path(report["baseline"]["path"])) if report["baseline"] else None
-
-
-def count_checks(report: Json) -> dict[str, int]:
-    counts = Counter(row["status"] for row in report["checks"])
-    return {status: counts[status] for status in STATUSES if counts[status]}
 
 
 def carried_by_cluster(task_vars: Mapping[str, object]) -> dict[str, str]:

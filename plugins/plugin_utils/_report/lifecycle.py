@@ -13,6 +13,7 @@ from ...module_utils._engine.findings import Json
 from ...module_utils._engine.gate import RUN, examined_something
 from ...module_utils._formats.objects import dig
 from ...module_utils._formats.text import listed
+from .._render.wording import moment
 from .about_run import ALWAYS_BLOCKING, baseline_finding
 from .baseline import archive_baseline, entries_of, load_baseline, new_baseline, save_baseline
 from .changes import rows_before
@@ -123,4 +124,4 @@ class Lifecycle:
 
 def _when(baseline: Json) -> str:
     latest = max((entry["recorded_at"] for entry in entries_of(baseline).values()), default=baseline["created_at"])
-    return f"{latest[:10]} {latest[11:16]} UTC"
+    return moment(latest)
