@@ -2,7 +2,7 @@ from __future__ import annotations
 
 from ansible.errors import AnsibleError
 
-from ..module_utils._formats.values import as_path
+from ..module_utils._formats.paths import as_path
 from ..module_utils._model.results import FindingRecord, Json
 from ..module_utils._model.text import listed
 from ..plugin_utils._actions.arguments import plain

@@ -14,13 +14,13 @@ from .._formats.assertions import Assertion, NotEvaluable
 from .._formats.objects import Json, name_of, namespace_of
 from .._formats.placeholders import fill, fill_command
 from .._formats.selectors import parse_selector
-from .._formats.values import as_bool, as_choice, as_dict, as_list, as_names, as_type, suggestion
+from .._formats.values import as_bool, as_choice, as_dict, as_list, as_names, as_type
 from .._model.codes import Code
 from .._model.errors import BadInput, NotApplicable
 from .._model.findings import ERROR, FAIL, FOREVER, WARN, Events, Examined, Finding
 from .._model.plan import PHASES, Run
 from .._model.refs import Ref
-from .._model.text import bounded, counted, listed
+from .._model.text import bounded, counted, listed, suggestion
 from .check import CLUSTER, Check
 
 MAX_FINDINGS = 200

@@ -3,22 +3,17 @@
 from __future__ import annotations
 
 import ast
-import difflib
 import json
 import math
-import os
 import re
 from collections.abc import Iterable, Mapping, Sequence
-from pathlib import Path
 from typing import Any
 
 from ansible.module_utils.parsing.convert_bool import boolean
 
 from .._model.errors import BadInput
-from .._model.text import bounded
+from .._model.text import bounded, suggestion
 
-_PATH = re.compile(r"[\w./~@+ -]{1,250}")
-_PATH_SIGN = re.compile(r"^[/~.]|conf|kube|\.(?:ya?ml|json|pem|crt|key)$")
 _DATE_REPR = re.compile(r"datetime\.date(?:time)?\((\d+), (\d+), (\d+)[^()]*\)")
 
 
@@ -69,16 +64,6 @@ def as_number(value: Any, name: str) -> float:
     return number
 
 
-def as_path(value: Any) -> Path:
-    """As Ansible reads an option of the type path."""
-    return Path(os.path.abspath(os.path.expanduser(os.path.expandvars(str(value)))))
-
-
-def looks_like_path(text: str) -> bool:
-    """Whether a file's name may be shown. What stands in its place may be the file's content, or a token."""
-    return bool(_PATH.fullmatch(text) and _PATH_SIGN.search(text))
-
-
 def as_choice(value: Any, name: str, choices: Sequence[str]) -> str:
     if value not in choices:
         raise BadInput(f"{name} does not take {_shown(value)}. {suggestion(str(value), choices)}")
@@ -99,12 +84,6 @@ def as_type(value: Any, wanted: type, name: str) -> Any:
     if not isinstance(value, (str, int)):
         raise BadInput(f"{name} must be text, not {_shown(value)}.")
     return str(value)
-
-
-def suggestion(wrong: str, choices: Iterable[str]) -> str:
-    choices = sorted(choices)
-    nearest = difflib.get_close_matches(wrong, choices, n=1)
-    return f"Did you mean {nearest[0]}?" if nearest else f"It takes: {', '.join(choices) or 'nothing'}."
 
 
 def _structured(value: Any, name: str) -> Any:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import difflib
 import itertools
 import re
 import shlex
@@ -76,6 +77,12 @@ def listed(names: Iterable[str], most: int = 3) -> str:
     if len(words) > most:
         words = [*words[:most], f"{len(words) - most} more"]
     return " and ".join(filter(None, [", ".join(words[:-1]), *words[-1:]]))
+
+
+def suggestion(wrong: str, choices: Iterable[str]) -> str:
+    choices = sorted(choices)
+    nearest = difflib.get_close_matches(wrong, choices, n=1)
+    return f"Did you mean {nearest[0]}?" if nearest else f"It takes: {', '.join(choices) or 'nothing'}."
 
 
 def duration(seconds: float) -> str:

@@ -8,9 +8,10 @@ from typing import Any
 
 from .._checks.check import Check
 from .._formats.objects import dig
-from .._formats.values import as_dict, as_list, as_names, as_type, suggestion
+from .._formats.values import as_dict, as_list, as_names, as_type
 from .._model.errors import BadInput
 from .._model.plan import PRE
+from .._model.text import suggestion
 
 SKIPPED_BY_USER = "Skipped by the user."
 

@@ -7,10 +7,11 @@ from dataclasses import dataclass, replace
 from typing import Any
 
 from ...module_utils._checks.registry import BY_ID
-from ...module_utils._formats.values import as_names, as_number, suggestion
+from ...module_utils._formats.values import as_names, as_number
 from ...module_utils._model.errors import BadInput
 from ...module_utils._model.plan import POST, PRE
 from ...module_utils._model.results import Json
+from ...module_utils._model.text import suggestion
 
 _WAIT_VARIABLES = "upgrade_guard_hook_wait_timeout, or else upgrade_guard_wait_timeout,"
 

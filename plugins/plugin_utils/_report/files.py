@@ -9,7 +9,7 @@ import secrets
 from collections.abc import Iterator, Mapping
 from pathlib import Path
 
-from ...module_utils._formats.values import as_path
+from ...module_utils._formats.paths import as_path
 from ...module_utils._run.options import REPORT_DIR
 
 _EXTENSIONS = ("html", "json", "md", "xml")

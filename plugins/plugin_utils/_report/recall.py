@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from ...module_utils._formats.values import as_path
+from ...module_utils._formats.paths import as_path
 from ...module_utils._model.errors import Unreadable
 from ...module_utils._model.findings import ERROR, worst
 from ...module_utils._model.plan import PRE

@@ -16,7 +16,7 @@ from typing import Any
 
 from ..._formats.certificates import BadCertificate, parse_bundle
 from ..._formats.objects import Json, dig
-from ..._formats.values import looks_like_path
+from ..._formats.paths import looks_like_path
 from ..._model.errors import Unreadable
 from ..._model.text import excerpt, sentence
 from .internals import remove_key_files

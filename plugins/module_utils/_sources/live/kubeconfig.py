@@ -11,9 +11,11 @@ from urllib.parse import unquote, urlsplit
 
 from ..._formats.documents import decode_text
 from ..._formats.objects import Json, dig, entries
+from ..._formats.paths import looks_like_path
 from ..._formats.saved_output import load_saved_output
-from ..._formats.values import as_bool, as_dict, looks_like_path, suggestion
+from ..._formats.values import as_bool, as_dict
 from ..._model.errors import Unreadable
+from ..._model.text import suggestion
 
 SERVICE_ACCOUNT = Path("/var/run/secrets/kubernetes.io/serviceaccount")
 # Each option's variables, as kubernetes.core names them.
