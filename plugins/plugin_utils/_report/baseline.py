@@ -14,24 +14,16 @@ from ...module_utils._model.findings import STATUSES
 from ...module_utils._model.results import Json
 from ...module_utils._model.versions import parse_version
 from .files import write_whole
+from .migration import from_format_1
 
-FORMAT_VERSION = 1
-_TEXT = (str, type(None))
-_FINDING = {"id": str, "status": str, "subject": str, "message": str, "count": int}
-_ENTRY = {
-    "recorded_at": str,
-    "frozen": bool,
-    "state": {"version": _TEXT},
-    "checks": {"*": {"status": str, "findings": [_FINDING]}},
-}
-_SHAPE = {
-    "created_at": str,
-    "closed_at": _TEXT,
-    "target": _TEXT,
-    "target_assumed": bool,
-    "identity": {"name": _TEXT, "ids": {"*": str}, "nodes": {"*": str}, "hosts": {"*": str}},
-    "hosts": {"*": _ENTRY},
-}
+try:
+    import msgspec
+
+    HAS_MSGSPEC = True
+except ImportError:
+    HAS_MSGSPEC = False
+
+FORMAT_VERSION = 2
 
 
 class RecordedFinding(TypedDict):
@@ -42,15 +34,12 @@ class RecordedFinding(TypedDict):
     count: int
 
 
-class _RecordedCheck(TypedDict):
+class RecordedCheck(TypedDict):
     status: str
     findings: list[RecordedFinding]
-
-
-class RecordedCheck(_RecordedCheck, total=False):
     observation: Any
-    # What the check found when it was run as the post-check would run it.
-    rehearsed: list[RecordedFinding]
+    # What the check found when it was run as the post-check would run it. None if it was not.
+    rehearsed: list[RecordedFinding] | None
 
 
 class Entry(TypedDict):
@@ -71,10 +60,12 @@ class RecordedIdentity(TypedDict):
     hosts: dict[str, str]
 
 
-class _Baseline(TypedDict):
+class Baseline(TypedDict):
     format_version: int
     created_at: str
     closed_at: str | None
+    # When a post-check last failed although every version had arrived.
+    failed_at: str | None
     target: str | None
     target_assumed: bool
     identity: RecordedIdentity
@@ -82,16 +73,12 @@ class _Baseline(TypedDict):
     hosts: dict[str, Entry]
 
 
-class Baseline(_Baseline, total=False):
-    # When a post-check last failed although every version had arrived.
-    failed_at: str
-
-
 def new_baseline(now: str) -> Baseline:
     return {
         "format_version": FORMAT_VERSION,
         "created_at": now,
         "closed_at": None,
+        "failed_at": None,
         "target": None,
         "target_assumed": False,
         "identity": {"name": None, "ids": {}, "nodes": {}, "hosts": {}},
@@ -107,6 +94,8 @@ def entries_of(baseline: Baseline) -> dict[str | None, Entry]:
 
 
 def load_baseline(path: Path, host: str | None = None) -> Baseline | None:
+    # Also where there is no file yet: the pre-check is the time to learn of it.
+    _require_msgspec()
     try:
         content = path.read_bytes()
     except (FileNotFoundError, NotADirectoryError):
@@ -120,6 +109,7 @@ def load_baseline(path: Path, host: str | None = None) -> Baseline | None:
 
 def parse_baseline(content: bytes, path: Path, host: str | None = None) -> Baseline:
     """`path` only names it in an error. With `host`, other hosts' entries are dropped unseen, to save each the work."""
+    _require_msgspec()
     keep = "It was left as it is. Restore it from a copy, or move it away to start without one."
     try:
         baseline = json.loads(content)
@@ -133,9 +123,13 @@ def parse_baseline(content: bytes, path: Path, host: str | None = None) -> Basel
         )
     if host and isinstance(hosts := dig(baseline, "hosts"), dict):
         baseline["hosts"] = {host: hosts[host]} if host in hosts else {}
-    if version != FORMAT_VERSION or not _is_whole(baseline):
-        raise Unreadable(f"The baseline {path} is corrupt, or is not a baseline: parts of one are missing.", keep)
-    return baseline
+    try:
+        return _validated(baseline)
+    except (msgspec.ValidationError, ValueError) as error:
+        cause = str(error)
+    except (KeyError, TypeError, AttributeError):
+        cause = "parts of one are missing"
+    raise Unreadable(f"The baseline {path} is corrupt, or is not a baseline: {cause}.", keep)
 
 
 def save_baseline(path: Path, baseline: Baseline) -> None:
@@ -151,27 +145,25 @@ def archive_baseline(path: Path, baseline: Baseline) -> Path:
     return archived
 
 
-def _is_whole(baseline: Any) -> bool:
-    if not _fits(baseline, _SHAPE) or not (
-        baseline.get("cluster", 0) is None or _fits(baseline.get("cluster"), _ENTRY)
-    ):
-        return False
+def _validated(content: Any) -> Baseline:
+    """In today's format. It is not msgspec's copy, which lacks the keys that a later release may add."""
+    baseline: Baseline = from_format_1(content) if content["format_version"] == 1 else content
+    msgspec.convert(baseline, Baseline)
+    if baseline["format_version"] != FORMAT_VERSION:
+        raise ValueError("unknown format")
     if baseline["target"] is not None and parse_version(baseline["target"]) is None:
-        return False
-    checks = [check for entry in entries_of(baseline).values() for check in entry["checks"].values()]
-    if not all(_fits(check.get("rehearsed", []), [_FINDING]) for check in checks):
-        return False
-    findings = [finding for check in checks for finding in (*check["findings"], *check.get("rehearsed", ()))]
-    return {*(check["status"] for check in checks), *(finding["status"] for finding in findings)} <= set(STATUSES)
+        raise ValueError("the target is no version")
+    for entry in entries_of(baseline).values():
+        msgspec.convert(entry["state"]["version"], str | None)
+        for check in entry["checks"].values():
+            if any(one["status"] not in STATUSES for one in (check, *check["findings"], *(check["rehearsed"] or ()))):
+                raise ValueError("unknown status")
+    return baseline
 
 
-def _fits(value: Any, shape: Any) -> bool:
-    if isinstance(shape, list):
-        return isinstance(value, list) and all(_fits(item, shape[0]) for item in value)
-    if not isinstance(shape, dict):
-        return isinstance(value, shape)
-    if not isinstance(value, dict):
-        return False
-    if "*" in shape:
-        return all(_fits(item, shape["*"]) for item in value.values())
-    return all(key in value and _fits(value[key], part) for key, part in shape.items())
+def _require_msgspec() -> None:
+    if not HAS_MSGSPEC:
+        raise Unreadable(
+            "The baseline cannot be used without the Python library msgspec.",
+            "Install the collection's requirements.txt with the pip of the Python that runs Ansible.",
+        )

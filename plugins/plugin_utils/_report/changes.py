@@ -20,7 +20,7 @@ def mark_changes(findings: list[FindingRecord], baseline: Baseline) -> None:
     before = {finding["id"]: finding for _check, _host, finding in _recorded(baseline)}
     # A pre-check only warns of some faults, or does not look for them. They have not got worse for that.
     for check in baseline["cluster"]["checks"].values() if baseline["cluster"] else ():
-        before |= {finding["id"]: finding for finding in check.get("rehearsed", ())}
+        before |= {finding["id"]: finding for finding in check["rehearsed"] or ()}
     for finding in findings:
         earlier = before.get(finding["id"])
         if earlier is None:

@@ -39,7 +39,7 @@ def record_of(baseline: Baseline, host: str | None = None) -> Recorded:
         recorded["frozen"], recorded["version"] = entry["frozen"], entry["state"]["version"]
         # The cluster's are compared in the report, and are too large to send to a bastion.
         if host:
-            recorded["observations"] = {name: check.get("observation") for name, check in entry["checks"].items()}
+            recorded["observations"] = {name: check["observation"] for name, check in entry["checks"].items()}
     return recorded
 
 

@@ -85,7 +85,7 @@ def _differs(recorded: Json, now: Json) -> bool:
 
 def _worth(check: RecordedCheck | None) -> int:
     """A check that could not look, or did not, never takes the place of one that did."""
-    if check is None or (check["status"] == SKIP and check.get("observation") is None and "rehearsed" not in check):
+    if check is None or (check["status"] == SKIP and check["observation"] is None and check["rehearsed"] is None):
         return 0
     statuses = {finding["status"] for finding in check["findings"]}
     return 1 if ERROR in statuses else 2 if check["status"] == UNKNOWN else 3
@@ -94,7 +94,12 @@ def _worth(check: RecordedCheck | None) -> int:
 def _check_record(row: Row, findings: list[FindingRecord], joined: Joined) -> RecordedCheck:
     check = BY_ID.get(row["id"])
     observation = joined.observations.get((row["id"], row["host"])) if check and check.remember else None
-    recorded: RecordedCheck = {"status": row["status"], "findings": _recorded(findings), "observation": observation}
+    recorded: RecordedCheck = {
+        "status": row["status"],
+        "findings": _recorded(findings),
+        "observation": observation,
+        "rehearsed": None,
+    }
     if check and check.rehearse and joined.plan.asks_for(check.id):
         faults = [f for f in joined.rehearsed if f["check"] == check.id and f["status"] in (FAIL, WARN)]
         recorded["rehearsed"] = _recorded(faults)

@@ -57,7 +57,7 @@ def starts_anew(stage: Stage, baseline: Baseline, joined: Joined, now: datetime)
         recorded = parse_version(baseline["target"])
         is_reached = recorded and running and not any(recorded.is_after(version) for version in running)
         return bool(is_reached or stage is Stage.ARRIVED) and all(map(wanted.version.is_after, running))
-    failed_at = parse_time(baseline.get("failed_at"))
+    failed_at = parse_time(baseline["failed_at"])
     return stage is Stage.ARRIVED and not (failed_at and now - failed_at < RETRY_PERIOD)
 
 

@@ -1,10 +1,10 @@
-import json
 import shutil
 import stat
 
 import pytest
 
 from plugins.module_utils._run.cluster import check_cluster
+from plugins.plugin_utils._report.baseline import load_baseline
 from tests.fixtures.small_cluster import migrate, old_master, save_cluster
 from tests.unit.harness import codes, write_files
 
@@ -206,8 +206,11 @@ def test_hosts_that_are_no_nodes_of_the_cluster_are_an_error(gate, tmp_path):
         (lambda text: "[]", "is not a baseline"),
         (lambda text: text.replace('"checks"', '"chacks"'), "is corrupt"),
         (lambda text: text.replace('"pass"', "7"), "is corrupt"),
+        (lambda text: text.replace('"pass"', '"fine"'), "is corrupt"),
+        (lambda text: text.replace('"frozen": false', '"frozen": 0'), "$.cluster.frozen"),
+        (lambda text: '{"format_version": 1, "cluster": [], "hosts": 3}', "is corrupt"),
         (lambda text: text.replace('"1.34"', '"next"'), "is corrupt"),
-        (lambda text: text.replace('"format_version": 1', '"format_version": 99'), "has format 99"),
+        (lambda text: text.replace('"format_version": 2', '"format_version": 99'), "has format 99"),
     ],
 )
 def test_a_corrupt_baseline_is_named_and_left(gate, phase, damage, cause):
@@ -227,7 +230,7 @@ def test_a_baseline_that_is_named_must_exist(gate):
 
 def test_a_baseline_of_format_1_opens_whole(gate, tmp_path, request):
     shutil.copy(request.config.rootpath / "tests/fixtures/formats/baseline-1.json", gate.path)
-    recorded = json.loads(gate.path.read_text())
+    recorded = load_baseline(gate.path)
     cluster = gate.cluster("post", version="1.10.0+b81c8f8", down=["m1"], nodes=["m1", "m2"])
     report = gate.report(gate.host("post", migrate(old_master(tmp_path / "m1"), "second-secret")), cluster)
     changes = {(f["code"], f["change"]) for f in report["findings"]}
