@@ -18,7 +18,7 @@ import yaml
 from plugins.module_utils._evidence.kinds import NODES
 from plugins.module_utils._model.errors import BadInput, Unreadable
 from plugins.module_utils._run.cluster import check_cluster
-from plugins.module_utils._sources.live import borrowed, kubeconfig
+from plugins.module_utils._sources.live import borrowed, exec_plugin, kubeconfig
 from plugins.module_utils._sources.live.source import LiveSource
 from tests.lab.pki import Authority
 from tests.lab.process import free_port
@@ -240,6 +240,8 @@ def test_a_kubeconfig_logs_in_if_it_does_with_kubectl(cluster, check, tmp_path):
         "clientCertificateData": cluster.client_cert.read_text(),
         "clientKeyData": cluster.client_key.read_text(),
     }
+    cert, key = cluster.authority.issue("stranger", "no-rights")
+    stranger = {"clientCertificateData": cert.read_text(), "clientKeyData": key.read_text()}
     for works, user, settings in [
         (True, {"token": "stale", "tokenFile": "good"}, {}),
         (False, {"token": token, "tokenFile": "bad"}, {}),
@@ -250,11 +252,40 @@ def test_a_kubeconfig_logs_in_if_it_does_with_kubectl(cluster, check, tmp_path):
         (True, plugin(**certificate, expirationTimestamp=None), {}),
         (True, plugin(token=token, expirationTimestamp="2099-01-01T00:00:00.123456789+02:00"), {}),
         (False, plugin(), {}),
+        (True, plugin(token="stale", **certificate), {}),
+        (False, plugin(token=token, **stranger), {}),
+        (True, plugin(token="stale") | {"token": token}, {}),
+        (False, plugin(token=token) | {"token": "stale"}, {}),
         (True, None, {"server": f"{cluster.url}/", "extensions": None}),
     ]:
         assert both_log_in(cluster, check, changed(cluster, path, user, **settings)) == (works, works), (user, settings)
     for name in ("empty", "comment", "absent"):
         assert both_log_in(cluster, check, tmp_path / name, cluster.kubeconfig, "") == (True, True), name
+
+
+def test_an_exec_plugin_is_told_of_the_cluster_what_kubectl_tells_it(cluster, check, tmp_path):
+    answer = json.dumps({"apiVersion": EXEC_API, "kind": "ExecCredential", "status": {"token": cluster.admin_token}})
+    args = ["-c", 'printenv KUBERNETES_EXEC_INFO >> "$TOLD"; echo "$0"', answer]
+    plugin = {"apiVersion": EXEC_API, "command": "sh", "args": args, "interactiveMode": "Never"}
+    plugin |= {"provideClusterInfo": True, "env": [{"name": "TOLD", "value": str(tmp_path / "told")}]}
+    settings = {"certificate_authority": str(cluster.ca_cert), "certificate_authority_data": None}
+    settings["extensions"] = [{"name": "client.authentication.k8s.io/exec", "extension": {"audience": "lab"}}]
+    path = changed(cluster, tmp_path / "config", {"exec": plugin}, **settings)
+    assert both_log_in(cluster, check, path) == (True, True)
+    by_kubectl, by_us = map(json.loads, filter(None, (tmp_path / "told").read_text().splitlines()))
+    assert by_us == by_kubectl
+    assert base64.b64decode(by_us["spec"]["cluster"]["certificate-authority-data"]) == cluster.ca_cert.read_bytes()
+
+
+@pytest.mark.parametrize(
+    ("command", "cause"),
+    [(["sleep", "60"], "no answer within"), (["echo", SECRET], "not JSON"), (["./absent"], "No such file")],
+)
+def test_a_broken_exec_plugin_is_named(cluster, check, tmp_path, monkeypatch, command, cause):
+    monkeypatch.setattr(exec_plugin, "LOGIN_SECONDS", 2)
+    user = {"exec": {"apiVersion": EXEC_API, "command": command[0], "args": command[1:]}}
+    message = error_of(check(kubeconfig=changed(cluster, tmp_path / "config", user)))
+    assert (cause in message, SECRET in message) == (True, False)
 
 
 def test_an_oidc_login_is_used_as_it_is_and_never_refreshed(cluster, check, tmp_path):

@@ -2,27 +2,24 @@
 
 from __future__ import annotations
 
+import contextlib
 import functools
 import math
-import re
-from fractions import Fraction
 
-_QUANTITY = re.compile(r"\+?(\d{1,30}(?:\.\d{0,30})?|\.\d{1,30})(?:[eE]([+-]?\d{1,2})|([KMGTPE]i|[numkMGTPE]))?")
-_FACTORS = {
-    **{suffix: Fraction(1000) ** power for power, suffix in enumerate("num kMGTPE", -3)},
-    **{f"{prefix}i": Fraction(1024) ** power for power, prefix in enumerate("KMGTPE", 1)},
-}
+_LARGEST = 2**63
 ONE = 1000
 
 
 @functools.lru_cache(maxsize=4096)
 def parse_quantity(text: str) -> int | None:
     """Rounded up, as the API server does. None for what is no quantity."""
-    match = _QUANTITY.fullmatch(text.strip())
-    if not match:
-        return None
-    number, exponent, suffix = match.groups()
-    return math.ceil(Fraction(number) * Fraction(10) ** int(exponent or 0) * _FACTORS.get(suffix, 1) * ONE)
+    from kubernetes import utils
+
+    # The library also takes NaN, and exponents whose number would fill the memory.
+    with contextlib.suppress(ValueError, ArithmeticError):
+        if 0 <= (amount := utils.parse_quantity(text.strip())) <= _LARGEST:
+            return math.ceil(amount * ONE)
+    return None
 
 
 def format_quantity(resource: str, thousandths: int) -> str:

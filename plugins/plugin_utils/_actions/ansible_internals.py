@@ -10,7 +10,6 @@ from typing import Any
 from ansible.errors import AnsibleError
 from ansible.inventory.group import Group
 from ansible.inventory.host import Host
-from ansible.module_utils.common.parameters import remove_values
 from ansible.plugins.action import ActionBase
 from ansible.plugins.loader import vars_loader
 from ansible.plugins.lookup import LookupBase
@@ -111,4 +110,7 @@ def can_load_variables(lookup: LookupBase, play_vars: Mapping[str, Any]) -> bool
 
 def first_error(validation: Any) -> str:
     """Of an ArgumentSpecValidator's result, without the values of options that are no_log."""
-    return remove_values(validation.error_messages[0], validation._no_log_values)
+    message: str = validation.error_messages[0]
+    for secret in sorted(validation._no_log_values, key=len, reverse=True):
+        message = message.replace(secret, "********")
+    return message

@@ -12,7 +12,6 @@ from ansible.errors import AnsibleError
 from ...module_utils._model.results import FindingRecord, Json
 from .._report.about_run import BAD_INPUT, MISSPELT_VARIABLE, run_finding
 from .arguments import plain
-from .hook_variables import HOOK_VARIABLES
 
 PREFIX = "upgrade_guard_"
 SETTINGS = (
@@ -44,6 +43,7 @@ SETTINGS = (
     "baseline",
     "carry_baseline",
 )
+HOOK_VARIABLES = ("ansible_playbook", "hook_name", "hook_wait_timeout", "node")
 VARIABLES = (*SETTINGS, *HOOK_VARIABLES)
 # The registered report, and the job artifacts. These come back as extra variables, so they must not share its name.
 RESULTS = ("result", "verdict", "outcome", "carried_baseline", "carried_baselines")

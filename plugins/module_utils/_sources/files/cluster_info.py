@@ -6,7 +6,7 @@ import io
 import json
 import re
 from collections import deque
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from datetime import datetime
 from typing import Any
 
@@ -117,39 +117,38 @@ def is_dump_folder(tree: Tree, root: str) -> bool:
 
 def is_dump_stream(tree: Tree, path: str) -> bool:
     """Typed Lists, nodes first and events next. `oc get` writes plain Lists."""
-    head = tree.head(path, 512)
-    text = head.decode(json.detect_encoding(head), "replace")
+    text = tree.head_text(path, 512)
     if not re.search(r'^ {4}"kind": "NodeList"|^apiVersion: v1\r?\nitems:(?: \[\]|\r?\n- metadata:)', text, re.M):
         return False
+    return any(line in ('    "kind": "EventList",\n', "kind: EventList\n") for line in _lines(tree, path))
+
+
+def _lines(tree: Tree, path: str) -> Iterator[str]:
     with tree.open(path) as stream:
-        lines = io.TextIOWrapper(stream, json.detect_encoding(head), "replace")
-        return any(
-            line in ('    "kind": "EventList",\n', "kind: EventList\n")
-            for line in iter(lambda: lines.readline(4096), "")
-        )
+        lines = io.TextIOWrapper(stream, json.detect_encoding(tree.head(path, 64)), "replace")
+        while line := lines.readline(1 << 20):
+            yield line
 
 
 def _separate(tree: Tree, path: str) -> tuple[str, Logs]:
     """The text outside the logs, with a line for each of theirs, and the end of each log."""
     text, logs = io.StringIO(), Logs()
-    with tree.open(path) as stream:
-        lines = io.TextIOWrapper(stream, json.detect_encoding(tree.head(path, 64)), "replace")
-        key: tuple[str, ...] = ()
-        tail: deque[str] = deque(maxlen=_LOG_LINES)
-        while line := lines.readline(1 << 20):
-            if key:
-                last, end, _rest = line.partition(_LOG_END)
-                if last and not last.startswith("Request log error: "):
-                    tail.append(last[:_LOG_LINE_LENGTH].rstrip("\n") + "\n")
-                if end:
-                    logs[key], key = "".join(tail), ()
-            elif start := _LOG_START.match(line):
-                key = (start[2], start[3], start[1])
-                tail.clear()
-            else:
-                text.write(line)
-                if text.tell() > MAX_FILE_BYTES:
-                    raise tree.unreadable(path, "its objects are too large for one file; use --output-directory")
-                continue
-            text.write("\n")
+    key: tuple[str, ...] = ()
+    tail: deque[str] = deque(maxlen=_LOG_LINES)
+    for line in _lines(tree, path):
+        if key:
+            last, end, _rest = line.partition(_LOG_END)
+            if last and not last.startswith("Request log error: "):
+                tail.append(last[:_LOG_LINE_LENGTH].rstrip("\n") + "\n")
+            if end:
+                logs[key], key = "".join(tail), ()
+        elif start := _LOG_START.match(line):
+            key = (start[2], start[3], start[1])
+            tail.clear()
+        else:
+            text.write(line)
+            if text.tell() > MAX_FILE_BYTES:
+                raise tree.unreadable(path, "its objects are too large for one file; use --output-directory")
+            continue
+        text.write("\n")
     return text.getvalue(), logs

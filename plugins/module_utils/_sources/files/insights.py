@@ -125,7 +125,7 @@ class Insights(Layout):
     def log_tail(self, namespace: str, pod: str, container: str, previous: bool) -> str | None:
         folder = f"{self.roots[0]}config/pod/{namespace}/logs/{pod}/"
         name = f"{container}_{'previous' if previous else 'current'}.log"
-        return self.tree.tail(folder + name) if name in self.tree.children(folder) else None
+        return self.tree.tail(folder, name)
 
     def _files(self, *patterns: str) -> list[str]:
         return [path for pattern in patterns for path in self.tree.files(f"config/{pattern}", self.roots[0])]

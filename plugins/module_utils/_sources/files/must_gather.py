@@ -105,10 +105,9 @@ class MustGather(Layout):
                         yield _File(path, "", "pods", namespace, base_name(path).removesuffix(".yaml"))
 
     def _files_in(self, folder: str, namespace: str, kind: Kind[Any], plurals: set[str]) -> Iterator[_File]:
-        groups = kind.groups
         for child in self.tree.children(folder):
             group = "" if child == "core/" else child[:-1]
-            if not child.endswith("/") or child == "pods/" or (groups and group not in groups):
+            if not child.endswith("/") or child == "pods/" or (kind.groups and group not in kind.groups):
                 continue
             for name in self.tree.children(folder + child):
                 path = folder + child + name
@@ -154,6 +153,6 @@ def gathered_log(
     for root in roots:
         folder = f"{root}namespaces/{namespace}/pods/{pod}/{container}/{container}/logs/"
         for name in ("previous.log", "previous.insecure.log") if previous else ("current.log", "current.insecure.log"):
-            if name in tree.children(folder) and (text := tree.tail(folder + name)):
+            if text := tree.tail(folder, name):
                 return _LOG_TIME.sub("", text)
     return None

@@ -123,11 +123,8 @@ class Saved(Layout):
             )
         # Such an item would otherwise drop out of its List unseen.
         for batch in batches:
-            if (
-                batch.is_list
-                and any(item.kind for item in batch.objects)
-                and not all(_KIND.fullmatch(item.kind) for item in batch.objects)
-            ):
+            kinds = {item.kind for item in batch.objects}
+            if batch.is_list and any(kinds) and not all(map(_KIND.fullmatch, kinds)):
                 raise Unreadable(f"{self.tree.label(file.path)} is damaged: an item has no valid kind.", _SAVE_AGAIN)
         return batches
 

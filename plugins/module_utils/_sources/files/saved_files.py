@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import json
 import re
 from dataclasses import dataclass
 from typing import Any
@@ -116,8 +115,7 @@ def survey(tree: Tree, path: str) -> SavedFile | None:
     """None for a file that is plainly something else, such as a log or a picture."""
     file = SavedFile(path)
     try:
-        head = tree.head(path, _HEAD_BYTES)
-        if not file.named_as_data and not _LOOKS_LIKE_DATA.search(head.decode(json.detect_encoding(head), "replace")):
+        if not file.named_as_data and not _LOOKS_LIKE_DATA.search(tree.head_text(path, _HEAD_BYTES)):
             return None
         text = _lenient_text(tree, path)
     except Unreadable:
@@ -130,8 +128,7 @@ def _lenient_text(tree: Tree, path: str) -> str:
     try:
         return tree.text(path)
     except Unreadable:
-        head = tree.head(path, 1 << 20)
-        return head.decode(json.detect_encoding(head), "replace")
+        return tree.head_text(path, 1 << 20)
 
 
 def _platform_of(text: str) -> str | None:

@@ -63,8 +63,7 @@ class SupportBundle(Layout):
 
     def log_tail(self, namespace: str, pod: str, container: str, previous: bool) -> str | None:
         folder = f"{self.roots[0]}{RESOURCES}pods/logs/{namespace}/{pod}/"
-        name = f"{container}-previous.log" if previous else f"{container}.log"
-        return self.tree.tail(folder + name) if name in self.tree.children(folder) else None
+        return self.tree.tail(folder, f"{container}-previous.log" if previous else f"{container}.log")
 
     def _built_in(self, kind: Kind[Any]) -> str | None:
         """The kind's file or folder, whose name is its plural or its singular, with or without dashes."""

@@ -6,6 +6,7 @@ import contextlib
 import fnmatch
 import gzip
 import io
+import json
 import os
 import re
 import stat
@@ -76,6 +77,10 @@ class Tree:
         with self.open(path) as stream:
             return stream.read(size)
 
+    def head_text(self, path: str, size: int) -> str:
+        head = self.head(path, size)
+        return head.decode(json.detect_encoding(head), "replace")
+
     def text(self, path: str) -> str:
         with self.open(path) as stream:
             size = stream.seek(0, io.SEEK_END)
@@ -86,9 +91,11 @@ class Tree:
         # A terminal within a terminal doubles the carriage return.
         return re.sub(r"\r\r?\n?", "\n", text)
 
-    def tail(self, path: str) -> str:
-        """The last whole lines of a log."""
-        with self.open(path) as stream:
+    def tail(self, folder: str, name: str) -> str | None:
+        """The last whole lines of a log, if it is there."""
+        if name not in self.children(folder):
+            return None
+        with self.open(folder + name) as stream:
             start = stream.seek(max(0, stream.seek(0, io.SEEK_END) - LOG_TAIL_BYTES))
             text = stream.read(LOG_TAIL_BYTES).decode(errors="replace")
         return (text.partition("\n")[2] or text) if start else text

@@ -14,7 +14,6 @@ from typing import Any, TypeVar
 from ..._formats.values import as_names, as_number
 from ..._model.errors import Unreadable
 from .credentials import load_credentials
-from .internals import repeatable_headers
 from .kubeconfig import Login
 from .refusals import Busy, expired_login, explain
 from .transport import USER_AGENT, Response, Transport
@@ -22,6 +21,7 @@ from .transport import USER_AGENT, Response, Transport
 T = TypeVar("T")
 REQUEST_TIMEOUT, RETRY_TIMEOUT = 30, 20
 FIRST_PAUSE, LONGEST_PAUSE = 0.05, 2.0
+_HEADERS = {"Accept": "application/json, */*", "Accept-Encoding": "gzip", "User-Agent": USER_AGENT}
 
 
 class Client:
@@ -143,8 +143,9 @@ class Client:
         return response
 
     def _headers(self) -> Any:
-        headers = repeatable_headers()
-        headers.update({"Accept": "application/json, */*", "Accept-Encoding": "gzip", "User-Agent": USER_AGENT})
+        from urllib3 import HTTPHeaderDict
+
+        headers = HTTPHeaderDict(_HEADERS)
         if self._credentials.authorization:
             headers["Authorization"] = self._credentials.authorization
         if user := self._options.get("impersonate_user") or self._login.user.get("as"):

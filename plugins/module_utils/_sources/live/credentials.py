@@ -3,26 +3,22 @@
 from __future__ import annotations
 
 import contextlib
-import logging
-import logging.handlers
 import os
 import ssl
-import threading
 from dataclasses import dataclass, field
 from datetime import datetime
 from pathlib import Path
 from types import SimpleNamespace
-from typing import Any
 
 from ..._formats.certificates import BadCertificate, parse_bundle
 from ..._formats.objects import Json, dig
 from ..._formats.paths import looks_like_path
 from ..._model.errors import Unreadable
-from ..._model.text import excerpt, sentence
-from .internals import remove_key_files
+from ..._model.text import excerpt
+from .exec_plugin import run_exec_plugin
 from .kubeconfig import PATH_KEYS, Login
 
-LOGIN_SECONDS = 60
+_OWN_CREDENTIALS = ("token", "tokenFile", "username", "client-certificate", "client-certificate-data")
 RENEW_WITH_KUBECTL = "Run kubectl once, such as kubectl version, to renew it. The checks never spend a refresh token."
 
 
@@ -36,7 +32,7 @@ class Credentials:
 
 def load_credentials(login: Login) -> Credentials:
     """Runs the exec plugin, if there is one. Keys are on disk only for the moment that OpenSSL takes to read them."""
-    from kubernetes.config import kube_config
+    from kubernetes.config import ConfigException, kube_config
 
     config = {
         "current-context": "chosen",
@@ -48,7 +44,7 @@ def load_credentials(login: Login) -> Credentials:
     loaded = SimpleNamespace(api_key={}, ssl_ca_cert=None, cert_file=None, key_file=None)
     ends = None
     try:
-        _run_loader(kube_config.KubeConfigLoader(config), loaded, login)
+        kube_config.KubeConfigLoader(config).load_and_set(loaded)
         tls = tls_context(loaded.ssl_ca_cert, verify)
         if loaded.cert_file:
             tls.load_cert_chain(loaded.cert_file, loaded.key_file, password="")
@@ -59,8 +55,11 @@ def load_credentials(login: Login) -> Credentials:
             f"{login.origin}: a certificate or key cannot be used ({excerpt(error.strerror or '')}).",
             "Check that they are PEM, readable and not encrypted, and that the key belongs to the certificate.",
         ) from None
+    except (ConfigException, TypeError, ValueError) as error:
+        raise Unreadable(f"{login.origin}: the login failed: {excerpt(str(error))}.", "Log in again.") from None
     finally:
-        remove_key_files()
+        # The loader leaves this to atexit, which Ansible's workers never reach.
+        kube_config._cleanup_temp_files()
     # The key's name differs between releases of the client.
     authorization = next((value.strip() for value in loaded.api_key.values()), None)
     if authorization and not (authorization.isascii() and authorization.isprintable()):
@@ -72,8 +71,7 @@ def _for_loader(login: Login) -> Json:
     """The user, changed where the loader would not do as kubectl does."""
     user = dict(login.user)
     # The loader would renew a provider's token and drop the new refresh token, which logs kubectl out too.
-    if (provider := dig(user, "auth-provider", {})) and not dig(provider, "config.cmd-path"):
-        del user["auth-provider"]
+    if provider := user.pop("auth-provider", None):
         user["token"] = user.get("token") or dig(provider, "config.id-token") or dig(provider, "config.access-token")
         if not user["token"]:
             raise Unreadable(f"{login.origin}: the auth-provider holds no token yet.", RENEW_WITH_KUBECTL)
@@ -82,6 +80,9 @@ def _for_loader(login: Login) -> Json:
         is_usable = os.path.isfile(user["tokenFile"]) and os.path.getsize(user["tokenFile"])
         del user["token" if is_usable else "tokenFile"]
     _require_files(login.cluster | user, login.origin)
+    # A credential that the kubeconfig holds comes before its plugin's.
+    if (plugin := user.pop("exec", None)) and user.keys().isdisjoint(_OWN_CREDENTIALS):
+        return run_exec_plugin(plugin, login)
     return user
 
 
@@ -105,31 +106,3 @@ def tls_context(ca_file: str | None, verify: bool) -> ssl.SSLContext:
     else:
         context.load_default_certs()
     return context
-
-
-def _run_loader(loader: Any, loaded: SimpleNamespace, login: Login) -> None:
-    """The loader only logs a failed exec plugin, and would wait for a stuck one for ever."""
-    failures: list[str] = []
-
-    def load() -> None:
-        try:
-            loader.load_and_set(loaded)
-        except Exception as error:  # it raises whatever its plugins and decoders raise
-            failures.append(str(error))
-
-    log = logging.handlers.BufferingHandler(capacity=100)
-    log.setLevel(logging.ERROR)
-    logging.getLogger().addHandler(log)
-    thread = threading.Thread(target=load, daemon=True)
-    thread.start()
-    thread.join(LOGIN_SECONDS)
-    logging.getLogger().removeHandler(log)
-    # It also logs an error for a null expiry, after it has taken the plugin's credential.
-    if not (loaded.api_key or loaded.cert_file):
-        failures += [record.getMessage() for record in log.buffer]
-    if thread.is_alive():
-        failures.append(f"no answer within {LOGIN_SECONDS} seconds")
-    if failures:
-        plugin = login.user.get("exec")
-        what = f"the exec plugin {plugin.get('command')} failed" if isinstance(plugin, dict) else "the login failed"
-        raise Unreadable(sentence(f"{login.origin}: {what}: {excerpt(failures[0])}"), "Log in again.")

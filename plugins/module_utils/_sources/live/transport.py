@@ -47,9 +47,6 @@ class Transport:
         import urllib3
 
         self.server = server.rstrip("/")
-        if urllib3.__version__.startswith("1."):  # type: ignore[attr-defined]
-            # It does not tell OpenSSL of an IP address, and matches the certificate itself where OpenSSL does not.
-            tls.check_hostname = False
         settings: dict[str, Any] = {"maxsize": CONNECTIONS, "ssl_context": tls, "cert_reqs": tls.verify_mode}
         if options.get("tls_server_name") and server.startswith("https"):
             settings["server_hostname"] = options["tls_server_name"]
@@ -73,7 +70,6 @@ class Transport:
                 retries=False,
                 redirect=False,
                 preload_content=False,
-                enforce_content_length=True,
             )
             try:
                 body = self._read(response, seconds)
@@ -91,7 +87,7 @@ class Transport:
 
     def _read(self, response: Any, seconds: float) -> bytes:
         deadline = time.monotonic() + seconds * BODY_PATIENCE
-        # read1 returns what has come, so that a body that trickles meets the deadline. urllib3 1 lacks it.
+        # read1 returns what has come, so that a body that trickles meets the deadline. urllib3 has it from 2.2.
         read = getattr(response, "read1", response.read)
         parts, size = [], 0
         while (part := read(1 << 18, decode_content=True)) or not response.isclosed():
@@ -119,7 +115,6 @@ class Transport:
             "refused": "connection refused",
             "timed out": "it did not answer in time",
             "resolve": "its name does not resolve",
-            "Name or service": "its name does not resolve",
             "reset": "the connection was reset",
             "EOF occurred": "it hung up, as a load balancer with no server behind it does",
             "IncompleteRead": "its answer was cut short",

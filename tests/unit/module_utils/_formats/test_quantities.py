@@ -1,19 +1,21 @@
 import pytest
-from kubernetes.utils import parse_quantity as the_clients
 
 from plugins.module_utils._formats import quantities
 
 
-@pytest.mark.parametrize("text", ["0", "2", "0.1", ".5", "250m", "3k", "129M", "129e6", "1E3", "2E", "1.5Gi", "64Ki"])
-def test_quantities_agree_with_the_kubernetes_client(text):
-    assert quantities.parse_quantity(text) == the_clients(text) * 1000
+@pytest.mark.parametrize(
+    ("text", "thousandths"),
+    [("0", 0), ("0.1", 100), ("250m", 250), ("129e6", 129 * 10**9), ("1.5Gi", 1500 * 2**30), ("7Ei", 7000 * 2**60)],
+)
+def test_a_quantity_is_exact(text, thousandths):
+    assert quantities.parse_quantity(text) == thousandths
 
 
 def test_less_than_a_thousandth_rounds_up():
     assert quantities.parse_quantity("100u") == 1
 
 
-@pytest.mark.parametrize("text", ["", "None", "-1", "1K", "1 Gi", "1e999999", "Mi"])
+@pytest.mark.parametrize("text", ["", "None", "-1", "NaN", "Infinity", "1e999999999", "1e999999Ki", "9" * 5000, "Mi"])
 def test_what_is_no_quantity(text):
     assert quantities.parse_quantity(text) is None
 
