@@ -13,10 +13,10 @@ from typing import Any
 ROOT = Path(__file__).resolve().parents[1]
 sys.path.insert(0, str(ROOT))
 
-from plugins.module_utils._checks.check import HOST, Check, Option
+from plugins.module_utils._checks.declaration import Check, ClusterCheck, HostCheck, Option
 from plugins.module_utils._checks.registry import CHECKS
 from plugins.module_utils._evidence.identity import IDENTITY_NEEDS
-from plugins.module_utils._evidence.needs import Access, Document, Kind
+from plugins.module_utils._evidence.needs import Access, Document, Kind, Need
 from plugins.module_utils._model.codes import COMMON_CODES, Code
 from plugins.module_utils._model.plan import PLATFORM_NAMES, PLATFORMS
 from plugins.plugin_utils._report.about_run import RUN_CODES
@@ -75,7 +75,7 @@ def outputs(checks: Sequence[Check] = CHECKS) -> dict[str, str]:
 
 
 def needs_of(check: Check) -> Iterator[Any]:
-    for need in (*check.declared, *(check.observer.uses if check.observer else ())):
+    for need in _evidence_of(check):
         if isinstance(need, Kind) and _is_unnamed_sensitive(need) and not (need.namespace or need.enabled_by):
             raise SystemExit(
                 f"{check.id} declares all {need.plural}. Narrow them with .where(), or give them enabled_by."
@@ -126,7 +126,7 @@ def rules(needs: Sequence[Any]) -> Iterator[dict[str, list[str]]]:
 def catalogue(checks: Sequence[Check], namespaces: Sequence[str]) -> dict[str, str]:
     by_topic: dict[str, list[Check]] = defaultdict(list)
     for check in checks:
-        by_topic[check.function.__module__.split(".")[-2]].append(check)
+        by_topic[check.function.__module__.partition("._checks.")[2].partition(".")[0]].append(check)
     topics = [(f"[{_title(t)}](checks/{t}.md)", ", ".join(f"`{c.id}`" for c in some)) for t, some in by_topic.items()]
     row = "| [role-{0}.yml](../examples/rbac/role-{0}.yml) | What is read in `{0}`, if the cluster has it. |"
     index = [
@@ -150,6 +150,12 @@ def _page(title: str, checks: Sequence[Check]) -> str:
     return "\n".join([f"# {title}\n\n<!-- {NOTICE} -->\n", *(part for check in checks for part in _entry(check))])
 
 
+def _evidence_of(check: Check) -> Sequence[Need]:
+    if isinstance(check, ClusterCheck):
+        return check.declared
+    return check.observer.uses if check.observer else ()
+
+
 def _entry(check: Check) -> Iterator[str]:
     yield f"## {check.id}\n\n{check.summary} *{'; '.join(_limits(check))}.*\n"
     yield "".join(f"- {name}: {meaning}\n" for name, meaning in _code_rows(check.codes))
@@ -159,16 +165,19 @@ def _entry(check: Check) -> Iterator[str]:
 
 
 def _limits(check: Check) -> Iterator[str]:
-    yield f"On {' and '.join(check.roles)} hosts" if check.roles else "On hosts" if check.reads == HOST else "Cluster"
+    if isinstance(check, HostCheck):
+        yield f"On {' and '.join(check.roles)} hosts" if check.roles else "On hosts"
+    else:
+        yield "Cluster"
     if len(check.phases) == 1:
         yield f"{check.phases[0]} only"
     if set(check.platforms) != set(PLATFORMS):
         yield ", ".join(PLATFORM_NAMES[platform] for platform in check.platforms)
-    if check.layout:
+    if isinstance(check, ClusterCheck) and check.layout:
         yield check.layout
-    if check.per_node:
-        yield "also in hooks"
-    for setting in sorted({need.enabled_by for need in check.declared if isinstance(need, Kind)} - {""}):
+    if check.moments:
+        yield f"in hooks {', '.join(moment.value for moment in check.moments)}"
+    for setting in sorted({need.enabled_by for need in _evidence_of(check) if isinstance(need, Kind)} - {""}):
         yield f"reads more with `upgrade_guard_{setting}`"
 
 

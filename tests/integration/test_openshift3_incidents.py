@@ -2,7 +2,7 @@
 
 import pytest
 
-from plugins.module_utils._checks.registry import CHECKS
+from plugins.module_utils._checks.registry import HOST_CHECKS
 from tests.fixtures.openshift3 import as_openshift, daemon_set
 from tests.lab import ROOT
 from tests.lab.containers import Container, podman_connection_env
@@ -12,9 +12,7 @@ BROKER, CATALOG = "openshift-template-service-broker", "kube-service-catalog"
 MASTER_LABEL = {"node-role.kubernetes.io/master": "true"}
 SYSCONFIG = "/etc/sysconfig/atomic-openshift-node"
 # The containers are too small, run no services, and have only stand-ins for certificates.
-HOST_READINESS = [
-    check.id for check in CHECKS if check.reads == "host" and check.id not in ("sysconfig_credentials", "node_config")
-]
+HOST_READINESS = [check.id for check in HOST_CHECKS if check.id not in ("sysconfig_credentials", "node_config")]
 
 
 @pytest.fixture

@@ -15,7 +15,7 @@ from plugins.module_utils._sources.files.source import open_source
 from tests.unit.fuzzing import rounds
 from tests.unit.harness import MemorySource
 
-CHECKS = [check for check in registry.CHECKS if check.reads == "cluster" and not check.layout]
+CHECKS = [check for check in registry.CLUSTER_CHECKS if not check.layout]
 NEEDS = list(dict.fromkeys(need for check in CHECKS for need in check.declared))
 
 # A must-gather has no user namespaces, and one of 4.8 has only the APIServices that operators name.

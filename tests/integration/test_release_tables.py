@@ -6,7 +6,7 @@ import subprocess
 
 import pytest
 
-from plugins.module_utils._checks.common.refusals import LOCKED_GATES, REMOVED_FLAGS, REMOVED_GATES
+from plugins.module_utils._checks.common.settings.refusals import LOCKED_GATES, REMOVED_FLAGS, REMOVED_GATES
 from plugins.module_utils._releases import etcd, flags, kubeadm
 from plugins.module_utils._releases.api_removals import REMOVALS, Api
 from tests.lab import LAB, kubernetes_bin

@@ -7,7 +7,7 @@ import shutil
 import subprocess
 from pathlib import Path
 
-from plugins.module_utils._checks.check import Observed
+from plugins.module_utils._checks.declaration import Observed
 from plugins.module_utils._checks.registry import BY_ID
 from plugins.module_utils._evidence.host import Inventory
 from plugins.module_utils._evidence.script import parse_answer

@@ -1,24 +1,15 @@
 """The parts of hooks/bridge that need no running Ansible. tests/integration/test_hooks.py runs it in the old ones."""
 
+import inspect
 import re
+from pathlib import Path
 
 import pytest
 
 from hooks.bridge.upgrade_guard_hooks.outcome import reason_to_stop
 from hooks.bridge.upgrade_guard_hooks.settings import UPGRADERS_VARIABLES
+from plugins.module_utils._checks.registry import HOST_CHECKS
 from tests.lab import ROOT
-
-HOST_FILES = (
-    "common/hosts",
-    "openshift3/credentials",
-    "openshift3/node_chain",
-    "openshift3/node_config",
-    "nodes/host_certificates",
-    "nodes/host_disk",
-    "etcd/host_etcd",
-    "nodes/kubelet_config",
-    "nodes/host_services",
-)
 
 
 def report(*findings, status="pass", examined=1):
@@ -55,6 +46,8 @@ def test_a_report_that_examined_nothing_stops_the_upgrade(status):
 
 def test_the_inventory_variables_that_the_hooks_checks_read_are_handed_over():
     checks = ROOT / "plugins/module_utils/_checks"
-    files = [checks / f"{name}.py" for name in HOST_FILES]
+    in_hooks = [Path(inspect.getfile(check.function)) for check in HOST_CHECKS if check.moments]
+    own = [file for main in in_hooks for file in (main.parent.glob("*.py") if main.name == "check.py" else [main])]
+    files = [*own, *checks.glob("common/hosts/*.py")]
     read = {name for path in files for name in re.findall(r'\.variable\("(\w+)"\)', path.read_text())}
     assert read == set(UPGRADERS_VARIABLES)

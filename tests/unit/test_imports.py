@@ -39,6 +39,6 @@ def test_a_topic_of_checks_imports_no_other_topic_and_no_source(topic):
         for file in FILES
         if file.parts[:2] == ("_checks", topic)
         for parts in imports(file)
-        if parts[0] == "_sources" or (parts[0] == "_checks" and parts[1] not in (topic, "common", "check"))
+        if parts[0] == "_sources" or (parts[0] == "_checks" and parts[1] not in (topic, "common", "api"))
     ]
     assert foreign == []

@@ -7,21 +7,14 @@ from collections.abc import Collection, Mapping
 from dataclasses import dataclass
 from typing import Any
 
-from .._evidence.cluster import Cluster
 from .._evidence.narrowing import narrowing_takes
-from .._evidence.needs import Kind
 from .._formats.assertions import Assertion, NotEvaluable
-from .._formats.objects import Json, name_of, namespace_of
 from .._formats.placeholders import fill, fill_command
 from .._formats.selectors import parse_selector
 from .._formats.values import as_bool, as_choice, as_dict, as_list, as_names, as_type
-from .._model.codes import Code
-from .._model.errors import BadInput, NotApplicable
-from .._model.findings import ERROR, FAIL, FOREVER, WARN, Events, Examined, Finding
-from .._model.plan import PHASES, Run
-from .._model.refs import Ref
-from .._model.text import bounded, counted, listed, suggestion
-from .check import CLUSTER, Check
+from .api import ERROR, FAIL, FOREVER, PHASES, WARN, BadInput, Cluster, ClusterCheck, Code, Events, Examined, Finding
+from .api import Json, Kind, NotApplicable, Ref, Run, Status, bounded, counted, listed, name_of, namespace_of
+from .api import suggestion
 
 MAX_FINDINGS = 200
 ASSERTION_FAILED = Code("assertion_failed", "An object does not meet the assertion.")
@@ -52,12 +45,12 @@ class Verdict:
 class Rule:
     kind: Kind[Verdict]
     expression: str
-    status: str
+    status: Status
     message: str
     remedy: str
     required: bool
 
-    def __call__(self, cluster: Cluster, run: Run) -> Events:
+    def judge(self, cluster: Cluster) -> Events:
         verdicts = sorted(cluster.objects(self.kind), key=lambda verdict: (verdict.namespace, verdict.name))
         yield Examined(len(verdicts))
         broken = [verdict for verdict in verdicts if not verdict.holds and not verdict.problem]
@@ -67,12 +60,25 @@ class Rule:
             message = f"The assertion also fails on {counted(len(rest), 'more object')}: {self._names(rest)}."
             remedy = "Fix the objects that are listed and run the check again."
             yield Finding(
-                ASSERTION_FAILED, self.status, Ref(self.kind.kind), message, remedy, {"count": len(rest)}, FOREVER
+                ASSERTION_FAILED,
+                status=self.status,
+                subject=Ref(self.kind.kind),
+                message=message,
+                fix=remedy,
+                details={"count": len(rest)},
+                patience=FOREVER,
             )
         if odd := [verdict for verdict in verdicts if verdict.problem]:
             message = f"The assertion cannot be evaluated on {self._names(odd)}: {odd[0].problem}."
             remedy = "Give a field that may be absent a default, as in length(spec.volumes || `[]`)."
-            yield Finding(NOT_EVALUABLE, ERROR, Ref(self.kind.kind), message, remedy, {"count": len(odd)})
+            yield Finding(
+                NOT_EVALUABLE,
+                status=ERROR,
+                subject=Ref(self.kind.kind),
+                message=message,
+                fix=remedy,
+                details={"count": len(odd)},
+            )
         if not verdicts and cluster.covers(self.kind, self.kind.namespace):
             yield self._missing(cluster)
 
@@ -83,7 +89,15 @@ class Rule:
         if self.kind.kind == "Node":
             details["nodes"] = [verdict.name]
         message, remedy = fill(self.message, values), fill_command(self.remedy, values)
-        return Finding(ASSERTION_FAILED, self.status, subject, message, remedy, details, FOREVER)
+        return Finding(
+            ASSERTION_FAILED,
+            status=self.status,
+            subject=subject,
+            message=message,
+            fix=remedy,
+            details=details,
+            patience=FOREVER,
+        )
 
     def _missing(self, cluster: Cluster) -> Finding:
         kind = self.kind
@@ -93,7 +107,15 @@ class Rule:
             raise NotApplicable(f"There is no {wanted}, so nothing was checked.")
         message = f"There is no {wanted}, and this check requires one."
         remedy = "Create it, or correct the check's name, namespace and selectors."
-        return Finding(MISSING, self.status, self._subject(kind.namespace, kind.name), message, remedy, {}, FOREVER)
+        return Finding(
+            MISSING,
+            status=self.status,
+            subject=self._subject(kind.namespace, kind.name),
+            message=message,
+            fix=remedy,
+            details={},
+            patience=FOREVER,
+        )
 
     def _subject(self, namespace: str, name: str) -> Ref:
         return Ref(self.kind.kind, namespace, name)
@@ -102,9 +124,9 @@ class Rule:
         return listed(str(self._subject(verdict.namespace, verdict.name)) for verdict in verdicts)
 
 
-def custom_checks(declarations: Any, taken: Collection[str]) -> list[Check]:
+def custom_checks(declarations: Any, taken: Collection[str]) -> list[ClusterCheck]:
     """`taken` holds the built-in ids. Raises BadInput, or ImportError where jmespath is needed and missing."""
-    checks: dict[str, Check] = {}
+    checks: dict[str, ClusterCheck] = {}
     for position, declaration in enumerate(as_list(declarations, "custom_checks"), 1):
         given = as_dict(declaration, f"Entry {position} of custom_checks")
         label = f"'{bounded(str(given['id']), 100)}'" if given.get("id") else f"number {position}"
@@ -114,12 +136,12 @@ def custom_checks(declarations: Any, taken: Collection[str]) -> list[Check]:
                 other = "a built-in check" if check.id in taken else "an earlier custom check"
                 raise BadInput(f"its id is that of {other}.", "Choose another.")
         except BadInput as error:
-            raise BadInput(f"Custom check {label}: {error.message}", error.remedy) from None
+            raise BadInput(f"Custom check {label}: {error.message}", str(error.fix)) from None
         checks[check.id] = check
     return list(checks.values())
 
 
-def _declare(given: Mapping[str, Any]) -> Check:
+def _declare(given: Mapping[str, Any]) -> ClusterCheck:
     text = _text_fields(given)
     assertion = Assertion(text["assert"])
 
@@ -130,24 +152,23 @@ def _declare(given: Mapping[str, Any]) -> Check:
             return Verdict(namespace_of(item), name_of(item), False, str(problem))
 
     # Whether the kind has namespaces is for the source to find out.
-    kind = Kind(text["kind"], "", tuple(filter(None, [text["api_version"]])), True, judge_object).where(
+    kind = Kind(text["kind"], "", tuple(filter(None, [text["api_version"]])), True, judge_object, required=True).where(
         namespace=text["namespace"],
         name=text["name"],
         label_selector=_selector(given, "label_selectors"),
         field_selector=_selector(given, "field_selectors"),
     )
     _validate_selectors(kind)
-    status = as_choice(text["status"] or FAIL, "status", (FAIL, WARN))
+    status = Status(as_choice(text["status"] or FAIL, "status", (FAIL, WARN)))
     required = bool(kind.name) if given.get("required") is None else as_bool(given["required"], "required")
-    return Check(
-        id=text["id"],
-        reads=CLUSTER,
-        function=Rule(kind, text["assert"], status, text["message"], text["remedy"], required),
-        summary=bounded(f"Custom: every {kind.kind} meets {text['assert']}", 200),
-        codes=CODES,
-        phases=tuple(as_names(given.get("phases"), "phases", PHASES)) or PHASES,
-        needs=[kind],
-    )
+    rule = Rule(kind, text["assert"], status, text["message"], text["remedy"], required)
+    phases = as_names(given.get("phases"), "phases", PHASES) or PHASES
+
+    def check(cluster: Cluster, run: Run) -> Events:
+        return rule.judge(cluster)
+
+    check.__name__ = text["id"]
+    return ClusterCheck(check, codes=CODES, phases=[phase for phase in PHASES if phase in phases], needs=[kind])
 
 
 def _text_fields(given: Mapping[str, Any]) -> dict[str, str]:

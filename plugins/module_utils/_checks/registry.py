@@ -6,8 +6,8 @@ from .._model.codes import Code
 from .._model.results import FindingRecord
 from .addons.index import CHECKS as ADDONS
 from .bootstrap.index import CHECKS as BOOTSTRAP
-from .check import Check
 from .control_plane.index import CHECKS as CONTROL_PLANE
+from .declaration import Check, ClusterCheck, HostCheck
 from .etcd.index import CHECKS as ETCD
 from .kubeadm.index import CHECKS as KUBEADM
 from .network.index import CHECKS as NETWORK
@@ -29,6 +29,8 @@ CHECKS: tuple[Check, ...] = (
     *NETWORK,
     *BOOTSTRAP,
 )
+CLUSTER_CHECKS = [check for check in CHECKS if isinstance(check, ClusterCheck)]
+HOST_CHECKS = [check for check in CHECKS if isinstance(check, HostCheck)]
 BY_ID = {check.id: check for check in CHECKS}
 
 

@@ -11,7 +11,8 @@ from .._model.errors import NotCarried, NotEnabled, NotPermitted, Unreadable
 from .._model.plan import KUBERNETES
 from .._model.versions import Version
 from .identity import Identity
-from .installer import Installer, installer_of_cluster
+from .installers.detection import installer_of_cluster
+from .installers.profile import Installer
 from .kinds import NODES, POD_LOGS, PODS
 from .needs import Access, Document, Kind, Need
 from .pod_logs import LogName

@@ -9,7 +9,8 @@ from typing import Any
 from .._model.errors import NotCarried, Unreadable
 from .._model.refs import Ref
 from .._model.versions import Version
-from .installer import Installer
+from .installers.others import Unknown
+from .installers.profile import Installer
 from .script import MAX_FILE_BYTES, Answer
 
 FILE, EMPTY, DIRECTORY, OTHER, ABSENT, DENIED = "file", "empty", "directory", "other", "absent", "denied"
@@ -60,7 +61,7 @@ class Host:
     roles: frozenset[str] = frozenset()
     version: Version | None = None
     hostname: str = ""
-    installer: Installer = Installer.UNKNOWN
+    installer: Installer = field(default_factory=Unknown)
 
     @property
     def running(self) -> bool:

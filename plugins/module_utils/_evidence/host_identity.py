@@ -12,7 +12,7 @@ from .._model.results import HostDescription
 from .._model.versions import Version, parse_version
 from . import probes
 from .host import ABSENT, DENIED, DIRECTORY, FILE, Host
-from .installer import HOST_MARKS, installer_of_host
+from .installers.detection import HOST_MARKS, installer_of_host
 
 FLAVOURS = ("atomic-openshift", "origin")
 ADMIN_KUBECONFIGS = ("/etc/origin/master/admin.kubeconfig", "/etc/kubernetes/admin.conf")
@@ -61,11 +61,11 @@ _PLATFORM_FILES = {
     OPENSHIFT4: _OPENSHIFT4,
     KUBERNETES: ["/etc/kubernetes", "/var/lib/kubelet"],
 }
-_MARKERS = [path for table in (_ROLE_FILES, _PLATFORM_FILES, HOST_MARKS) for paths in table.values() for path in paths]
+_MARKERS = [path for table in (_ROLE_FILES, _PLATFORM_FILES) for paths in table.values() for path in paths]
 _PACKAGES = " ".join(f"{name} {name}-node" for name in FLAVOURS)
 
 PROBES = [
-    f'for p in / {" ".join(dict.fromkeys([*_MARKERS, *ADMIN_KUBECONFIGS]))}; do ug_stat "$p"; done',
+    f'for p in / {" ".join(dict.fromkeys([*_MARKERS, *HOST_MARKS, *ADMIN_KUBECONFIGS]))}; do ug_stat "$p"; done',
     probes.read(_HOSTNAME_OVERRIDE),
     # The shell reads these itself: every process started here is paid for on every host.
     'for p in /etc/machine-id /etc/hostname; do w=; ug_path $p; [ ! -f "$P" ] || read -r w ug_l <"$P"; '
@@ -102,7 +102,9 @@ def identify(host: Host, roles: Sequence[str] = ()) -> None:
     host.roles = frozenset(roles or by_files | by_groups)
     host.hostname = host.answer.values.get(("name", "-")) or host.said("word").get("/etc/hostname", "")[:253]
     host.version = _version(host)
-    host.installer = installer_of_host(host.platform, lambda path: shows([path]), host.inventory.groups)
+    host.installer = installer_of_host(
+        host.platform, lambda path: shows([path]), host.inventory.groups, MASTER in host.roles
+    )
 
 
 def is_bystander(host: Host) -> bool:

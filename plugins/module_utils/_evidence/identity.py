@@ -19,7 +19,7 @@ from .snapshot import Snapshot
 from .source import LIVE
 
 T = TypeVar("T")
-KUBE_SYSTEM = NAMESPACES.where(name="kube-system")
+KUBE_SYSTEM = NAMESPACES.where(name="kube-system").require()
 IDENTITY_NEEDS = (KUBERNETES_VERSION, OPENSHIFT3_VERSION, CLUSTER_VERSIONS, KUBE_SYSTEM, NODES)
 
 

@@ -14,34 +14,45 @@ def _parse_node(item: Json) -> Json:
     return trimmed(item)
 
 
-PODS = Kind("Pod", "pods", ("v1",), True, parse_pod)
-NODES = Kind("Node", "nodes", ("v1",), False, _parse_node)
+PODS = Kind("Pod", "pods", ("v1",), True, parse_pod, required=True)
+NODES = Kind("Node", "nodes", ("v1",), False, _parse_node, required=True)
 NAMESPACES = Kind("Namespace", "namespaces", ("v1",), False, trimmed)
 CONFIG_MAPS = Kind("ConfigMap", "configmaps", ("v1",), True, trimmed)
-SECRETS = Kind("Secret", "secrets", ("v1",), True, trimmed, enabled_by="read_secrets")
-SERVICES = Kind("Service", "services", ("v1",), True, trimmed)
-ENDPOINTS = Kind("Endpoints", "endpoints", ("v1",), True, trimmed)
+SECRETS = Kind("Secret", "secrets", ("v1",), True, trimmed, enabled_by="read_secrets", required=True)
+SERVICES = Kind("Service", "services", ("v1",), True, trimmed, required=True)
+ENDPOINTS = Kind("Endpoints", "endpoints", ("v1",), True, trimmed, required=True)
 # Not v1beta1: it was optional, and every server that has it also has Endpoints.
-ENDPOINT_SLICES = Kind("EndpointSlice", "endpointslices", ("discovery.k8s.io/v1",), True, trimmed)
-LEASES = Kind("Lease", "leases", ("coordination.k8s.io/v1",), True, trimmed)
-CLAIMS = Kind("PersistentVolumeClaim", "persistentvolumeclaims", ("v1",), True, trimmed)
-DAEMON_SETS = Kind("DaemonSet", "daemonsets", _WORKLOAD_VERSIONS, True, trimmed)
-DEPLOYMENTS = Kind("Deployment", "deployments", _WORKLOAD_VERSIONS, True, trimmed)
-STATEFUL_SETS = Kind("StatefulSet", "statefulsets", ("apps/v1", "apps/v1beta2", "apps/v1beta1"), True, trimmed)
-DEPLOYMENT_CONFIGS = Kind("DeploymentConfig", "deploymentconfigs", ("apps.openshift.io/v1",), True, trimmed)
+ENDPOINT_SLICES = Kind("EndpointSlice", "endpointslices", ("discovery.k8s.io/v1",), True, trimmed, required=True)
+LEASES = Kind("Lease", "leases", ("coordination.k8s.io/v1",), True, trimmed, required=True)
+CLAIMS = Kind("PersistentVolumeClaim", "persistentvolumeclaims", ("v1",), True, trimmed, required=True)
+DAEMON_SETS = Kind("DaemonSet", "daemonsets", _WORKLOAD_VERSIONS, True, trimmed, required=True)
+DEPLOYMENTS = Kind("Deployment", "deployments", _WORKLOAD_VERSIONS, True, trimmed, required=True)
+STATEFUL_SETS = Kind(
+    "StatefulSet", "statefulsets", ("apps/v1", "apps/v1beta2", "apps/v1beta1"), True, trimmed, required=True
+)
+DEPLOYMENT_CONFIGS = Kind(
+    "DeploymentConfig", "deploymentconfigs", ("apps.openshift.io/v1",), True, trimmed, required=True
+)
 API_SERVICES = Kind(
-    "APIService", "apiservices", ("apiregistration.k8s.io/v1", "apiregistration.k8s.io/v1beta1"), False, trimmed
+    "APIService",
+    "apiservices",
+    ("apiregistration.k8s.io/v1", "apiregistration.k8s.io/v1beta1"),
+    False,
+    trimmed,
+    required=True,
 )
 SCCS = Kind("SecurityContextConstraints", "securitycontextconstraints", ("security.openshift.io/v1",), False, trimmed)
-CLUSTER_VERSIONS = Kind("ClusterVersion", "clusterversions", ("config.openshift.io/v1",), False, trimmed)
-CLUSTER_OPERATORS = Kind("ClusterOperator", "clusteroperators", ("config.openshift.io/v1",), False, trimmed)
-INFRASTRUCTURES = Kind("Infrastructure", "infrastructures", ("config.openshift.io/v1",), False, trimmed)
+CLUSTER_VERSIONS = Kind("ClusterVersion", "clusterversions", ("config.openshift.io/v1",), False, trimmed, required=True)
+CLUSTER_OPERATORS = Kind(
+    "ClusterOperator", "clusteroperators", ("config.openshift.io/v1",), False, trimmed, required=True
+)
+INFRASTRUCTURES = Kind("Infrastructure", "infrastructures", ("config.openshift.io/v1",), False, trimmed, required=True)
 MACHINE_CONFIG_POOLS = Kind(
-    "MachineConfigPool", "machineconfigpools", ("machineconfiguration.openshift.io/v1",), False, trimmed
+    "MachineConfigPool", "machineconfigpools", ("machineconfiguration.openshift.io/v1",), False, trimmed, required=True
 )
 
-KUBERNETES_VERSION = Document("the Kubernetes version", "/version")
+KUBERNETES_VERSION = Document("the Kubernetes version", "/version", required=True)
 # OpenShift 3 lets anyone read this path, so a refusal means another platform.
-OPENSHIFT3_VERSION = Document("the OpenShift 3 version", "/version/openshift", absent=(403, 404))
+OPENSHIFT3_VERSION = Document("the OpenShift 3 version", "/version/openshift", absent=(403, 404), required=True)
 
 POD_LOGS = Access("pod logs", "", "pods/log")

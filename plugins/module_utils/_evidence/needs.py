@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from typing import Any, Generic, TypeVar, cast
 
 from .._formats.objects import Json, dig
@@ -37,9 +37,15 @@ class Kind(Generic[T]):
     field_selector: str = ""
     # The setting without which a live cluster is not asked for it. That also keeps it out of the ClusterRole.
     enabled_by: str = ""
+    # Whether a refused read stops the run. Otherwise the check is `unknown`, and names the permission.
+    # Only what every released ClusterRole grants may be required, or a login that works today would stop working.
+    required: bool = field(default=False, compare=False)
 
     def where(self, **narrowing: str) -> Kind[T]:
         return replace(self, **narrowing)  # type: ignore[arg-type]
+
+    def require(self) -> Kind[T]:
+        return replace(self, required=True)
 
     def view(self, parse: Callable[[Json], V]) -> Kind[V]:
         return replace(cast("Kind[V]", self), parse=parse)
@@ -59,6 +65,12 @@ class Kind(Generic[T]):
         return tuple(dict.fromkeys(version.rpartition("/")[0] for version in self.api_versions))
 
     @property
+    def permission(self) -> str:
+        resource = ".".join(filter(None, (self.plural, self.groups[0])))
+        named = f" named {self.name}" if self.name else ""
+        return f"list {resource}{named}{f' in {self.namespace}' if self.namespace else ''}"
+
+    @property
     def title(self) -> str:
         return (self.plural or self.kind) + (f" in {self.namespace}" if self.namespace else "")
 
@@ -76,6 +88,12 @@ class Document:
     answers: tuple[int, ...] = ()
     # HTTP statuses that mean that this server has no such document.
     absent: tuple[int, ...] = (404,)
+    # As for a Kind.
+    required: bool = False
+
+    @property
+    def permission(self) -> str:
+        return f"get {(self.path or '').partition('?')[0]}"
 
 
 @dataclass(frozen=True)

@@ -11,8 +11,7 @@ from functools import cached_property
 from typing import Any, TypeVar
 
 from .._formats.objects import Json, name_of, namespace_of
-from .._model.errors import GuardError, NotCarried, Unreadable
-from .first_role import newer_permission
+from .._model.errors import GuardError, NotCarried, NotPermitted, Unreadable
 from .focus import Focus
 from .needs import Document, Kind, Need
 from .pod_logs import PodLogs
@@ -89,7 +88,10 @@ class Snapshot:
         try:
             return read()
         except Unreadable as error:
-            raise (error.denied and newer_permission(need)) or error from None
+            if need.required or not error.denied:
+                raise
+            fix = "Apply this release's roles from the collection's examples/rbac, which grant it."
+            raise NotPermitted(f"The login may not {need.permission}.", fix) from None
 
     def _fetch(self, need: Need) -> None:
         # The check that asks for it meets the failure again.

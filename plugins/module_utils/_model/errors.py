@@ -2,17 +2,19 @@
 
 from __future__ import annotations
 
+from .fixes import Fix, as_fix
+
 
 class GuardError(Exception):
     """A problem that is shown to the operator as it stands, with no traceback."""
 
-    def __init__(self, message: str, remedy: str = "") -> None:
+    def __init__(self, message: str, fix: Fix | str = "") -> None:
         super().__init__(message)
         self.message = message
-        self.remedy = remedy
+        self.fix = as_fix(fix)
 
     def __str__(self) -> str:
-        return f"{self.message} {self.remedy}".strip()
+        return f"{self.message} {self.fix}".strip()
 
 
 class BadInput(GuardError):
@@ -22,8 +24,8 @@ class BadInput(GuardError):
 class Unreadable(GuardError):
     """Evidence that should be there could not be read: status `error`."""
 
-    def __init__(self, message: str, remedy: str = "", *, transient: bool = False, denied: bool = False) -> None:
-        super().__init__(message, remedy)
+    def __init__(self, message: str, fix: Fix | str = "", *, transient: bool = False, denied: bool = False) -> None:
+        super().__init__(message, fix)
         # Whether the fault may clear by itself, so that a wait should go on.
         self.transient = transient
         # Whether the login lacks the right to read it.
@@ -35,7 +37,7 @@ class NotCarried(GuardError):
 
 
 class NotPermitted(NotCarried):
-    """The login may not read evidence that an earlier release's role did not grant: status `unknown`."""
+    """The login may not read evidence that is not `required`: status `unknown`."""
 
 
 class NotEnabled(NotCarried):

@@ -2,15 +2,40 @@
 
 from __future__ import annotations
 
+import enum
 import math
 from collections.abc import Iterable, Iterator, Mapping, Set
-from dataclasses import dataclass, field
+from dataclasses import KW_ONLY, dataclass, field
 from typing import Any
 
 from .codes import Code
+from .fixes import Fix
 from .refs import Ref
 
-FAIL, ERROR, WARN, UNKNOWN, PASS, SKIP = STATUSES = ("fail", "error", "warn", "unknown", "pass", "skip")
+
+class Status(str, enum.Enum):
+    """The worst first. A result holds each as its text."""
+
+    FAIL = "fail"
+    ERROR = "error"
+    WARN = "warn"
+    UNKNOWN = "unknown"
+    PASS = "pass"
+    SKIP = "skip"
+
+    def __str__(self) -> str:
+        return self.value
+
+
+FAIL, ERROR, WARN, UNKNOWN, PASS, SKIP = (
+    Status.FAIL,
+    Status.ERROR,
+    Status.WARN,
+    Status.UNKNOWN,
+    Status.PASS,
+    Status.SKIP,
+)
+STATUSES: tuple[str, ...] = tuple(status.value for status in Status)
 DEFAULT_FAIL_ON = (FAIL, ERROR)
 FOREVER = math.inf
 # The key in `details` of a line that the message quotes from a log, a journal or an Event.
@@ -23,10 +48,11 @@ class Finding:
     """One fault. `code` and `subject` make its id, so neither may hold what changes from run to run."""
 
     code: Code
-    status: str
+    _: KW_ONLY
+    status: Status
     subject: Ref
     message: str
-    remedy: str
+    fix: Fix
     # For people, and cut to size. Only `count`, of the things affected, is read: it tells `worse` from `existing`.
     details: Mapping[str, Any] = field(default_factory=dict)
     # For how many seconds of a wait this fault may still clear by itself.
@@ -36,9 +62,14 @@ class Finding:
     # What suffers the code's effects besides the subject, however many. For a host's finding, by default its node.
     affects: Set[Ref] = frozenset()
     # What this would follow from, if it were faulty. The cluster, and a host finding's node, go without saying.
-    depends_on: Set[Ref] = frozenset()
+    # A cluster's finding whose code is `explained_by` anything must give it.
+    depends_on: Set[Ref] | None = None
     # Findings of one code that give the same text here are one fault in many places, and so one cause.
     shared_fault: str = ""
+
+    @property
+    def remedy(self) -> str:
+        return str(self.fix)
 
 
 @dataclass(frozen=True)
@@ -54,7 +85,7 @@ class Gap:
     """Part of what the check needs was not there to see, so it can at best be `unknown`."""
 
     reason: str
-    remedy: str = ""
+    fix: Fix | str = ""
     host: str | None = None
 
 
@@ -85,5 +116,5 @@ Event = Finding | Examined | Gap | Note | Advice | Observe
 Events = Iterator[Event]
 
 
-def worst(statuses: Iterable[str]) -> str:
-    return min(statuses, key=STATUSES.index, default=SKIP)
+def worst(statuses: Iterable[str]) -> Status:
+    return Status(min(statuses, key=STATUSES.index, default=SKIP))

@@ -2,19 +2,31 @@
 
 from __future__ import annotations
 
+import enum
 from collections.abc import Mapping
 from dataclasses import dataclass, field
-from typing import Any, TypedDict
+from typing import Any, Final, Literal, TypedDict
 
 from .errors import NotCarried
 from .versions import Version, parse_version
 
-PRE, POST = PHASES = ("pre", "post")
+Phase = Literal["pre", "post"]
+PRE: Final = "pre"
+POST: Final = "post"
+PHASES: tuple[Phase, ...] = (PRE, POST)
 # Asked for in place of a phase by `diagnose`, which works it out.
 AUTO = "auto"
-OPENSHIFT3, OPENSHIFT4, KUBERNETES = PLATFORMS = ("openshift3", "openshift4", "kubernetes")
-PLATFORM_NAMES = {OPENSHIFT3: "OpenShift 3", OPENSHIFT4: "OpenShift 4", KUBERNETES: "Kubernetes"}
-MASTER, NODE, ETCD = HOST_ROLES = ("master", "node", "etcd")
+Platform = Literal["openshift3", "openshift4", "kubernetes"]
+OPENSHIFT3: Final = "openshift3"
+OPENSHIFT4: Final = "openshift4"
+KUBERNETES: Final = "kubernetes"
+PLATFORMS: tuple[Platform, ...] = (OPENSHIFT3, OPENSHIFT4, KUBERNETES)
+PLATFORM_NAMES: dict[str, str] = {OPENSHIFT3: "OpenShift 3", OPENSHIFT4: "OpenShift 4", KUBERNETES: "Kubernetes"}
+HostRole = Literal["master", "node", "etcd"]
+MASTER: Final = "master"
+NODE: Final = "node"
+ETCD: Final = "etcd"
+HOST_ROLES: tuple[HostRole, ...] = (MASTER, NODE, ETCD)
 ALL, CONTROL_PLANE = SCOPES = ("all", "control_plane")
 GIVEN, BASELINE, NEXT_MINOR, DESIRED, CURRENT = "given", "baseline", "next_minor", "desired", "current"
 MOVED = "moved"
@@ -26,6 +38,21 @@ ORIGINS = {
     DESIRED: "the cluster's desired version",
     CURRENT: "assumed: the version that it runs",
 }
+
+
+class Moment(enum.Enum):
+    """A point in one node's upgrade at which a hook can run."""
+
+    BEFORE_MASTER = "before a master"
+    MASTER_DOWN = "before a master's restart"
+    AFTER_MASTER = "after a master"
+    BEFORE_DRAIN = "before a drain"
+    DRAINED = "after a drain"
+    AFTER_NODE = "after a node"
+
+    @property
+    def phase(self) -> Phase:
+        return PRE if self in (Moment.BEFORE_MASTER, Moment.BEFORE_DRAIN, Moment.DRAINED) else POST
 
 
 class TargetRecord(TypedDict):
@@ -132,6 +159,8 @@ class Run:
     diagnosing: bool = False
     # What this check observed here before the upgrade, if it is declared with `remember`.
     before: Any = None
+    # The Kubernetes minors for which the check has asked the release tables. The runner holds them to their reach.
+    forecasts: set[int] = field(default_factory=set, compare=False)
 
     def require_target(self) -> Version:
         if self.target is None:

@@ -31,6 +31,15 @@ class Part(enum.Enum):
     SCHEDULABLE_NODES = "schedulable nodes"
 
 
+# The programs of the control plane.
+PROGRAMS = {
+    Part.API_SERVER: "kube-apiserver",
+    Part.CONTROLLER_MANAGER: "kube-controller-manager",
+    Part.SCHEDULER: "kube-scheduler",
+    Part.ETCD: "etcd",
+}
+
+
 @dataclass(frozen=True, order=True, slots=True)
 class Ref:
     kind: str

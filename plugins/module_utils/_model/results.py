@@ -1,4 +1,4 @@
-"""The one shape in which findings and rows leave a module."""
+"""The one shape in which findings and rows leave a module. Every text is masked and bounded on its way here."""
 
 from __future__ import annotations
 
@@ -6,9 +6,11 @@ from collections.abc import Iterable, Sequence
 from typing import Any, TypedDict
 
 from .findings import STATUSES, Finding
+from .fixes import Fix, FixRecord, Step, as_fix
+from .masking import redacted
 from .plan import PlanRecord
 from .refs import WHOLE_CLUSTER, Ref
-from .text import bounded, bounded_data, bounded_lines
+from .text import bounded, bounded_data, bounded_lines, excerpt, printable
 
 MAX_SUBJECT = 400
 MAX_MESSAGE = 2000
@@ -34,6 +36,7 @@ class _FindingRecord(TypedDict):
     subject: str
     message: str
     remedy: str
+    fix: FixRecord
     evidence: Json
     caused_by: str | None
     change: str | None
@@ -164,23 +167,24 @@ class Result(_Result, total=False):
 
 def finding_record(check: str, finding: Finding, host: str | None = None) -> FindingRecord:
     subject, host = bounded(str(finding.subject), MAX_SUBJECT), finding.host or host
-    own_node = Ref.nodes([host or ""])
+    own_node, fix = Ref.nodes([host or ""]), _safe_fix(as_fix(finding.fix))
     return {
         "id": f"{check}:{finding.code.name}:{subject}",
         "check": check,
         "code": finding.code.name,
-        "status": finding.status,
+        "status": str(finding.status),
         "host": host,
         "subject": subject,
-        "message": bounded(finding.message, MAX_MESSAGE),
-        "remedy": bounded_lines(finding.remedy, MAX_REMEDY),
+        "message": excerpt(finding.message, MAX_MESSAGE),
+        "remedy": str(fix),
+        "fix": fix.record(),
         "evidence": bounded_data(finding.details),
         "caused_by": None,
         "change": None,
         "waiver": None,
         "links": {
             "affects": _packed({finding.subject, *(finding.affects or own_node)}),
-            "depends_on": _packed({WHOLE_CLUSTER, *own_node, *finding.depends_on}),
+            "depends_on": _packed({WHOLE_CLUSTER, *own_node, *(finding.depends_on or ())}),
             "shared_fault": bounded(finding.shared_fault, MAX_SUBJECT),
         },
     }
@@ -199,11 +203,11 @@ def row_record(
     return {
         "id": check,
         "host": host,
-        "status": status,
+        "status": str(status),
         "examined": examined,
-        "reason": bounded(reason, MAX_MESSAGE) if reason else None,
-        "unchecked": [bounded(text, MAX_MESSAGE) for text in dict.fromkeys(unchecked)],
-        "advice": [bounded(text, MAX_MESSAGE) for text in dict.fromkeys(advice)],
+        "reason": excerpt(reason, MAX_MESSAGE) if reason else None,
+        "unchecked": [excerpt(text, MAX_MESSAGE) for text in dict.fromkeys(unchecked)],
+        "advice": [excerpt(text, MAX_MESSAGE) for text in dict.fromkeys(advice)],
     }
 
 
@@ -217,6 +221,23 @@ def in_order(findings: Iterable[FindingRecord]) -> list[FindingRecord]:
             seen.append(finding["message"])
             ordered.append(finding if len(seen) == 1 else {**finding, "id": f"{finding['id']}#{len(seen)}"})
     return ordered
+
+
+def _safe_fix(fix: Fix) -> Fix:
+    """Commands are not masked, nor cut: half of one could do something else. Steps past the limit are dropped."""
+
+    def safe(steps: Sequence[Step]) -> tuple[Step, ...]:
+        kept: list[Step] = []
+        room = MAX_REMEDY
+        for step in steps:
+            text = bounded_lines(redacted(step.text), MAX_REMEDY)
+            room -= len(text) + len(step.command)
+            if room < 0:
+                return (*kept, Step("The rest is too long to show."))
+            kept.append(Step(text, printable(step.command), step.place, bounded(step.machine, MAX_SUBJECT)))
+        return tuple(kept)
+
+    return Fix(safe(fix.steps), excerpt(fix.risk, MAX_MESSAGE), safe(fix.verify), safe(fix.way_back))
 
 
 def _packed(refs: Iterable[Ref]) -> list[list[str]]:

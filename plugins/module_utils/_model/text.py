@@ -30,6 +30,10 @@ def bounded_lines(text: str, limit: int) -> str:
     """Drop whole lines past the limit: half a command could do something else."""
     if len(text) > limit:
         text = text[:limit].rpartition("\n")[0] + "\n# The rest is too long to show."
+    return printable(text)
+
+
+def printable(text: str) -> str:
     return _UNPRINTABLE.sub("\ufffd", text).strip()
 
 
@@ -42,7 +46,7 @@ def bounded_data(value: Any, depth: int = MAX_EVIDENCE_DEPTH) -> Any:
     if isinstance(value, (list, tuple, set, frozenset)):
         items = sorted(value) if isinstance(value, (set, frozenset)) else value
         return [bounded_data(item, depth - 1) for item in items[: MAX_EVIDENCE_ITEMS if depth else 0]]
-    return bounded(str(value), MAX_EVIDENCE_TEXT)
+    return excerpt(str(value), MAX_EVIDENCE_TEXT)
 
 
 def excerpt(text: str, limit: int = 400) -> str:
@@ -65,6 +69,11 @@ def sentence(text: str) -> str:
 def command(*words: str) -> str:
     """A shell command in which every word stays one word."""
     return shlex.join(word.replace("\n", "\ufffd") for word in words)
+
+
+def admin_command(cli: str, *words: str) -> str:
+    """oc keeps under adm what kubectl has at its top level."""
+    return command(cli, "adm", *words) if cli == "oc" else command(cli, *words)
 
 
 def counted(count: int, noun: str, plural: str = "") -> str:

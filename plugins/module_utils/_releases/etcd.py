@@ -6,6 +6,7 @@ The path and the flags follow etcd's upgrade guides (https://etcd.io/docs/, "Upg
 
 from __future__ import annotations
 
+from collections.abc import Mapping
 from dataclasses import dataclass
 
 from .._model.versions import Version
@@ -46,5 +47,5 @@ REMOVED_FLAGS = {
 NO_EXPERIMENTAL_FLAGS = 7
 
 
-def etcd_minor(first_with: dict[int, int], kubernetes_minor: int) -> int:
+def etcd_minor(first_with: Mapping[int, int], kubernetes_minor: int) -> int:
     return max((minor for minor, since in first_with.items() if since <= kubernetes_minor), default=0)

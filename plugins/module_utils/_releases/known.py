@@ -1,7 +1,9 @@
-"""How far the tables of what a release refuses go."""
+"""How far ahead all of the tables reach. Beyond that, the runner makes a check that asks them `unknown`."""
 
 from __future__ import annotations
 
-from . import etcd, feature_gates, flags, kubeadm, nodes
+from . import api_removals, etcd, feature_gates, flags, kubeadm, nodes, volumes
 
-KNOWN_THROUGH = min(table.KNOWN_THROUGH for table in (etcd, feature_gates, flags, kubeadm, nodes))
+KNOWN_THROUGH = min(
+    table.KNOWN_THROUGH for table in (api_removals, etcd, feature_gates, flags, kubeadm, nodes, volumes)
+)

@@ -44,10 +44,10 @@ def nothing_examined(rows: Sequence[Row], subject: str) -> list[FindingRecord]:
     reasons = [row["reason"] for row in sorted(rows, key=lambda row: row["status"] == SKIP) if row["reason"]]
     finding = Finding(
         NOTHING_EXAMINED,
-        ERROR,
-        Ref.named(subject),
-        f"Nothing was examined, so nothing can be called healthy. {reasons[0] if reasons else 'No check ran.'}",
-        "Give it a kubeconfig, a source or an inventory of the cluster's hosts, and check the only and skip lists.",
+        status=ERROR,
+        subject=Ref.named(subject),
+        message=f"Nothing was examined, so nothing can be called healthy. {reasons[0] if reasons else 'No check ran.'}",
+        fix="Give it a kubeconfig, a source or an inventory of the cluster's hosts, and check the only and skip lists.",
     )
     return [finding_record(RUN, finding)]
 

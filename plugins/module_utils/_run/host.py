@@ -6,12 +6,12 @@ import contextlib
 import functools
 import secrets
 import time
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any
 
-from .._checks.check import HOST, Check, require_platform
-from .._checks.registry import CHECKS
+from .._checks.declaration import HostCheck
+from .._checks.registry import CHECKS, HOST_CHECKS
 from .._evidence import host_identity as identity
 from .._evidence.host import ABSENT, Host, Inventory
 from .._evidence.probes import ProbeRun
@@ -25,7 +25,7 @@ from .._model.results import Observations, Result
 from .._model.versions import Version, parse_version
 from .gate import refuse_empty
 from .planning import aimed, as_it_stands, asked_plan, following
-from .runner import Outcome, evaluate, observed_by_check, result_of, skipped
+from .runner import Outcome, concluded, evaluate, observed_by_check, result_of, skipped
 from .selection import select
 from .target import Recorded, UnclearTarget, is_outlived
 from .waiting import Progress, pending_in, statuses_waited_for, wait_for
@@ -45,7 +45,7 @@ def check_host(
     access: HostAccess, params: Mapping[str, Any], recorded: Recorded, progress: Progress = lambda line: None
 ) -> Result:
     one_pass = _HostPass(access, params, recorded)
-    listed = [check for check in CHECKS if check.reads == HOST and one_pass.selection.lists(check)]
+    listed = [check.id for check in HOST_CHECKS if one_pass.selection.lists(check)]
     timeout = as_number(params.get("wait_timeout") or 0, "wait_timeout")
     if started := params.get("wait_started"):
         timeout -= time.time() - started
@@ -82,19 +82,22 @@ class _HostPass:
         self._access, self._params, self._recorded = access, params, recorded
         self._roles = as_names(params.get("host_roles"), "host_roles", HOST_ROLES)
 
-    def run(self, checks: Sequence[Check]) -> list[Outcome]:
-        name = self._access.name
+    def run(self, ids: Collection[str]) -> list[Outcome]:
+        name, checks = self._access.name, [check for check in HOST_CHECKS if check.id in ids]
         reasons = {check.id: self.selection.reason_to_skip(check, self.plan.phase) for check in checks}
         judge = self._read([check for check in checks if not reasons[check.id]])
         outcomes = [
-            skipped(check, reason, name)
-            if (reason := reasons[check.id])
-            else evaluate(check, functools.partial(judge, check), name)
+            skipped(check, reason, name) if (reason := reasons[check.id]) else self._outcome(check, judge)
             for check in checks
         ]
         return [_unreadable_as_unknown(outcome) for outcome in outcomes] if self.plan.diagnosing else outcomes
 
-    def _read(self, checks: Sequence[Check]) -> Callable[[Check], Events]:
+    def _outcome(self, check: HostCheck, judge: Callable[[HostCheck, Run], Events]) -> Outcome:
+        run = self._run_of(check)
+        outcome = evaluate(check, functools.partial(judge, check, run), self._access.name)
+        return concluded(outcome, run, self.host.version if self.host else None)
+
+    def _read(self, checks: Sequence[HostCheck]) -> Callable[[HostCheck, Run], Events]:
         # Probes are chosen before the host's version is known, so they see only a target that needs none.
         with contextlib.suppress(UnclearTarget):
             self.plan = self._plan_at(None)
@@ -113,8 +116,7 @@ class _HostPass:
             return following(self.plan, settled)
         return aimed(self.plan, self._params.get("target_version"), version, None, self._recorded)
 
-    def _judge(self, host: Host, check: Check) -> Events:
-        run = self._run_of(check)
+    def _judge(self, host: Host, check: HostCheck, run: Run) -> Events:
         if not _is_pointed_at(check, host, run):
             _require_fit(check, host, named=check.id in self.selection.only)
         if is_outlived(self._recorded, host.version):
@@ -129,7 +131,7 @@ class _HostPass:
             run = replace(run, before=None, started_from=None)
         yield from check.function(host, run)
 
-    def _run_of(self, check: Check) -> Run:
+    def _run_of(self, check: HostCheck) -> Run:
         return ProbeRun(
             self.plan.phase,
             self.plan.target.version,
@@ -143,7 +145,7 @@ class _HostPass:
         )
 
 
-def _raise(error: Unreadable, _check: Check) -> Events:
+def _raise(error: Unreadable, _check: HostCheck, _run: Run) -> Events:
     raise error
 
 
@@ -153,7 +155,7 @@ def _unreadable_as_unknown(outcome: Outcome) -> Outcome:
     return replace(outcome, findings=findings)
 
 
-def _is_pointed_at(check: Check, host: Host, run: Run) -> bool:
+def _is_pointed_at(check: HostCheck, host: Host, run: Run) -> bool:
     """Options can be set for a whole inventory, so they do not draw in a host that is known to be something else."""
     given = [run.options[name] for name in check.located_by if run.options[name] != check.options[name].default]
     paths = [path for value in given for path in ([value] if isinstance(value, str) else value)]
@@ -162,7 +164,7 @@ def _is_pointed_at(check: Check, host: Host, run: Run) -> bool:
     return bool(paths) and not (host.platform or host.roles or identity.is_bystander(host))
 
 
-def _require_fit(check: Check, host: Host, named: bool) -> None:
+def _require_fit(check: HostCheck, host: Host, named: bool) -> None:
     if not host.platform and not host.roles:
         if identity.is_bystander(host):
             raise NotApplicable("The host is no master, node or etcd member.")
@@ -170,7 +172,7 @@ def _require_fit(check: Check, host: Host, named: bool) -> None:
         if not named:
             raise NotApplicable("The host has none of the files of OpenShift or Kubernetes.")
     if host.platform:
-        require_platform(check, host.platform)
+        check.require_platform(host.platform)
     if check.roles and not host.roles & set(check.roles):
         raise NotApplicable(f"Applies to a host with the role {' or '.join(check.roles)}.")
     if not host.platform and tuple(check.platforms) != PLATFORMS:

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Sequence
 from typing import Any
 
-from .._checks.check import Check, ClusterObserver, require_platform
+from .._checks.declaration import ClusterCheck, ClusterObserver
 from .._evidence.cluster import Cluster
 from .._evidence.identity import Identity
 from .._evidence.needs import Kind, Need
@@ -15,30 +15,30 @@ from .._model.errors import NotApplicable, NotCarried, NotEnabled, NotPermitted,
 from .._model.findings import Events, Gap, Note
 from .._model.plan import PLATFORMS, Run
 from .._model.results import ClusterSide
-from .runner import Outcome, evaluate
+from .runner import Outcome, concluded, evaluate
 
 
-def prefetch(checks: Sequence[Check], snapshot: Snapshot, identity: Identity) -> None:
+def prefetch(checks: Sequence[ClusterCheck], snapshot: Snapshot, identity: Identity) -> None:
     needs = (need for check in checks if identity.platform in check.platforms for need in check.needs)
     snapshot.prefetch(need for need in needs if not (isinstance(need, Kind) and need.enabled_by))
 
 
-def judge(check: Check, snapshot: Snapshot, identity: Identity, run: Run) -> Outcome:
+def judge(check: ClusterCheck, snapshot: Snapshot, identity: Identity, run: Run) -> Outcome:
     enabled = {*run.enabled, *(name for name, value in run.options.items() if value is True)}
     cluster = Cluster(snapshot, identity, check.declared, enabled)
 
     def events() -> Events:
         require_layout(check, snapshot.source.layout)
         if tuple(check.platforms) != PLATFORMS:
-            require_platform(check, cluster.platform)
+            check.require_platform(cluster.platform)
         yield from check.function(cluster, run)
 
     outcome = evaluate(check, events)
     for problem in cluster.problems:
         outcome.add_unreadable(problem)
-    for event in () if outcome.interrupted else _shortfalls(check, cluster, said=" ".join(outcome.reasons)):
+    for event in () if outcome.interrupted else _shortfalls(check, cluster, mentioned=" ".join(outcome.reasons)):
         outcome.add(event)
-    return outcome
+    return concluded(outcome, run, identity.kubernetes_version)
 
 
 def observe(observer: ClusterObserver, snapshot: Snapshot, identity: Identity, run: Run) -> ClusterSide:
@@ -49,26 +49,26 @@ def observe(observer: ClusterObserver, snapshot: Snapshot, identity: Identity, r
         pass
     except Unreadable as error:
         cluster.problems.append(error)
-    return {"data": data, "problems": [[error.message, error.remedy] for error in cluster.problems]}
+    return {"data": data, "problems": [[error.message, str(error.fix)] for error in cluster.problems]}
 
 
-def require_layout(check: Check, layout: str) -> None:
+def require_layout(check: ClusterCheck, layout: str) -> None:
     if check.layout not in (None, layout):
         raise NotApplicable(f"Reads only a source that is a {check.layout}.")
     if check.layout is None and layout == BOOTSTRAP_BUNDLE:
         raise NotApplicable("The source is an installer's log bundle.")
 
 
-def _shortfalls(check: Check, cluster: Cluster, said: str) -> Events:
+def _shortfalls(check: ClusterCheck, cluster: Cluster, mentioned: str) -> Events:
     """What the check read only in part makes it `unknown`, unless it declares that a part is enough."""
     for refusal in cluster.refusals:
-        if refusal.message not in said and isinstance(refusal, NotEnabled):
+        if refusal.message not in mentioned and isinstance(refusal, NotEnabled):
             yield Note(refusal.message)
-        elif refusal.message not in said and isinstance(refusal, NotPermitted):
-            yield Gap(refusal.message, refusal.remedy)
+        elif refusal.message not in mentioned and isinstance(refusal, NotPermitted):
+            yield Gap(refusal.message, refusal.fix)
     gaps = []
     for kind, coverage in cluster.partial_reads.items():
-        if not coverage.gap or coverage.gap in said or _is_among(kind, check.part_is_enough):
+        if not coverage.gap or coverage.gap in mentioned or _is_among(kind, check.part_is_enough):
             continue
         if _is_among(kind, check.platform_is_enough) and _holds_platform(coverage):
             yield Note(coverage.gap)

@@ -6,8 +6,7 @@ import contextlib
 import time
 from collections.abc import Callable, Collection, Sequence
 
-from .._checks.check import Check
-from .._checks.common.workloads import Workload
+from .._checks.common.pods.workloads import Workload
 from .._checks.workloads.rollout_codes import ROLLOUT_CODES
 from .._evidence.focus import Focus
 from .._evidence.kinds import DAEMON_SETS, DEPLOYMENT_CONFIGS, DEPLOYMENTS, NODES, PODS, STATEFUL_SETS
@@ -33,7 +32,7 @@ _WORKLOADS = {kind.kind: kind for kind in (DAEMON_SETS, DEPLOYMENTS, STATEFUL_SE
 
 class Poller:
     def __init__(
-        self, source: LiveSource, judge: Callable[[Check, Focus | None], Outcome], statuses: Collection[str]
+        self, source: LiveSource, judge: Callable[[str, Focus | None], Outcome], statuses: Collection[str]
     ) -> None:
         self._source, self._judge, self._statuses = source, judge, statuses
         self._pass_bytes = 0
@@ -75,7 +74,7 @@ class Poller:
         """What is pending now, and whether that is of the whole check, and not just of this finding's subject."""
         before = self._source.client.bytes_read
         focus = None if one.id in self._thought_cleared else self._focus(one.finding.subject)
-        found = pending_in([self._judge(one.check, focus)], self._statuses)
+        found = pending_in([self._judge(one.check.id, focus)], self._statuses)
         share = (self._source.client.bytes_read - before) / self._pass_bytes
         self._judge_at = time.monotonic() + max(SHORTEST_REST, share * SECONDS_PER_PASS)
         if focus:

@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any
 
-from .._checks.check import Check
+from .._checks.declaration import Check
 from .._model.codes import INTERNAL_ERROR, NOT_CARRIED, UNREADABLE, Code
 from .._model.errors import BadInput, NotApplicable, NotCarried, NotEnabled, Unreadable
 from .._model.findings import (
@@ -23,11 +23,16 @@ from .._model.findings import (
     Gap,
     Note,
     Observe,
+    Status,
     worst,
 )
+from .._model.fixes import Fix, as_fix
 from .._model.libraries import missing_library
+from .._model.plan import Run
 from .._model.refs import WHOLE_CLUSTER, Ref
 from .._model.results import FindingRecord, Result, Row, finding_record, in_order, row_record
+from .._model.versions import Version
+from .._releases.known import KNOWN_THROUGH
 from .selection import SKIPPED_BY_USER
 
 
@@ -36,7 +41,8 @@ class Outcome:
     check: Check
     host: str | None = None
     findings: list[Finding] = field(default_factory=list)
-    examined: int = 0
+    # None until the check says how much it has looked at.
+    examined: int | None = None
     reasons: list[str] = field(default_factory=list)
     unchecked: list[str] = field(default_factory=list)
     advice: list[str] = field(default_factory=list)
@@ -46,12 +52,14 @@ class Outcome:
     observation: Any = None
 
     @property
-    def status(self) -> str:
+    def status(self) -> Status:
         return worst([SKIP if self.skipped else PASS, *(finding.status for finding in self.findings)])
 
     def row(self) -> Row:
         reason = " ".join(dict.fromkeys(self.reasons))
-        return row_record(self.check.id, self.host, self.status, self.examined, reason, self.unchecked, self.advice)
+        return row_record(
+            self.check.id, self.host, self.status, self.examined or 0, reason, self.unchecked, self.advice
+        )
 
     def records(self) -> list[FindingRecord]:
         return [finding_record(self.check.id, finding, self.host) for finding in self.findings]
@@ -60,12 +68,16 @@ class Outcome:
         if isinstance(event, Finding):
             if event.code not in self.check.codes:
                 raise LookupError(f"the code {event.code.name} is not declared")
+            if event.code.explained_by and event.depends_on is None and not (self.host or event.host):
+                raise LookupError(
+                    f"the code {event.code.name} is explained by others, and its finding has no depends_on"
+                )
             self.findings.append(event)
         elif isinstance(event, Examined):
-            self.examined += event.count
+            self.examined = (self.examined or 0) + event.count
         elif isinstance(event, Gap):
-            remedy = event.remedy or "Run this check against the live cluster or the running host."
-            self._without_answer(NOT_CARRIED, UNKNOWN, event.reason, remedy)
+            fix = event.fix or "Run this check against the live cluster or the running host."
+            self._without_answer(NOT_CARRIED, UNKNOWN, event.reason, fix)
         elif isinstance(event, Note):
             self.reasons.append(event.reason)
             self.unchecked.append(event.reason)
@@ -76,19 +88,21 @@ class Outcome:
             self.observation = event.data
 
     def add_unreadable(self, error: Unreadable) -> None:
-        remedy = error.remedy or "Fix the cause and run the checks again."
-        self._without_answer(UNREADABLE, ERROR, error.message, remedy, FOREVER if error.transient else 0)
+        fix = error.fix or "Fix the cause and run the checks again."
+        self._without_answer(UNREADABLE, ERROR, error.message, fix, FOREVER if error.transient else 0)
 
     def add_crash(self, error: Exception) -> None:
         # The exception's text is left out: it may quote a secret that was being parsed.
         message = f"The check stopped on data that it did not expect ({type(error).__name__} in {_place(error)})."
-        remedy = f"Report this as a bug. To go on without the check, add {self.check.id} to upgrade_guard_skip."
-        self._without_answer(INTERNAL_ERROR, ERROR, message, remedy)
+        fix = f"Report this as a bug. To go on without the check, add {self.check.id} to upgrade_guard_skip."
+        self._without_answer(INTERNAL_ERROR, ERROR, message, fix)
 
-    def _without_answer(self, code: Code, status: str, message: str, remedy: str, patience: float = 0) -> None:
+    def _without_answer(self, code: Code, status: Status, message: str, fix: Fix | str, patience: float = 0) -> None:
         self.reasons.append(message)
         subject = Ref.on_host(self.host) if self.host else WHOLE_CLUSTER
-        self.findings.append(Finding(code, status, subject, message, remedy, patience=patience))
+        self.findings.append(
+            Finding(code, status=status, subject=subject, message=message, fix=as_fix(fix), patience=patience)
+        )
 
 
 def evaluate(check: Check, events: Callable[[], Iterable[Event]], host: str | None = None) -> Outcome:
@@ -105,7 +119,7 @@ def evaluate(check: Check, events: Callable[[], Iterable[Event]], host: str | No
         outcome.add(Note(reason.message))
     except NotCarried as gap:
         outcome.interrupted = True
-        outcome.add(Gap(gap.message, gap.remedy))
+        outcome.add(Gap(gap.message, gap.fix))
     except Unreadable as error:
         outcome.add_unreadable(error)
     except BadInput:
@@ -114,6 +128,17 @@ def evaluate(check: Check, events: Callable[[], Iterable[Event]], host: str | No
         outcome.add_unreadable(missing_library((error.name or "kubernetes").partition(".")[0]))
     except Exception as error:  # one odd object must not cost the other checks
         outcome.add_crash(error)
+    return outcome
+
+
+def concluded(outcome: Outcome, run: Run, running: Version | None) -> Outcome:
+    """The rules that no check can forget: silence is no pass, and neither is a release that the tables do not know."""
+    if outcome.status is PASS and outcome.examined is None:
+        outcome.add(Gap("The check did not examine anything.", "Report this as a bug."))
+    minor = max(run.forecasts, default=0)
+    if minor > max(KNOWN_THROUGH[1], running.minor if running else 0) and not outcome.skipped:
+        reason = f"What Kubernetes 1.{minor} refuses is not known: the collection knows up to 1.{KNOWN_THROUGH[1]}."
+        outcome.add(Gap(reason, f"Update the collection, or read the urgent upgrade notes of 1.{minor}."))
     return outcome
 
 

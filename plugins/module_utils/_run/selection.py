@@ -6,7 +6,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from .._checks.check import Check
+from .._checks.declaration import Check
 from .._formats.objects import dig
 from .._formats.values import as_dict, as_list, as_names, as_type
 from .._model.errors import BadInput

@@ -5,8 +5,8 @@ from __future__ import annotations
 from collections.abc import Mapping, Sequence, Set
 from dataclasses import replace
 
-from .._checks.control_plane.cluster_version import cluster_version
-from .._checks.control_plane.update_findings import UPDATING
+from .._checks.control_plane.cluster_version.check import cluster_version
+from .._checks.control_plane.cluster_version.findings import UPDATING
 from .._checks.workloads.rollout_codes import IN_PROGRESS
 from .._model.codes import Area, Effect
 from .._model.findings import FAIL, WARN, Advice, Finding
@@ -61,5 +61,6 @@ def _may_be_routine(finding: Finding) -> bool:
 def _follows(finding: Finding, suffering: Mapping[Effect, Set[Ref]]) -> bool:
     """A fault that also shows on a node which the update is not at work on is a fault of its own."""
     refs = {ref for effect, some in suffering.items() if finding.code.explanation(effect) for ref in some}
-    machines = {ref.machine for ref in finding.depends_on} - {""}
-    return not refs.isdisjoint(finding.depends_on) and machines <= {ref.machine for ref in refs}
+    needs = finding.depends_on or set()
+    machines = {ref.machine for ref in needs} - {""}
+    return not refs.isdisjoint(needs) and machines <= {ref.machine for ref in refs}

@@ -7,8 +7,8 @@ from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from .._checks.check import Check
-from .._checks.control_plane.cluster_version import UNCHANGED
+from .._checks.control_plane.cluster_version.check import UNCHANGED
+from .._checks.declaration import Check
 from .._model.findings import DEFAULT_FAIL_ON, Finding
 from .._model.text import bounded
 from .gate import FailOn
@@ -35,7 +35,8 @@ class Pending:
 
 
 Progress = Callable[[str], None]
-RunChecks = Callable[[Sequence[Check]], list[Outcome]]
+# Runs the checks that have these ids.
+RunChecks = Callable[[Collection[str]], list[Outcome]]
 # Takes what was pending, and gives what may still be. It only says when the next whole pass is worth its cost.
 Poll = Callable[[Sequence[Pending]], list[Pending]]
 
@@ -57,7 +58,7 @@ def pending_in(outcomes: Iterable[Outcome], statuses: Collection[str]) -> list[P
 
 
 def wait_for(
-    checks: Sequence[Check],
+    checks: Collection[str],
     run: RunChecks,
     timeout: float,
     progress: Progress,
@@ -67,7 +68,7 @@ def wait_for(
     """Return every check's outcome, and whether there was a wait. By default a poll runs the pending checks."""
 
     def run_pending(pending: Sequence[Pending]) -> list[Pending]:
-        return pending_in(run(list({one.check.id: one.check for one in pending}.values())), statuses)
+        return pending_in(run({one.check.id for one in pending}), statuses)
 
     wait = _Wait(timeout, progress)
     while True:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import gc
+import json
 import time
 from collections.abc import Mapping
 from typing import Any
@@ -29,7 +30,8 @@ class GuardAction(AnsibleAction):
             result = self.perform(validated(self.module, self.task.args), task_vars or {})
         except BadInput as error:
             result = refused(str(error))
-        return {**result, "observations": {**result.get("observations", {}), **origin}}
+        # As from any module, only plain JSON leaves: Ansible does not store an enum.
+        return json.loads(json.dumps({**result, "observations": {**result.get("observations", {}), **origin}}))
 
     def perform(self, params: Json, task_vars: Json) -> Mapping[str, Any]:
         raise NotImplementedError

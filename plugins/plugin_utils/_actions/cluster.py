@@ -93,4 +93,4 @@ class ClusterAction(GuardAction):
                 if content := host.file(path):
                     address = str(access.inventory.variable("ansible_host") or access.name) if remote else None
                     return borrowed_login(content, f"{access.name}:{path}", address)
-        raise NotCarried(f"{missing.message} No host has an admin kubeconfig either.", missing.remedy)
+        raise NotCarried(f"{missing.message} No host has an admin kubeconfig either.", missing.fix)

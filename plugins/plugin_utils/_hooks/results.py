@@ -6,13 +6,16 @@ from collections.abc import Sequence
 
 from ...module_utils._formats.objects import dig
 from ...module_utils._model.findings import ERROR, UNKNOWN
+from ...module_utils._model.fixes import by_hand
 from ...module_utils._model.plan import NEXT_MINOR, Target
 from ...module_utils._model.results import Json
 
+_LATER = by_hand("The hook that follows the restart checks it.")
 _TOO_EARLY = {
-    "status": UNKNOWN,
+    "status": UNKNOWN.value,
     "message": "The upgrader has not written this yet.",
-    "remedy": "The hook that follows the restart checks it.",
+    "remedy": str(_LATER),
+    "fix": _LATER.record(),
 }
 
 
@@ -36,7 +39,7 @@ def _needing_a_login(result: Json) -> Json:
     """The playbooks may run on hosts alone. A hook that saw no pod must not let the upgrade go on."""
     if result.get("cluster") or not result.get("findings"):
         return result
-    findings = [{**f, "status": ERROR} if f["status"] == UNKNOWN else f for f in result["findings"]]
+    findings = [{**f, "status": ERROR.value} if f["status"] == UNKNOWN else f for f in result["findings"]]
     return {**result, "findings": findings}
 
 

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from dataclasses import dataclass
 
-from ...module_utils._checks.control_plane.update_findings import STALLED
+from ...module_utils._checks.control_plane.cluster_version.findings import STALLED
 from ...module_utils._checks.registry import BY_ID, code_of
 from ...module_utils._model.codes import Area, Effect
 from ...module_utils._model.findings import ERROR, FAIL, SKIP, UNKNOWN

@@ -8,7 +8,7 @@ from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from typing import TypeVar
 
-from ...module_utils._model.findings import ERROR, FAIL, UNKNOWN, WARN
+from ...module_utils._model.findings import ERROR, FAIL, UNKNOWN, WARN, Status
 from ...module_utils._model.results import FindingRecord, Row
 from ...module_utils._model.text import counted, listed
 from ...module_utils._run.gate import RUN
@@ -162,7 +162,12 @@ def is_sentence(remedy: str) -> bool:
 
 def _row_as_finding(row: Row, report: Report) -> FindingRecord:
     finding = run_finding(
-        NO_RESULT, row["host"] or "cluster", row["reason"] or "There is no result.", "", row["status"], row["host"]
+        NO_RESULT,
+        row["host"] or "cluster",
+        row["reason"] or "There is no result.",
+        "",
+        Status(row["status"]),
+        row["host"],
     )
     blocking = report["blocked"] and row["status"] in report["fail_on"]
     return {**finding, "id": f"{row['id']}:no_result:{finding['subject']}", "check": row["id"], "blocking": blocking}

@@ -6,7 +6,7 @@ from collections import defaultdict
 from dataclasses import dataclass
 from typing import Literal
 
-from ...module_utils._checks.check import HOST
+from ...module_utils._checks.declaration import ClusterCheck, HostCheck
 from ...module_utils._checks.registry import CHECKS
 from ...module_utils._model.results import Row
 from ...module_utils._model.text import listed
@@ -44,12 +44,20 @@ def _by_choice(report: Report) -> list[Remark]:
         if check.id not in ran and report["phase"] in check.phases and platform in (None, *check.platforms)
     ]
     if only := wording.chosen_checks(report):
-        remarks = [Remark([c.id for c in absent if not c.layout], [], f"Only {listed(only, 12)} ran, as was asked.")]
+        remarks = [
+            Remark(
+                [c.id for c in absent if not (isinstance(c, ClusterCheck) and c.layout)],
+                [],
+                f"Only {listed(only, 12)} ran, as was asked.",
+            )
+        ]
     else:
         why = "No inventory was given, so nothing on the hosts was looked at. Add -i INVENTORY --become."
         if report.get("fleet"):
             why = "A fleet's run reads no hosts. For those, check this cluster alone, with its own inventory."
-        remarks = [Remark([c.id for c in absent if c.reads == HOST and report.get("inventory") is False], [], why)]
+        remarks = [
+            Remark([c.id for c in absent if isinstance(c, HostCheck) and report.get("inventory") is False], [], why)
+        ]
     return [remark for remark in remarks if remark.checks]
 
 

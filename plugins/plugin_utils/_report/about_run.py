@@ -4,7 +4,8 @@ from __future__ import annotations
 
 from ...module_utils._model.codes import Code
 from ...module_utils._model.errors import GuardError
-from ...module_utils._model.findings import ERROR, Finding
+from ...module_utils._model.findings import ERROR, Finding, Status
+from ...module_utils._model.fixes import Fix, as_fix
 from ...module_utils._model.refs import Ref
 from ...module_utils._model.results import FindingRecord, finding_record
 from ...module_utils._run.gate import NOTHING_EXAMINED, RUN
@@ -37,9 +38,11 @@ ALWAYS_BLOCKING = (BAD_INPUT, MISSPELT_VARIABLE, REPORT_NOT_WRITTEN)
 
 
 def run_finding(
-    code: Code, subject: str, message: str, remedy: str, status: str = ERROR, host: str | None = None
+    code: Code, subject: str, message: str, fix: Fix | str, status: Status = ERROR, host: str | None = None
 ) -> FindingRecord:
-    return finding_record(RUN, Finding(code, status, Ref.named(subject), message, remedy), host)
+    return finding_record(
+        RUN, Finding(code, status=status, subject=Ref.named(subject), message=message, fix=as_fix(fix)), host
+    )
 
 
 def has_code(finding: FindingRecord, *codes: Code) -> bool:
@@ -47,8 +50,8 @@ def has_code(finding: FindingRecord, *codes: Code) -> bool:
 
 
 def baseline_finding(error: GuardError) -> FindingRecord:
-    return run_finding(BAD_BASELINE, "baseline", error.message, error.remedy)
+    return run_finding(BAD_BASELINE, "baseline", error.message, error.fix)
 
 
 def options_finding(error: GuardError) -> FindingRecord:
-    return run_finding(BAD_INPUT, "options", error.message, error.remedy or "Correct it.")
+    return run_finding(BAD_INPUT, "options", error.message, error.fix or "Correct it.")

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable, Iterator
 from dataclasses import replace
 
-from ...module_utils._checks.check import HOST, Check, Observed
+from ...module_utils._checks.declaration import Check, HostCheck, Observed
 from ...module_utils._checks.registry import CHECKS
 from ...module_utils._formats.objects import dig
 from ...module_utils._model.errors import Unreadable
@@ -25,8 +25,8 @@ def compare_all(joined: Joined, plan: Plan, before: Baseline | None) -> None:
             continue
         hosts = {host: data for (name, host), data in joined.observations.items() if name == check.id and host}
         cluster_side = joined.cluster_sides.get(check.id, ClusterSide(data=None, problems=[]))
-        cluster = cluster_side["data"] if check.reads == HOST else joined.observations.get((check.id, None))
-        if not hosts and (check.reads == HOST or cluster is None):
+        cluster = cluster_side["data"] if isinstance(check, HostCheck) else joined.observations.get((check.id, None))
+        if not hosts and (isinstance(check, HostCheck) or cluster is None):
             continue
         recorded = dig(before, f"cluster.checks.{check.id}.observation")
         observed = Observed(plan.phase, plan.target.version, hosts, cluster, recorded, node_of)
@@ -51,8 +51,8 @@ def _by_host(
     for message, remedy in problems:
         overall.add_unreadable(Unreadable(message, remedy))
     yield from outcomes.values()
-    if check.reads != HOST or overall.findings:
+    if not isinstance(check, HostCheck) or overall.findings:
         yield overall
     elif overall.reasons:
         # A remark about the comparison is a remark about each host in it.
-        yield from (replace(overall, host=host, examined=0, skipped=False) for host in observed.hosts)
+        yield from (replace(overall, host=host, examined=None, skipped=False) for host in observed.hosts)

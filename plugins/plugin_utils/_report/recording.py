@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Sequence
 
+from ...module_utils._checks.declaration import ClusterCheck
 from ...module_utils._checks.registry import BY_ID
 from ...module_utils._evidence.description import same_cluster
 from ...module_utils._evidence.host_identity import is_another_machine
@@ -100,7 +101,7 @@ def _check_record(row: Row, findings: list[FindingRecord], joined: Joined) -> Re
         "observation": observation,
         "rehearsed": None,
     }
-    if check and check.rehearse and joined.plan.asks_for(check.id):
+    if isinstance(check, ClusterCheck) and check.rehearse and joined.plan.asks_for(check.id):
         faults = [f for f in joined.rehearsed if f["check"] == check.id and f["status"] in (FAIL, WARN)]
         recorded["rehearsed"] = _recorded(faults)
     return recorded

@@ -2,24 +2,15 @@
 
 from __future__ import annotations
 
-from ..._evidence.cluster import Cluster
-from ..._evidence.installer import Installer
-from ..._evidence.kinds import DAEMON_SETS, NODES, PODS
-from ..._evidence.nodes import kubelet_version
 from ..._formats.images import version_of
-from ..._formats.objects import name_of
-from ..._model.codes import Area, Code
-from ..._model.errors import NotApplicable
-from ..._model.findings import FAIL, FOREVER, WARN, Advice, Events, Examined, Finding, Gap, Note
-from ..._model.plan import KUBERNETES, POST, Run
-from ..._model.text import command
-from ..._model.versions import Version
 from ..._releases.coredns import oldest_coredns
 from ..._releases.skew import allowed_skew
-from ..check import cluster_check
-from ..common.remedies import steps, upgrade_node
-from ..common.step import Step, step_of
-from ..common.targets import assumption, severity, stated_target
+from ..api import DAEMON_SETS, FAIL, FOREVER, KUBERNETES, NODES, PODS, POST, WARN, Advice, Area, Cluster, Code, Events
+from ..api import Examined, Finding, Gap, NotApplicable, Note, Run, Version, cluster_check, command, kubelet_version
+from ..api import name_of
+from ..common.remedies import steps
+from ..common.target.step import Step, step_of
+from ..common.target.versions import assumption, severity, stated_target
 from .programs import WORKLOADS, Program, programs
 
 PROXY_SKEW = Code("proxy_skew", "kube-proxy is newer than the API server, or too far behind it or the target.")
@@ -31,8 +22,6 @@ LEFT_BEHIND = Code(
 )
 _PROXY = "kube-proxy"
 _SYSTEM_PODS = PODS.where(namespace="kube-system")
-# With these, an upgrade is not finished until it has reached kube-proxy.
-_UPGRADE_THE_PROXY = (Installer.KUBEADM, Installer.KUBESPRAY, Installer.TALOS, Installer.CLUSTER_API)
 
 
 @cluster_check(
@@ -46,7 +35,7 @@ def core_addons(cluster: Cluster, run: Run) -> Events:
     step, reached = step_of(cluster, run), _reached_target(cluster, run)
     system = list(programs(cluster, "kube-system"))
     proxies = [program for program in system if program.container == _PROXY] or _proxy_pods(cluster)
-    is_kubeadm = cluster.installer is Installer.KUBEADM
+    is_kubeadm = cluster.installer.reads_stored_config
     dns = [program for program in system if program.workload.name == program.container == "coredns" and is_kubeadm]
     yield Examined(len(proxies) + len(dns))
     for proxy in proxies:
@@ -88,44 +77,40 @@ def _proxy(cluster: Cluster, run: Run, step: Step, proxy: Program, version: Vers
     # A capture may show only the kubelets' version, which the control plane and kube-proxy are ahead of for a while.
     if version.minor > step.now + (not cluster.live):
         message = f"{start}which is newer than the API server's 1.{step.now} and not supported."
-        yield Finding(PROXY_SKEW, FAIL, proxy.workload, message, remedy)
+        yield Finding(PROXY_SKEW, status=FAIL, subject=proxy.workload, message=message, fix=remedy)
     elif step.now - version.minor > allowed:
         message = f"{start}and at most {allowed} minors behind the API server's 1.{step.now} are supported."
-        yield Finding(PROXY_SKEW, FAIL, proxy.workload, message, remedy)
+        yield Finding(PROXY_SKEW, status=FAIL, subject=proxy.workload, message=message, fix=remedy)
     elif step.goal - version.minor > allowed and version.minor < step.now:
         message = f"{start}which an API server at 1.{step.goal} does not support. Upgrade it first.{assumption(run)}"
-        yield Finding(PROXY_SKEW, severity(run), proxy.workload, message, remedy)
+        yield Finding(PROXY_SKEW, status=severity(run), subject=proxy.workload, message=message, fix=remedy)
     elif version.minor < step.now and not reached:
         yield Advice(f"{start}behind the API server's 1.{step.now} but still supported.")
-    elif reached and reached.is_after(version) and cluster.installer in _UPGRADE_THE_PROXY:
+    elif reached and reached.is_after(version) and cluster.installer.upgrades_proxy:
         message = f"{start}but the upgrade was to bring it to {reached}."
-        yield Finding(LEFT_BEHIND, FAIL, proxy.workload, message, remedy, patience=FOREVER)
+        yield Finding(LEFT_BEHIND, status=FAIL, subject=proxy.workload, message=message, fix=remedy, patience=FOREVER)
     elif version.minor < step.now:
         message = f"{start}behind the API server's 1.{step.now}. That is still supported, but limits later upgrades."
-        yield Finding(LEFT_BEHIND, WARN, proxy.workload, message, remedy)
+        yield Finding(LEFT_BEHIND, status=WARN, subject=proxy.workload, message=message, fix=remedy)
 
 
 def _coredns(cluster: Cluster, step: Step, coredns: Program, version: Version) -> Events:
     if (oldest := oldest_coredns(step.now)) and oldest.is_after(version):
         message = f"CoreDNS is {version}, but kubeadm 1.{step.now} installs {oldest} or later, unless it is pinned."
-        yield Finding(LEFT_BEHIND, WARN, coredns.workload, message, _remedy(cluster, coredns, "coredns"))
+        yield Finding(
+            LEFT_BEHIND,
+            status=WARN,
+            subject=coredns.workload,
+            message=message,
+            fix=_remedy(cluster, coredns, "coredns"),
+        )
 
 
 def _remedy(cluster: Cluster, program: Program, addon: str) -> str:
     installer, workload, server = cluster.installer, program.workload, cluster.kubernetes_version
-    if installer is Installer.KUBEADM:
-        return steps(
-            "kubeadm upgrades its add-ons with the last control-plane node. Once they are all at this version, on one "
-            "of them (this also writes the add-on's configuration anew, from kubeadm's own):",
-            f"kubeadm upgrade node phase addon {addon}"
-            if server.series >= (1, 32)
-            else f"kubeadm upgrade apply --yes v{server}",
-        )
-    if installer is Installer.EKS:
-        return f"Bring {addon} to 1.{server.minor}: with aws eks update-addon or, if it is self-managed, by its image."
-    if installer.managed:
-        return f"The provider upgrades {addon}: open a support case if this lasts."
-    if installer in _UPGRADE_THE_PROXY or (workload.kind == PODS.kind and installer is not Installer.UNKNOWN):
-        return upgrade_node(installer, control_plane=workload.kind != PODS.kind)
+    if fix := installer.upgrade_addon(addon, server):
+        return fix
+    if workload.kind == PODS.kind and installer.rewrites_manifests:
+        return installer.upgrade_node()
     show = command(cluster.cli, "get", workload.kind.lower(), "-n", workload.namespace, workload.name, "-o", "wide")
     return steps(f"Bring its image to 1.{server.minor}, with the tool that installed it.", show)

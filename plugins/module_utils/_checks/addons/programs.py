@@ -5,12 +5,8 @@ from __future__ import annotations
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-from ..._evidence.cluster import Cluster
-from ..._evidence.kinds import DAEMON_SETS, DEPLOYMENTS
 from ..._formats.images import parse_image, version_of
-from ..._formats.objects import dig, entries, labels_of, ref_of
-from ..._model.refs import Ref
-from ..._model.versions import Version, parse_version
+from ..api import DAEMON_SETS, DEPLOYMENTS, Cluster, Ref, Version, dig, entries, labels_of, parse_version, ref_of
 
 WORKLOADS = (DAEMON_SETS, DEPLOYMENTS)
 

@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 from dataclasses import dataclass, field
 
-from ..._evidence.cluster import Cluster
+from ..api import Cluster
 from .journal import FAULTS, NOISE, Line, Verdict, latest, marked_lines
 
 BOOTKUBE = "bootstrap/journals/bootkube.log"

@@ -5,7 +5,7 @@ from __future__ import annotations
 from dataclasses import dataclass
 from itertools import islice
 
-from ..._evidence.cluster import Cluster
+from ..api import Cluster
 from .bootkube import API_ANSWERED, BOOTKUBE, Bootkube, read_bootkube
 from .journal import Line, Verdict, last_line, last_lines, last_state
 from .services import Service, read_services

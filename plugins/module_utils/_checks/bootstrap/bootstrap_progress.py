@@ -4,16 +4,11 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
-from ..._evidence.cluster import Cluster
-from ..._evidence.source import BOOTSTRAP_BUNDLE
-from ..._model.codes import Area
-from ..._model.findings import FAIL, WARN, Advice, Events, Examined, Gap, Note
-from ..._model.plan import Run
-from ..._model.text import excerpt, listed
-from ..check import cluster_check
+from ..api import BOOTSTRAP_BUNDLE, FAIL, WARN, Advice, Area, Cluster, Events, Examined, Gap, Note, Run, cluster_check
+from ..api import excerpt, listed
 from .bootkube import BOOTKUBE
-from .bootstrap_codes import CODES
 from .bootstrap_host import BootstrapHost, read_bootstrap_host
+from .codes import CODES
 from .consoles import console_fault, consoles_in, failed_machine
 from .control_plane_hosts import ControlPlaneHost, etcd_clue, kubelet_clue, read_control_plane_hosts
 from .host_faults import fault_of

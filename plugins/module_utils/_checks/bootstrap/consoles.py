@@ -6,12 +6,9 @@ import contextlib
 import re
 from dataclasses import replace
 
-from ..._evidence.cluster import Cluster
 from ..._formats.documents import load_documents
-from ..._formats.objects import dig, name_of
-from ..._model.errors import Unreadable
-from ..._model.text import excerpt, listed
-from .bootstrap_codes import BOOTSTRAP_HOST_NOT_READY, IGNITION_FAILED
+from ..api import Cluster, Unreadable, dig, excerpt, listed, name_of
+from .codes import BOOTSTRAP_HOST_NOT_READY, IGNITION_FAILED
 from .journal import Line, last_lines, last_state, latest
 from .reasons import OF_IGNITION, OF_PULLS, PULL_ADVICE
 from .stop import BOOTSTRAP_HOST, CONTROL_PLANE, Stop

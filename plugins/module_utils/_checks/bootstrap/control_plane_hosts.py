@@ -6,7 +6,7 @@ import itertools
 import re
 from dataclasses import dataclass, field
 
-from ..._evidence.cluster import Cluster
+from ..api import Cluster
 from .journal import Line, Verdict, last_error, last_line, last_lines, last_state, latest, literal, marked_lines
 
 _KUBELET_SIGNS = {

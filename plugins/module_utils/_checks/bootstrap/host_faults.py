@@ -5,11 +5,10 @@ from __future__ import annotations
 import re
 from collections.abc import Sequence
 
-from ..._evidence.cluster import Cluster
-from ..._model.text import command, excerpt
+from ..api import Cluster, command, excerpt
 from .bootkube import API_ANSWERED, BOOTKUBE
-from .bootstrap_codes import API_INT_UNRESOLVED, BOOTSTRAP_HOST_NOT_READY
 from .bootstrap_host import BootstrapHost
+from .codes import API_INT_UNRESOLVED, BOOTSTRAP_HOST_NOT_READY
 from .control_plane_hosts import ControlPlaneHost
 from .journal import Line, last_line, last_lines, last_state
 from .manifests import invalid_machine_config, is_for_good, manifest_behind, refused_manifest

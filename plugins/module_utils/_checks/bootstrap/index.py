@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from ..check import Check
+from ..api import Check
 from .bootstrap_progress import bootstrap_progress
 
 CHECKS: tuple[Check, ...] = (bootstrap_progress,)

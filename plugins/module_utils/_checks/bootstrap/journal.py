@@ -6,7 +6,7 @@ import re
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 
-from ..._evidence.cluster import Cluster
+from ..api import Cluster
 
 Signs = Mapping[str, Sequence[str]]
 # The lines of podman's events and of systemd speak of failures too, but never of why.

@@ -5,13 +5,10 @@ from __future__ import annotations
 import re
 from collections.abc import Iterator
 
-from ..._evidence.cluster import Cluster
 from ..._formats.documents import load_documents
-from ..._formats.objects import Json, dig, name_of
-from ..._model.errors import Unreadable
-from ..._model.text import excerpt, listed
-from .bootstrap_codes import BROKEN_MANIFEST, INVALID_MACHINE_CONFIG
+from ..api import Cluster, Json, Unreadable, dig, excerpt, listed, name_of
 from .bootstrap_host import BootstrapHost
+from .codes import BROKEN_MANIFEST, INVALID_MACHINE_CONFIG
 from .journal import Line, last_error
 from .reasons import START_AGAIN
 from .stop import Stop, ssh

@@ -4,10 +4,8 @@ from __future__ import annotations
 
 from dataclasses import dataclass, field
 
-from ..._evidence.cluster import Cluster
 from ..._formats.documents import load_documents
-from ..._formats.objects import Json, dig
-from ..._model.errors import Unreadable
+from ..api import Cluster, Json, Unreadable, dig
 from .journal import Line, telling_line
 
 

@@ -5,8 +5,9 @@ from __future__ import annotations
 import re
 from dataclasses import dataclass, replace
 
-from ..._model.codes import Code
-from .bootstrap_codes import (
+from ..api import Code
+from .bootstrap_host import BootstrapHost
+from .codes import (
     API_NOT_UP,
     CERTIFICATES_NOT_SIGNED,
     ETCD_NOT_FORMED,
@@ -14,7 +15,6 @@ from .bootstrap_codes import (
     KUBELET_NOT_RUNNING,
     NO_CONTAINERS,
 )
-from .bootstrap_host import BootstrapHost
 from .control_plane_hosts import ControlPlaneHost
 from .journal import Line, Verdict
 from .reasons import OF_BOOTSTRAP_API, OF_IGNITION, OF_JOINING, OF_PULLS, Reason

@@ -6,12 +6,8 @@ import re
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 
-from ..._formats.objects import Json
-from ..._model.codes import Code
-from ..._model.findings import FAIL, QUOTED, Finding
-from ..._model.refs import WHOLE_CLUSTER, Part, Ref
-from ..._model.text import command, excerpt_ends
-from .bootstrap_codes import ETCD_NOT_FORMED
+from ..api import FAIL, QUOTED, WHOLE_CLUSTER, Code, Finding, Json, Part, Ref, Status, command, excerpt_ends
+from .codes import ETCD_NOT_FORMED
 from .control_plane_hosts import ControlPlaneHost
 from .journal import Line
 from .reasons import Reason, reason_for
@@ -35,7 +31,7 @@ class Stop:
     subject: Ref = BOOTSTRAP_HOST
     # The control-plane hosts that stopped here.
     hosts: Sequence[ControlPlaneHost] = ()
-    status: str = FAIL
+    status: Status = FAIL
     details: Json = field(default_factory=dict)
 
 
@@ -57,11 +53,11 @@ def finding_of(stop: Stop, progress: Sequence[Progress]) -> Finding:
     }
     return Finding(
         stop.code,
-        stop.status,
-        stop.subject,
-        " ".join(filter(None, (stop.message, reason.cause if reason else "", quote))),
-        "\n".join([f"# {reason.advice if reason else stop.advice}", *stop.commands]),
-        details,
+        status=stop.status,
+        subject=stop.subject,
+        message=" ".join(filter(None, (stop.message, reason.cause if reason else "", quote))),
+        fix="\n".join([f"# {reason.advice if reason else stop.advice}", *stop.commands]),
+        details=details,
         affects={WHOLE_CLUSTER},
         depends_on={*Ref.nodes(nodes), *([Ref.part(Part.ETCD)] if stop.code is ETCD_NOT_FORMED else [])},
     )

@@ -7,15 +7,12 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
-from ..._evidence.cluster import Cluster
 from ..._formats.documents import load_documents
-from ..._formats.objects import Json, condition, condition_is, dig, entries, labels_of, name_of
 from ..._formats.quantities import parse_quantity
-from ..._model.errors import Unreadable
-from ..._model.text import excerpt, listed
+from ..api import Cluster, Json, Unreadable, condition, condition_is, dig, entries, excerpt, labels_of, listed, name_of
 from .bootkube import BOOTKUBE
-from .bootstrap_codes import NOT_COMPLETE
 from .bootstrap_host import BootstrapHost
+from .codes import NOT_COMPLETE
 from .control_plane_hosts import ControlPlaneHost
 from .host_faults import api_int_doubt
 from .journal import Line, last_lines, last_state, latest, marked_lines

@@ -5,13 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterable
 from typing import Any, TypeVar
 
-from ..._evidence.cluster import Cluster
-from ..._evidence.kinds import NODES
-from ..._evidence.needs import Kind
-from ..._formats.objects import annotations_of
-from ..._model.errors import NotApplicable, NotCarried
-from ..._model.findings import Events, Gap
-from ..._model.text import listed
+from ..api import NODES, Cluster, Events, Gap, Kind, NotApplicable, NotCarried, annotations_of, listed
 
 T = TypeVar("T")
 _TOPOLOGY = "machineconfiguration.openshift.io/controlPlaneTopology"

@@ -6,17 +6,11 @@ from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import replace
 
-from ..._evidence.cluster import Cluster
-from ..._evidence.kinds import API_SERVICES, PODS, SERVICES
-from ..._formats.objects import Json, condition, condition_is, dig, name_of
 from ..._formats.selectors import selector_text
-from ..._model.codes import Code, Effect, Every
-from ..._model.findings import FAIL, FOREVER, Events, Examined, Finding
-from ..._model.plan import Run
-from ..._model.refs import Part, Ref
-from ..._model.text import command, excerpt, listed, sentence
-from ..check import cluster_check
-from ..common.backends import behind, selector_of
+from ..api import API_SERVICES, FAIL, FOREVER, PODS, SERVICES, Cluster, Code, Effect, Events, Every, Examined, Finding
+from ..api import Json, Part, Ref, Run, cluster_check, command, condition, condition_is, dig, excerpt, listed, name_of
+from ..api import sentence
+from ..common.pods.backends import behind, selector_of
 
 # What does not clear by itself may still be in the middle of being installed or restarted.
 SHORT_PATIENCE = 60
@@ -55,7 +49,7 @@ def api_services(cluster: Cluster, run: Run) -> Events:
             subject = Ref("APIService", name=name_of(apis[0])) if len(apis) == 1 else Ref("Service", namespace, name)
             refs = {Ref("APIService", name=name_of(api)) for api in down}
             finding = _finding(cluster, subject, namespace, name, down)
-            needs = {*finding.depends_on, *refs, *behind(cluster, namespace, name)}
+            needs = {*(finding.depends_on or ()), *refs, *behind(cluster, namespace, name)}
             yield replace(finding, affects=refs, depends_on=needs)
 
 
@@ -71,15 +65,40 @@ def _finding(cluster: Cluster, subject: Ref, namespace: str, service: str, down:
     )
     details = {"api_services": names, "service": f"{namespace}/{service}", "reason": reason, "count": len(names)}
     if untrusted:
-        return Finding(X509, FAIL, subject, message, _restart(cluster, namespace, service), details, SHORT_PATIENCE)
+        return Finding(
+            X509,
+            status=FAIL,
+            subject=subject,
+            message=message,
+            fix=_restart(cluster, namespace, service),
+            details=details,
+            patience=SHORT_PATIENCE,
+        )
     if reason == "ServiceNotFound":
         delete = command(cluster.cli, "delete", "apiservice", *names)
         remedy = f"# Install its server again. Or, if that was removed on purpose:\n{delete}"
-        return Finding(UNAVAILABLE, FAIL, subject, message, remedy, details, SHORT_PATIENCE)
+        return Finding(
+            UNAVAILABLE,
+            status=FAIL,
+            subject=subject,
+            message=message,
+            fix=remedy,
+            details=details,
+            patience=SHORT_PATIENCE,
+        )
     pods = command(cluster.cli, "get", "pods", "-n", namespace, *_selecting(cluster, namespace, service), "-o", "wide")
     remedy = f"# Get its pods ready. If they are, check the network from the control plane to them.\n{pods}"
     caller = {Ref.part(Part.API_SERVER)} if reason == "FailedDiscoveryCheck" else set()
-    return Finding(UNAVAILABLE, FAIL, subject, message, remedy, details, FOREVER, depends_on=caller)
+    return Finding(
+        UNAVAILABLE,
+        status=FAIL,
+        subject=subject,
+        message=message,
+        fix=remedy,
+        details=details,
+        patience=FOREVER,
+        depends_on=caller,
+    )
 
 
 def _restart(cluster: Cluster, namespace: str, service: str) -> str:

@@ -5,23 +5,15 @@ from __future__ import annotations
 from collections import defaultdict
 from collections.abc import Sequence
 
-from ..._evidence.cluster import Cluster
-from ..._evidence.kinds import API_SERVICES, CONFIG_MAPS
-from ..._evidence.nodes import is_platform_namespace
 from ..._formats.certificates import BadCertificate, Certificate, chains_to, parse_bundle
-from ..._formats.objects import Json, dig, format_time, name_of
-from ..._model.codes import Area, Code, Effect
-from ..._model.errors import NotApplicable
-from ..._model.findings import FAIL, WARN, Events, Examined, Finding, Gap, Note
-from ..._model.plan import Run
-from ..._model.refs import Ref
-from ..._model.text import command, duration, excerpt, listed
-from ..check import Option, cluster_check
+from ..api import API_SERVICES, CONFIG_MAPS, FAIL, WARN, Area, Cluster, Code, Effect, Events, Examined, Finding, Gap
+from ..api import Json, NotApplicable, Note, Option, Ref, Run, cluster_check, command, dig, duration, excerpt
+from ..api import format_time, is_platform_namespace, listed, name_of
 from ..common.coverage import gap_in
 from .tls_secrets import TLS_SECRETS, TlsSecret, decode_bundle
 
 # Every API server publishes here the authorities that sign its clients and its front proxy.
-AUTHORITIES = CONFIG_MAPS.where(namespace="kube-system", name="extension-apiserver-authentication")
+AUTHORITIES = CONFIG_MAPS.where(namespace="kube-system", name="extension-apiserver-authentication").require()
 _AUTHORITY_KEYS = ("client-ca-file", "requestheader-client-ca-file")
 
 
@@ -80,7 +72,7 @@ def _authorities(cluster: Cluster, run: Run, config_map: Json) -> Events:
         try:
             bundle = parse_bundle(dig(config_map, f"data.{key}", ""))
         except BadCertificate as error:
-            yield Finding(DAMAGED, WARN, subject, f"In {key}, {error}.", remedy)
+            yield Finding(DAMAGED, status=WARN, subject=subject, message=f"In {key}, {error}.", fix=remedy)
         else:
             yield from _bundle(cluster, run, subject, f"The newest authority in {key}", bundle, remedy)
 
@@ -92,7 +84,9 @@ def _api_service(cluster: Cluster, run: Run, names: list[str], encoded: str, ser
     try:
         bundle = decode_bundle(encoded)
     except BadCertificate as error:
-        yield Finding(DAMAGED, WARN, subject, f"In the caBundle of {listed(names)}, {error}.", remedy)
+        yield Finding(
+            DAMAGED, status=WARN, subject=subject, message=f"In the caBundle of {listed(names)}, {error}.", fix=remedy
+        )
         return
     yield from _bundle(
         cluster, run, subject, f"The newest authority in the caBundle of {listed(names)}", bundle, remedy
@@ -108,11 +102,11 @@ def _api_service(cluster: Cluster, run: Run, names: list[str], encoded: str, ser
         details = {"api_services": names, "namespace": secret.namespace, "secret": secret.name}
         yield Finding(
             UNTRUSTED,
-            FAIL,
-            subject,
-            message,
-            _renewal(cluster, secret) if secret.service else remedy,
-            details,
+            status=FAIL,
+            subject=subject,
+            message=message,
+            fix=_renewal(cluster, secret) if secret.service else remedy,
+            details=details,
             affects={Ref("APIService", name=name) for name in names},
         )
 
@@ -130,7 +124,13 @@ def _secrets(cluster: Cluster, run: Run, secrets: list[TlsSecret]) -> Events:
     # An operator's own Secret comes before the copies that it hands out.
     for secret in sorted(secrets, key=lambda s: (not s.rotates, not s.namespace.endswith("-operator"), s.subject)):
         if secret.damaged:
-            yield Finding(DAMAGED, WARN, secret.subject, "Its tls.crt cannot be parsed.", _renewal(cluster, secret))
+            yield Finding(
+                DAMAGED,
+                status=WARN,
+                subject=secret.subject,
+                message="Its tls.crt cannot be parsed.",
+                fix=_renewal(cluster, secret),
+            )
         else:
             copies[secret.chain[0].fingerprint].append(secret)
     for secret, *others in copies.values():
@@ -149,10 +149,10 @@ def _expiry(
     details = {"not_after": end, "certificate": name}
     if certificate.is_expired(cluster.now):
         message = f"{what} expired {distance} ago, at {end} ({name}). Connections that rely on it fail."
-        yield Finding(EXPIRED, FAIL, subject, message, remedy, details)
+        yield Finding(EXPIRED, status=FAIL, subject=subject, message=message, fix=remedy, details=details)
     else:
         message = f"{what} expires in {distance}, at {end} ({name})."
-        yield Finding(EXPIRING, WARN, subject, message, remedy, details)
+        yield Finding(EXPIRING, status=WARN, subject=subject, message=message, fix=remedy, details=details)
 
 
 def _renewal(cluster: Cluster, secret: TlsSecret) -> str:

@@ -4,8 +4,8 @@ from __future__ import annotations
 
 import re
 
-from ..._model.refs import Part, Ref
-from ..common.said import Said
+from ..api import Part, Ref
+from ..common.logs.quote import Said
 
 _OF_ETCD = re.compile(r"etcd|:2379|storage (factory|backend)|context deadline exceeded")
 

@@ -5,10 +5,8 @@ from __future__ import annotations
 import base64
 from dataclasses import dataclass
 
-from ..._evidence.kinds import SECRETS
 from ..._formats.certificates import BadCertificate, Certificate, parse_bundle
-from ..._formats.objects import Json, annotations_of, dig, entries, name_of, namespace_of
-from ..._model.refs import Ref
+from ..api import SECRETS, Json, Ref, annotations_of, dig, entries, name_of, namespace_of
 
 _SERVICE_ANNOTATIONS = [f"service.{stage}.openshift.io/originating-service-name" for stage in ("beta", "alpha")]
 _ROTATION_ANNOTATION = "auth.openshift.io/certificate-not-after"

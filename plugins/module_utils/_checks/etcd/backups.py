@@ -2,19 +2,10 @@
 
 from __future__ import annotations
 
-from ..._evidence import probes
-from ..._evidence.cluster import Cluster
-from ..._evidence.host import Host
-from ..._evidence.needs import Kind, trimmed
 from ..._evidence.script import quote
-from ..._formats.objects import dig, name_of, namespace_of, number_in
-from ..._model.codes import Area, Code
-from ..._model.errors import BadInput, NotApplicable, Unreadable
-from ..._model.findings import FAIL, Events, Examined, Finding, Gap, Note, Observe
-from ..._model.plan import OPENSHIFT4, PRE, Run
-from ..._model.refs import Ref
-from ..._model.text import bounded, command, duration
-from ..check import Observed, Option, cluster_check, host_check
+from ..api import FAIL, OPENSHIFT4, PRE, Area, BadInput, Cluster, Code, Events, Examined, Finding, Gap, Host, Kind
+from ..api import NotApplicable, Note, Observe, Observed, Option, Ref, Run, Unreadable, bounded, cluster_check, command
+from ..api import dig, duration, host_check, name_of, namespace_of, number_in, probes, trimmed
 from ..common.remedies import steps
 
 CRON_JOBS = Kind("CronJob", "cronjobs", ("batch/v1", "batch/v1beta1"), True, trimmed)
@@ -57,7 +48,13 @@ def etcd_backup(cluster: Cluster, run: Run) -> Events:
         yield Gap(f"The source does not hold the CronJobs of {namespace}.")
     elif job is None:
         remedy = steps("Correct etcd_backup.cronjob:", command(cluster.cli, "get", "cronjobs", "--all-namespaces"))
-        yield Finding(NO_BACKUP, FAIL, subject, "It does not exist, so no backup of etcd is known.", remedy)
+        yield Finding(
+            NO_BACKUP,
+            status=FAIL,
+            subject=subject,
+            message="It does not exist, so no backup of etcd is known.",
+            fix=remedy,
+        )
     else:
         yield Examined(1)
         now = command(cluster.cli, "create", "job", "-n", namespace, f"--from=cronjob/{name}", "before-upgrade")
@@ -67,9 +64,21 @@ def etcd_backup(cluster: Cluster, run: Run) -> Events:
         if age is None and dig(job, "apiVersion") != "batch/v1":
             yield Gap("This release does not record when a CronJob last succeeded.", "Look at its Jobs.")
         elif age is None:
-            yield Finding(NO_BACKUP, FAIL, subject, f"{state} has never succeeded, so etcd has no backup.", remedy)
+            yield Finding(
+                NO_BACKUP,
+                status=FAIL,
+                subject=subject,
+                message=f"{state} has never succeeded, so etcd has no backup.",
+                fix=remedy,
+            )
         elif age > run.options["max_age_hours"] * 3600:
-            yield Finding(TOO_OLD, FAIL, subject, f"{state} last succeeded {duration(age)} ago. {_RISK}", remedy)
+            yield Finding(
+                TOO_OLD,
+                status=FAIL,
+                subject=subject,
+                message=f"{state} last succeeded {duration(age)} ago. {_RISK}",
+                fix=remedy,
+            )
 
 
 def _probes(run: Run) -> list[str]:
@@ -87,10 +96,12 @@ def _newest_of_all_hosts(observed: Observed) -> Events:
     seen = observed.hosts[host]
     subject, remedy = Ref.named(seen["path"]), seen["remedy"]
     if not ages:
-        yield Finding(NO_BACKUP, FAIL, subject, "No host has a backup of etcd there.", remedy)
+        yield Finding(
+            NO_BACKUP, status=FAIL, subject=subject, message="No host has a backup of etcd there.", fix=remedy
+        )
     elif ages[host] > seen["max_age"]:
         message = f"The newest backup of etcd, on {host}, is {duration(ages[host])} old. {_RISK}"
-        yield Finding(TOO_OLD, FAIL, subject, message, remedy)
+        yield Finding(TOO_OLD, status=FAIL, subject=subject, message=message, fix=remedy)
 
 
 @host_check(

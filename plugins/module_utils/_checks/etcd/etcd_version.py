@@ -5,22 +5,13 @@ from __future__ import annotations
 import re
 from collections.abc import Mapping
 
-from ..._evidence.cluster import Cluster
-from ..._evidence.host import Host
-from ..._evidence.installer import Installer
-from ..._model.codes import Area, Code
-from ..._model.errors import NotApplicable, NotCarried
-from ..._model.findings import WARN, Advice, Events, Examined, Finding, Note
-from ..._model.plan import ETCD, KUBERNETES, NEXT_MINOR, PRE, Run
-from ..._model.refs import Ref
-from ..._model.text import listed
-from ..._model.versions import Version
 from ..._releases.etcd import KUBEADM_NEEDS, STEPS, etcd_minor
-from ..check import cluster_check, host_check
-from ..common.forecasts import etcd_minor_ahead, minor_ahead
-from ..common.manifests import FOLDER, MIRROR_PODS, mirror_pods
-from ..common.stored_config import KUBEADM_CONFIG, pinned_etcd
-from ..common.targets import assumption, severity
+from ..api import ETCD, KUBERNETES, NEXT_MINOR, PRE, WARN, Advice, Area, Cluster, Code, Events, Examined, Finding, Host
+from ..api import Installer, NotApplicable, NotCarried, Note, Ref, Run, Version, cluster_check, host_check, listed
+from ..common.settings.manifests import MIRROR_PODS, mirror_pods
+from ..common.settings.stored_config import KUBEADM_CONFIG, pinned_etcd
+from ..common.target.forecasts import etcd_minor_ahead, minor_ahead
+from ..common.target.versions import assumption, severity
 
 PATCH_TOO_OLD = Code("patch_too_old", "A member lacks the fixes that etcd asks for before its next minor.")
 SKIPS_A_MINOR = Code("skips_a_minor", "The upgrade would take a member past a minor of etcd, which etcd refuses.")
@@ -68,7 +59,7 @@ def etcd_version(cluster: Cluster, run: Run) -> Events:
 def host_etcd_version(host: Host, run: Run) -> Events:
     """An etcd that Kubespray runs outside a pod is new enough for the minor of etcd that comes with the target."""
     host.require_access("etcd_version")
-    if host.installer is not Installer.KUBESPRAY or not host.said("etcd_version"):
+    if not host.installer.writes_from_inventory or not host.said("etcd_version"):
         raise NotApplicable(f"Applies where Kubespray has written {_ENVIRONMENT}.")
     found = re.search(r"\betcd v?(3)\.(\d{1,2})\.(\d{1,3})", " ".join(host.said("etcd_version")))
     if not found:
@@ -89,7 +80,7 @@ def _held_back(run: Run, pinned: Version, ahead: int) -> Finding | Advice:
         return Advice(state)
     message = f"{state} Its kubeadm gives etcd flags that 3.{pinned.minor} does not start with.{assumption(run)}"
     remedy = "Take a snapshot, and remove etcd.local.imageTag from the ConfigMap kube-system/kubeadm-config."
-    return Finding(PINNED_TOO_OLD, severity(run), Ref("etcd"), message, remedy)
+    return Finding(PINNED_TOO_OLD, status=severity(run), subject=Ref("etcd"), message=message, fix=remedy)
 
 
 def _path(installer: Installer, run: Run, version: Version, ahead: int, subject: Ref, where: str) -> Events:
@@ -98,8 +89,10 @@ def _path(installer: Installer, run: Run, version: Version, ahead: int, subject:
     state = f"etcd is {version}{where}, and the upgrade to {run.target} brings etcd 3.{ahead}."
     if version.minor + 1 < ahead:
         message = f"{state} etcd moves only one minor at a time.{assumption(run)}"
-        remedy = _move(installer, f"the last 3.{version.minor + 1}")
-        yield Finding(SKIPS_A_MINOR, severity(run), subject, message, remedy, shared_fault="etcd")
+        remedy = installer.upgrade_etcd(f"the last 3.{version.minor + 1}")
+        yield Finding(
+            SKIPS_A_MINOR, status=severity(run), subject=subject, message=message, fix=remedy, shared_fault="etcd"
+        )
     elif (step := STEPS.get(ahead)) and step.recommended.is_after(version):
         unsafe = step.safe.is_after(version)
         stops = unsafe and subject.machine != ""
@@ -107,17 +100,10 @@ def _path(installer: Installer, run: Run, version: Version, ahead: int, subject:
         if stops or (unsafe and run.target_origin != NEXT_MINOR):
             message = f"{state} From below {step.safe}, {step.risk}."
             message += f" Kubespray stops there.{assumption(run)}" if stops else ""
-            remedy = _move(installer, f"{step.recommended} or a later 3.{version.minor}")
+            remedy = installer.upgrade_etcd(f"{step.recommended} or a later 3.{version.minor}")
             status = severity(run) if stops else WARN
-            yield Finding(PATCH_TOO_OLD, status, subject, message, remedy, shared_fault="etcd")
+            yield Finding(
+                PATCH_TOO_OLD, status=status, subject=subject, message=message, fix=remedy, shared_fault="etcd"
+            )
         else:
             yield Advice(f"{state} etcd's makers ask for {step.recommended} or later first.")
-
-
-def _move(installer: Installer, version: str) -> str:
-    if installer is Installer.KUBESPRAY:
-        return f"Take a snapshot. Set etcd_version to {version}, and run upgrade-cluster.yml with the old kube_version."
-    return (
-        f"Take a snapshot. Then move one member at a time to {version}, by the image in {FOLDER}/etcd.yaml, and wait "
-        "until each is healthy."
-    )

@@ -2,11 +2,11 @@
 
 from __future__ import annotations
 
-from ..check import Check
+from ..api import Check
 from .backups import etcd_backup, host_etcd_backup
-from .etcd_health import etcd_health
+from .etcd_health.check import etcd_health
 from .etcd_version import etcd_version, host_etcd_version
-from .host_etcd import host_etcd
+from .host_etcd.check import host_etcd
 
 CHECKS: tuple[Check, ...] = (
     etcd_health,

@@ -2,10 +2,10 @@
 
 from __future__ import annotations
 
-from ..check import Check
+from ..api import Check
 from .kubeadm_config import kubeadm_config
 from .manifest_changes import manifest_changes
-from .static_manifests import static_manifests
+from .static_manifests.check import static_manifests
 
 CHECKS: tuple[Check, ...] = (
     kubeadm_config,

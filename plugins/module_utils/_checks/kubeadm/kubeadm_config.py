@@ -5,24 +5,16 @@ from __future__ import annotations
 from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 
-from ..._evidence.cluster import Cluster
-from ..._evidence.installer import Installer
 from ..._formats.arguments import Flag
-from ..._formats.objects import dig
-from ..._model.codes import Area, Code
-from ..._model.errors import NotApplicable
-from ..._model.findings import FAIL, WARN, Advice, Events, Examined, Finding, Gap
-from ..._model.plan import KUBERNETES, PRE, Run
-from ..._model.refs import Ref
-from ..._model.text import excerpt, listed
 from ..._releases.kubeadm import KEEPS_OLD_REGISTRY, OLD_REGISTRY, REMOVED_CONFIG_VERSIONS, REMOVED_GATES
-from ..check import Option, cluster_check
-from ..common.forecasts import BY_KUBEADM, minor_ahead, minor_ahead_of
-from ..common.manifests import FOLDER, MIRROR_PODS, StaticPod, mirror_pods
-from ..common.refusals import refusals
+from ..api import FAIL, KUBERNETES, PRE, WARN, Advice, Area, Cluster, Code, Events, Examined, Finding, Gap, Installer
+from ..api import NotApplicable, Option, Ref, Run, cluster_check, dig, excerpt, listed
 from ..common.remedies import steps
-from ..common.stored_config import KUBEADM_CONFIG, SECTIONS, Stored, stored, stored_settings
-from ..common.targets import severity
+from ..common.settings.manifests import FOLDER, MIRROR_PODS, StaticPod, mirror_pods
+from ..common.settings.refusals import refusals
+from ..common.settings.stored_config import KUBEADM_CONFIG, SECTIONS, Stored, stored, stored_settings
+from ..common.target.forecasts import minor_ahead, minor_ahead_of
+from ..common.target.versions import severity
 from .additions import gravest_first, harm_of_losing, is_ignored, is_proxy
 
 UNUSABLE = Code(
@@ -52,7 +44,7 @@ _MOUNTED_ANYWAY = ("/etc/kubernetes/pki", "/etc/ssl/certs")
 )
 def kubeadm_config(cluster: Cluster, run: Run) -> Events:
     """The target's kubeadm can read its stored configuration, and the static pods have nothing that it would drop."""
-    if cluster.installer not in BY_KUBEADM:
+    if not cluster.installer.runs_kubeadm:
         raise NotApplicable("kubeadm does not upgrade this cluster.")
     pods, config = mirror_pods(cluster), stored(cluster, KUBEADM_CONFIG)
     yield Examined(len(pods))
@@ -65,7 +57,7 @@ def kubeadm_config(cluster: Cluster, run: Run) -> Events:
             )
         return
     # Kubespray gives kubeadm a new configuration, made from the inventory.
-    if cluster.installer is Installer.KUBEADM:
+    if cluster.installer.reads_stored_config:
         yield from _refused(run, config)
     for program in () if config.problem else SECTIONS:
         kept = stored_settings(config.document, program).additions(program)
@@ -76,18 +68,30 @@ def _refused(run: Run, config: Stored) -> Events:
     minor, version = minor_ahead(run), dig(config.document, "apiVersion", "")
     if config.problem:
         message = f"Its ClusterConfiguration {config.problem}, so kubeadm upgrade will stop."
-        yield Finding(UNUSABLE, FAIL, _SUBJECT, message, steps("Correct it with kubectl edit. To see it:", _SHOW))
+        yield Finding(
+            UNUSABLE,
+            status=FAIL,
+            subject=_SUBJECT,
+            message=message,
+            fix=steps("Correct it with kubectl edit. To see it:", _SHOW),
+        )
     elif (since := REMOVED_CONFIG_VERSIONS.get(version)) and since <= minor:
         message = f"It is written as {version}, which kubeadm refuses from 1.{since}, so the upgrade will stop."
         remedy = (
             "Before you replace kubeadm, save its ClusterConfiguration to a file, convert that with kubeadm config "
             "migrate, and store the result with kubeadm init phase upload-config kubeadm --config FILE."
         )
-        yield Finding(UNUSABLE, severity(run), _SUBJECT, message, remedy)
+        yield Finding(UNUSABLE, status=severity(run), subject=_SUBJECT, message=message, fix=remedy)
     gates = dig(config.document, "featureGates", {})
     if gone := [name for name, since in REMOVED_GATES.items() if name in gates and since <= minor]:
         message = f"Its featureGates name {listed(gone)}, which kubeadm 1.{minor} does not know and may refuse."
-        yield Finding(REMOVED_GATE, WARN, _SUBJECT, message, steps("Remove that with kubectl edit. To see it:", _SHOW))
+        yield Finding(
+            REMOVED_GATE,
+            status=WARN,
+            subject=_SUBJECT,
+            message=message,
+            fix=steps("Remove that with kubectl edit. To see it:", _SHOW),
+        )
     dns_registry = dig(config.document, "dns.imageRepository", "") or dig(config.document, "imageRepository", "")
     if dns_registry == OLD_REGISTRY and minor >= KEEPS_OLD_REGISTRY:
         message = (
@@ -95,7 +99,7 @@ def _refused(run: Run, config: Stored) -> Events:
             f"{OLD_REGISTRY}/coredns, which does not exist, so the upgrade stops."
         )
         remedy = steps("Set it to registry.k8s.io with kubectl edit. To see it:", _SHOW)
-        yield Finding(FROZEN_REGISTRY, WARN, _SUBJECT, message, remedy)
+        yield Finding(FROZEN_REGISTRY, status=WARN, subject=_SUBJECT, message=message, fix=remedy)
 
 
 def _edits(cluster: Cluster, run: Run, pods: Sequence[StaticPod], kept: Mapping[str, str]) -> Events:
@@ -116,12 +120,12 @@ def _edits(cluster: Cluster, run: Run, pods: Sequence[StaticPod], kept: Mapping[
     yield Finding(
         WILL_BE_LOST,
         # Every upgrade writes the manifests, whatever its target. Kubespray's inventory may hold more than is stored.
-        FAIL if harm and cluster.installer is Installer.KUBEADM else WARN,
-        Ref(program),
-        f"On {listed(nodes)}, {program}.yaml has {listed(shown, 8)}, which kubeadm-config lacks. The upgrade writes "
+        status=FAIL if harm and cluster.installer.reads_stored_config else WARN,
+        subject=Ref(program),
+        message=f"On {listed(nodes)}, {program}.yaml has {listed(shown, 8)}, which kubeadm-config lacks. The upgrade writes "
         f"the manifest anew, and drops that without a word. {harm}".strip(),
-        _keep(cluster.installer, program, names),
-        {"nodes": nodes, "settings": shown, "count": len(names)},
+        fix=_keep(cluster.installer, program, names),
+        details={"nodes": nodes, "settings": shown, "count": len(names)},
         affects=Ref.nodes(nodes),
     )
 
@@ -146,7 +150,7 @@ def _harm_of_mounts(names: Sequence[str], kept: Mapping[str, str]) -> str:
 
 def _keep(installer: Installer, program: str, names: Sequence[str]) -> str:
     patches = "If a patch adds it, name it in upgrade_guard_check_options under kubeadm_config.ignore"
-    if installer is Installer.KUBESPRAY:
+    if installer.writes_from_inventory:
         return f"Put it in Kubespray's inventory: the *_extra_args, *_extra_volumes or kubeadm_patches. {patches}."
     fields = [field for field in (_field(program, name) for name in names) if field]
     where = f"under {listed(fields, 4)} in the ConfigMap kube-system/kubeadm-config" if fields else "to a kubeadm patch"

@@ -7,21 +7,13 @@ from collections import defaultdict
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from typing import TypedDict
 
-from ..._evidence.cluster import Cluster
-from ..._evidence.installer import Installer
+from ..._evidence.installers.detection import INSTALLERS
 from ..._formats.arguments import Flag
-from ..._formats.objects import dig
-from ..._model.codes import Area, Code, Effect
-from ..._model.errors import NotApplicable
-from ..._model.findings import FAIL, WARN, Advice, Events, Examined, Finding, Note, Observe
-from ..._model.plan import KUBERNETES, POST, Run
-from ..._model.refs import Ref
-from ..._model.text import excerpt, listed
-from ..check import Observed, Option, cluster_check
-from ..common.forecasts import BY_KUBEADM
-from ..common.manifests import FOLDER, MIRROR_PODS, PARTS, StaticPod, mirror_pods, parts_on
-from ..common.refusals import refusals
-from ..common.remedies import change_control_plane
+from ..api import FAIL, KUBERNETES, POST, WARN, Advice, Area, Cluster, Code, Effect, Events, Examined, Finding
+from ..api import Installer, Moment, NotApplicable, Note, Observe, Observed, Option, Ref, Run, by_hand, cluster_check
+from ..api import dig, excerpt, listed
+from ..common.settings.manifests import FOLDER, MIRROR_PODS, PARTS, StaticPod, mirror_pods, parts_on
+from ..common.settings.refusals import refusals
 from .additions import gravest_first, harm_of_losing, is_ignored, is_proxy
 
 LOST = Code("lost", "A flag, mount or variable from before the upgrade is gone.", [Effect.WRONG_ENVIRONMENT])
@@ -57,14 +49,16 @@ def record(pods: Iterable[StaticPod], installer: Installer, run: Run) -> Manifes
         if pod.settings.flags:
             names = sorted(excerpt(name, 120) for name in pod.additions)
             found.setdefault(pod.program, {})[pod.node] = {"minor": pod.minor, "names": names}
-    return {"installer": installer.name, "ignore": list(run.options["ignore"]), "pods": found}
+    return {"installer": type(installer).__name__, "ignore": list(run.options["ignore"]), "pods": found}
 
 
 def changes(now: Manifests, before: object) -> Events:
     for program in now["pods"]:
         if earlier := dig(before, f"pods.{program}", {}):
             lost, gained = _differences(now, program, earlier)
-            yield from _judge(Installer[now["installer"]], program, lost, gained)
+            yield from _judge(
+                next(one() for one in INSTALLERS if one.__name__ == now["installer"]), program, lost, gained
+            )
 
 
 def _compare(observed: Observed) -> Events:
@@ -83,11 +77,11 @@ def _compare(observed: Observed) -> Events:
     platform_is_enough=[MIRROR_PODS],
     remember=True,
     compare=_compare,
-    per_node=True,
+    moments=[Moment.AFTER_MASTER],
 )
 def manifest_changes(cluster: Cluster, run: Run) -> Events:
     """The control plane's static pods have kept their flags, mounts and variables, and gained no proxy."""
-    if cluster.installer not in BY_KUBEADM:
+    if not cluster.installer.runs_kubeadm:
         raise NotApplicable("kubeadm does not upgrade this cluster.")
     pods = mirror_pods(cluster)
     yield Examined(len(pods))
@@ -122,7 +116,7 @@ def _had_to_go(name: str, program: str, minor: int, has: Collection[str]) -> boo
 
 def _judge(installer: Installer, program: str, lost: _Changed, gained: _Changed) -> Events:
     # Its templates change from release to release.
-    if installer is Installer.KUBESPRAY:
+    if installer.writes_from_inventory:
         if churn := [name for name in lost if not (harm_of_losing(name) or is_proxy(name))]:
             yield Advice(f"{program} no longer has {listed(churn, 8)}.")
         lost = {name: nodes for name, nodes in lost.items() if name not in churn}
@@ -142,18 +136,18 @@ def _lost(installer: Installer, program: str, lost: _Changed) -> Finding:
     names, nodes = gravest_first(lost), _nodes(lost)
     harm = harm_of_losing(names[0])
     message = f"On {listed(nodes)}, {program} has lost {listed(names, 8)}, which it had before the upgrade. {harm}"
-    remedy = change_control_plane(installer, PARTS[program], "Put that back")
-    if installer is Installer.KUBEADM:
-        remedy += " The old manifest is in /etc/kubernetes/tmp/kubeadm-backup-manifests-*."
+    remedy = installer.change(PARTS[program], "Put that back")
+    if installer.reads_stored_config:
+        remedy += by_hand("The old manifest is in /etc/kubernetes/tmp/kubeadm-backup-manifests-*.")
     # The loss of a flag that only tunes explains no crash.
     breaks = harm or any(is_proxy(name) or name.startswith("mount ") for name in names)
     return Finding(
         LOST,
-        FAIL if harm else WARN,
-        Ref(program),
-        message.strip(),
-        remedy,
-        {"nodes": nodes, "settings": names, "count": len(names)},
+        status=FAIL if harm else WARN,
+        subject=Ref(program),
+        message=message.strip(),
+        fix=remedy,
+        details={"nodes": nodes, "settings": names, "count": len(names)},
         affects=parts_on(PARTS[program], nodes if breaks else []),
     )
 
@@ -162,12 +156,12 @@ def _proxy_gained(program: str, proxies: _Changed) -> Finding:
     nodes = _nodes(proxies)
     return Finding(
         PROXY_GAINED,
-        WARN,
-        Ref(program),
-        f"On {listed(nodes)}, {program} has gained {listed(proxies, 6)}: kubeadm copies them from the shell that runs "
+        status=WARN,
+        subject=Ref(program),
+        message=f"On {listed(nodes)}, {program} has gained {listed(proxies, 6)}: kubeadm copies them from the shell that runs "
         "it. Unless NO_PROXY covers the nodes, the pods and the Services, calls to them now go to the proxy.",
-        f"Take them out of env in {FOLDER}/{program}.yaml on those nodes, or complete NO_PROXY there.",
-        {"nodes": nodes, "settings": list(proxies)},
+        fix=f"Take them out of env in {FOLDER}/{program}.yaml on those nodes, or complete NO_PROXY there.",
+        details={"nodes": nodes, "settings": list(proxies)},
         affects=parts_on(PARTS[program], nodes),
         shared_fault="proxy",
     )

@@ -2,16 +2,9 @@
 
 from __future__ import annotations
 
-from ..._evidence import probes
-from ..._evidence.host import Host
 from ..._evidence.script import compact
-from ..._model.codes import Code, Effect
-from ..._model.errors import NotCarried
-from ..._model.findings import FAIL, Events, Examined, Finding
-from ..._model.plan import KUBERNETES, MASTER, NODE, OPENSHIFT3, Run
-from ..._model.refs import Part, Ref
-from ..._model.text import command, listed
-from ..check import host_check
+from ..api import FAIL, KUBERNETES, MASTER, NODE, OPENSHIFT3, Code, Effect, Events, Examined, Finding, Host, NotCarried
+from ..api import Part, Ref, Run, command, host_check, listed, probes
 from .node_facts import PROLOGUE, require_pods
 
 OFF = Code("off", "The node does not forward packets.", effects=[Effect.NETWORK_DOWN])
@@ -64,11 +57,11 @@ def _off(host: Host, key: str, files: list[str]) -> Finding:
         keep = f"echo '{key} = 1' > {_OUR_FILE}"
     return Finding(
         OFF,
-        FAIL,
-        host.subject(key),
-        message,
-        f"sysctl -w {key}=1\n{keep}",
-        {"files": files},
+        status=FAIL,
+        subject=host.subject(key),
+        message=message,
+        fix=f"sysctl -w {key}=1\n{keep}",
+        details={"files": files},
         patience=_PATIENCE,
         affects={Ref.node(host.name), Ref.part(Part.POD_NETWORK)},
     )

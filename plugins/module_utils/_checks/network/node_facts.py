@@ -2,9 +2,8 @@
 
 from __future__ import annotations
 
-from ..._evidence.host import Host
 from ..._evidence.script import compact
-from ..._model.errors import NotApplicable
+from ..api import Host, NotApplicable
 
 _SIGNS_OF_PODS = "/var/lib/kubelet/pods /run/containerd /run/crio /var/lib/origin/openshift.local.volumes/pods"
 # Flags first, since they override the configuration.

@@ -5,16 +5,9 @@ from __future__ import annotations
 import re
 from dataclasses import dataclass
 
-from ..._evidence import probes
-from ..._evidence.host import Host
-from ..._model.codes import Code, Effect
-from ..._model.errors import NotCarried, Unreadable
-from ..._model.findings import FAIL, WARN, Advice, Events, Examined, Finding, Gap, Observe
-from ..._model.plan import Run
-from ..._model.refs import Ref
-from ..._model.text import duration, excerpt, listed
-from ..check import Observed, Option, host_check
-from ..common.hosts import RESTART_PATIENCE, seconds_for, time_limit
+from ..api import FAIL, WARN, Advice, Code, Effect, Events, Examined, Finding, Gap, Host, NotCarried, Observe, Observed
+from ..api import Option, Ref, Run, Unreadable, duration, excerpt, host_check, listed, probes
+from ..common.hosts.basics import RESTART_PATIENCE, seconds_for, time_limit
 
 # The first stamp bounds the offset from above and the last from below, so slow probes between them cost no precision.
 STAMPS = '[ -z "$LIVE" ] || { ug_say clock "$(date +%s.%N)" first; ug_last() { ug_say clock "$(date +%s.%N)" last; }; }'
@@ -90,14 +83,14 @@ def _compare(observed: Observed) -> Events:
 def _skewed(clock: _Clock, node: str, skew: float, others: list[str], undecided: bool) -> Finding:
     return Finding(
         SKEWED,
-        FAIL,
-        Ref.on_host(clock.host, "clock"),
-        f"The clock of {clock.host} is {_offset(skew)} that of {listed(others)}. "
+        status=FAIL,
+        subject=Ref.on_host(clock.host, "clock"),
+        message=f"The clock of {clock.host} is {_offset(skew)} that of {listed(others)}. "
         "New certificates and tokens are refused as not yet valid, and etcd can fail to form."
         + (" Nothing shows which side is right." if undecided else ""),
-        "# In a virtual machine, correct the hypervisor's clock too.\n"
+        fix="# In a virtual machine, correct the hypervisor's clock too.\n"
         + ("chronyc -n sources\nchronyc makestep" if clock.has_chrony else _START_SYNC),
-        {"nodes": [node], "skew_seconds": round(skew, 1)},
+        details={"nodes": [node], "skew_seconds": round(skew, 1)},
         host=clock.host,
     )
 
@@ -136,11 +129,11 @@ def host_clock(host: Host, run: Run) -> Events:
     if not synchronized:
         yield Finding(
             NOT_SYNCHRONIZED,
-            WARN,
-            host.subject("clock"),
-            "The clock is not synchronized with any time source, so it will drift from the other hosts'.",
-            "timedatectl set-ntp true\nchronyc -n sources" if has_chrony else _START_SYNC,
-            {"nodes": [host.hostname]},
+            status=WARN,
+            subject=host.subject("clock"),
+            message="The clock is not synchronized with any time source, so it will drift from the other hosts'.",
+            fix="timedatectl set-ntp true\nchronyc -n sources" if has_chrony else _START_SYNC,
+            details={"nodes": [host.hostname]},
             patience=RESTART_PATIENCE,
         )
 

@@ -6,19 +6,19 @@ import re
 from collections import defaultdict
 from dataclasses import dataclass
 
-from ..._evidence import probes
-from ..._evidence.host import Host, Inventory
-from ..._evidence.host_identity import GROUPS
 from ..._evidence.script import quote
 from ..._formats.values import as_number
-from ..._model.codes import Code, Effect
-from ..._model.errors import BadInput
-from ..._model.findings import FAIL, WARN, Events, Examined, Finding, Gap, Note
-from ..._model.plan import MASTER, OPENSHIFT4, PRE, Run
-from ..._model.text import bounded, command, listed
-from ..check import Option, host_check
-from ..common.hosts import installer_ignores, is_about_to_be_upgraded, is_openshift3, number_in, seconds_for, time_limit
-from ..common.openshift_ansible import refusal_status, release_for
+from ..api import FAIL, GROUPS, MASTER, OPENSHIFT4, PRE, WARN, BadInput, Code, Effect, Events, Examined, Finding, Gap
+from ..api import Host, Inventory, Moment, Note, Option, Run, bounded, command, host_check, listed, probes
+from ..common.hosts.basics import (
+    installer_ignores,
+    is_about_to_be_upgraded,
+    is_openshift3,
+    number_in,
+    seconds_for,
+    time_limit,
+)
+from ..common.openshift.openshift_ansible import refusal_status, release_for
 
 GB = 10**9
 _DATA = [f"/var/lib/{name}" for name in ("etcd", "kubelet", "origin", "containers", "containerd", "docker")]
@@ -81,6 +81,7 @@ def _etcd_folder(inventory: Inventory) -> str:
         **time_limit(10),
     },
     probes=_probes,
+    moments=[Moment.AFTER_MASTER, Moment.AFTER_NODE],
 )
 def host_disk(host: Host, run: Run) -> Events:
     """There are enough free space and inodes for the host's role."""
@@ -152,23 +153,32 @@ def _judge_space(host: Host, run: Run, mount: _Mount, path: str, wanted: float, 
         asked = is_about_to_be_upgraded(host, run) and not installer_ignores(host, "disk_availability")
         stops = asked or mount.free < GB / 2
         message = f"{has}, and an upgrade of this host needs {wanted:g} GB for new packages and images."
-        yield Finding(LOW_SPACE, FAIL if stops else WARN, host.subject(mount.point), message, remedy, details)
+        yield Finding(
+            LOW_SPACE,
+            status=FAIL if stops else WARN,
+            subject=host.subject(mount.point),
+            message=message,
+            fix=remedy,
+            details=details,
+        )
     elif set(paths) & set(_DATA) and mount.free * 100 < mount.size * run.options["min_free_percent"]:
         message = f"{has}, only {mount.free / mount.size:.0%} of it. By default the kubelet evicts pods below 10%."
-        yield Finding(NEARLY_FULL, WARN, host.subject(mount.point), message, remedy, details)
+        yield Finding(
+            NEARLY_FULL, status=WARN, subject=host.subject(mount.point), message=message, fix=remedy, details=details
+        )
 
 
 def _judge_inodes(host: Host, run: Run, mount: _Mount, paths: list[str]) -> Events:
     if mount.inodes and mount.free_inodes * 100 < mount.inodes * run.options["min_free_inodes_percent"]:
         yield Finding(
             LOW_INODES,
-            FAIL,
-            host.subject(mount.point),
-            f"The mount {mount.point}, which holds {listed(paths)}, has {mount.free_inodes} of {mount.inodes} inodes "
+            status=FAIL,
+            subject=host.subject(mount.point),
+            message=f"The mount {mount.point}, which holds {listed(paths)}, has {mount.free_inodes} of {mount.inodes} inodes "
             "free. New images will not unpack, however much space there is.",
-            "# See which folders hold the files.\n"
+            fix="# See which folders hold the files.\n"
             f"{command('du', '-x', '--inodes', '--max-depth=3', mount.point)} | sort -n | tail -n 20",
-            {"nodes": [host.hostname], "paths": paths},
+            details={"nodes": [host.hostname], "paths": paths},
         )
 
 
@@ -186,4 +196,11 @@ def _judge_backup_room(host: Host, run: Run) -> Events:
         remedy = "# Move the backups of earlier upgrades off this mount, or grow the volume.\n"
         remedy += f"du -sh {command(folder.rstrip('/'))}/*"
         details = {"free_bytes": mount.free, "needed_bytes": needed}
-        yield Finding(NO_ROOM_FOR_BACKUP, refusal_status(run), host.subject(folder), message, remedy, details)
+        yield Finding(
+            NO_ROOM_FOR_BACKUP,
+            status=refusal_status(run),
+            subject=host.subject(folder),
+            message=message,
+            fix=remedy,
+            details=details,
+        )

@@ -4,13 +4,9 @@ from __future__ import annotations
 
 import re
 
-from ..._evidence.host import Host
-from ..._model.codes import Code, Effect
-from ..._model.errors import Unreadable
-from ..._model.findings import FAIL, WARN, Events, Examined, Finding
-from ..._model.plan import ETCD, KUBERNETES, MASTER, NODE, OPENSHIFT3, OPENSHIFT4, Run
-from ..check import Option, host_check
-from ..common.hosts import installer_ignores, is_about_to_be_upgraded, is_openshift3, number_in
+from ..api import ETCD, FAIL, KUBERNETES, MASTER, NODE, OPENSHIFT3, OPENSHIFT4, WARN, Code, Effect, Events, Examined
+from ..api import Finding, Host, Option, Run, Unreadable, host_check
+from ..common.hosts.basics import installer_ignores, is_about_to_be_upgraded, is_openshift3, number_in
 
 GIB = 2**30
 # OpenShift 4's installer takes Google's machines of 15 and 7.5 GiB.
@@ -54,22 +50,22 @@ def host_memory(host: Host, run: Run) -> Events:
         refused = asked and is_openshift3(host)
         yield Finding(
             TOO_SMALL,
-            FAIL if refused or run.options["min_total_gib"] else WARN,
-            host.subject("memory"),
-            f"The host has {total / GIB:.1f} GiB of memory, and its role needs {wanted:.3g} GiB. "
+            status=FAIL if refused or run.options["min_total_gib"] else WARN,
+            subject=host.subject("memory"),
+            message=f"The host has {total / GIB:.1f} GiB of memory, and its role needs {wanted:.3g} GiB. "
             + ("openshift-ansible will refuse to upgrade it." if refused else "It may run out during an upgrade."),
-            "Give the host more memory, or set min_total_gib for host_memory in upgrade_guard_check_options.",
-            {"nodes": [host.hostname], "total_bytes": total},
+            fix="Give the host more memory, or set min_total_gib for host_memory in upgrade_guard_check_options.",
+            details={"nodes": [host.hostname], "total_bytes": total},
         )
     if available is not None and available < run.options["min_available_mib"] * 2**20:
         yield Finding(
             EXHAUSTED,
-            WARN,
-            host.subject("memory"),
-            f"Only {available >> 20} MiB of memory is available. The kubelet evicts pods below 100 MiB by default, "
+            status=WARN,
+            subject=host.subject("memory"),
+            message=f"Only {available >> 20} MiB of memory is available. The kubelet evicts pods below 100 MiB by default, "
             "and the host cannot take pods from a drained node.",
-            "ps -eo rss,pid,comm --sort=-rss | head",
-            {"nodes": [host.hostname], "available_bytes": available},
+            fix="ps -eo rss,pid,comm --sort=-rss | head",
+            details={"nodes": [host.hostname], "available_bytes": available},
         )
 
 

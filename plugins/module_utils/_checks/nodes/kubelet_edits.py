@@ -6,27 +6,18 @@ import re
 from collections.abc import Iterator
 from typing import Any, TypedDict
 
-from ..._evidence import probes
-from ..._evidence.cluster import Cluster
-from ..._evidence.host import Host
-from ..._evidence.installer import Installer
-from ..._formats.objects import Json, dig
-from ..._model.codes import Code
-from ..._model.errors import NotApplicable
-from ..._model.findings import FAIL, WARN, Advice, Events, Examined, Finding, Gap, Note, Observe
-from ..._model.plan import KUBERNETES, MASTER, NODE, PRE, Run
-from ..._model.refs import Ref
-from ..._model.text import listed
 from ..._releases.nodes import REFUSES_CGROUP_V1
-from ..check import ClusterObserver, Observed, Option, host_check
-from ..common.forecasts import minor_ahead
-from ..common.hosts import is_about_to_be_upgraded
-from ..common.refusals import REMOVED_GATES
-from ..common.stored_config import KUBELET_CONFIG, stored
-from .kubelet_files import Kubelet, kubelet_of
-from .kubelet_restart import HOST_PROBE, has_cgroup_v1, has_swap
-from .kubelet_settings import Settings, flattened, kept_value, setting_name
-from .kubelet_unit import PROBES
+from ..api import FAIL, KUBERNETES, MASTER, NODE, PRE, WARN, Advice, Cluster, ClusterObserver, Code, Events, Examined
+from ..api import Finding, Gap, Host, Json, NotApplicable, Note, Observe, Observed, Option, Ref, Run, dig, host_check
+from ..api import listed, probes
+from ..common.hosts.basics import is_about_to_be_upgraded
+from ..common.settings.refusals import REMOVED_GATES
+from ..common.settings.stored_config import KUBELET_CONFIG, stored
+from ..common.target.forecasts import minor_ahead
+from .kubelet.files import Kubelet, kubelet_of
+from .kubelet.settings import Settings, flattened, kept_value, setting_name
+from .kubelet.unit import PROBES
+from .kubelet_restart.check import HOST_PROBE, has_cgroup_v1, has_swap
 
 WILL_BE_LOST = Code("will_be_lost", "config.yaml has settings that the ConfigMap kubelet-config lacks.")
 
@@ -46,10 +37,10 @@ class _Local(TypedDict):
 
 
 def _shared(cluster: Cluster, run: Run) -> Json:
-    applies = run.phase == PRE and cluster.installer is Installer.KUBEADM
+    applies = run.phase == PRE and cluster.installer.reads_stored_config
     config = stored(cluster, KUBELET_CONFIG) if applies else None
     if cluster.refusals:
-        return {"settings": None, "refusal": [cluster.refusals[0].message, cluster.refusals[0].remedy]}
+        return {"settings": None, "refusal": [cluster.refusals[0].message, str(cluster.refusals[0].fix)]}
     return {"settings": dict(_settings(config.document)) if config and not config.problem else None}
 
 
@@ -81,7 +72,7 @@ def _compare(observed: Observed) -> Events:
 )
 def kubelet_edits(host: Host, run: Run) -> Events:
     """The kubelet's config.yaml has no local edit that `kubeadm upgrade` would overwrite."""
-    kubelet = kubelet_of(host) if host.installer is Installer.KUBEADM and is_about_to_be_upgraded(host, run) else None
+    kubelet = kubelet_of(host) if host.installer.reads_stored_config and is_about_to_be_upgraded(host, run) else None
     if kubelet is None or not kubelet.loads or not kubelet.files or kubelet.files[0].path != _FILE:
         raise NotApplicable(f"Applies where kubeadm is about to write a {_FILE} that loads.")
     yield Examined(1)
@@ -132,4 +123,13 @@ def _finding(host: str, edits: Settings, vital: list[str]) -> Finding:
     )
     details, subject = {"settings": shown, "count": len(shown)}, Ref.on_host(host, _FILE)
     status = FAIL if vital else WARN
-    return Finding(WILL_BE_LOST, status, subject, message, remedy, details, host=host, shared_fault=" ".join(edits))
+    return Finding(
+        WILL_BE_LOST,
+        status=status,
+        subject=subject,
+        message=message,
+        fix=remedy,
+        details=details,
+        host=host,
+        shared_fault=" ".join(edits),
+    )

@@ -6,23 +6,15 @@ import re
 from collections.abc import Iterator
 from dataclasses import replace
 
-from ..._evidence.cluster import Cluster
-from ..._evidence.installer import Installer
-from ..._evidence.kinds import NODES
-from ..._evidence.nodes import is_control_plane, is_cordoned, is_leaving, is_virtual, kubelet_version
-from ..._formats.objects import Json, annotations_of, condition, condition_is, dig, entries, name_of, ref_of
 from ..._formats.scheduling import taints_of
-from ..._model.codes import Area, Code, Effect
-from ..._model.errors import NotApplicable
-from ..._model.findings import FAIL, FOREVER, WARN, Events, Examined, Finding, Note
-from ..._model.plan import CONTROL_PLANE, OPENSHIFT3, OPENSHIFT4, POST, Run
-from ..._model.refs import Part, Ref
-from ..._model.text import command, duration, excerpt_ends, listed, sentence
-from ..check import cluster_check
-from ..common.components import platform_of
-from ..common.pools import STUCK_STATES
-from ..common.remedies import admin_command
-from ..common.said import said
+from ..api import CONTROL_PLANE, FAIL, FOREVER, NODES, OPENSHIFT3, OPENSHIFT4, POST, WARN, Area, Cluster, Code, Effect
+from ..api import Events, Examined, Finding, Json, Moment, NotApplicable, Note, Part, Ref, Run, Status, admin_command
+from ..api import annotations_of, cluster_check, command, condition, condition_is, dig, duration, entries, excerpt_ends
+from ..api import is_control_plane, is_cordoned, is_leaving, is_virtual, kubelet_version, listed, name_of, ref_of
+from ..api import sentence, shell
+from ..common.logs.quote import said
+from ..common.openshift.pools import STUCK_STATES
+from ..common.pods.components import platform_of
 from ..common.signatures.signature import Place
 
 _MACHINE_CONFIG = "machineconfiguration.openshift.io/"
@@ -88,7 +80,7 @@ NOT_FOUND = Code("not_found", "The one node that was to be checked is not in the
     ],
     area=Area.NODES,
     needs=[NODES],
-    per_node=True,
+    moments=[Moment.BEFORE_DRAIN, Moment.DRAINED, Moment.AFTER_NODE],
 )
 def node_health(cluster: Cluster, run: Run) -> Events:
     """Every node is Ready, free of pressure and schedulable."""
@@ -96,7 +88,14 @@ def node_health(cluster: Cluster, run: Run) -> Events:
     has_none = not nodes and cluster.covers(NODES, "")
     if has_none and run.node:
         remedy = f"# Compare the name. A deleted node registers again when its kubelet starts.\n{cluster.cli} get nodes"
-        yield Finding(NOT_FOUND, FAIL, Ref.node(run.node), "The cluster has no such node.", remedy, patience=120)
+        yield Finding(
+            NOT_FOUND,
+            status=FAIL,
+            subject=Ref.node(run.node),
+            message="The cluster has no such node.",
+            fix=remedy,
+            patience=120,
+        )
     elif has_none:
         raise NotApplicable("There are no nodes.")
     leaving = {name_of(node) for node in nodes if is_leaving(node)}
@@ -153,22 +152,12 @@ def _not_ready(cluster: Cluster, run: Run, node: Json, describe: str) -> Finding
         message += " The machine-config operator is updating it, which includes a reboot."
     message += f" {_said(node, 'Ready')}" if ready else " Its kubelet has never reported."
     account = said(dig(ready, "message", ""), speaker="")
-    place = Place(cluster.installer, cluster.cli, Part.KUBELET, is_control_plane(node))
-    remedy = account.fix(place) or f"{describe}\n# {_next_step(place)}"
+    place = Place(cluster.installer.on(is_control_plane(node)), cluster.cli, Part.KUBELET)
+    remedy = account.fix(place) or shell(describe) + place.installer.read_kubelet_log(name_of(node))
     # Afterwards, new nodes that never become Ready are how an upgrade by replacement fails.
     status = WARN if joining and run.phase != POST else FAIL
     finding = _finding(node, NODE_NOT_READY, status, account.told(message), remedy, FOREVER)
     return _down(node, finding, for_network=_OF_NETWORK.search(_said(node, "Ready")) is not None)
-
-
-def _next_step(place: Place) -> str:
-    if place.installer.managed:
-        return "Then look at the machine in the provider's console, or have its pool replace it."
-    if place.installer is Installer.TALOS:
-        return "Then, if the machine is up, read talosctl logs kubelet."
-    openshift3 = place.installer is Installer.OPENSHIFT_ANSIBLE
-    unit = "atomic-openshift-node -u origin-node" if openshift3 else place.names["unit"]
-    return f"Then, if the machine is up, read on it: journalctl -u {unit} -n 50"
 
 
 def _down(node: Json, finding: Finding, for_network: bool) -> Finding:
@@ -226,10 +215,18 @@ def _said(node: Json, kind: str) -> str:
     return sentence(f"Its status says: {excerpt_ends(words)}") if words else ""
 
 
-def _finding(node: Json, code: Code, status: str, message: str, remedy: str, patience: float = 0) -> Finding:
+def _finding(node: Json, code: Code, status: Status, message: str, remedy: str, patience: float = 0) -> Finding:
     details = {"nodes": [name_of(node)]}
     subject = ref_of("Node", node)
     affects = {Ref.part(Part.SCHEDULABLE_NODES)} if Effect.NODE_CORDONED in code.effects else set()
     return Finding(
-        code, status, subject, message.strip(), remedy, details, patience, affects=affects, depends_on={subject}
+        code,
+        status=status,
+        subject=subject,
+        message=message.strip(),
+        fix=remedy,
+        details=details,
+        patience=patience,
+        affects=affects,
+        depends_on={subject},
     )

@@ -7,20 +7,12 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 
-from ..._evidence.cluster import Cluster
-from ..._evidence.installer import Installer
-from ..._evidence.kinds import NODES
-from ..._evidence.nodes import is_control_plane, is_leaving, is_virtual, kubelet_version
-from ..._formats.objects import Json, annotations_of, condition_is, dig, name_of
-from ..._model.codes import Area, Code, Effect
-from ..._model.findings import FAIL, WARN, Advice, Events, Examined, Finding
-from ..._model.plan import CONTROL_PLANE, KUBERNETES, Run
-from ..._model.refs import Part, Ref
-from ..._model.text import excerpt, listed
 from ..._releases import nodes as needs
-from ..check import cluster_check
-from ..common.forecasts import BY_KUBEADM, REPLACE_NODES, minor_ahead
-from ..common.targets import assumption, severity
+from ..api import CONTROL_PLANE, FAIL, KUBERNETES, NODES, WARN, Advice, Area, Cluster, Code, Effect, Events, Examined
+from ..api import Finding, Json, Moment, Part, Ref, Run, annotations_of, cluster_check, condition_is, dig, excerpt
+from ..api import is_control_plane, is_leaving, is_virtual, kubelet_version, listed, name_of
+from ..common.target.forecasts import minor_ahead
+from ..common.target.versions import assumption, severity
 
 _EFFECTS = [Effect.SETTING_REFUSED, Effect.CANNOT_START]
 DOCKERSHIM = Code("dockershim", "The kubelet reaches Docker through dockershim, which 1.24 removed.", _EFFECTS)
@@ -31,8 +23,6 @@ DOCKER = Ref("Runtime", name="docker")
 
 _SOCKET = "kubeadm.alpha.kubernetes.io/cri-socket"
 _USUAL_SOCKETS = {"containerd": "unix:///run/containerd/containerd.sock", "cri-o": "unix:///var/run/crio/crio.sock"}
-# These bring a runtime of their own with each release, or replace the node.
-_BRING_A_RUNTIME = {Installer.K3S, Installer.RKE2, Installer.K0S, Installer.MICROK8S, Installer.TALOS, Installer.RKE1}
 
 
 @dataclass(frozen=True)
@@ -50,7 +40,7 @@ class _Fault:
     area=Area.NODES,
     platforms=(KUBERNETES,),
     needs=[NODES],
-    per_node=True,
+    moments=[Moment.AFTER_NODE],
 )
 def node_runtime(cluster: Cluster, run: Run) -> Events:
     """Each node's container runtime and kernel will do for the target's kubelet and kubeadm."""
@@ -73,9 +63,16 @@ def node_runtime(cluster: Cluster, run: Run) -> Events:
         details = {"nodes": names, "count": len(names)}
         where = Ref.nodes(names)
         yield Finding(
-            fault.code, status, fault.subject, message, fault.remedy, details, affects=affects, depends_on=where
+            fault.code,
+            status=status,
+            subject=fault.subject,
+            message=message,
+            fix=fault.remedy,
+            details=details,
+            affects=affects,
+            depends_on=where,
         )
-    if cluster.installer is Installer.KUBEADM:
+    if cluster.installer.reads_stored_config:
         yield from _advice(nodes, minor_ahead(run))
 
 
@@ -96,11 +93,11 @@ def _faults(cluster: Cluster, node: Json, minor: int) -> Iterator[_Fault]:
     version = kubelet_version(node)
     # A runtime that the node's kubelet works with needs no table.
     proven = version and _runtime(cluster, node, version.minor)
-    if not proven and cluster.installer not in _BRING_A_RUNTIME and (fault := _runtime(cluster, node, minor)):
+    if not proven and not cluster.installer.brings_runtime and (fault := _runtime(cluster, node, minor)):
         yield fault
-    if cluster.installer in BY_KUBEADM:
+    if cluster.installer.runs_kubeadm:
         yield from _kernel(cluster, node, minor)
-    if cluster.installer is Installer.KUBEADM and minor:
+    if cluster.installer.reads_stored_config and minor:
         yield from _socket(node)
 
 
@@ -121,13 +118,13 @@ def _socket(node: Json) -> Iterator[_Fault]:
 def _runtime(cluster: Cluster, node: Json, minor: int) -> _Fault | None:
     name, series = _runtime_of(node)
     installer, kubelet = cluster.installer, kubelet_version(node)
-    in_place = not installer.managed and installer not in REPLACE_NODES
+    in_place = not installer.replaces_nodes
     socket = annotations_of(node).get(_SOCKET, "")
     had_shim = kubelet is not None and kubelet.minor < needs.NO_DOCKERSHIM and "cri-docker" not in socket
     if name == "docker" and had_shim and minor >= needs.NO_DOCKERSHIM:
         problem = "the kubelet reaches Docker through dockershim. From 1.24 it has none, and cannot start."
         remedy = "Move each node to containerd or CRI-O, or install cri-dockerd, and point the kubelet at its socket."
-        if installer is Installer.KUBEADM:
+        if installer.reads_stored_config:
             remedy += f" That goes in kubeadm-flags.env and in the Node's annotation {_SOCKET}."
         if not in_place:
             remedy = "Use a node image with containerd, and see that no pod needs Docker's socket."
@@ -136,12 +133,8 @@ def _runtime(cluster: Cluster, node: Json, minor: int) -> _Fault | None:
     if first and series and series < first and minor >= needs.CRI_V1_ONLY:
         have, want = ("{}.{}".format(*one) for one in (series, first))
         problem = f"{name} is {have}. From 1.26 the kubelet needs CRI v1, and cannot start below {name} {want}."
-        remedy = f"Drain each node, upgrade {name} to {want} or later, and restart it and the kubelet."
-        if installer is Installer.KUBESPRAY:
-            remedy = f"In Kubespray's inventory, remove {name.replace('-', '')}_version, or set it to {want} or later."
-        if not in_place:
-            remedy = f"Use a node image with {name} {want} or later."
-        certain = in_place and installer is not Installer.KUBESPRAY
+        remedy = installer.upgrade_runtime(name, want)
+        certain = in_place and not installer.writes_from_inventory
         return _Fault(RUNTIME_TOO_OLD, Ref("Runtime", name=f"{name}-{have}"), problem, remedy, certain)
     return None
 
@@ -151,13 +144,9 @@ def _kernel(cluster: Cluster, node: Json, minor: int) -> Iterator[_Fault]:
     if commands and series and series < needs.OLDEST_KERNEL:
         have, want = ("{}.{}".format(*one) for one in (series, needs.OLDEST_KERNEL))
         remedy = "Move to a newer kernel. If your vendor maintains this one, as for RHEL 8, "
-        remedy += (
-            "give kubeadm --ignore-preflight-errors=SystemVerification."
-            if cluster.installer is Installer.KUBEADM
-            else "add SystemVerification to kubeadm_ignore_preflight_errors in Kubespray's inventory."
-        )
+        remedy += f"{cluster.installer.ignore_preflight('SystemVerification')}."
         problem = f"the kernel is {have}. kubeadm 1.{minor} refuses to {listed(commands)} below {want}."
-        certain = "upgrade" in commands and cluster.installer is Installer.KUBEADM
+        certain = "upgrade" in commands and cluster.installer.reads_stored_config
         yield _Fault(KERNEL_TOO_OLD, Ref("Kernel", name=have), problem, remedy, certain)
 
 

@@ -7,20 +7,12 @@ from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from typing import Any
 
-from ..._evidence.cluster import Cluster
-from ..._evidence.kinds import DAEMON_SETS, DEPLOYMENT_CONFIGS, DEPLOYMENTS, PODS
-from ..._evidence.needs import Kind
 from ..._formats.images import parse_image
-from ..._formats.objects import name_of, namespace_of
-from ..._model.codes import Area, Code, Effect
-from ..._model.findings import FAIL, Events, Examined, Finding, Gap
-from ..._model.plan import OPENSHIFT3, POST, Run
-from ..._model.refs import Ref
-from ..._model.text import listed
-from ..._model.versions import Version
-from ..check import cluster_check
-from ..common.components import ETCD, component_of
-from ..common.workloads import Workload
+from ..api import DAEMON_SETS, DEPLOYMENT_CONFIGS, DEPLOYMENTS, FAIL, OPENSHIFT3, PODS, POST, WHOLE_CLUSTER, Area
+from ..api import Cluster, Code, Effect, Events, Examined, Finding, Gap, Kind, Ref, Run, Version, cluster_check, listed
+from ..api import name_of, namespace_of
+from ..common.pods.components import ETCD, component_of
+from ..common.pods.workloads import Workload
 
 # By namespace and name; no name stands for the whole namespace. etcd and logging have versions of their own.
 _COMPONENTS = {
@@ -91,7 +83,9 @@ def component_versions(cluster: Cluster, run: Run) -> Events:
     lacks_sync = target.series >= SYNC_SINCE and all(component.subject != SYNC for component in components)
     if lacks_sync and not cluster.problems and cluster.covers(DAEMON_SETS, "openshift-node"):
         message = f"It does not exist, although every node of {target} gets its configuration from it."
-        yield Finding(MISSING, FAIL, SYNC, message, _run_again(target))
+        yield Finding(
+            MISSING, status=FAIL, subject=SYNC, message=message, fix=_run_again(target), depends_on={WHOLE_CLUSTER}
+        )
 
 
 def _static_pods(cluster: Cluster) -> Iterator[_Component]:
@@ -124,7 +118,15 @@ def _wrong_version(component: _Component, containers: list[str], target: Version
     image, tag = component.images[containers[0]]
     message = f"Its container {containers[0]} is set to {tag}, not to {target}: the upgrade did not reach it."
     details = {"image": image, "nodes": [component.node] if component.node else []}
-    return Finding(WRONG_VERSION, FAIL, component.subject, message, _run_again(target), details)
+    return Finding(
+        WRONG_VERSION,
+        status=FAIL,
+        subject=component.subject,
+        message=message,
+        fix=_run_again(target),
+        details=details,
+        depends_on={WHOLE_CLUSTER},
+    )
 
 
 def _run_again(target: Version) -> str:

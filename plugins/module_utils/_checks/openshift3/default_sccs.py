@@ -4,16 +4,9 @@ from __future__ import annotations
 
 from typing import Any
 
-from ..._evidence.cluster import Cluster
-from ..._evidence.kinds import SCCS
-from ..._formats.objects import Json, dig, name_of, ref_of
-from ..._model.codes import Area, Code
-from ..._model.findings import WARN, Events, Examined, Finding, Note
-from ..._model.plan import OPENSHIFT3, PRE, Run
-from ..._model.refs import Ref
-from ..._model.text import listed
-from ..check import Option, cluster_check
-from ..common.openshift_ansible import refusal_status, require_release
+from ..api import OPENSHIFT3, PRE, SCCS, WARN, Area, Cluster, Code, Events, Examined, Finding, Json, Note, Option, Ref
+from ..api import Run, cluster_check, dig, listed, name_of, ref_of
+from ..common.openshift.openshift_ansible import refusal_status, require_release
 
 EDITED = Code("edited", "A default SecurityContextConstraints was edited or deleted.")
 
@@ -84,10 +77,23 @@ def default_sccs(cluster: Cluster, run: Run) -> Events:
         if edited := _edited(name, scc):
             message = f"This default SCC was edited, in {listed(edited, 5)}. {outcome}"
             status = refusal_status(run) if stops else WARN
-            yield Finding(EDITED, status, ref_of(SCCS.kind, scc), message, remedy, {"fields": edited})
+            yield Finding(
+                EDITED,
+                status=status,
+                subject=ref_of(SCCS.kind, scc),
+                message=message,
+                fix=remedy,
+                details={"fields": edited},
+            )
     for name in sorted(_DEFAULTS.keys() - found.keys()) if found and cluster.live else ():
         message = f"This default SCC was deleted. {outcome}"
-        yield Finding(EDITED, refusal_status(run) if stops else WARN, Ref(SCCS.kind, name=name), message, remedy)
+        yield Finding(
+            EDITED,
+            status=refusal_status(run) if stops else WARN,
+            subject=Ref(SCCS.kind, name=name),
+            message=message,
+            fix=remedy,
+        )
     read = "Only the main fields of the default SCCs were compared" if found else "No default SCC was read"
     yield Note(f"{read}. The upgrader's own test is that this prints nothing: {_RECONCILE} -o name")
 

@@ -4,17 +4,11 @@ from __future__ import annotations
 
 import re
 
-from ..._evidence import probes
-from ..._evidence.host import BECOME, Host
 from ..._evidence.script import compact
-from ..._model.codes import Code
-from ..._model.errors import NotApplicable, NotCarried
-from ..._model.findings import WARN, Events, Examined, Finding
-from ..._model.plan import OPENSHIFT3, PRE, Run
-from ..._model.text import counted, excerpt, listed
-from ..check import host_check
-from ..common.hosts import seconds_for, time_limit
-from ..common.openshift_ansible import is_on, require_release
+from ..api import BECOME, OPENSHIFT3, PRE, WARN, Code, Events, Examined, Finding, Host, NotApplicable, NotCarried, Run
+from ..api import counted, excerpt, host_check, listed, probes
+from ..common.hosts.basics import seconds_for, time_limit
+from ..common.openshift.openshift_ansible import is_on, require_release
 
 UNHEALED = Code("unhealed", "A GlusterFS brick has entries to heal, for which openshift-ansible waits and then stops.")
 
@@ -63,4 +57,11 @@ def gluster_bricks(host: Host, run: Run) -> Events:
         )
         remedy = f"# See that every brick is connected, and that the number falls to 0.\n{_HEAL_INFO}"
         # A heal that is under way may end by itself.
-        yield Finding(UNHEALED, WARN, host.subject("glusterfs"), message, remedy, {"volumes": volumes})
+        yield Finding(
+            UNHEALED,
+            status=WARN,
+            subject=host.subject("glusterfs"),
+            message=message,
+            fix=remedy,
+            details={"volumes": volumes},
+        )

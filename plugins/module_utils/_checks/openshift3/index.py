@@ -2,16 +2,16 @@
 
 from __future__ import annotations
 
-from ..check import Check
+from ..api import Check
 from .component_versions import component_versions
-from .credentials import sysconfig_credentials
+from .credentials.check import sysconfig_credentials
 from .default_sccs import default_sccs
 from .gluster_bricks import gluster_bricks
 from .master_config import master_config
-from .node_config import node_config
+from .node_config.check import node_config
 from .node_name import node_name
 from .rhel_kernel import rhel_kernel
-from .upgrader_inventory import upgrader_inventory
+from .upgrader_inventory.check import upgrader_inventory
 
 CHECKS: tuple[Check, ...] = (
     sysconfig_credentials,

@@ -2,8 +2,7 @@
 
 from __future__ import annotations
 
-from ..._evidence.host import EMPTY, FILE, Host
-from ..._model.versions import Version
+from ..api import EMPTY, FILE, Host, Version
 
 # The enterprise product's files win over the community's, as they do for the sync pod.
 FLAVOURS = ("atomic-openshift", "origin")

@@ -6,18 +6,12 @@ import re
 from collections.abc import Iterator
 from typing import Any
 
-from ..._evidence import probes
-from ..._evidence.host import Host
 from ..._formats.documents import decode_text, load_documents
-from ..._formats.objects import Json, dig, entries
-from ..._model.codes import Area, Code
-from ..._model.findings import Events, Examined, Finding, Note
-from ..._model.plan import MASTER, OPENSHIFT3, PRE, Run
-from ..._model.text import bounded, listed
-from ..check import host_check
-from ..common.openshift_ansible import V311, is_on, refusal_status, require_release
+from ..api import MASTER, OPENSHIFT3, PRE, Area, Code, Events, Examined, Finding, Host, Json, Note, Run, bounded, dig
+from ..api import entries, host_check, listed, probes
+from ..common.openshift.openshift_ansible import V311, is_on, refusal_status, require_release
+from .credentials.master_env import RESTART, edit_command
 from .layout import is_310_or_later
-from .master_env import RESTART, edit_command
 
 PATH_OUTSIDE = Code("path_outside", "master-config.yaml names a path that the control-plane pods do not mount.")
 NOT_ETCD3 = Code("not_etcd3", "master-config.yaml does not say that the storage backend is etcd3.")
@@ -62,7 +56,15 @@ def master_config(host: Host, run: Run) -> Events:
 
     def refused(code: Code, path: str, reason: str, remedy: str, details: Json) -> Finding:
         message = f"{reason} openshift-ansible {release} stops over that."
-        return Finding(code, refusal_status(run), host.subject(path), message, remedy, details, shared_fault=reason)
+        return Finding(
+            code,
+            status=refusal_status(run),
+            subject=host.subject(path),
+            message=message,
+            fix=remedy,
+            details=details,
+            shared_fault=reason,
+        )
 
     if strays := _strays(host, config, (*_MOUNTED, "/dev/null") if release == V311 else _MOUNTED):
         reason = f"{_CONFIG} names paths that the control-plane pods do not mount: {listed(strays, 5)}."

@@ -5,22 +5,13 @@ from __future__ import annotations
 import contextlib
 from dataclasses import asdict, dataclass, replace
 
-from ..._evidence import probes
-from ..._evidence.cluster import Cluster
-from ..._evidence.host import Host
-from ..._evidence.kinds import NODES
-from ..._formats.objects import Json, condition_is, dig, name_of
-from ..._model.codes import Code, Effect
-from ..._model.errors import NotApplicable, Unreadable
-from ..._model.findings import FAIL, Events, Examined, Finding, Note, Observe
-from ..._model.plan import NODE, OPENSHIFT3, PRE, Run
-from ..._model.refs import Ref
-from ..._model.text import bounded, command
-from ..check import ClusterObserver, Observed, host_check
-from ..common.openshift_ansible import is_its_inventory, refusal_status, require_release
+from ..api import FAIL, NODE, NODES, OPENSHIFT3, PRE, Cluster, ClusterObserver, Code, Effect, Events, Examined, Finding
+from ..api import Host, Json, NotApplicable, Note, Observe, Observed, Ref, Run, Status, Unreadable, bounded, command
+from ..api import condition_is, dig, host_check, name_of, probes
+from ..common.openshift.openshift_ansible import is_its_inventory, refusal_status, require_release
 from .layout import NODE_DIR, NODE_SYSCONFIGS, node_service, node_sysconfig
-from .node_chain import BOOTSTRAP_CONFIG, HOSTNAME_OVERRIDE
-from .node_file import NODE_CONFIG, parse_node_config
+from .node_config.chain import BOOTSTRAP_CONFIG, HOSTNAME_OVERRIDE
+from .node_config.file import NODE_CONFIG, parse_node_config
 
 WILL_DIFFER = Code("will_differ", "openshift-ansible will look for the host's Node under another name than it has.")
 DIFFERS = Code("differs", "The kubelet goes by another name than its Node.", effects=[Effect.WRONG_NODE_NAME])
@@ -36,7 +27,7 @@ class _Name:
     name: str
     # Where that comes from.
     origin: str
-    status: str
+    status: Status
     service: str
     # nodeName, as it was before the upgrade.
     was: str
@@ -105,7 +96,7 @@ def _config(host: Host) -> Json:
         return {}
 
 
-def _named(host: Host, name: str, origin: str, status: str, was: str) -> _Name:
+def _named(host: Host, name: str, origin: str, status: Status, was: str) -> _Name:
     service = node_service(node_sysconfig(host) or NODE_SYSCONFIGS[0])
     return _Name(bounded(name or host.hostname, 253).lower(), origin if name else _HOST_NAME, status, service, was)
 
@@ -135,7 +126,15 @@ def _will_differ(host: str, own: _Name, node: str) -> Finding:
     if own.origin != _OVERRIDE:
         remedy = f"# Either set {_OVERRIDE}={node} for this host in the inventory, or on the host:\n{_rename(node)}"
     details = {"node": node, "name": own.name}
-    return Finding(WILL_DIFFER, own.status, Ref.on_host(host, "hostname"), message, remedy, details, host=host)
+    return Finding(
+        WILL_DIFFER,
+        status=own.status,
+        subject=Ref.on_host(host, "hostname"),
+        message=message,
+        fix=remedy,
+        details=details,
+        host=host,
+    )
 
 
 def _differs(host: str, own: _Name, node: str, registered: bool) -> Finding:
@@ -156,7 +155,16 @@ def _differs(host: str, own: _Name, node: str, registered: bool) -> Finding:
     remedy = f"{before}{fix}\n{command('systemctl', 'restart', own.service)}\n# Then approve the request of {node}."
     affected = Ref.nodes([node, own.name, host])
     details = {"node": node, "name": own.name}
-    return Finding(DIFFERS, FAIL, Ref.on_host(host, "hostname"), message, remedy, details, host=host, affects=affected)
+    return Finding(
+        DIFFERS,
+        status=FAIL,
+        subject=Ref.on_host(host, "hostname"),
+        message=message,
+        fix=remedy,
+        details=details,
+        host=host,
+        affects=affected,
+    )
 
 
 def _rename(name: str) -> str:

@@ -4,15 +4,9 @@ from __future__ import annotations
 
 import re
 
-from ..._evidence import probes
-from ..._evidence.host import Host
-from ..._model.codes import Code
-from ..._model.errors import NotApplicable, NotCarried
-from ..._model.findings import Events, Examined, Finding
-from ..._model.plan import ETCD, MASTER, NODE, OPENSHIFT3, PRE, Run
-from ..._model.text import bounded
-from ..check import host_check
-from ..common.openshift_ansible import refusal_status, require_release
+from ..api import ETCD, MASTER, NODE, OPENSHIFT3, PRE, Code, Events, Examined, Finding, Host, NotApplicable, NotCarried
+from ..api import Run, bounded, host_check, probes
+from ..common.openshift.openshift_ansible import refusal_status, require_release
 
 TOO_OLD = Code("too_old", "The running kernel is older than openshift-ansible accepts on this release of RHEL.")
 
@@ -42,7 +36,14 @@ def rhel_kernel(host: Host, run: Run) -> Events:
     if _order(kernel) < _order(minimum):
         message = f"The kernel is {kernel}. On RHEL {rhel[1]}, openshift-ansible {release} stops below {minimum}."
         remedy = "# Drain the node first. On Atomic Host, use: atomic host upgrade\nyum update kernel && reboot"
-        yield Finding(TOO_OLD, refusal_status(run), host.subject("kernel"), message, remedy, {"kernel": kernel})
+        yield Finding(
+            TOO_OLD,
+            status=refusal_status(run),
+            subject=host.subject("kernel"),
+            message=message,
+            fix=remedy,
+            details={"kernel": kernel},
+        )
 
 
 def _order(version: str) -> list[float]:

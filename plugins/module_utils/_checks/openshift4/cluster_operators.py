@@ -4,20 +4,12 @@ from __future__ import annotations
 
 import re
 
-from ..._evidence.cluster import Cluster
-from ..._evidence.kinds import CLUSTER_OPERATORS, CLUSTER_VERSIONS, NODES
-from ..._formats.objects import Json, condition, condition_is, dig, entries, name_of, ref_of
-from ..._model.codes import Area, Code, Effect, Every
-from ..._model.errors import NotCarried
-from ..._model.findings import FAIL, FOREVER, WARN, Events, Examined, Finding, Gap
-from ..._model.plan import OPENSHIFT4, POST, Run
-from ..._model.refs import Part, Ref
-from ..._model.text import command, excerpt, listed
-from ..._model.versions import Version
-from ..check import Option, cluster_check
-from ..common.conditions import blamed_in, is_recent, lasting, message_of, nodes_named, quoted, seconds_in
-from ..common.targets import is_numbered_for, reaches, stated_target
-from ..common.update import (
+from ..api import CLUSTER_OPERATORS, CLUSTER_VERSIONS, FAIL, FOREVER, NODES, OPENSHIFT4, POST, WARN, WHOLE_CLUSTER, Area
+from ..api import Cluster, Code, Effect, Events, Every, Examined, Finding, Gap, Json, NotCarried, Option, Part, Ref, Run
+from ..api import Version, cluster_check, command, condition, condition_is, dig, entries, excerpt, listed, name_of
+from ..api import ref_of
+from ..common.openshift.conditions import blamed_in, is_recent, lasting, message_of, nodes_named, quoted, seconds_in
+from ..common.openshift.update import (
     CLUSTER_VERSION,
     desired_version,
     operator_version,
@@ -26,6 +18,7 @@ from ..common.update import (
     slow_operators,
     update_under_way,
 )
+from ..common.target.versions import is_numbered_for, reaches, stated_target
 
 # With more operators than this behind, the cause is the update itself and not any one of them.
 MOST_NAMED_SINGLY = 5
@@ -133,12 +126,12 @@ def _progressing(cluster: Cluster, operator: Json, moving: bool) -> Finding:
     nodes = nodes_named(message_of(found), map(name_of, cluster.optional(NODES) or []))
     return Finding(
         PROGRESSING,
-        FAIL if moving else WARN,
-        ref_of("ClusterOperator", operator),
-        message + quoted(found),
-        _remedy(operator),
-        {**_identity(operator), "nodes": nodes},
-        FOREVER if moving else 0,
+        status=FAIL if moving else WARN,
+        subject=ref_of("ClusterOperator", operator),
+        message=message + quoted(found),
+        fix=_remedy(operator),
+        details={**_identity(operator), "nodes": nodes},
+        patience=FOREVER if moving else 0,
         depends_on=_needs(operator, nodes),
     )
 
@@ -164,7 +157,14 @@ def _fault(cluster: Cluster, run: Run, operator: Json, code: Code, moving: bool)
     if not nodes and _SHORT_OF_A_MASTER.search(message):
         depends_on.add(Ref.part(Part.MASTERS))
     return Finding(
-        code, WARN if blip else FAIL, subject, message, _remedy(operator), details, patience, depends_on=depends_on
+        code,
+        status=WARN if blip else FAIL,
+        subject=subject,
+        message=message,
+        fix=_remedy(operator),
+        details=details,
+        patience=patience,
+        depends_on=depends_on,
     )
 
 
@@ -187,7 +187,16 @@ def _versions(operators: list[Json], expected: Version | None, moving: bool, sai
         names = [name_of(o) for o in sorted(behind, key=lambda o: (not condition_is(o, "Progressing"), name_of(o)))]
         message = f"{len(behind)} of {len(operators)} operators are not at {expected}: {listed(names)}."
         details = {"behind": names, "count": len(behind)}
-        yield Finding(NOT_UPDATED, FAIL, CLUSTER_VERSION, message, "oc get clusteroperators", details, patience)
+        yield Finding(
+            NOT_UPDATED,
+            status=FAIL,
+            subject=CLUSTER_VERSION,
+            message=message,
+            fix="oc get clusteroperators",
+            details=details,
+            patience=patience,
+            depends_on={WHOLE_CLUSTER},
+        )
         return
     for operator in (operator for operator in behind if name_of(operator) not in said):
         message = f"The {name_of(operator)} operator reports {operator_version(operator)}, not {expected}."
@@ -195,7 +204,14 @@ def _versions(operators: list[Json], expected: Version | None, moving: bool, sai
             message += f" It is updating: {quoted(condition(operator, 'Progressing'))}"
         subject = ref_of("ClusterOperator", operator)
         yield Finding(
-            NOT_UPDATED, FAIL, subject, message, _remedy(operator), _identity(operator), patience, depends_on={subject}
+            NOT_UPDATED,
+            status=FAIL,
+            subject=subject,
+            message=message,
+            fix=_remedy(operator),
+            details=_identity(operator),
+            patience=patience,
+            depends_on={subject},
         )
 
 

@@ -4,16 +4,9 @@ from __future__ import annotations
 
 import re
 
-from ..._evidence.cluster import Cluster
-from ..._evidence.kinds import NODES
-from ..._evidence.needs import Kind, trimmed
-from ..._formats.objects import Json, dig, entries, labels_of, name_of, ref_of
-from ..._model.codes import Area, Code
-from ..._model.errors import NotApplicable
-from ..._model.findings import FAIL, WARN, Events, Examined, Finding, Note
-from ..._model.plan import OPENSHIFT4, PRE, Run
-from ..._model.text import command, excerpt, listed, sentence
-from ..check import cluster_check
+from ..api import FAIL, NODES, OPENSHIFT4, PRE, WARN, Area, Cluster, Code, Events, Examined, Finding, Json, Kind
+from ..api import NotApplicable, Note, Run, cluster_check, command, dig, entries, excerpt, labels_of, listed, name_of
+from ..api import ref_of, sentence, trimmed
 from ..common.coverage import add_on_objects
 from ..common.remedies import steps
 
@@ -73,4 +66,10 @@ def _not_verified(preflight: Json, modules: dict[str, Json]) -> Finding:
     message += f"nodes may come back on {excerpt(_kernel(preflight)) or 'the new kernel'} without that driver. {why}"
     look = command("oc", "describe", PREFLIGHTS.plural, name_of(preflight))
     remedy = steps("Give the Module an image, or a build, for the new kernel.", look)
-    return Finding(NOT_VERIFIED, FAIL if failed else WARN, ref_of(PREFLIGHTS.kind, preflight), message.strip(), remedy)
+    return Finding(
+        NOT_VERIFIED,
+        status=FAIL if failed else WARN,
+        subject=ref_of(PREFLIGHTS.kind, preflight),
+        message=message.strip(),
+        fix=remedy,
+    )

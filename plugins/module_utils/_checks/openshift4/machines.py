@@ -2,22 +2,14 @@
 
 from __future__ import annotations
 
-from ..._evidence.cluster import Cluster
-from ..._evidence.kinds import CLUSTER_VERSIONS, INFRASTRUCTURES, MACHINE_CONFIG_POOLS, NODES
-from ..._evidence.needs import Kind, trimmed
-from ..._evidence.nodes import is_control_plane
-from ..._formats.objects import Json, annotations_of, condition, condition_is, dig, entries, labels_of, name_of, ref_of
-from ..._model.codes import Area, Code, Effect
-from ..._model.errors import NotApplicable
-from ..._model.findings import FAIL, WARN, Advice, Events, Examined, Finding
-from ..._model.plan import OPENSHIFT4, PRE, Run
-from ..._model.refs import Ref
-from ..._model.text import command, counted, excerpt, sentence
-from ..check import Option, cluster_check
-from ..common.conditions import is_recent, lasting, message_of
+from ..api import CLUSTER_VERSIONS, FAIL, INFRASTRUCTURES, MACHINE_CONFIG_POOLS, NODES, OPENSHIFT4, PRE, WARN, Advice
+from ..api import Area, Cluster, Code, Effect, Events, Examined, Finding, Json, Kind, NotApplicable, Option, Ref, Run
+from ..api import annotations_of, cluster_check, command, condition, condition_is, counted, dig, entries, excerpt
+from ..api import is_control_plane, labels_of, name_of, ref_of, sentence, trimmed
+from ..common.openshift.conditions import is_recent, lasting, message_of
+from ..common.openshift.topology import flavour, is_hosted
+from ..common.openshift.update import optional_cluster_version, update_under_way
 from ..common.remedies import steps
-from ..common.topology import flavour, is_hosted
-from ..common.update import optional_cluster_version, update_under_way
 
 NAMESPACE, PAUSED = "openshift-machine-api", "cluster.x-k8s.io/paused"
 _V1, _BETA = ("machine.openshift.io/v1",), ("machine.openshift.io/v1beta1",)
@@ -90,10 +82,10 @@ def _failed(machine: Json, is_up: bool) -> Finding:
         advice = "Do not just delete it: follow the procedure for replacing an unhealthy etcd member."
     return Finding(
         FAILED,
-        FAIL if _is_master(machine) and not is_up else WARN,
-        ref_of(MACHINES.kind, machine),
-        message,
-        steps(advice, _oc("describe", MACHINES, machine)),
+        status=FAIL if _is_master(machine) and not is_up else WARN,
+        subject=ref_of(MACHINES.kind, machine),
+        message=message,
+        fix=steps(advice, _oc("describe", MACHINES, machine)),
         affects=Ref.nodes([] if is_up else [node]),
         shared_fault=_machine_set(machine),
     )
@@ -114,7 +106,9 @@ def _stuck(cluster: Cluster, run: Run, machine: Json, phase: str, since: str) ->
         message += " It has no node to take the pods of a drained one."
         remedy += "\n# A machine that has booted may wait for its certificate:\noc get csr"
     fault = f"{_machine_set(machine)} {phase}" if _machine_set(machine) else ""
-    yield Finding(STUCK, WARN, ref_of(MACHINES.kind, machine), message, remedy, shared_fault=fault)
+    yield Finding(
+        STUCK, status=WARN, subject=ref_of(MACHINES.kind, machine), message=message, fix=remedy, shared_fault=fault
+    )
 
 
 def _control_plane_set(item: Json) -> Events:
@@ -127,7 +121,9 @@ def _control_plane_set(item: Json) -> Events:
         return
     message = f"Only {tally}, so it is replacing the others. An update at the same time restarts etcd's members too."
     remedy = steps("Let it finish first.", _oc("describe", CONTROL_PLANE_SETS, item))
-    yield Finding(REPLACING_MASTERS, WARN, ref_of(CONTROL_PLANE_SETS.kind, item), message, remedy)
+    yield Finding(
+        REPLACING_MASTERS, status=WARN, subject=ref_of(CONTROL_PLANE_SETS.kind, item), message=message, fix=remedy
+    )
 
 
 def _watches_readiness(health_check: Json) -> bool:
@@ -143,10 +139,22 @@ def _pause(cluster: Cluster, run: Run, health_check: Json) -> Events:
         message = f"The MachineHealthCheck {subject.name} watches {watched}, and is not paused. "
         message += "It may take a node that reboots for the update for dead, and replace it."
         pause = _oc("annotate", HEALTH_CHECKS, health_check, f"{PAUSED}=")
-        yield Finding(NOT_PAUSED, WARN, subject, message, steps("Pause it until the update has ended:", pause))
+        yield Finding(
+            NOT_PAUSED,
+            status=WARN,
+            subject=subject,
+            message=message,
+            fix=steps("Pause it until the update has ended:", pause),
+        )
     elif run.phase != PRE and is_paused and not _has_reboots_to_come(cluster):
         message = f"The MachineHealthCheck {subject.name} is still paused, so none of its {watched} is ever repaired."
-        yield Finding(STILL_PAUSED, WARN, subject, message, _oc("annotate", HEALTH_CHECKS, health_check, f"{PAUSED}-"))
+        yield Finding(
+            STILL_PAUSED,
+            status=WARN,
+            subject=subject,
+            message=message,
+            fix=_oc("annotate", HEALTH_CHECKS, health_check, f"{PAUSED}-"),
+        )
 
 
 def _has_reboots_to_come(cluster: Cluster) -> bool:

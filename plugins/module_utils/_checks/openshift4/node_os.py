@@ -2,26 +2,17 @@
 
 from __future__ import annotations
 
-from ..._evidence.cluster import Cluster
-from ..._evidence.kinds import CLUSTER_OPERATORS, INFRASTRUCTURES, MACHINE_CONFIG_POOLS, NODES
-from ..._evidence.needs import Kind, trimmed
-from ..._evidence.nodes import kubelet_version
-from ..._formats.objects import Json, annotations_of, condition, condition_is, dig, labels_of, name_of, ref_of
 from ..._formats.selectors import selects
-from ..._model.codes import Area, Code, Effect
-from ..._model.errors import NotApplicable
-from ..._model.findings import FAIL, WARN, Advice, Events, Examined, Finding
-from ..._model.plan import OPENSHIFT4, PRE, Run
-from ..._model.refs import Ref
-from ..._model.text import command, excerpt, listed
-from ..._model.versions import Version
-from ..check import cluster_check
-from ..common.conditions import quoted
+from ..api import CLUSTER_OPERATORS, FAIL, INFRASTRUCTURES, MACHINE_CONFIG_POOLS, NODES, OPENSHIFT4, PRE, WARN, Advice
+from ..api import Area, Cluster, Code, Effect, Events, Examined, Finding, Json, Kind, NotApplicable, Ref, Run, Version
+from ..api import annotations_of, cluster_check, command, condition, condition_is, dig, excerpt, kubelet_version
+from ..api import labels_of, listed, name_of, ref_of, trimmed
 from ..common.coverage import add_on_objects
-from ..common.pools import Pool, read_pools
+from ..common.openshift.conditions import quoted
+from ..common.openshift.pools import Pool, read_pools
+from ..common.openshift.topology import is_hosted, is_rhel_worker, rhel_upgrade
 from ..common.remedies import steps
-from ..common.targets import assumption, severity
-from ..common.topology import is_hosted, is_rhel_worker, rhel_upgrade
+from ..common.target.versions import assumption, severity
 
 WITHOUT_RHEL = Version(4, 19)
 _GROUP = "machineconfiguration.openshift.io"
@@ -77,12 +68,19 @@ def _rhel(cluster: Cluster, run: Run, names: list[str]) -> Events:
         message = f"{WITHOUT_RHEL} no longer supports package-based RHEL, which runs on {listed(names)}."
         advice = "Add CoreOS workers in their place. Then drain and delete each of these:"
         remedy = steps(advice, "oc get nodes -l node.openshift.io/os_id=rhel")
-        yield Finding(RHEL_REMOVED, severity(run), subject, message + assumption(run), remedy, details)
+        yield Finding(
+            RHEL_REMOVED,
+            status=severity(run),
+            subject=subject,
+            message=message + assumption(run),
+            fix=remedy,
+            details=details,
+        )
     elif cluster.version.series < WITHOUT_RHEL.series:
         message = f"The update leaves the kubelet and CRI-O of RHEL workers as they are: {listed(names)}."
         if target.series > cluster.version.series:
             remedy = f"# Plan this for when the control plane is at {target}.\n{rhel_upgrade(names)}"
-            yield Finding(RHEL_WORKERS, WARN, subject, message, remedy, details)
+            yield Finding(RHEL_WORKERS, status=WARN, subject=subject, message=message, fix=remedy, details=details)
         else:
             yield Advice(f"{message} Run openshift-ansible's playbooks/upgrade.yml for them afterwards.")
 
@@ -106,7 +104,15 @@ def _pinned(run: Run, config: Json, nodes: list[str]) -> Finding:
     advice = f"{when} osImageURL to an image built on the new release's, or delete the MachineConfig. Either reboots."
     remedy = steps(advice, command("oc", "edit", "machineconfig", name))
     subject, status = Ref(MACHINE_CONFIGS.kind, name=name), WARN if run.phase == PRE else FAIL
-    return Finding(IMAGE_PINNED, status, subject, message, remedy, {"nodes": nodes}, affects=Ref.nodes(nodes))
+    return Finding(
+        IMAGE_PINNED,
+        status=status,
+        subject=subject,
+        message=message,
+        fix=remedy,
+        details={"nodes": nodes},
+        affects=Ref.nodes(nodes),
+    )
 
 
 def _builds(builds: list[Json]) -> Events:
@@ -119,9 +125,9 @@ def _builds(builds: list[Json]) -> Events:
             remedy = command("oc", "describe", "machineosbuild", name_of(build))
             yield Finding(
                 BUILD_FAILED,
-                FAIL,
-                ref_of(OS_BUILDS.kind, build),
-                message + quoted(condition(build, kind)),
-                f"{remedy}\n{steps('Fix the cause, and build again:', rebuild)}",
+                status=FAIL,
+                subject=ref_of(OS_BUILDS.kind, build),
+                message=message + quoted(condition(build, kind)),
+                fix=f"{remedy}\n{steps('Fix the cause, and build again:', rebuild)}",
                 affects={Ref("MachineConfigPool", name=pool)},
             )

@@ -2,17 +2,10 @@
 
 from __future__ import annotations
 
-from ..._evidence.cluster import Cluster
-from ..._evidence.needs import Kind, trimmed
-from ..._formats.objects import Json, condition, condition_is, dig, name_of, ref_of
-from ..._model.codes import Code, Effect
-from ..._model.errors import NotApplicable
-from ..._model.findings import FOREVER, WARN, Events, Examined, Finding
-from ..._model.plan import OPENSHIFT4, Run
-from ..._model.text import command
-from ..check import cluster_check
-from ..common.conditions import is_recent, message_of, quoted
+from ..api import FOREVER, OPENSHIFT4, WARN, Cluster, Code, Effect, Events, Examined, Finding, Json, Kind, NotApplicable
+from ..api import Run, cluster_check, command, condition, condition_is, dig, name_of, ref_of, trimmed
 from ..common.coverage import add_on_objects
+from ..common.openshift.conditions import is_recent, message_of, quoted
 
 INSTALL_MINUTES = 10
 _API_VERSIONS = ("olm.operatorframework.io/v1",)
@@ -41,17 +34,24 @@ def olm_extensions(cluster: Cluster, run: Run) -> Events:
             state = "cannot be refreshed" if condition_is(catalog, "Serving") else "is not served"
             message = f"The catalog {name_of(catalog)} {state}, so its extensions get no update: {quoted(fault)}"
             remedy = command("oc", "describe", "clustercatalog", name_of(catalog))
-            yield Finding(NOT_SERVING, WARN, ref_of(CLUSTER_CATALOGS.kind, catalog), message, remedy, patience=FOREVER)
+            yield Finding(
+                NOT_SERVING,
+                status=WARN,
+                subject=ref_of(CLUSTER_CATALOGS.kind, catalog),
+                message=message,
+                fix=remedy,
+                patience=FOREVER,
+            )
     for extension in extensions:
         if fault := _fault(cluster, extension, "Installed"):
             state = "cannot be updated" if condition_is(extension, "Installed") else "is not installed"
             named = (catalog for catalog in catalogs if f'"{name_of(catalog)}"' in message_of(fault))
             yield Finding(
                 EXTENSION_FAILED,
-                WARN,
-                ref_of(EXTENSIONS.kind, extension),
-                f"The extension {name_of(extension)} {state}: {quoted(fault)}",
-                command("oc", "describe", "clusterextension", name_of(extension)),
+                status=WARN,
+                subject=ref_of(EXTENSIONS.kind, extension),
+                message=f"The extension {name_of(extension)} {state}: {quoted(fault)}",
+                fix=command("oc", "describe", "clusterextension", name_of(extension)),
                 depends_on={ref_of(CLUSTER_CATALOGS.kind, catalog) for catalog in named},
             )
 

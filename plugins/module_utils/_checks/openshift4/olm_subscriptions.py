@@ -4,20 +4,12 @@ from __future__ import annotations
 
 import re
 
-from ..._evidence.cluster import Cluster
-from ..._evidence.kinds import PODS
-from ..._evidence.needs import Kind, trimmed
-from ..._formats.objects import Json, annotations_of, condition, condition_is, dig, name_of, namespace_of, ref_of
-from ..._model.codes import Code, Effect
-from ..._model.findings import FOREVER, WARN, Advice, Events, Examined, Finding
-from ..._model.plan import OPENSHIFT4, PRE, Run
-from ..._model.refs import Ref
-from ..._model.text import command, excerpt
-from ..._model.versions import Version
-from ..check import cluster_check
-from ..common.conditions import is_recent, lasting, message_of, quoted, seconds_in
+from ..api import FOREVER, OPENSHIFT4, PODS, PRE, WARN, Advice, Cluster, Code, Effect, Events, Examined, Finding, Json
+from ..api import Kind, Ref, Run, Version, annotations_of, cluster_check, command, condition, condition_is, dig, excerpt
+from ..api import name_of, namespace_of, ref_of, trimmed
+from ..common.openshift.conditions import is_recent, lasting, message_of, quoted, seconds_in
 from ..common.remedies import steps
-from ..common.targets import assumption
+from ..common.target.versions import assumption
 
 MARKETPLACE = "openshift-marketplace"
 # A drain takes a catalog's one pod away, and it loads slowly.
@@ -81,7 +73,9 @@ def _unreachable(cluster: Cluster, catalog: Json) -> Events:
         disable = ("operatorhub", "cluster", "--type=merge", "-p", '{"spec":{"disableAllDefaultSources":true}}')
         remedy += f"\n# On a cluster with no way to the internet: {command('oc', 'patch', *disable)}"
     needs = {pod.ref for pod in pods}
-    yield Finding(CATALOG_DOWN, WARN, subject, message, remedy, patience=FOREVER, depends_on=needs)
+    yield Finding(
+        CATALOG_DOWN, status=WARN, subject=subject, message=message, fix=remedy, patience=FOREVER, depends_on=needs
+    )
 
 
 def _is_default(catalog: Json) -> bool:
@@ -106,7 +100,7 @@ def _minor(cluster: Cluster, run: Run, catalog: Json, is_unused: bool) -> Events
     message += f" Its operators stay at versions that may not support {due}.{assumption(run) * is_ahead}"
     when = ", once the cluster is there" if due.is_after(cluster.version) else ""
     remedy = steps(f"Mirror the catalog of {due}, and set spec.image to it{when}:", _oc("edit", CATALOGS, catalog))
-    yield Finding(CATALOG_OUTDATED, WARN, ref_of(CATALOGS.kind, catalog), message, remedy)
+    yield Finding(CATALOG_OUTDATED, status=WARN, subject=ref_of(CATALOGS.kind, catalog), message=message, fix=remedy)
 
 
 def _subscription(cluster: Cluster, item: Json, catalogs: list[Json]) -> Events:
@@ -123,7 +117,9 @@ def _subscription(cluster: Cluster, item: Json, catalogs: list[Json]) -> Events:
     elif wanted and wanted != installed and not _waits_for_approval(item) and not is_recent(seconds, UPDATE_MINUTES):
         message = f"{subject.name} has been on its way from {excerpt(installed) or 'nothing'} to {excerpt(wanted)}"
         plans = command("oc", "get", "installplans,clusterserviceversions", "-n", subject.namespace)
-        yield Finding(UPDATE_STUCK, WARN, subject, f"{message}{lasting(seconds)}.", f"{look}\n{plans}")
+        yield Finding(
+            UPDATE_STUCK, status=WARN, subject=subject, message=f"{message}{lasting(seconds)}.", fix=f"{look}\n{plans}"
+        )
 
 
 def _is_of_a_catalog(fault: Json) -> bool:
@@ -152,10 +148,10 @@ def _no_way_forward(item: Json, fault: Json, catalogs: list[Json]) -> Finding:
     visible = (catalog for catalog in catalogs if namespace_of(catalog) in (MARKETPLACE, subject.namespace))
     return Finding(
         NO_WAY_FORWARD,
-        WARN,
-        subject,
-        f"{who} ({fault.get('type')}): {quoted(fault)}",
-        remedy,
+        status=WARN,
+        subject=subject,
+        message=f"{who} ({fault.get('type')}): {quoted(fault)}",
+        fix=remedy,
         depends_on={ref_of(CATALOGS.kind, catalog) for catalog in visible if _is_of_a_catalog(fault)},
         shared_fault=f"{subject.namespace} {fault.get('type')}" if fault.get("type") == "ResolutionFailed" else "",
     )

@@ -2,19 +2,13 @@
 
 from __future__ import annotations
 
-from ..._evidence.cluster import Cluster
-from ..._evidence.kinds import CLUSTER_OPERATORS, INFRASTRUCTURES
-from ..._evidence.needs import Kind, trimmed
-from ..._formats.objects import Json, condition, condition_is, dig, entries, name_of, ref_of
-from ..._model.codes import Area, Code, Effect
-from ..._model.errors import NotApplicable, NotCarried, NotPermitted
-from ..._model.findings import FAIL, WARN, Advice, Events, Examined, Finding, Note
-from ..._model.plan import OPENSHIFT4, PRE, Run
-from ..._model.text import command, excerpt, listed
-from ..check import cluster_check
-from ..common.conditions import is_recent, lasting, operator_refs, seconds_in
+from ..api import CLUSTER_OPERATORS, FAIL, INFRASTRUCTURES, OPENSHIFT4, PRE, WARN, Advice, Area, Cluster, Code, Effect
+from ..api import Events, Examined, Finding, Json, Kind, NotApplicable, NotCarried, Note, NotPermitted, Run
+from ..api import cluster_check, command, condition, condition_is, dig, entries, excerpt, listed, name_of, ref_of
+from ..api import trimmed
+from ..common.openshift.conditions import is_recent, lasting, operator_refs, seconds_in
+from ..common.openshift.topology import flavour, is_hosted
 from ..common.remedies import steps
-from ..common.topology import flavour, is_hosted
 
 REVISION_MINUTES = 30
 
@@ -104,7 +98,14 @@ def _unmanaged(kind: Kind[Json], item: Json) -> Finding:
     advice = "The operator then undoes what was changed by hand:"
     remedy = steps(advice, _patch(kind, item, '"managementState":"Managed"'))
     status = FAIL if holds else WARN
-    return Finding(UNMANAGED, status, ref_of(kind.kind, item), message, remedy, affects=operator_refs([CONFIGS[kind]]))
+    return Finding(
+        UNMANAGED,
+        status=status,
+        subject=ref_of(kind.kind, item),
+        message=message,
+        fix=remedy,
+        affects=operator_refs([CONFIGS[kind]]),
+    )
 
 
 def _overridden(kind: Kind[Json], item: Json) -> Finding:
@@ -114,7 +115,7 @@ def _overridden(kind: Kind[Json], item: Json) -> Finding:
     remedy = steps("Unless it is still needed:", _patch(kind, item, '"unsupportedConfigOverrides":null'))
     if "UnsafeNonHA" in keys:
         remedy = "This lets the cluster run on fewer than three masters. Do not remove it until it has three."
-    return Finding(OVERRIDDEN, WARN, ref_of(kind.kind, item), message, remedy)
+    return Finding(OVERRIDDEN, status=WARN, subject=ref_of(kind.kind, item), message=message, fix=remedy)
 
 
 def _revisions(cluster: Cluster, kind: Kind[Json], item: Json) -> Events:
@@ -133,4 +134,11 @@ def _revisions(cluster: Cluster, kind: Kind[Json], item: Json) -> Events:
     message = f"{name} has been short of its revision {newest} on {listed(behind)}{lasting(seconds)}. "
     message += "The update's own revision would stop at the same place."
     remedy = command("oc", "describe", f"{kind.plural}.{kind.groups[0]}", name_of(item))
-    yield Finding(REVISIONS_DIFFER, WARN, ref_of(kind.kind, item), message, remedy, {"nodes": behind})
+    yield Finding(
+        REVISIONS_DIFFER,
+        status=WARN,
+        subject=ref_of(kind.kind, item),
+        message=message,
+        fix=remedy,
+        details={"nodes": behind},
+    )

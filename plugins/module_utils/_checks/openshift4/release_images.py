@@ -2,23 +2,14 @@
 
 from __future__ import annotations
 
-from ..._evidence.cluster import Cluster
-from ..._evidence.kinds import CLUSTER_VERSIONS, CONFIG_MAPS, INFRASTRUCTURES
-from ..._evidence.needs import Kind, trimmed
 from ..._formats.images import parse_image
-from ..._formats.objects import Json, condition, condition_is, dig, entries
-from ..._model.codes import Area, Code
-from ..._model.errors import NotApplicable, NotCarried
-from ..._model.findings import FAIL, WARN, Events, Examined, Finding, Note
-from ..._model.plan import OPENSHIFT4, PRE, Run
-from ..._model.refs import Ref
-from ..._model.text import listed
-from ..._model.versions import parse_version
-from ..check import cluster_check
+from ..api import CLUSTER_VERSIONS, CONFIG_MAPS, FAIL, INFRASTRUCTURES, OPENSHIFT4, PRE, WARN, Area, Cluster, Code
+from ..api import Events, Examined, Finding, Json, Kind, NotApplicable, NotCarried, Note, Ref, Run, cluster_check
+from ..api import condition, condition_is, dig, entries, listed, parse_version, trimmed
+from ..common.openshift.topology import Flavour, flavour
+from ..common.openshift.update import CLUSTER_VERSION, read_cluster_version
 from ..common.remedies import steps
-from ..common.targets import reaches, severity
-from ..common.topology import Flavour, flavour
-from ..common.update import CLUSTER_VERSION, read_cluster_version
+from ..common.target.versions import reaches, severity
 
 VENDOR = "quay.io/openshift-release-dev"
 _CONFIG = ("config.openshift.io/v1",)
@@ -116,7 +107,14 @@ def _registry_sources(sources: Json, repositories: list[str], mirrors: dict[str,
     remedy = steps(
         "The change is rolled out to every node: let that end.", "oc edit images.config.openshift.io cluster"
     )
-    yield Finding(REGISTRY_REFUSED, status, Ref("Image", name="cluster"), message, remedy, {"repositories": refused})
+    yield Finding(
+        REGISTRY_REFUSED,
+        status=status,
+        subject=Ref("Image", name="cluster"),
+        message=message,
+        fix=remedy,
+        details={"repositories": refused},
+    )
 
 
 def _not_mirrored(missing: list[str], is_certain: bool) -> Finding:
@@ -124,7 +122,9 @@ def _not_mirrored(missing: list[str], is_certain: bool) -> Finding:
     message += f"{'The' if is_certain else 'Unless they reach quay.io, the'} nodes cannot pull the new release."
     advice = "Mirror the release, and apply the mirror set that oc-mirror or oc adm release mirror writes. See:"
     remedy = steps(advice, "oc get imagecontentsourcepolicies -o yaml", "oc get imagedigestmirrorsets -o yaml")
-    return Finding(NOT_MIRRORED, FAIL if is_certain else WARN, CLUSTER_VERSION, message, remedy)
+    return Finding(
+        NOT_MIRRORED, status=FAIL if is_certain else WARN, subject=CLUSTER_VERSION, message=message, fix=remedy
+    )
 
 
 def _signature(cluster: Cluster, run: Run, cluster_version: Json, is_cut_off: bool) -> Events:
@@ -145,7 +145,13 @@ def _signature(cluster: Cluster, run: Run, cluster_version: Json, is_cut_off: bo
         message += f"{'It' if is_cut_off else 'Unless it reaches mirror.openshift.com, it'} will refuse the release."
         advice = "Apply the signature ConfigMap that mirroring the release wrote. Do not use --force in its place."
         remedy = steps(advice, f"oc get configmaps -n {SIGNATURES.namespace} -l {SIGNATURES.label_selector}")
-        yield Finding(NO_SIGNATURE, severity(run) if is_cut_off else WARN, CLUSTER_VERSION, message, remedy)
+        yield Finding(
+            NO_SIGNATURE,
+            status=severity(run) if is_cut_off else WARN,
+            subject=CLUSTER_VERSION,
+            message=message,
+            fix=remedy,
+        )
 
 
 def _digests(releases: list[Json]) -> set[str]:

@@ -5,27 +5,21 @@ from __future__ import annotations
 import json
 from collections.abc import Iterator
 
-from ..._evidence.cluster import Cluster
-from ..._evidence.kinds import CLUSTER_OPERATORS, CLUSTER_VERSIONS, CONFIG_MAPS, INFRASTRUCTURES
-from ..._evidence.needs import Kind, trimmed
-from ..._formats.objects import Json, annotations_of, condition, condition_is, dig, entries, name_of, text_map
-from ..._model.codes import Area, Code
-from ..._model.errors import NotApplicable
-from ..._model.findings import FAIL, FOREVER, WARN, Advice, Events, Examined, Finding
-from ..._model.plan import OPENSHIFT4, PRE, Run
-from ..._model.refs import Ref
-from ..._model.text import command, counted, excerpt, listed, sentence
-from ..._model.versions import Version, parse_version
-from ..check import cluster_check
-from ..common.conditions import message_of, operators_named, quoted
-from ..common.targets import assumption, is_numbered_for, severity
-from ..common.topology import flavour, infrastructure, is_hosted, update_remedy
-from ..common.update import CLUSTER_VERSION, read_cluster_version
+from ..api import CLUSTER_OPERATORS, CLUSTER_VERSIONS, CONFIG_MAPS, FAIL, FOREVER, INFRASTRUCTURES, OPENSHIFT4, PRE
+from ..api import WARN, Advice, Area, Cluster, Code, Events, Examined, Finding, Json, Kind, NotApplicable, Ref, Run
+from ..api import Version, annotations_of, cluster_check, command, condition, condition_is, counted, dig, entries
+from ..api import excerpt, listed, name_of, parse_version, sentence, text_map, trimmed
+from ..common.openshift.conditions import message_of, operators_named, quoted
+from ..common.openshift.topology import flavour, infrastructure, is_hosted, update_remedy
+from ..common.openshift.update import CLUSTER_VERSION, read_cluster_version
+from ..common.target.versions import assumption, is_numbered_for, severity
 
-ADMIN_GATES = CONFIG_MAPS.where(namespace="openshift-config-managed", name="admin-gates")
-ADMIN_ACKS = CONFIG_MAPS.where(namespace="openshift-config", name="admin-acks")
-CLOUD_CREDENTIALS = Kind("CloudCredential", "cloudcredentials", ("operator.openshift.io/v1",), False, trimmed)
-NETWORKS = Kind("Network", "networks", ("config.openshift.io/v1",), False, trimmed)
+ADMIN_GATES = CONFIG_MAPS.where(namespace="openshift-config-managed", name="admin-gates").require()
+ADMIN_ACKS = CONFIG_MAPS.where(namespace="openshift-config", name="admin-acks").require()
+CLOUD_CREDENTIALS = Kind(
+    "CloudCredential", "cloudcredentials", ("operator.openshift.io/v1",), False, trimmed, required=True
+)
+NETWORKS = Kind("Network", "networks", ("config.openshift.io/v1",), False, trimmed, required=True)
 
 UPGRADEABLE_TO = "cloudcredential.openshift.io/upgradeable-to"
 OVERRIDES_ALLOW_PATCHES = (4, 22)
@@ -103,7 +97,14 @@ def _overrides(cluster: Cluster, run: Run, cluster_version: Json) -> Iterator[Fi
     remedy += command("oc", "patch", "clusterversion", "version", "--type=merge", "-p", '{"spec":{"overrides":null}}')
     if is_hosted(cluster) or flavour(cluster).is_service:
         remedy = "Ask whoever runs this cluster's control plane to remove the overrides."
-    yield Finding(OVERRIDES_SET, status, CLUSTER_VERSION, message, remedy, {"count": len(unmanaged)})
+    yield Finding(
+        OVERRIDES_SET,
+        status=status,
+        subject=CLUSTER_VERSION,
+        message=message,
+        fix=remedy,
+        details={"count": len(unmanaged)},
+    )
 
 
 def _admin_gates(cluster: Cluster, run: Run) -> Iterator[Finding]:
@@ -126,7 +127,14 @@ def _admin_gates(cluster: Cluster, run: Run) -> Iterator[Finding]:
         remedy = update_remedy(cluster, remedy) if flavour(cluster).is_service else remedy
         subject = Ref("ConfigMap", ADMIN_ACKS.namespace, ADMIN_ACKS.name)
         details = {"gates": missing, "count": len(missing)}
-        yield Finding(ADMIN_ACK_MISSING, severity(run), subject, message + assumption(run), remedy, details)
+        yield Finding(
+            ADMIN_ACK_MISSING,
+            status=severity(run),
+            subject=subject,
+            message=message + assumption(run),
+            fix=remedy,
+            details=details,
+        )
 
 
 def _data(config_maps: list[Json] | None) -> dict[str, str]:
@@ -148,7 +156,13 @@ def _manual_credentials(cluster: Cluster, run: Run) -> Iterator[Finding]:
             "oc", "annotate", "--overwrite", "cloudcredential", name_of(config), f"{UPGRADEABLE_TO}={run.target}"
         )
         remedy = update_remedy(cluster, remedy)
-        yield Finding(MANUAL_CREDENTIALS, severity(run), Ref("CloudCredential", name=name_of(config)), message, remedy)
+        yield Finding(
+            MANUAL_CREDENTIALS,
+            status=severity(run),
+            subject=Ref("CloudCredential", name=name_of(config)),
+            message=message,
+            fix=remedy,
+        )
 
 
 def _network(cluster: Cluster, run: Run) -> Iterator[Finding]:
@@ -159,7 +173,13 @@ def _network(cluster: Cluster, run: Run) -> Iterator[Finding]:
         if removed_in and run.require_target().series >= removed_in.series:
             message = f"The cluster's network plugin is {plugin}, which {removed_in} no longer has.{assumption(run)}"
             remedy = "Migrate the cluster to OVN-Kubernetes before this update."
-            yield Finding(NETWORK_REMOVED, severity(run), Ref("Network", name=name_of(network)), message, remedy)
+            yield Finding(
+                NETWORK_REMOVED,
+                status=severity(run),
+                subject=Ref("Network", name=name_of(network)),
+                message=message,
+                fix=remedy,
+            )
 
 
 def _is_reported(operator: Json, codes: set[Code]) -> bool:
@@ -175,7 +195,13 @@ def _blocking_operator(operator: Json, run: Run) -> Finding:
     details = {"operator": name, "reason": dig(found, "reason", "")}
     remedy = command("oc", "describe", "clusteroperator", name)
     return Finding(
-        NOT_UPGRADEABLE, severity(run), Ref("ClusterOperator", name=name), message, remedy, details, _patience(found)
+        NOT_UPGRADEABLE,
+        status=severity(run),
+        subject=Ref("ClusterOperator", name=name),
+        message=message,
+        fix=remedy,
+        details=details,
+        patience=_patience(found),
     )
 
 
@@ -193,7 +219,15 @@ def _unexplained(cluster_version: Json, run: Run, codes: set[Code], blocking: se
         if reason == "AdminAckRequired":
             remedy = f'# Do what each gate asks, then set it to "true" in {ADMIN_ACKS.namespace}/{ADMIN_ACKS.name}.\n'
             remedy += command("oc", "get", "configmap", ADMIN_GATES.name, "-n", ADMIN_GATES.namespace, "-o", "yaml")
-        yield Finding(NOT_UPGRADEABLE, severity(run), CLUSTER_VERSION, message, remedy, details, _patience(found))
+        yield Finding(
+            NOT_UPGRADEABLE,
+            status=severity(run),
+            subject=CLUSTER_VERSION,
+            message=message,
+            fix=remedy,
+            details=details,
+            patience=_patience(found),
+        )
 
 
 def _patience(found: Json) -> float:

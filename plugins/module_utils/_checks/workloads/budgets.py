@@ -7,13 +7,9 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import cached_property
 
-from ..._evidence.cluster import Cluster
-from ..._evidence.kinds import DEPLOYMENTS
-from ..._evidence.needs import Kind
-from ..._evidence.pods import Pod
-from ..._formats.objects import Json, condition, dig, entries, name_of, namespace_of, number_in, ref_of
 from ..._formats.selectors import LabelIndex
-from ..._model.refs import Ref
+from ..api import DEPLOYMENTS, Cluster, Json, Kind, Pod, Ref, condition, dig, entries, name_of, namespace_of, number_in
+from ..api import ref_of
 
 # These operators keep a budget at zero, and move the pod themselves once its node is cordoned.
 _SELF_MOVING_GROUPS = ("kubevirt.io", "postgresql.cnpg.io")
@@ -91,7 +87,9 @@ def _count(item: Json, path: str) -> int:
     return number_in(str(dig(item, path))) or 0
 
 
-BUDGETS = Kind("PodDisruptionBudget", "poddisruptionbudgets", ("policy/v1", "policy/v1beta1"), True, _parse_budget)
+BUDGETS = Kind(
+    "PodDisruptionBudget", "poddisruptionbudgets", ("policy/v1", "policy/v1beta1"), True, _parse_budget, required=True
+)
 
 
 def is_evicted(pod: Pod) -> bool:

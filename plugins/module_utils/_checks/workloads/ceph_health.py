@@ -2,17 +2,9 @@
 
 from __future__ import annotations
 
-from ..._evidence.cluster import Cluster
-from ..._evidence.kinds import NODES
-from ..._evidence.needs import Kind, trimmed
-from ..._evidence.nodes import is_cordoned
-from ..._formats.objects import Json, dig, labels_of, ref_of
-from ..._model.codes import Code
-from ..._model.errors import NotApplicable
-from ..._model.findings import FAIL, FOREVER, WARN, Advice, Events, Examined, Finding, Gap
-from ..._model.plan import KUBERNETES, OPENSHIFT4, PRE, Run
-from ..._model.text import command, excerpt, listed
-from ..check import cluster_check
+from ..api import FAIL, FOREVER, KUBERNETES, NODES, OPENSHIFT4, PRE, WARN, Advice, Cluster, Code, Events, Examined
+from ..api import Finding, Gap, Json, Kind, NotApplicable, Run, cluster_check, command, dig, excerpt, is_cordoned
+from ..api import labels_of, listed, ref_of, trimmed
 from ..common.coverage import add_on_objects
 from ..common.remedies import steps
 
@@ -60,4 +52,12 @@ def _unhealthy(cluster: Cluster, run: Run, ceph: Json, health: str) -> Finding:
         command(cluster.cli, "get", "pods", *where, "-o", "wide"),
     )
     status = FAIL if health == "HEALTH_ERR" or (holds and run.phase == PRE) else WARN
-    return Finding(UNHEALTHY, status, subject, message.strip(), remedy, {"checks": worst_first}, FOREVER)
+    return Finding(
+        UNHEALTHY,
+        status=status,
+        subject=subject,
+        message=message.strip(),
+        fix=remedy,
+        details={"checks": worst_first},
+        patience=FOREVER,
+    )

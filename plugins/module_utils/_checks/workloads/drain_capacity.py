@@ -7,20 +7,11 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 
-from ..._evidence.cluster import Cluster
-from ..._evidence.kinds import NODES, PODS
-from ..._evidence.nodes import is_control_plane, is_cordoned, is_virtual
-from ..._evidence.pods import Pod
-from ..._formats.objects import Json, condition_is, dig, labels_of, name_of
 from ..._formats.quantities import ONE, format_quantity, parse_quantity
 from ..._formats.scheduling import Placement, Taint, taints_of
-from ..._model.codes import Code
-from ..._model.errors import NotApplicable
-from ..._model.findings import WARN, Events, Examined, Finding, Gap
-from ..._model.plan import CONTROL_PLANE, PRE, Run
-from ..._model.refs import Ref
-from ..._model.text import command, counted, listed
-from ..check import cluster_check
+from ..api import CONTROL_PLANE, NODES, PODS, PRE, WARN, Cluster, Code, Events, Examined, Finding, Gap, Json
+from ..api import NotApplicable, Pod, Ref, Run, cluster_check, command, condition_is, counted, dig, is_control_plane
+from ..api import is_cordoned, is_virtual, labels_of, listed, name_of
 from ..common.coverage import gap_in, require_several_nodes
 from .budgets import is_evicted
 
@@ -121,7 +112,14 @@ def _no_room(cluster: Cluster, rooms: Mapping[str, Room], short: Mapping[str, st
         message += f" The pods of {listed(others)} would not fit either."
     remedy = "# Add a node for the upgrade, unless an autoscaler will, or lower the requests shown here.\n"
     remedy += command(cluster.cli, "describe", "node", largest)
-    return Finding(NO_ROOM, WARN, Ref.node(largest), message, remedy, {"nodes": sorted(short), "count": len(short)})
+    return Finding(
+        NO_ROOM,
+        status=WARN,
+        subject=Ref.node(largest),
+        message=message,
+        fix=remedy,
+        details={"nodes": sorted(short), "count": len(short)},
+    )
 
 
 def _ownerless(cluster: Cluster, pods: Iterable[Pod]) -> Events:
@@ -139,7 +137,14 @@ def _ownerless(cluster: Cluster, pods: Iterable[Pod]) -> Events:
         save = command(cluster.cli, "get", "pod", "-n", namespace, *names[:50], "-o", "yaml")
         remedy = f"# Put them under a controller, or save them:\n{save} > {command(f'pods-{namespace}.yaml')}"
         details = {"pods": names, "nodes": sorted({pod.node for pod in lost}), "count": len(names)}
-        yield Finding(OWNERLESS_PODS, WARN, Ref("Namespace", name=namespace), message, remedy, details)
+        yield Finding(
+            OWNERLESS_PODS,
+            status=WARN,
+            subject=Ref("Namespace", name=namespace),
+            message=message,
+            fix=remedy,
+            details=details,
+        )
 
 
 def _room(node: Json) -> Room:

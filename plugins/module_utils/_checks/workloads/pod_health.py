@@ -6,23 +6,25 @@ import re
 from collections import defaultdict
 from collections.abc import Sequence, Set
 
-from ..._evidence.cluster import Cluster
-from ..._evidence.kinds import NODES, POD_LOGS, PODS
-from ..._evidence.pods import Pod
-from ..._model.errors import NotApplicable
-from ..._model.findings import FAIL, WARN, Advice, Events, Examined, Finding
-from ..._model.plan import Run
-from ..._model.refs import Part, Ref
-from ..._model.text import listed
-from ..check import Option, cluster_check
-from ..common import pod_faults
-from ..common.components import component_of, is_cluster_dns, is_csi_driver, is_network_plugin, is_service_proxy
+from ..api import FAIL, NODES, POD_LOGS, PODS, WARN, Advice, Cluster, Events, Examined, Finding, Moment, NotApplicable
+from ..api import Option, Part, Pod, Ref, Run, cluster_check, listed
 from ..common.coverage import undated
-from ..common.events import EVENTS
-from ..common.platform_parts import PLATFORM_NAMESPACES, is_add_on, is_platform, served_namespace
-from ..common.pod_causes import PodReader, fault_remedy
-from ..common.pod_faults import Fault, by_code, makes_way, needs_of, patience_for, pod_fault, pods_details, within_grace
-from ..common.said import Said
+from ..common.logs.quote import Said
+from ..common.pods import faults as pod_faults
+from ..common.pods.causes import PodReader, fault_remedy
+from ..common.pods.components import component_of, is_cluster_dns, is_csi_driver, is_network_plugin, is_service_proxy
+from ..common.pods.events import EVENTS
+from ..common.pods.faults import (
+    Fault,
+    by_code,
+    makes_way,
+    needs_of,
+    patience_for,
+    pod_fault,
+    pods_details,
+    within_grace,
+)
+from ..common.pods.platform_parts import PLATFORM_NAMESPACES, is_add_on, is_platform, served_namespace
 
 _NO_READY_NODE = re.compile(r"not[ -]?ready|unreachable|no nodes available", re.IGNORECASE)
 _NODES_CORDONED = re.compile(r"were unschedulable|NodeUnschedulable")
@@ -34,11 +36,11 @@ _NODES_CORDONED = re.compile(r"were unschedulable|NodeUnschedulable")
     uses=[POD_LOGS],
     part_is_enough=[EVENTS, NODES],
     platform_is_enough=[PODS],
-    per_node=True,
     options={
         "grace_seconds": Option(int, pod_faults.GRACE_SECONDS, "How long a pod may be Pending or not ready."),
         "platform_namespaces": PLATFORM_NAMESPACES,
     },
+    moments=[Moment.AFTER_NODE],
 )
 def pod_health(cluster: Cluster, run: Run) -> Events:
     """No pod crashes, fails to pull its image, or stays Pending or unready. The platform's fail; others warn."""
@@ -104,12 +106,12 @@ def _finding(cluster: Cluster, run: Run, faults: Sequence[Fault], reader: PodRea
     namespace = [Ref("Namespace", name=pod.namespace)] * fails
     return Finding(
         first.code,
-        FAIL if fails else WARN,
-        pod.workload,
-        account.told(message),
-        fault_remedy(cluster, first, account),
-        pods_details(pods) | account.details,
-        max(patience_for(cluster, fault) for fault in faults) if fails else 0,
+        status=FAIL if fails else WARN,
+        subject=pod.workload,
+        message=account.told(message),
+        fix=fault_remedy(cluster, first, account),
+        details=pods_details(pods) | account.details,
+        patience=max(patience_for(cluster, fault) for fault in faults) if fails else 0,
         affects={*(pod.ref for pod in pods), *_provided(pods), *drains, *namespace},
         depends_on=_needs(first, pods, account),
     )

@@ -6,27 +6,18 @@ from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 
-from ..._evidence.cluster import Cluster
-from ..._evidence.kinds import NAMESPACES, NODES, PODS
-from ..._evidence.needs import Kind, trimmed
-from ..._evidence.pods import Pod
-from ..._formats.objects import Json, dig, labels_of, name_of, namespace_of, ref_of, text_map
 from ..._formats.pod_security import BASELINE, RESTRICTED, violations
 from ..._formats.quantities import parse_quantity
-from ..._model.codes import Code
-from ..._model.findings import WARN, Events, Examined, Finding
-from ..._model.plan import KUBERNETES, PRE, Run
-from ..._model.refs import Ref
-from ..._model.text import command, excerpt, listed
 from ..._releases.api_removals import NO_POD_SECURITY_POLICY
 from ..._releases.kubeadm import RENAMES_MASTER_ROLE
-from ..check import cluster_check
-from ..common.forecasts import BY_KUBEADM
-from ..common.master_role import NEW_ROLE, OLD_ROLE, RENAME, loses_its_nodes
-from ..common.pod_faults import pods_details
+from ..api import KUBERNETES, NAMESPACES, NODES, PODS, PRE, WARN, Cluster, Code, Events, Examined, Finding, Json, Kind
+from ..api import Pod, Ref, Run, cluster_check, command, dig, excerpt, labels_of, listed, name_of, namespace_of, ref_of
+from ..api import text_map, trimmed
+from ..common.pods.faults import pods_details
+from ..common.pods.master_role import NEW_ROLE, OLD_ROLE, RENAME, loses_its_nodes
 from ..common.remedies import steps
-from ..common.step import step_of
-from ..common.targets import assumption
+from ..common.target.step import step_of
+from ..common.target.versions import assumption
 
 POD_SECURITY = Code("pod_security", "Running pods fall short of the level that their namespace now enforces.")
 OVER_QUOTA = Code("over_quota", "A namespace uses more than its quota, so a pod that goes is not replaced.")
@@ -79,7 +70,7 @@ def pod_return(cluster: Cluster, run: Run) -> Events:
     yield from _pod_security(cluster, admitted, pods)
     if step.crosses(NO_POD_SECURITY_POLICY):
         yield from _policies(run, admitted, pods)
-    if step.crosses(RENAMES_MASTER_ROLE) and cluster.installer in BY_KUBEADM:
+    if step.crosses(RENAMES_MASTER_ROLE) and cluster.installer.runs_kubeadm:
         yield from _role(cluster, run, list(pods.values()))
 
 
@@ -101,7 +92,14 @@ def _pod_security(cluster: Cluster, admitted: Sequence[_Admitted], pods: Mapping
         )
         lower = command(cluster.cli, "label", "namespace", namespace, "--overwrite", f"{_ENFORCE}=privileged")
         remedy = f"# Bring the pods' templates up to that level. Or, if the namespace needs none: {lower}"
-        yield Finding(POD_SECURITY, WARN, Ref("Namespace", name=namespace), message, remedy, pods_details(theirs))
+        yield Finding(
+            POD_SECURITY,
+            status=WARN,
+            subject=Ref("Namespace", name=namespace),
+            message=message,
+            fix=remedy,
+            details=pods_details(theirs),
+        )
 
 
 def _over_quota(cluster: Cluster, namespaces: set[str]) -> Iterator[Finding]:
@@ -116,7 +114,13 @@ def _over_quota(cluster: Cluster, namespaces: set[str]) -> Iterator[Finding]:
         if over and namespace_of(quota) in namespaces:
             message = f"More is in use than it allows ({listed(over)}), so a pod that is evicted may not be replaced."
             show = command(cluster.cli, "describe", "resourcequota", "-n", namespace_of(quota), name_of(quota))
-            yield Finding(OVER_QUOTA, WARN, ref_of(QUOTAS.kind, quota), message, steps("Raise the quota.", show))
+            yield Finding(
+                OVER_QUOTA,
+                status=WARN,
+                subject=ref_of(QUOTAS.kind, quota),
+                message=message,
+                fix=steps("Raise the quota.", show),
+            )
 
 
 def _policies(run: Run, admitted: Sequence[_Admitted], pods: Mapping[Ref, Pod]) -> Iterator[Finding]:
@@ -127,7 +131,14 @@ def _policies(run: Run, admitted: Sequence[_Admitted], pods: Mapping[Ref, Pod]) 
         )
         remedy = "Move to Pod Security admission, and put those defaults, such as runAsUser, in the pods' templates."
         details = pods_details([pods[one.pod] for one in theirs])
-        yield Finding(POLICY_ENDS, WARN, Ref("API", name="podsecuritypolicies"), message, remedy, details)
+        yield Finding(
+            POLICY_ENDS,
+            status=WARN,
+            subject=Ref("API", name="podsecuritypolicies"),
+            message=message,
+            fix=remedy,
+            details=details,
+        )
 
 
 def _role(cluster: Cluster, run: Run, pods: Sequence[Pod]) -> Iterator[Finding]:
@@ -142,7 +153,9 @@ def _role(cluster: Cluster, run: Run, pods: Sequence[Pod]) -> Iterator[Finding]:
             f"It selects or tolerates only {OLD_ROLE}. kubeadm 1.24 removes that label and adds the taint {NEW_ROLE}, "
             f"so no node will take its next pod.{assumption(run)}"
         )
-        yield Finding(ROLE_RENAMED, WARN, workload, message, RENAME, pods_details(theirs))
+        yield Finding(
+            ROLE_RENAMED, status=WARN, subject=workload, message=message, fix=RENAME, details=pods_details(theirs)
+        )
 
 
 def _workloads(pods: Sequence[Pod]) -> str:

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from ..._model.codes import Area, Code, Effect, Every
+from ..api import Area, Code, Effect, Every
 
 NOT_OBSERVED = Code(
     "not_observed",

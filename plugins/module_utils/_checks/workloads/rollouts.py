@@ -6,24 +6,17 @@ import json
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 
-from ..._evidence.cluster import Cluster
-from ..._evidence.nodes import is_platform_namespace
-from ..._evidence.pods import Pod
 from ..._formats.images import DIFFERENT, REWRITTEN, parse_image
-from ..._formats.objects import Json, dig
-from ..._model.codes import Code
-from ..._model.findings import FAIL, FOREVER, WARN, Finding
-from ..._model.plan import OPENSHIFT4
-from ..._model.refs import Ref
-from ..._model.text import command, counted, listed
-from ..common import pod_faults
-from ..common.components import CONTROLLER_MANAGER, platform_of, revive
-from ..common.events import EventReader
-from ..common.pod_causes import fault_remedy, status_of
-from ..common.pod_faults import RETRY_PATIENCE, by_code, makes_way, needs_of, pod_fault, pods_details
-from ..common.said import Said
+from ..api import FAIL, FOREVER, OPENSHIFT4, WARN, Cluster, Code, Finding, Json, Pod, Ref, Status, command, counted, dig
+from ..api import is_platform_namespace, listed
+from ..common.logs.quote import Said
+from ..common.pods import faults as pod_faults
+from ..common.pods.causes import fault_remedy, status_of
+from ..common.pods.components import CONTROLLER_MANAGER, platform_of, revive
+from ..common.pods.events import EventReader
+from ..common.pods.faults import RETRY_PATIENCE, by_code, makes_way, needs_of, pod_fault, pods_details
+from ..common.pods.workloads import Mismatch, Workload
 from ..common.signatures.signature import Place
-from ..common.workloads import Mismatch, Workload
 from .rollout_codes import (
     IMAGE_REWRITTEN,
     IN_PROGRESS,
@@ -60,7 +53,7 @@ class Rollout:
 
     cluster: Cluster
     workload: Workload
-    status: str
+    status: Status
     events: EventReader
     current: list[Pod] = field(default_factory=list)
     old: list[Pod] = field(default_factory=list)
@@ -79,12 +72,12 @@ class Rollout:
         refs = {pod.ref for pod in pods}
         return Finding(
             code,
-            self.status,
-            self.workload.subject,
-            message.strip(),
-            remedy,
-            details,
-            patience,
+            status=self.status,
+            subject=self.workload.subject,
+            message=message.strip(),
+            fix=remedy,
+            details=details,
+            patience=patience,
             affects=refs,
             depends_on=refs | needs_of(pods),
         )
@@ -183,12 +176,12 @@ class Rollout:
             remedy = account.fix(Place(cluster.installer, cluster.cli, workload=subject))
         return Finding(
             PODS_MISSING,
-            self.status,
-            subject,
-            account.told(message),
-            remedy,
-            {**details, **account.details},
-            FOREVER,
+            status=self.status,
+            subject=subject,
+            message=account.told(message),
+            fix=remedy,
+            details={**details, **account.details},
+            patience=FOREVER,
             affects={Ref("Namespace", name=subject.namespace)} if self.status == FAIL else set(),
             depends_on=Ref.nodes(nodes) | account.needs([]),
         )
@@ -209,7 +202,9 @@ class Rollout:
                 f"If that is your mirror, set the option image_mirrors to {json.dumps({wanted.folder: actual.folder})}."
             )
         details = {**pods_details(pods), **mismatch.details}
-        return Finding(IMAGE_REWRITTEN, WARN, self.workload.subject, message, remedy, details)
+        return Finding(
+            IMAGE_REWRITTEN, status=WARN, subject=self.workload.subject, message=message, fix=remedy, details=details
+        )
 
     def _waits_for_place(self, pod: Pod) -> bool:
         return bool(pod.unschedulable) and any(makes_way(self.cluster, old, pod) for old in self.terminating)

@@ -5,28 +5,19 @@ from __future__ import annotations
 from collections.abc import Iterator
 from dataclasses import replace
 
-from ..._evidence.cluster import Cluster
-from ..._evidence.kinds import CLAIMS, POD_LOGS, PODS
-from ..._evidence.needs import Kind, trimmed
-from ..._evidence.nodes import is_platform_namespace
-from ..._evidence.pods import Pod
-from ..._formats.objects import Json, annotations_of, dig, name_of, namespace_of, ref_of
-from ..._model.codes import Code, Effect
-from ..._model.findings import FAIL, FOREVER, WARN, Events, Examined, Finding, Gap
-from ..._model.plan import POST, Run
-from ..._model.refs import Ref
-from ..._model.text import command, duration, listed
-from ..check import Option, cluster_check
+from ..api import CLAIMS, FAIL, FOREVER, POD_LOGS, PODS, POST, WARN, Cluster, Code, Effect, Events, Examined, Finding
+from ..api import Gap, Json, Kind, Option, Pod, Ref, Run, annotations_of, cluster_check, command, dig, duration
+from ..api import is_platform_namespace, listed, name_of, namespace_of, ref_of, trimmed
 from ..common.coverage import gap_in, undated
-from ..common.events import EVENTS, EventReader
-from ..common.logs import LogReader
-from ..common.pod_faults import pods_details
+from ..common.logs.quote import Said, said
+from ..common.logs.reading import LogReader
+from ..common.pods.events import EVENTS, EventReader
+from ..common.pods.faults import pods_details
 from ..common.remedies import steps
-from ..common.said import Said, said
 from ..common.signatures.signature import Place
 from .volumes import CSI_DRIVERS, STORAGE_CLASSES, STORAGE_VERSIONS, claim_users, retain
 
-ATTACHMENTS = Kind("VolumeAttachment", "volumeattachments", STORAGE_VERSIONS, False, trimmed)
+ATTACHMENTS = Kind("VolumeAttachment", "volumeattachments", STORAGE_VERSIONS, False, trimmed, required=True)
 
 
 CLAIM_LOST = Code("claim_lost", "A claim that a pod uses has lost its volume.", effects=[Effect.VOLUME_UNAVAILABLE])
@@ -138,7 +129,13 @@ def _being_deleted(cluster: Cluster, run: Run, claim: Json, pods: list[Pod]) -> 
     is_mild = _is_recent(cluster, run, _since(claim)) or (run.phase == POST and not waiting)
     subject, affects = ref_of(CLAIMS.kind, claim), {pod.ref for pod in pods if not pod.node}
     return Finding(
-        CLAIM_DELETED, WARN if is_mild else FAIL, subject, message, remedy, pods_details(pods), affects=affects
+        CLAIM_DELETED,
+        status=WARN if is_mild else FAIL,
+        subject=subject,
+        message=message,
+        fix=remedy,
+        details=pods_details(pods),
+        affects=affects,
     )
 
 
@@ -152,7 +149,7 @@ def _unbound(cluster: Cluster, claim: Json, pods: list[Pod], events: EventReader
         volume = dig(claim, "spec.volumeName", "that it was bound to")
         message = f"The volume {volume} is gone, so {listed(names)} will not start again after a drain."
         remedy = f"# Recreate the PersistentVolume, or restore the data to a new claim.\n{describe}"
-        return Finding(CLAIM_LOST, FAIL, subject, message, remedy, details)
+        return Finding(CLAIM_LOST, status=FAIL, subject=subject, message=message, fix=remedy, details=details)
     storage_class = dig(claim, "spec.storageClassName", "")
     origin = f"from the class {storage_class}" if storage_class else "and no storage class"
     message = f"The claim has no volume {origin}, so {listed(names)} cannot start."
@@ -165,7 +162,16 @@ def _unbound(cluster: Cluster, claim: Json, pods: list[Pod], events: EventReader
     provisioner = annotations_of(claim).get("volume.kubernetes.io/storage-provisioner", "")
     needs = {Ref(CSI_DRIVERS.kind, name=provisioner), *account.needs([])}
     message, details = account.told(message), details | account.details
-    return Finding(CLAIM_PENDING, status, subject, message, remedy, details, FOREVER, depends_on=needs)
+    return Finding(
+        CLAIM_PENDING,
+        status=status,
+        subject=subject,
+        message=message,
+        fix=remedy,
+        details=details,
+        patience=FOREVER,
+        depends_on=needs,
+    )
 
 
 def _provisioners_words(cluster: Cluster, claim: Ref, logs: LogReader) -> Said:
@@ -203,11 +209,11 @@ def _attachment(cluster: Cluster, attachment: Json, account: Said) -> Finding:
     driver = Ref(CSI_DRIVERS.kind, name=dig(attachment, "spec.attacher", ""))
     return Finding(
         code,
-        WARN,
-        ref_of(ATTACHMENTS.kind, attachment),
-        account.told(message),
-        account.fix(Place(cluster.installer, cluster.cli)) or remedy,
-        details,
-        FOREVER,
+        status=WARN,
+        subject=ref_of(ATTACHMENTS.kind, attachment),
+        message=account.told(message),
+        fix=account.fix(Place(cluster.installer, cluster.cli)) or remedy,
+        details=details,
+        patience=FOREVER,
         depends_on={driver, *Ref.nodes([node]), *account.needs([node])},
     )

@@ -4,20 +4,11 @@ from __future__ import annotations
 
 from dataclasses import dataclass
 
-from ..._evidence.cluster import Cluster
-from ..._evidence.kinds import NODES
-from ..._evidence.needs import Kind, trimmed
-from ..._evidence.nodes import is_control_plane, is_cordoned
-from ..._formats.objects import Json, condition, condition_is, dig, labels_of, name_of, ref_of
-from ..._model.codes import Code, Effect
-from ..._model.errors import NotApplicable
-from ..._model.findings import FAIL, WARN, Advice, Events, Examined, Finding, Gap
-from ..._model.plan import CONTROL_PLANE, KUBERNETES, OPENSHIFT4, PRE, Run
-from ..._model.refs import Ref
-from ..._model.text import command, listed
-from ..check import cluster_check
-from ..common.conditions import quoted
+from ..api import CONTROL_PLANE, FAIL, KUBERNETES, NODES, OPENSHIFT4, PRE, WARN, Advice, Cluster, Code, Effect, Events
+from ..api import Examined, Finding, Gap, Json, Kind, NotApplicable, Ref, Run, Status, cluster_check, command, condition
+from ..api import condition_is, dig, is_control_plane, is_cordoned, labels_of, listed, name_of, ref_of, trimmed
 from ..common.coverage import add_on_objects, require_several_nodes
+from ..common.openshift.conditions import quoted
 from ..common.remedies import steps
 
 
@@ -77,11 +68,19 @@ def _default_strategy(cluster: Cluster) -> str:
     return dig(found[0], "spec.configuration.evictionStrategy", "None") if found else ""
 
 
-def _cannot_migrate(instance: Instance, status: str) -> Finding:
+def _cannot_migrate(instance: Instance, status: Status) -> Finding:
     ref = instance.ref
     message = f"The virtual machine {ref.name} has the eviction strategy LiveMigrate, and cannot be migrated, so "
     message += f"{instance.node or 'its node'} cannot be drained: {instance.obstacle}"
     advice = "With its owner, stop it for the upgrade, or restart it with the evictionStrategy LiveMigrateIfPossible."
     remedy = steps(advice, command("virtctl", "stop", ref.name, "-n", ref.namespace))
     details = {"nodes": [instance.node]}
-    return Finding(CANNOT_MIGRATE, status, ref, message, remedy, details, affects=Ref.nodes([instance.node]))
+    return Finding(
+        CANNOT_MIGRATE,
+        status=status,
+        subject=ref,
+        message=message,
+        fix=remedy,
+        details=details,
+        affects=Ref.nodes([instance.node]),
+    )

@@ -5,21 +5,14 @@ from __future__ import annotations
 from collections.abc import Collection
 from dataclasses import replace
 
-from ..._evidence.cluster import Cluster
-from ..._evidence.kinds import CLAIMS, NODES, PODS
-from ..._formats.objects import dig, ref_of
-from ..._model.codes import Code, Effect
-from ..._model.findings import FAIL, WARN, Events, Examined, Finding, Gap, Note
-from ..._model.plan import OPENSHIFT4, Run
-from ..._model.refs import Ref
-from ..._model.text import command, listed
-from ..._releases.volumes import IN_TREE_PROVISIONERS, IN_TREE_VOLUMES, KNOWN_THROUGH, InTreeVolume
-from ..check import cluster_check
+from ..._releases.volumes import IN_TREE_PROVISIONERS, IN_TREE_VOLUMES, InTreeVolume
+from ..api import CLAIMS, FAIL, NODES, OPENSHIFT4, PODS, WARN, Cluster, Code, Effect, Events, Examined, Finding, Gap
+from ..api import Note, Ref, Run, Status, cluster_check, command, dig, listed, ref_of
 from ..common.coverage import gap_in
-from ..common.pod_faults import RETRY_PATIENCE, pods_details
+from ..common.pods.faults import RETRY_PATIENCE, pods_details
 from ..common.remedies import steps
-from ..common.step import Step, past_the_table, step_of
-from ..common.targets import assumption, severity
+from ..common.target.step import Step, step_of
+from ..common.target.versions import assumption, severity
 from .volumes import (
     CSI_DRIVERS,
     CSI_NODES,
@@ -59,8 +52,6 @@ def volume_drivers(cluster: Cluster, run: Run) -> Events:
         if volume.deleted and volume.driver and any(not pod.deleted for pod in pods):
             yield _deleted(cluster, volume, Use([volume], pods))
     yield from _classes(cluster, step, reported=in_tree)
-    if in_tree:
-        yield from past_the_table(run, step, KNOWN_THROUGH, "volume types")
     yield from _unseen(cluster, step)
 
 
@@ -75,7 +66,7 @@ def _classes(cluster: Cluster, step: Step, reported: Collection[str]) -> Events:
             message = f"From 1.{row.since} on, {provisioner} makes no volumes{lack}, so new claims would stay Pending."
             remedy = f"Install the CSI driver {row.driver}." if row.driver else f"Make a class for {row.successor}."
             code = NO_DRIVER if row.driver else TYPE_REMOVED
-            yield Finding(code, WARN, ref_of(STORAGE_CLASSES.kind, item), message, remedy)
+            yield Finding(code, status=WARN, subject=ref_of(STORAGE_CLASSES.kind, item), message=message, fix=remedy)
 
 
 def _unseen(cluster: Cluster, step: Step) -> Events:
@@ -151,9 +142,9 @@ def _users(use: Use) -> str:
 
 
 def _finding(
-    code: Code, status: str, subject: Ref, message: str, remedy: str, use: Use, is_ahead: bool = False
+    code: Code, status: Status, subject: Ref, message: str, remedy: str, use: Use, is_ahead: bool = False
 ) -> Finding:
     """What is yet to break explains nothing that is broken now."""
     details = pods_details(use.pods) | {"volumes": [volume.name for volume in use.volumes]}
     affects = set() if is_ahead else {pod.ref for pod in use.pods}
-    return Finding(code, status, subject, message, remedy, details, affects=affects)
+    return Finding(code, status=status, subject=subject, message=message, fix=remedy, details=details, affects=affects)

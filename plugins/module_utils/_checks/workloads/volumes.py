@@ -7,13 +7,8 @@ from collections import defaultdict
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 
-from ..._evidence.cluster import Cluster
-from ..._evidence.kinds import CLAIMS, NODES, PODS
-from ..._evidence.needs import Kind, trimmed
-from ..._evidence.pods import Pod
-from ..._formats.objects import Json, annotations_of, dig, entries, name_of
-from ..._model.text import command
 from ..._releases.volumes import IN_TREE_VOLUMES
+from ..api import CLAIMS, NODES, PODS, Cluster, Json, Kind, Pod, annotations_of, command, dig, entries, name_of, trimmed
 
 STORAGE_VERSIONS = ("storage.k8s.io/v1", "storage.k8s.io/v1beta1")
 # The kubelet lists here, as JSON, the drivers that have registered with it.
@@ -58,7 +53,7 @@ def _parse_csi_node(item: Json) -> tuple[str, ...]:
 
 
 VOLUMES = Kind("PersistentVolume", "persistentvolumes", ("v1",), False, _parse_volume)
-STORAGE_CLASSES = Kind("StorageClass", "storageclasses", STORAGE_VERSIONS, False, trimmed)
+STORAGE_CLASSES = Kind("StorageClass", "storageclasses", STORAGE_VERSIONS, False, trimmed, required=True)
 CSI_DRIVERS = Kind("CSIDriver", "csidrivers", STORAGE_VERSIONS, False, name_of)
 CSI_NODES = Kind("CSINode", "csinodes", STORAGE_VERSIONS, False, _parse_csi_node)
 

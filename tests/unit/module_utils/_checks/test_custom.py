@@ -42,7 +42,7 @@ def test_each_object_that_breaks_the_rule_is_a_finding():
 
 def test_status_phases_and_the_other_name_of_assert():
     check = declare(**{"assert": None, "assertion": "spec.paused", "status": "warn", "phases": "pre"})
-    assert (check.phases, run_check(check, [deployment()]).status) == (("pre",), "warn")
+    assert (check.phases, run_check(check, [deployment()]).status) == (["pre"], "warn")
 
 
 def test_declarations_may_arrive_as_text_or_not_at_all():

@@ -1,6 +1,6 @@
 import pytest
 
-from plugins.module_utils._checks.registry import CHECKS
+from plugins.module_utils._checks.registry import CLUSTER_CHECKS
 from tests.unit.harness import ago, run_check
 from tests.unit.module_utils._checks.addons.test_addon_versions import addon_versions, running
 from tests.unit.module_utils._checks.addons.test_core_addons import KUBEADM, core_addons, coredns, proxy, proxy_pod
@@ -16,10 +16,10 @@ from tests.unit.module_utils._checks.workloads.test_volume_drivers import (
     volume_drivers,
 )
 
-KINDS = {need.kind for check in CHECKS for need in check.declared if hasattr(need, "kind")}
+KINDS = {need.kind for check in CLUSTER_CHECKS for need in check.declared if hasattr(need, "kind")}
 
 
-@pytest.mark.parametrize("check", [c for c in CHECKS if c.reads == "cluster"], ids=lambda check: check.id)
+@pytest.mark.parametrize("check", CLUSTER_CHECKS, ids=lambda check: check.id)
 @pytest.mark.parametrize("filling", [None, {}, [None], "text"])
 def test_objects_with_null_or_odd_fields_do_not_stop_a_check(check, filling):
     fields = dict.fromkeys(("spec", "status", "data", "webhooks", "endpoints", "subsets"), filling)

@@ -1,25 +1,35 @@
 import pytest
 
-from plugins.module_utils._checks.check import cluster_check
-from plugins.module_utils._checks.registry import CHECKS
+from plugins.module_utils._checks.declaration import cluster_check
+from plugins.module_utils._checks.nodes.node_runtime import node_runtime
+from plugins.module_utils._checks.registry import CHECKS, CLUSTER_CHECKS
 from plugins.module_utils._evidence.kinds import PODS, SECRETS
 from plugins.module_utils._evidence.needs import Kind
 from plugins.module_utils._evidence.snapshot import Snapshot
 from plugins.module_utils._evidence.source import Coverage
 from plugins.module_utils._formats.objects import name_of
 from plugins.module_utils._model import errors, findings
-from plugins.module_utils._model.codes import Code
+from plugins.module_utils._model.codes import Code, Effect
+from plugins.module_utils._model.fixes import by_hand
 from plugins.module_utils._model.refs import Ref
 from plugins.module_utils._run import runner
 from tests.unit.harness import MemorySource, codes, run_check
+from tests.unit.module_utils._checks.readiness_builders import node
 from tests.unit.module_utils._checks.workload_builders import pod
 
 CODE = Code("fault", "A fault.")
-FAULT = findings.Finding(CODE, "fail", Ref.node("a"), "It is broken.", "Fix it.")
+
+
+def finding(message, code=CODE, **fields):
+    fields = {"status": findings.FAIL, "subject": Ref.node("a"), "fix": by_hand("Fix it."), **fields}
+    return findings.Finding(code, message=message, **fields)
+
+
+FAULT = finding("It is broken.")
 
 
 def outcome_of(*steps, source=None, **declaration):
-    @cluster_check(codes=[CODE], **declaration)
+    @cluster_check(**{"codes": [CODE], **declaration})
     def sample(cluster, run):
         for step in steps:
             if isinstance(step, Exception):
@@ -33,13 +43,13 @@ def outcome_of(*steps, source=None, **declaration):
     ("step", "status"),
     [
         (findings.Examined(1), "pass"),
-        (findings.Note("Only the platform."), "pass"),
+        (findings.Note("Nothing is examined, so this is no pass."), "unknown"),
         (findings.Gap("Only a part."), "unknown"),
         (errors.NotCarried("Not here."), "unknown"),
         (errors.NotApplicable("Not this platform."), "skip"),
         (errors.Unreadable("Denied."), "error"),
         (lambda cluster: cluster.objects(PODS), "error"),
-        (findings.Finding(Code("undeclared", "Odd."), "warn", Ref.node("a"), "Odd.", "Look."), "error"),
+        (finding("Odd.", Code("undeclared", "Odd.")), "error"),
     ],
 )
 def test_what_a_check_yields_or_raises_makes_its_status(step, status):
@@ -52,8 +62,29 @@ def test_a_crash_keeps_earlier_findings_and_quotes_no_data():
     assert "s3cr3t" not in str(outcome.records())
 
 
+def test_a_checks_own_words_are_masked():
+    leak = "https://admin:hunter2@db.test/"
+    outcome = outcome_of(finding(f"It calls {leak}.", details={"url": leak}, fix=by_hand(leak)), findings.Note(leak))
+    assert "hunter2" not in str((outcome.records(), outcome.row()))
+
+
+def test_a_code_that_others_explain_needs_depends_on():
+    symptom = Code("symptom", "A symptom.", explained_by=[Effect.NODE_DOWN])
+    assert codes(outcome_of(finding("Down.", symptom), codes=[symptom])) == [("internal_error", "error")]
+    linked = finding("Down.", symptom, depends_on={Ref.node("a")})
+    assert codes(outcome_of(linked, codes=[symptom])) == [("symptom", "fail")]
+
+
+@pytest.mark.parametrize(
+    ("running", "target", "status"),
+    [("1.33.4", "1.34", "pass"), ("1.33.4", "1.69", "unknown"), ("1.69.0", "1.69.1", "pass")],
+)
+def test_a_release_beyond_the_tables_is_unknown_unless_it_runs_already(running, target, status):
+    assert run_check(node_runtime, MemorySource([node("a")], running), "pre", target).status == status
+
+
 def test_ids_are_unique_and_a_finding_is_said_once():
-    other = findings.Finding(CODE, "fail", Ref.node("a"), "It is also slow.", "Fix it.")
+    other = finding("It is also slow.")
     ids = [finding["id"] for finding in runner.result_of([outcome_of(FAULT, FAULT, other)], {})["findings"]]
     assert ids == ["sample:fault:Node/a", "sample:fault:Node/a#2"]
 
@@ -104,7 +135,7 @@ def test_what_is_read_only_on_request_is_not_read_without_one():
     assert (outcome.status, outcome.unchecked) == ("pass", ["Secrets were not read: set upgrade_guard_read_secrets."])
 
 
-def test_a_denial_is_unknown_only_for_what_the_first_role_did_not_grant():
+def test_a_denial_is_unknown_unless_the_kind_is_required():
     quotas = Kind("ResourceQuota", "resourcequotas", ("v1",), True, dict)
     source = MemorySource(faults=dict.fromkeys(("Pod", "ResourceQuota"), errors.Unreadable("403", denied=True)))
     assert outcome_of(reading(PODS), source=source, needs=[PODS]).status == "error"
@@ -123,7 +154,7 @@ def test_one_fetch_feeds_every_view_and_narrowing_of_a_list(monkeypatch):
 
 
 def test_checks_that_read_one_resource_ask_for_it_alike():
-    declared = [need for check in CHECKS for need in check.declared if isinstance(need, Kind)]
+    declared = [need for check in CLUSTER_CHECKS for need in check.declared if isinstance(need, Kind)]
     kinds = {need.whole.request.where(enabled_by="") for need in declared}
     resources = [(kind.groups[0], kind.plural) for kind in kinds]
     assert sorted(resources) == sorted(set(resources))

@@ -2,7 +2,7 @@
 
 import pytest
 
-from plugins.module_utils._checks.registry import CHECKS
+from plugins.module_utils._checks.registry import CLUSTER_CHECKS
 from plugins.module_utils._run.under_way import fold_into_update
 from tests.fixtures import openshift as make
 from tests.fixtures.openshift import cond
@@ -49,7 +49,7 @@ def workers_following(*workers):
 
 def outcomes(objects, **intent):
     source = MemorySource(objects, "1.29.5", {"/readyz": "ok", "/healthz": "ok"})
-    checks = [check for check in CHECKS if check.reads == "cluster" and "post" in check.phases]
+    checks = [check for check in CLUSTER_CHECKS if "post" in check.phases]
     return [run_check(check, source, "post", NEW, target_origin="desired", **intent) for check in checks]
 
 

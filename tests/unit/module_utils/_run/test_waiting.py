@@ -2,7 +2,7 @@ from types import SimpleNamespace
 
 import pytest
 
-from plugins.module_utils._checks.control_plane.cluster_version import UNCHANGED
+from plugins.module_utils._checks.control_plane.cluster_version.check import UNCHANGED
 from plugins.module_utils._checks.registry import BY_ID
 from plugins.module_utils._checks.workloads.rollout_codes import IN_PROGRESS, STUCK_IMAGE_PULL
 from plugins.module_utils._model.findings import FOREVER, Finding
@@ -13,7 +13,9 @@ SLOW, OTHER = BY_ID["daemonset_images"], BY_ID["node_health"]
 
 
 def fault(patience, code=IN_PROGRESS, status="fail"):
-    return Finding(code, status, Ref("DaemonSet", "a", "b"), "1 of 3 pods.", "Wait.", patience=patience)
+    return Finding(
+        code, status=status, subject=Ref("DaemonSet", "a", "b"), message="1 of 3 pods.", fix="Wait.", patience=patience
+    )
 
 
 @pytest.fixture
@@ -26,13 +28,14 @@ def wait(monkeypatch):
     monkeypatch.setattr(waiting, "time", clock)
 
     def run_through(*spells, poll=None, **params):
-        def run(checks):
+        def run(ids):
+            checks = [check for check in (SLOW, OTHER) if check.id in ids]
             state.passes.append(list(checks))
             found = [finding for finding, begins, clears in spells if begins <= state.now < clears]
-            return [runner.Outcome(check, findings=found * (check is SLOW)) for check in checks]
+            return [runner.Outcome(check, findings=found if check is SLOW else []) for check in checks]
 
         statuses = waiting.statuses_waited_for(params)
-        outcomes, state.waited = waiting.wait_for([SLOW, OTHER], run, 600, state.progress.append, statuses, poll)
+        outcomes, state.waited = waiting.wait_for([SLOW.id, OTHER.id], run, 600, state.progress.append, statuses, poll)
         state.statuses = [outcome.status for outcome in outcomes]
         return state
 

@@ -3,7 +3,6 @@ import re
 import pytest
 import yaml
 
-from plugins.module_utils._checks.registry import BY_ID
 from plugins.module_utils._model.errors import BadInput
 from plugins.plugin_utils._hooks import moments
 from tests.lab import ROOT
@@ -14,21 +13,18 @@ POST_HOOK = "openshift_node_upgrade_post_hook"
 def test_every_moment_has_a_file_that_names_it_and_a_row_in_the_manual():
     files = {path.stem: yaml.safe_load(path.read_text()) for path in ROOT.glob("hooks/*.yml")}
     assert {name: tasks[-1]["vars"]["_upgrade_guard_hook"] for name, tasks in files.items()} == {
-        name: name for name in moments.MOMENTS
+        name: name for name in moments.HOOKS
     }
     manual = (ROOT / "docs/hooks.md").read_text()
     sets = {name: re.findall(r"`(\w+)`", row) for name, row in re.findall(r"^\| \*\*(.+?)\*\* \|(.*)", manual, re.M)}
     documented = {hook: set(sets[name]) for hook, name in re.findall(r"^\|.*`(\w+)` \|.*\*(.+?)\* \|$", manual, re.M)}
-    assert documented == {hook: {*moment.host, *moment.cluster} for hook, moment in moments.MOMENTS.items()}
+    assert documented == {name: {check.id for check in hook.checks} for name, hook in moments.HOOKS.items()}
 
 
-@pytest.mark.parametrize("hook", moments.MOMENTS)
-def test_each_check_of_a_moment_can_run_for_one_host_in_its_phase(hook):
-    moment = moments.MOMENTS[hook]
-    assert {BY_ID[name].reads for name in moment.host} == {"host"}
-    assert [name for name in moment.cluster if not BY_ID[name].per_node] == []
-    assert [name for name in (*moment.host, *moment.cluster) if moment.phase not in BY_ID[name].phases] == []
-    assert set(moment.premature) <= {code.name for name in moment.host for code in BY_ID[name].codes}
+@pytest.mark.parametrize("hook", moments.HOOKS.values(), ids=moments.HOOKS)
+def test_a_hook_has_one_phase_and_excuses_only_codes_of_its_checks(hook):
+    assert len({moment.phase for moment in hook.moments}) == 1
+    assert set(hook.premature) <= {code.name for check in hook.checks for code in check.codes}
 
 
 def test_only_narrows_a_hook_and_keeps_unknown_names_for_the_modules_to_refuse():

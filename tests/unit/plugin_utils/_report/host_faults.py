@@ -2,7 +2,7 @@
 
 import subprocess
 
-from plugins.module_utils._checks.check import Observed
+from plugins.module_utils._checks.declaration import Observed
 from plugins.module_utils._checks.registry import BY_ID
 from plugins.module_utils._model.findings import Finding
 from plugins.module_utils._model.results import finding_record

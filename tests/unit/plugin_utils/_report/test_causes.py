@@ -3,7 +3,7 @@ import subprocess
 
 import yaml
 
-from plugins.module_utils._checks.workloads.disruption_budgets import disruption_budgets
+from plugins.module_utils._checks.workloads.disruption_budgets.check import disruption_budgets
 from plugins.module_utils._run.cluster import check_cluster
 from tests.fixtures import stuck_upgrade
 from tests.lab import ROOT

@@ -2,8 +2,7 @@
 
 import pytest
 
-from plugins.module_utils._checks.check import CLUSTER
-from plugins.module_utils._checks.registry import BY_ID, CHECKS
+from plugins.module_utils._checks.registry import BY_ID, CLUSTER_CHECKS
 from tests.fixtures import openshift as ocp
 from tests.unit.harness import MemorySource, ago, linked, run_check
 from tests.unit.module_utils._checks import workload_builders as build
@@ -35,7 +34,7 @@ def failures(*objects, **logs):
     texts = {pod: text for start, text in logs.items() for pod in pods if pod.startswith(start.replace("_", "-"))}
     nodes = [] if any(item["kind"] == "Node" for item in objects) else [made.node(), made.node("other")]
     source = MemorySource([*objects, *nodes], documents={"/readyz": "ok"}, logs=texts)
-    checks = [check for check in CHECKS if check.reads == CLUSTER and not check.layout]
+    checks = [check for check in CLUSTER_CHECKS if not check.layout]
     fitting = [check for check in checks if "kubernetes" in check.platforms and "post" in check.phases]
     return [one for one in linked(*(run_check(check, source) for check in fitting)) if one["status"] == "fail"]
 

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from ...._model.refs import Part
+from ...api import Part
 from .signature import Signature, by_installer, change_flags, do, renew_certificates
 
 _UNREACHED = r"(?:connection refused|i/o timeout|no route to host|network is unreachable|deadline exceeded)"

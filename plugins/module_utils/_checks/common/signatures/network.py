@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from ...._model.refs import Part
+from ...api import Part
 from .signature import Signature, by_installer, change_flags, do
 
 ROWS = (

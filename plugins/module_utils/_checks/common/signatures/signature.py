@@ -8,9 +8,7 @@ from __future__ import annotations
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 
-from ...._evidence.installer import Installer
-from ...._model.refs import Part, Ref
-from ...._model.text import command
+from ...api import PROGRAMS, Installer, Part, Ref, command
 from .. import remedies
 
 
@@ -21,7 +19,6 @@ class Place:
     installer: Installer
     cli: str = "kubectl"
     part: Part | None = None
-    control_plane: bool = False
     # For a pod.
     workload: Ref | None = None
     # For a line from a journal.
@@ -29,7 +26,7 @@ class Place:
 
     @property
     def names(self) -> dict[str, str]:
-        unit = self.unit or remedies.kubelet_unit(self.installer, self.control_plane)
+        unit = self.unit or self.installer.kubelet_unit
         return {"cli": self.cli, "unit": unit, "namespace": self.workload.namespace if self.workload else "default"}
 
 
@@ -62,36 +59,30 @@ def do(advice: str, *commands: str) -> Fix:
 
 def change_flags(change: str) -> Fix:
     """A change to the arguments of the program that printed the line, made where the installer keeps them."""
-    return lambda place, names: _change(place, change.format_map(names), remedies.change_kubelet_flags)
+    return lambda place, names: _change(place, change.format_map(names), in_file=False)
 
 
 def change_config(change: str) -> Fix:
     """The same, but for a kubelet it is in the configuration file."""
-    return lambda place, names: _change(place, change.format_map(names), remedies.change_kubelet_config)
+    return lambda place, names: _change(place, change.format_map(names), in_file=True)
 
 
 def by_installer(default: Fix, **fixes: Fix) -> Fix:
-    """The keywords are installers' names in lower case."""
-    chosen = {Installer[name.upper()]: fix for name, fix in fixes.items()}
-    return lambda place, names: chosen.get(place.installer, default)(place, names)
+    """The keywords are installers' names, in lower case and without blanks."""
+    return lambda place, names: fixes.get(place.installer.name.lower().replace(" ", ""), default)(place, names)
 
 
 def renew_certificates(place: Place, _names: Mapping[str, str]) -> str:
-    if place.workload and place.part not in remedies.PROGRAMS:
+    if place.workload and place.part not in PROGRAMS:
         return "Renew the certificate of the server that the line names. If it is not yet valid, correct the clock."
-    return remedies.renew_certificates(place.installer)
+    return str(place.installer.renew_certificates())
 
 
-def _change(place: Place, change: str, of_kubelet: Callable[[Installer, str, bool], str]) -> str:
-    if place.part in remedies.PROGRAMS:
-        return remedies.change_control_plane(place.installer, place.part, change)
-    if place.part is Part.SERVICE_PROXY:
-        return remedies.change_kube_proxy(place.installer, change)
+def _change(place: Place, change: str, in_file: bool) -> str:
+    if place.part in (*PROGRAMS, Part.SERVICE_PROXY):
+        return str(place.installer.change(place.part, change))
     if place.workload:
         return f"{change} in {place.workload}, or in the chart or manifest that it comes from."
     if place.part is not Part.KUBELET:
         return f"{change} in the service's unit or configuration, and restart it."
-    if place.installer in remedies.BUNDLED:
-        # One process, and one journal, for every component.
-        return remedies.change_bundled(place.installer, change, "the keys that end in -arg", place.control_plane)
-    return of_kubelet(place.installer, change, place.control_plane)
+    return str(place.installer.change(Part.KUBELET, change, in_file))

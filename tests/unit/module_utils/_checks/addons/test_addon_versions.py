@@ -1,6 +1,6 @@
 import pytest
 
-from plugins.module_utils._checks.addons.addon_versions import addon_versions
+from plugins.module_utils._checks.addons.addon_versions.check import addon_versions
 from plugins.module_utils._model.errors import BadInput
 from plugins.module_utils._model.versions import Version
 from plugins.module_utils._releases.addons import ADDONS
@@ -76,12 +76,15 @@ def test_namesakes_and_what_a_distribution_upgrades_are_left_out(workload):
         (f"{CERT_MANAGER}:v9.0.0", "1.33"),
         (f"{CERT_MANAGER}:latest", "1.33"),
         (f"{CERT_MANAGER}@sha256:{'a' * 64}", "1.33"),
-        (f"{CERT_MANAGER}:v1.21.0", "1.45"),
     ],
 )
 def test_what_the_table_does_not_know_is_a_note(image, target):
     outcome = before(image, target=target)
     assert (outcome.status, len(outcome.unchecked)) == ("pass", 1)
+
+
+def test_a_target_beyond_every_table_is_unknown():
+    assert before(f"{CERT_MANAGER}:v1.21.0", target="1.45").status == "unknown"
 
 
 def test_the_label_tells_the_release_of_an_image_with_no_tag():
@@ -121,6 +124,10 @@ def test_a_patch_upgrade_is_only_advised_before_and_after():
     after = run_check(addon_versions, [calico], "post", "1.33.4", started_from=Version(1, 33, 1))
     for outcome in before(calico, target="1.32.9"), after:
         assert (outcome.status, len(outcome.advice)) == ("pass", 1)
+
+
+def test_a_target_beyond_every_table_is_unknown():
+    assert before(f"{CERT_MANAGER}:v1.21.0", target="1.45").status == "unknown"
     assert run_check(addon_versions, [calico], "post", "1.33.4", started_from=Version(1, 32, 1)).status == "warn"
 
 

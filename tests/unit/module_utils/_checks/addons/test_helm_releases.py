@@ -5,8 +5,8 @@ import textwrap
 
 import pytest
 
-from plugins.module_utils._checks.addons.helm_releases import helm_releases
-from plugins.module_utils._checks.addons.helm_revisions import IN_SECRETS, MAX_RELEASE_BYTES
+from plugins.module_utils._checks.addons.helm_releases.check import helm_releases
+from plugins.module_utils._checks.addons.helm_releases.revisions import IN_SECRETS, MAX_RELEASE_BYTES
 from plugins.module_utils._model.errors import Unreadable
 from tests.unit.harness import MemorySource, ago, codes, run_check
 from tests.unit.module_utils._checks.readiness_builders import archive, node, openshift, thing

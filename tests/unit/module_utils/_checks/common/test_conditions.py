@@ -1,6 +1,6 @@
 import pytest
 
-from plugins.module_utils._checks.common import conditions
+from plugins.module_utils._checks.common.openshift import conditions
 
 
 @pytest.mark.parametrize(

@@ -1,6 +1,6 @@
 import pytest
 
-from plugins.module_utils._checks.common.logs import telling_line
+from plugins.module_utils._checks.common.logs.reading import telling_line
 
 FATAL = "F0408 02:00:35.283346 1 start_node.go:162] open /etc/origin/node/node-config.yaml: no such file or directory"
 STACK = "goroutine 1 [running]:\nk8s.io/klog.Fatal(0x1, 0x2)\n\t/go/src/klog/klog.go:1026 +0xb9\nmain.main()\n"

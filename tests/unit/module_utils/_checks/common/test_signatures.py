@@ -2,10 +2,10 @@ from pathlib import Path
 
 import pytest
 
-from plugins.module_utils._checks.common.said import said
+from plugins.module_utils._checks.common.logs.quote import said
 from plugins.module_utils._checks.common.signatures.signature import Place
 from plugins.module_utils._checks.common.signatures.table import SIGNATURES
-from plugins.module_utils._evidence.installer import Installer
+from plugins.module_utils._evidence.installers import detection as installers
 from plugins.module_utils._model.refs import Part, Ref
 
 # A row's name, a tab, and a line that it must match.
@@ -22,23 +22,23 @@ def test_a_sample_gets_its_row_and_a_fix_wherever_it_is_said(name, line):
     account = said(line)
     assert account.signature.name == name
     assert account.cause.endswith(".")
-    for installer in Installer:
+    for installer in (profile() for profile in installers.INSTALLERS):
         for part in (None, Part.KUBELET, Part.API_SERVER):
             fix = account.fix(Place(installer, part=part))
             assert fix
-            assert installer is Installer.KUBEADM or "\nkubeadm " not in fix
+            assert installer == installers.Kubeadm() or "\nkubeadm " not in fix
 
 
 @pytest.mark.parametrize(
     ("place", "words"),
     [
-        (Place(Installer.KUBEADM, part=Part.KUBELET), "/var/lib/kubelet/config.yaml"),
-        (Place(Installer.KUBESPRAY, part=Part.KUBELET), "kubelet_feature_gates"),
-        (Place(Installer.KUBEADM, part=Part.SCHEDULER), "/etc/kubernetes/manifests/kube-scheduler.yaml"),
-        (Place(Installer.RKE2, part=Part.API_SERVER), "kube-apiserver-arg"),
-        (Place(Installer.K3S, part=Part.KUBELET), "systemctl restart k3s-agent"),
-        (Place(Installer.KUBEADM, part=Part.SERVICE_PROXY), "daemonset/kube-proxy"),
-        (Place(Installer.KUBEADM, workload=Ref("Deployment", "csi", "attacher")), "Deployment/csi/attacher"),
+        (Place(installers.Kubeadm(), part=Part.KUBELET), "/var/lib/kubelet/config.yaml"),
+        (Place(installers.Kubespray(), part=Part.KUBELET), "kubelet_feature_gates"),
+        (Place(installers.Kubeadm(), part=Part.SCHEDULER), "/etc/kubernetes/manifests/kube-scheduler.yaml"),
+        (Place(installers.Rke2(), part=Part.API_SERVER), "kube-apiserver-arg"),
+        (Place(installers.K3s(), part=Part.KUBELET), "systemctl restart k3s-agent"),
+        (Place(installers.Kubeadm(), part=Part.SERVICE_PROXY), "daemonset/kube-proxy"),
+        (Place(installers.Kubeadm(), workload=Ref("Deployment", "csi", "attacher")), "Deployment/csi/attacher"),
     ],
 )
 def test_a_setting_is_changed_where_its_program_gets_it(place, words):
@@ -48,7 +48,7 @@ def test_a_setting_is_changed_where_its_program_gets_it(place, words):
 def test_an_unknown_line_is_still_quoted():
     account = said("the frobnicator is out of tune", "Its log")
     assert account.told("It died.") == "It died. Its log says: the frobnicator is out of tune"
-    assert account.fix(Place(Installer.KUBEADM)) == ""
+    assert account.fix(Place(installers.Kubeadm())) == ""
 
 
 def test_a_cause_in_the_middle_of_a_long_line_is_kept():

@@ -2,7 +2,7 @@ import math
 
 import pytest
 
-from plugins.module_utils._checks.control_plane.cluster_version import cluster_version as CHECK
+from plugins.module_utils._checks.control_plane.cluster_version.check import cluster_version as CHECK
 from plugins.module_utils._model.versions import parse_version as version
 from tests.fixtures.openshift import clusterversion, cond, infrastructure
 from tests.unit.harness import MemorySource, ago, codes, run_check

@@ -2,8 +2,8 @@ import json
 
 import pytest
 
-from plugins.module_utils._checks.control_plane.component_flags import component_flags
-from plugins.module_utils._checks.control_plane.control_plane import control_plane
+from plugins.module_utils._checks.control_plane.component_flags.check import component_flags
+from plugins.module_utils._checks.control_plane.control_plane.check import control_plane
 from plugins.module_utils._model.errors import NotPermitted
 from plugins.module_utils._releases.known import KNOWN_THROUGH
 from tests.unit.harness import codes, links, run_check

@@ -2,7 +2,7 @@ import json
 
 import pytest
 
-from plugins.module_utils._checks.control_plane.control_plane import control_plane as CHECK
+from plugins.module_utils._checks.control_plane.control_plane.check import control_plane as CHECK
 from plugins.module_utils._model import errors
 from tests.unit.harness import MemorySource, ago, codes, run_check
 from tests.unit.module_utils._checks.workload_builders import crashing, node, only, pod, unready, with_each_field_nulled

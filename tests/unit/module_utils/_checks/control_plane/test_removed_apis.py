@@ -1,6 +1,6 @@
 import pytest
 
-from plugins.module_utils._checks.control_plane.removed_apis import removed_apis
+from plugins.module_utils._checks.control_plane.removed_apis.check import removed_apis
 from plugins.module_utils._model import errors
 from plugins.module_utils._sources.live.transport import USER_AGENT
 from tests.unit.harness import MemorySource, codes, run_check

@@ -1,6 +1,6 @@
 import pytest
 
-from plugins.module_utils._checks.control_plane.upgrade_path import upgrade_path as CHECK
+from plugins.module_utils._checks.control_plane.upgrade_path.check import upgrade_path as CHECK
 from tests.fixtures.openshift import clusterversion, cond, infrastructure
 from tests.unit.harness import MemorySource, codes, run_check
 

@@ -1,6 +1,6 @@
 import pytest
 
-from plugins.module_utils._checks.control_plane.webhooks import webhooks
+from plugins.module_utils._checks.control_plane.webhooks.check import webhooks
 from plugins.module_utils._model import errors
 from tests.unit.harness import MemorySource, codes, run_check
 from tests.unit.made_certificates import Made, encoded

@@ -2,7 +2,7 @@ import json
 
 import pytest
 
-from plugins.module_utils._checks.etcd.etcd_health import etcd_health as CHECK
+from plugins.module_utils._checks.etcd.etcd_health.check import etcd_health as CHECK
 from tests.fixtures.openshift import clusterversion, cond, etcd_pod, infrastructure, node, operator, pod
 from tests.unit.harness import MemorySource, ago, codes, run_check
 

@@ -3,8 +3,8 @@ import subprocess
 
 import pytest
 
-from plugins.module_utils._checks.control_plane.component_flags import component_flags
-from plugins.module_utils._checks.control_plane.control_plane import control_plane
+from plugins.module_utils._checks.control_plane.component_flags.check import component_flags
+from plugins.module_utils._checks.control_plane.control_plane.check import control_plane
 from tests.unit.harness import codes, links, run_check
 from tests.unit.module_utils._checks import kubeadm_builders as build
 from tests.unit.module_utils._checks.kubeadm_builders import MANIFESTS, alarms, manifest, mirror_pod, staged_node

@@ -2,7 +2,7 @@ import json
 
 import pytest
 
-from plugins.module_utils._checks.control_plane.component_flags import component_flags
+from plugins.module_utils._checks.control_plane.component_flags.check import component_flags
 from tests.unit.harness import codes, links, run_check
 from tests.unit.module_utils._checks import kubeadm_builders as build
 from tests.unit.module_utils._checks.kubeadm_builders import mirror_pod, shared_kubelet_config

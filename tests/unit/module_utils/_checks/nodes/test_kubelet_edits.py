@@ -2,7 +2,7 @@ import json
 
 import pytest
 
-from plugins.module_utils._checks.check import Observed
+from plugins.module_utils._checks.declaration import Observed
 from plugins.module_utils._checks.nodes.kubelet_edits import kubelet_edits
 from plugins.module_utils._evidence.identity import identify
 from plugins.module_utils._evidence.snapshot import Snapshot

@@ -1,6 +1,6 @@
 import pytest
 
-from plugins.module_utils._checks.nodes.pending_csrs import pending_csrs
+from plugins.module_utils._checks.nodes.pending_csrs.check import pending_csrs
 from tests.unit.harness import MemorySource, ago, codes, run_check
 from tests.unit.module_utils._checks.readiness_builders import (
     Coverage,

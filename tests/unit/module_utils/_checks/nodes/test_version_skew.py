@@ -2,7 +2,7 @@ import json
 
 import pytest
 
-from plugins.module_utils._checks.nodes.version_skew import version_skew
+from plugins.module_utils._checks.nodes.version_skew.check import version_skew
 from tests.fixtures.openshift import infrastructure
 from tests.unit.harness import MemorySource, codes, run_check
 from tests.unit.module_utils._checks.readiness_builders import MASTER, archive, node, openshift, pod

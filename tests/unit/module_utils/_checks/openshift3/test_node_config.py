@@ -4,8 +4,8 @@ import subprocess
 
 import pytest
 
-from plugins.module_utils._checks import check as engine
-from plugins.module_utils._checks.openshift3.node_config import node_config as check
+from plugins.module_utils._checks import declaration as engine
+from plugins.module_utils._checks.openshift3.node_config.check import node_config as check
 from plugins.module_utils._evidence import cluster as evidence
 from plugins.module_utils._evidence.host import Inventory
 from plugins.module_utils._evidence.identity import identify

@@ -5,9 +5,9 @@ from cryptography import x509
 from cryptography.hazmat.primitives import hashes, serialization
 from cryptography.hazmat.primitives.asymmetric import ec
 
-from plugins.module_utils._checks.check import Observed
+from plugins.module_utils._checks.declaration import Observed
 from plugins.module_utils._checks.nodes.node_health import node_health
-from plugins.module_utils._checks.nodes.pending_csrs import pending_csrs
+from plugins.module_utils._checks.nodes.pending_csrs.check import pending_csrs
 from plugins.module_utils._checks.openshift3.node_name import node_name
 from plugins.module_utils._run.runner import evaluate
 from tests.unit.harness import MemorySource, ago, codes, links, run_check

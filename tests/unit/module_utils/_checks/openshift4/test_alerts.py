@@ -2,7 +2,7 @@ import json
 
 import pytest
 
-from plugins.module_utils._checks.openshift4.alerts import alerts as CHECK
+from plugins.module_utils._checks.openshift4.alerts.check import alerts as CHECK
 from plugins.module_utils._model.errors import Unreadable
 from tests.fixtures.openshift import alert, clusterversion, querier_route
 from tests.unit.harness import MemorySource, ago, codes, run_check

@@ -2,7 +2,7 @@ import math
 
 import pytest
 
-from plugins.module_utils._checks.openshift4.machine_config import machine_config as CHECK
+from plugins.module_utils._checks.openshift4.machine_config.check import machine_config as CHECK
 from plugins.module_utils._model.errors import NotCarried
 from tests.fixtures.openshift import MCO, clusterversion, cond, daemon_pod, infrastructure, node, pod, pool
 from tests.unit.harness import MemorySource, codes, run_check

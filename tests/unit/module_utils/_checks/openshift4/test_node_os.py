@@ -1,8 +1,8 @@
 import pytest
 
-from plugins.module_utils._checks.nodes.version_skew import version_skew
+from plugins.module_utils._checks.nodes.version_skew.check import version_skew
 from plugins.module_utils._checks.openshift4.kernel_modules import kernel_modules
-from plugins.module_utils._checks.openshift4.machine_config import machine_config
+from plugins.module_utils._checks.openshift4.machine_config.check import machine_config
 from plugins.module_utils._checks.openshift4.node_os import node_os
 from tests.fixtures import openshift as make
 from tests.fixtures import openshift_readiness as ready

@@ -4,7 +4,7 @@ import copy
 
 import pytest
 
-from plugins.module_utils._checks.registry import CHECKS
+from plugins.module_utils._checks.registry import CHECKS, CLUSTER_CHECKS
 from tests.fixtures import openshift as make
 from tests.fixtures import openshift_readiness as ready
 from tests.fixtures.openshift import cond
@@ -36,11 +36,12 @@ def with_one_null(value):
 @pytest.mark.parametrize("index", range(len(OBJECTS)), ids=[item["kind"] for item in OBJECTS])
 def test_no_check_stops_on_a_null(index):
     kind = OBJECTS[index]["kind"]
+    readers = [check for check in CLUSTER_CHECKS if kind in {getattr(need, "kind", None) for need in check.declared}]
+    assert readers
     for odd in with_one_null(OBJECTS[index]):
         objects = [odd, *(item for item in OBJECTS if item["kind"] != kind)]
-        for check in (check for check in CHECKS if check.reads == "cluster"):
-            reads = {getattr(need, "kind", None) for need in (*check.needs, *check.uses)}
-            for phase in check.phases if kind in reads else ():
+        for check in readers:
+            for phase in check.phases:
                 findings = run_check(check, objects, phase, "4.16").findings
                 assert not [finding.message for finding in findings if finding.code.name == "internal_error"], odd
 

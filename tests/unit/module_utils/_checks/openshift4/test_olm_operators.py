@@ -2,7 +2,7 @@ import json
 
 import pytest
 
-from plugins.module_utils._checks.openshift4.olm_operators import olm_operators as CHECK
+from plugins.module_utils._checks.openshift4.olm_operators.check import olm_operators as CHECK
 from plugins.module_utils._evidence.source import Coverage
 from plugins.module_utils._model.errors import NotCarried
 from tests.fixtures.openshift import clusterversion, csv, install_plan

@@ -1,8 +1,8 @@
 import pytest
 
-from plugins.module_utils._checks.control_plane.cluster_version import cluster_version
-from plugins.module_utils._checks.nodes.version_skew import version_skew
-from plugins.module_utils._checks.openshift4.machine_config import machine_config as CHECK
+from plugins.module_utils._checks.control_plane.cluster_version.check import cluster_version
+from plugins.module_utils._checks.nodes.version_skew.check import version_skew
+from plugins.module_utils._checks.openshift4.machine_config.check import machine_config as CHECK
 from tests.fixtures.openshift import clusterversion, cond, node, operator, pool
 from tests.unit.harness import MemorySource, ago, codes, links, run_check
 

@@ -1,6 +1,6 @@
 import pytest
 
-from plugins.module_utils._checks.openshift4.scc_admission import scc_admission
+from plugins.module_utils._checks.openshift4.scc_admission.check import scc_admission
 from plugins.module_utils._checks.workloads.pod_health import pod_health
 from plugins.module_utils._model.errors import NotCarried
 from tests.fixtures import openshift as make

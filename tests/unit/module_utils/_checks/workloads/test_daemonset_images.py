@@ -2,7 +2,7 @@ import json
 
 import pytest
 
-from plugins.module_utils._checks.workloads.daemonset_images import daemonset_images as CHECK
+from plugins.module_utils._checks.workloads.daemonset_images.check import daemonset_images as CHECK
 from plugins.module_utils._evidence.source import Coverage
 from plugins.module_utils._model import errors
 from plugins.module_utils._model.findings import FOREVER

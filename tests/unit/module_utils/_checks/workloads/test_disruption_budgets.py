@@ -1,6 +1,6 @@
 import pytest
 
-from plugins.module_utils._checks.workloads.disruption_budgets import disruption_budgets
+from plugins.module_utils._checks.workloads.disruption_budgets.check import disruption_budgets
 from tests.unit.harness import MemorySource, ago, codes, run_check
 from tests.unit.module_utils._checks.readiness_builders import MASTER, archive, node, pod, thing
 

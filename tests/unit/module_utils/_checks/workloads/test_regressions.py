@@ -2,8 +2,8 @@ import json
 
 import pytest
 
-from plugins.module_utils._checks.check import Observed
-from plugins.module_utils._checks.workloads.regressions import regressions as CHECK
+from plugins.module_utils._checks.declaration import Observed
+from plugins.module_utils._checks.workloads.regressions.check import regressions as CHECK
 from plugins.module_utils._evidence.source import Coverage
 from plugins.module_utils._model import errors
 from plugins.module_utils._run.runner import evaluate

@@ -1,6 +1,6 @@
 import pytest
 
-from plugins.module_utils._checks.openshift4.machine_config import machine_config
+from plugins.module_utils._checks.openshift4.machine_config.check import machine_config
 from plugins.module_utils._checks.workloads.virtual_machines import virtual_machines
 from tests.fixtures import openshift as make
 from tests.fixtures import openshift_readiness as ready

@@ -1,6 +1,6 @@
 import pytest
 
-from plugins.module_utils._checks.workloads.workload_rollouts import workload_rollouts as CHECK
+from plugins.module_utils._checks.workloads.workload_rollouts.check import workload_rollouts as CHECK
 from tests.fixtures.openshift import clusterversion
 from tests.unit.harness import MemorySource, ago, codes, run_check
 from tests.unit.module_utils._checks.workload_builders import (

@@ -1,0 +1,144 @@
+"""Helm releases that Helm could not upgrade again."""
+
+from __future__ import annotations
+
+from collections import defaultdict
+
+from ...._formats.version_ranges import range_takes
+from ...._releases.api_removals import REMOVED_KINDS
+from ...api import FAIL, KUBERNETES, OPENSHIFT4, PODS, PRE, WARN, Cluster, Code, Effect, Events, Examined, Finding, Gap
+from ...api import NotCarried, Note, NotEnabled, Ref, Run, cluster_check, command, duration, excerpt, listed
+from ...common.coverage import gap_in
+from ...common.pods.faults import pod_fault
+from ...common.remedies import steps
+from ...common.target.step import Step, step_of
+from ...common.target.versions import assumption, severity
+from .revisions import IN_CONFIG_MAPS, IN_SECRETS, OldObject, Revision
+
+REMOVED_API = Code(
+    "removed_api",
+    "A release's manifest holds an API that the target, or the cluster, does not serve.",
+    effects=[Effect.CANNOT_START],
+)
+CHART_EXCLUDES = Code("chart_excludes", "The kubeVersion of a release's chart excludes the target, or the cluster.")
+STUCK_PENDING = Code("stuck_pending", "A Helm operation never ended, which blocks the next one.")
+
+_PENDING_SECONDS = 3600
+_PATCHES = range(100)
+
+
+@cluster_check(
+    codes=[REMOVED_API, CHART_EXCLUDES, STUCK_PENDING],
+    platforms=[KUBERNETES, OPENSHIFT4],
+    part_is_enough=[IN_SECRETS, IN_CONFIG_MAPS, PODS],
+)
+def helm_releases(cluster: Cluster, run: Run) -> Events:
+    """Helm can still upgrade each release at the target."""
+    histories: dict[Ref, list[Revision]] = defaultdict(list)
+    for revision in sorted(_revisions(cluster), key=lambda revision: revision.number):
+        histories[Ref("Release", revision.namespace, revision.release)].append(revision)
+    yield Examined(len(histories))
+    step, unread = step_of(cluster, run), []
+    for subject, history in sorted(histories.items()):
+        yield from _pending(cluster, subject, history[-1])
+        current = _current(history)
+        if current and current.old_objects is None:
+            unread.append(f"{subject.namespace}/{subject.name}")
+        elif current:
+            yield from _removed(cluster, run, step, subject, current)
+            yield from _excluded(cluster, run, step, subject, current)
+    if unread:
+        reason = f"The Helm release {listed(unread)} is redacted, damaged or too large to read."
+        yield Gap(reason, "See what helm get manifest says of it.") if cluster.live else Note(reason)
+    if gap := gap_in(cluster, IN_SECRETS):
+        yield Note(f"Helm releases are not all checked. {gap}")
+
+
+def _revisions(cluster: Cluster) -> list[Revision]:
+    try:
+        return cluster.objects(IN_SECRETS) + (cluster.optional(IN_CONFIG_MAPS) or [])
+    except NotEnabled as refusal:
+        raise NotEnabled(f"Helm releases are not checked. {refusal.message}") from None
+    except NotCarried:
+        if found := cluster.optional(IN_CONFIG_MAPS):
+            return found
+        raise NotEnabled("Helm releases are not checked: the source holds no Secrets.") from None
+
+
+def _current(history: list[Revision]) -> Revision | None:
+    """The revision that an upgrade starts from: the last that was deployed or, if none was, the last that failed."""
+    deployed = [revision for revision in history if revision.status == "deployed"]
+    return deployed[-1] if deployed else history[-1] if history[-1].status == "failed" else None
+
+
+def _pending(cluster: Cluster, subject: Ref, last: Revision) -> Events:
+    age = cluster.age(last.created) or 0
+    if last.status.startswith("pending-") and age > _PENDING_SECONDS:
+        message = f"Revision {last.number} has been {last.status} for {duration(age)}, so Helm refuses to upgrade it."
+        advice = "If nothing is still working on it, go back with helm rollback, or uninstall a first revision."
+        yield Finding(
+            STUCK_PENDING, status=WARN, subject=subject, message=message, fix=steps(advice, _helm("history", subject))
+        )
+
+
+def _removed(cluster: Cluster, run: Run, step: Step, subject: Ref, revision: Revision) -> Events:
+    old = [one for one in revision.old_objects or () if _removed_in(one) <= step.goal]
+    if not old:
+        return
+    is_ahead = all(step.crosses(_removed_in(one)) for one in old)
+    is_bundled = subject.namespace == "kube-system" and subject.name.startswith(cluster.installer.own_charts)
+    failing = set() if is_ahead else _failing_job(cluster, subject)
+    held = listed(f"the {one.kind} {one.name} as {one.api_version} (removed in 1.{_removed_in(one)})" for one in old)
+    message = f"Revision {revision.number} of the Helm release {subject.name} holds {held}. "
+    if is_ahead:
+        message += (
+            f"It would keep running on Kubernetes 1.{step.goal}, but every helm upgrade would fail.{assumption(run)}"
+        )
+        status, remedy = WARN if is_bundled else severity(run), _before_removal(subject, old, is_bundled)
+    else:
+        message += (
+            "So the Job that upgrades it fails." if failing else "It keeps running, but every helm upgrade fails."
+        )
+        advice = "Rewrite the stored manifest with the plugin helm/helm-mapkubeapis. A newer chart alone does not help."
+        status, remedy = FAIL if failing else WARN, steps(advice, _helm("mapkubeapis", subject))
+    details = {"objects": [f"{one.api_version} {one.kind}/{one.name}" for one in old], "count": len(old)}
+    yield Finding(
+        REMOVED_API, status=status, subject=subject, message=message, fix=remedy, details=details, affects=failing
+    )
+
+
+def _failing_job(cluster: Cluster, release: Ref) -> set[Ref]:
+    """k3s and RKE2 run Helm in a Job for each HelmChart, which may be in another namespace than its release."""
+    pods = (pod for pod in cluster.detail(PODS) if pod.workload.name == f"helm-install-{release.name}")
+    return {pod.ref for pod in pods if pod_fault(cluster, pod)}
+
+
+def _removed_in(old: OldObject) -> int:
+    return REMOVED_KINDS[old.api_version, old.kind].series[1]
+
+
+def _before_removal(subject: Ref, old: list[OldObject], is_bundled: bool) -> str:
+    if is_bundled:
+        return f"The upgrade brings a new chart. If its Job then fails, run {_helm('mapkubeapis', subject)}."
+    successors = {one.kind: REMOVED_KINDS[one.api_version, one.kind].successor for one in old}
+    wanted = listed(f"{kind} as {successor}" if successor else f"no {kind}" for kind, successor in successors.items())
+    return steps(f"First upgrade the release to a chart, or values, that give {wanted}.", _helm("history", subject))
+
+
+def _excluded(cluster: Cluster, run: Run, step: Step, subject: Ref, revision: Revision) -> Events:
+    is_ahead = step.goal > step.now
+    version = run.target if run.phase == PRE and run.target else cluster.kubernetes_version
+    is_exact = cluster.platform == KUBERNETES and version.minor == step.goal and version.patch is not None
+    patches = [version.release[2]] if is_exact else _PATCHES
+    if all(range_takes(revision.kube_version, (1, step.goal, patch)) is False for patch in patches):
+        message = (
+            f"The chart of the Helm release {subject.name} takes Kubernetes {excerpt(revision.kube_version, 100)}, "
+            f"and not {version if is_exact else f'1.{step.goal}'}. It keeps running, but Helm will not apply that "
+            f"chart again.{assumption(run) if is_ahead else ''}"
+        )
+        remedy = steps("Upgrade the release to a chart that takes this version.", _helm("history", subject))
+        yield Finding(CHART_EXCLUDES, status=WARN, subject=subject, message=message, fix=remedy)
+
+
+def _helm(verb: str, release: Ref) -> str:
+    return command("helm", verb, release.name, "-n", release.namespace)

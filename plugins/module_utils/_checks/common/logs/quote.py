@@ -1,0 +1,95 @@
+"""What a failing part said: the line that explains and, where it is a known one, its cause and its fix."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, field
+
+from ...api import QUOTED, Part, Ref, excerpt, excerpt_ends
+from ..signatures.signature import Place, Signature
+from ..signatures.table import recognise
+
+MAX_QUOTE = 480
+# These serve the whole cluster from wherever they run.
+_CLUSTER_WIDE = (Part.CLUSTER_DNS, Part.CSI_DRIVER, Part.API_SERVER)
+
+
+@dataclass(frozen=True)
+class Said:
+    """False where nothing was said."""
+
+    # Masked and bounded.
+    line: str = ""
+    # The start of a sentence, such as "Its log". Empty where the line is not to be quoted.
+    speaker: str = ""
+    signature: Signature | None = None
+    names: Mapping[str, str] = field(default_factory=dict)
+
+    def __bool__(self) -> bool:
+        return bool(self.line)
+
+    @property
+    def is_cause(self) -> bool:
+        """Whether it is known, and more than a symptom."""
+        return self.signature is not None and not self.signature.symptom
+
+    @property
+    def cause(self) -> str:
+        return self.signature.cause.format_map(self.names) if self.signature else ""
+
+    @property
+    def details(self) -> dict[str, str]:
+        """For a finding that has `told` in its message. With quoting off, the runner takes the line out of both."""
+        quoted = {QUOTED: self.line} if self.line and self.speaker else {}
+        return quoted | ({"signature": self.signature.name} if self.signature else {})
+
+    def told(self, message: str) -> str:
+        """The message, followed by the cause and the line."""
+        quote = self.speaker and self.line and f"{self.speaker} says: {self.line}"
+        return " ".join(filter(None, (message, self.cause, quote)))
+
+    def fix(self, place: Place) -> str:
+        """Empty for an unknown line."""
+        return self.signature.fix(place, {**place.names, **self.names}) if self.signature else ""
+
+    def needs(self, nodes: Iterable[str]) -> set[Ref]:
+        """For `depends_on`: what the line blames, if it was said on these nodes."""
+        machines, needs = list(nodes), _named_in(self.line)
+        for part in self.signature.follows if self.signature else ():
+            needs |= Ref.parts(part, machines) | ({Ref.part(part)} if part in _CLUSTER_WIDE else set())
+        return needs
+
+
+def said(line: str, speaker: str = "Its status") -> Said:
+    """Look up one line, such as a condition's message."""
+    if not (found := recognise(line[:8000])):
+        return Said(excerpt_ends(line, MAX_QUOTE), speaker)
+    signature, match = found
+    quote = excerpt_ends(line, MAX_QUOTE)
+    if excerpt(match[0][-30:]) not in quote:
+        # The cause is in the middle. The cut is made after masking, or it could part a credential from its name.
+        whole = excerpt_ends(line, 8000)
+        end = whole.find(" ".join(match[0][-30:].split()))
+        quote = excerpt_ends(whole[: end + 200] + " ...", MAX_QUOTE) if end >= 0 else quote
+    return Said(quote, speaker, signature, {name: excerpt(value, 120) for name, value in match.groupdict("").items()})
+
+
+def best_of(accounts: Iterable[Said]) -> Said:
+    """The first that names a cause, else the first that says anything. It reads no more of them than it needs."""
+    first = Said()
+    for account in accounts:
+        if account.is_cause:
+            return account
+        first = first or account
+    return first
+
+
+def _named_in(line: str) -> set[Ref]:
+    """A log writes the APIService v1beta1.servicecatalog.k8s.io as servicecatalog.k8s.io/v1beta1."""
+    apis = re.findall(r"([a-z0-9.-]{1,253})/(v\d\w*)", line)
+    services = re.findall(r"//([a-z0-9-]{1,63})\.([a-z0-9-]{1,63})\.svc\b", line)
+    return {
+        *(Ref("APIService", name=f"{version}.{group}") for group, version in apis),
+        *(Ref("Service", namespace, name) for name, namespace in services),
+    }

@@ -1,0 +1,114 @@
+"""Find the line of a log that says why a program died, or does not work."""
+
+from __future__ import annotations
+
+import contextlib
+import itertools
+import json
+import re
+from collections.abc import Iterable
+
+from ...api import Cluster, Container, Pod, dig
+from ..signatures.table import recognise
+from .quote import Said, best_of, said
+
+# Most of those read may be stack frames.
+LINES_READ, LINES_SEARCHED = 5000, 400
+MAX_LOGS = 20
+
+_RUNTIME_TIMESTAMP = re.compile(r"^\d{4}-\d\d-\d\dT[\d:.]+(?:Z|[+-]\d\d:\d\d) (?:std(?:out|err) [FP] )?")
+_DECORATION = re.compile(r'\x1b\[[\d;]*m|,"stacktrace":"[^"]*"')
+_PRIVATE_KEY = re.compile(r"(?s)-----BEGIN [A-Z ]*PRIVATE KEY-----.*?(?:-----END [A-Z ]*-----|\Z)")
+# How klog writes a value that has line breaks.
+_MULTILINE_VALUE = re.compile(r"=<\n((?:(?:\t| {2}).*\n){1,40}) >")
+# Rust gives the reason on a line of its own.
+_PANIC_PLACE = re.compile(r"(panicked at \S+:)\n")
+# Blank lines, stack frames, a program's usage, a shell's trace, and bare tokens such as a line of base64.
+_NO_MESSAGE = re.compile(
+    r"\s*[\w+/=-]*\s*$|\s+at |\s+/|\s+File \"|goroutine \d+ |created by |[\w/-]+\.[\w./*()-]+\(.*\)$"
+    r"|\s+-{1,2}\w|--[\w-]+ .*\s{3}|\s{20}|\++ |Flag --\S+ has been deprecated|.{0,60}\] FLAG: --"
+)
+_FATAL = re.compile(
+    r"""^F\d{4} |^panic: |^fatal error: |\bFATAL?\b|\blevel"?[=:] ?"?(?:fatal|panic)\b| C \| |"command failed\""""
+    r"|^Error: |^flag provided but not defined|^Caused by: |^Exception in thread |^thread '.{1,80} panicked at "
+)
+_ERRORS = [
+    re.compile(r"""^E\d{4} |\bERROR\b|\blevel"?[=:] ?"?error\b|^[Ee]rror\b|^[\w.]+(?:Error|Exception)\b"""),
+    re.compile(r"(?i)\b(?:error|fatal|failed|cannot|unable to|denied|refused|no such file|not found)\b"),
+]
+
+
+def telling_line(text: str, speaker: str = "Its log", about: str = "") -> Said:
+    """The last fatal line, unless it is only a symptom. Else the last known cause, the last error or the last line."""
+    lines = [line for line in _messages(text) if about in line]
+    fatal = said(next(filter(_FATAL.search, lines), ""), speaker)
+    if fatal and (fatal.is_cause or not fatal.signature):
+        return fatal
+    # Lines that differ only in their numbers are looked up once.
+    distinct = {re.sub(r"\d+", "", line): line for line in reversed(lines)}
+    known = [(line, found[0]) for line in lines if line in distinct.values() and (found := recognise(line))]
+    if cause := next((line for line, signature in known if not signature.symptom), None):
+        return said(cause, speaker)
+    errors, symptoms = filter(_ERRORS[0].search, lines), (line for line, _signature in known)
+    return fatal or said(next(iter([*errors, *symptoms, *filter(_ERRORS[1].search, lines), *lines]), ""), speaker)
+
+
+def ends_fatally(text: str) -> bool:
+    """A few lines about shutting down may follow the last words."""
+    return any(map(_FATAL.search, _messages(text)[:3]))
+
+
+def _messages(text: str) -> list[str]:
+    """Newest first."""
+    lines = (_as_written(line)[:4000] for line in text.splitlines()[-LINES_READ:])
+    # A key's body lines do not look secret once they are parted from its first line.
+    whole = _PRIVATE_KEY.sub("", _DECORATION.sub("", "\n".join(lines)))
+    whole = _MULTILINE_VALUE.sub(lambda value: f"={' '.join(value[1].split())}", whole)
+    whole = _PANIC_PLACE.sub(r"\1 ", whole)
+    return [line for line in reversed(whole.split("\n")) if not _NO_MESSAGE.match(line)][:LINES_SEARCHED]
+
+
+def _as_written(line: str) -> str:
+    """Without what a container runtime puts around it."""
+    if line.startswith('{"log":"'):
+        with contextlib.suppress(ValueError, RecursionError):
+            return dig(json.loads(line), "log", "").rstrip()
+    return _RUNTIME_TIMESTAMP.sub("", line)
+
+
+class LogReader:
+    """Reads at most MAX_LOGS containers' logs. The check declares POD_LOGS."""
+
+    def __init__(self, cluster: Cluster) -> None:
+        self._cluster = cluster
+        self._left = MAX_LOGS
+
+    def prefetch(self, containers: Iterable[tuple[Pod, Container]]) -> None:
+        """Side by side, so that a dead node holds up no other."""
+        self._cluster.prefetch_logs(
+            (pod.namespace, pod.name, container.name, False)
+            for pod, container in itertools.islice(containers, self._left)
+        )
+
+    def last_words(self, pod: Pod, container: Container) -> Said:
+        """From the run that died."""
+        # While a container waits to restart, its current log is that of the run that died.
+        text = self._read(pod, container, (True,) if "running" in container.state else (False, True))
+        return best_of(telling_line(words) for words in (text, death_message(container)))
+
+    def complaint(self, pod: Pod, container: Container, about: str = "") -> Said:
+        """From a container that still runs: a known line or an error that holds `about`, or else nothing."""
+        found = telling_line(self._read(pod, container, (False,)), about=about)
+        return found if found.signature or any(sign.search(found.line) for sign in (_FATAL, *_ERRORS)) else Said()
+
+    def _read(self, pod: Pod, container: Container, runs: tuple[bool, ...]) -> str:
+        if not self._left:
+            return ""
+        self._left -= 1
+        texts = (self._cluster.log_tail(pod.namespace, pod.name, container.name, previous) for previous in runs)
+        return next((text for text in texts if text and not text.startswith("unable to retrieve container logs")), "")
+
+
+def death_message(container: Container) -> str:
+    """What the kubelet kept of the container's end."""
+    return dig(container.death, "message", "")

@@ -1,0 +1,118 @@
+"""The one finding about an OpenShift 4 update that has not ended."""
+
+from __future__ import annotations
+
+from dataclasses import replace
+
+from ...api import FAIL, FOREVER, WARN, WHOLE_CLUSTER, Area, Code, Effect, Finding, Json, Run, Status, command
+from ...api import condition, condition_is, dig, listed
+from ...common.openshift.conditions import (
+    is_recent,
+    lasting,
+    message_of,
+    operator_refs,
+    operators_named,
+    quoted,
+    seconds_in,
+)
+from ...common.openshift.update import CLUSTER_VERSION, is_installing, release_named, slow_operators, update_under_way
+from .progress import Progress
+
+OPERATOR_LOG = "oc logs -n openshift-cluster-version deployment/cluster-version-operator --tail=50"
+_FOLLOW = "oc get clusterversion,clusteroperators,machineconfigpools"
+
+UPDATING = Code(
+    "updating",
+    "The update, or the installation, is under way. In diagnose that only warns.",
+    effects=[Effect.UPGRADE_UNFINISHED],
+    unfinished=True,
+    under_way=True,
+    area=Area.PROGRESS,
+)
+STALLED = Code(
+    "stalled",
+    "The update is under way, but is failing, is held up or has taken too long.",
+    effects=[Effect.UPGRADE_UNFINISHED],
+    explained_by=[
+        Effect.OPERATOR_DOWN,
+        Effect.NODE_STUCK,
+        Effect.NODE_DOWN,
+        Effect.POOL_BEHIND,
+        Effect.OPERATOR_BEHIND,
+    ],
+    unfinished=True,
+    area=Area.PROGRESS,
+)
+
+
+def update_finding(progress: Progress, run: Run) -> Finding:
+    cluster, found = progress.cluster, progress.cluster_version
+    entry, progressing = update_under_way(found), condition(found, "Progressing")
+    running = cluster.age(entry.get("startedTime"))
+    failing = condition(found, "Failing") if condition_is(found, "Failing") else {}
+    slow, holds = slow_operators(cluster, found, progress.operators), progress.holds()
+    operators = slow or operators_named(f"{message_of(failing)}\n{message_of(progressing)}")
+    opening = _opening(found, running)
+    if failing:
+        trouble = f"{opening}, and failing{lasting(seconds_in(cluster, failing))}: {quoted(failing)}"
+    elif slow:
+        trouble = f"{opening}, and has waited on {listed(slow)} for longer than expected. {quoted(progressing)}"
+    elif holds:
+        trouble, operators = f"{opening}, but {listed(holds.values())}.", []
+    elif running is not None and not is_recent(running, run.options["stalled_minutes"]):
+        trouble = f"{opening}, which is long. {quoted(progressing)}"
+    else:
+        return _on_its_way(progress, run, running, operators)
+    remedy = _FOLLOW if holds and not operators else look_at(operators)
+    return replace(
+        _finding(progress, STALLED, FAIL, f"{trouble} {progress.summary()}", remedy, operators),
+        depends_on={CLUSTER_VERSION, *operator_refs(operators), *holds},
+    )
+
+
+def look_at(operators: list[str]) -> str:
+    return command("oc", "describe", "clusteroperator", *operators) if operators else OPERATOR_LOG
+
+
+def _opening(found: Json, running: float | None) -> str:
+    if not update_under_way(found):
+        return f"The update to {release_named(found)} is done on the control plane and running on the other nodes"
+    what = "installation of" if is_installing(found) else "update to"
+    return f"The {what} {release_named(found)} has been running{lasting(running)}"
+
+
+def _on_its_way(progress: Progress, run: Run, running: float | None, operators: list[str]) -> Finding:
+    found = progress.cluster_version
+    message = f"{_opening(found, running)}."
+    if update_under_way(found):
+        verb = "Installing" if is_installing(found) else "Updating to"
+        message = f"{verb} {release_named(found)}{lasting(running)}. {quoted(condition(found, 'Progressing'))}"
+    if not is_installing(found):
+        message += f" {progress.summary()} {progress.estimate()}"
+    remedy = f"# Let it finish: post_upgrade waits for it if upgrade_guard_wait_timeout is set.\n{_FOLLOW}"
+    finding = _finding(progress, UPDATING, WARN if run.diagnosing else FAIL, message, remedy, operators)
+    details = {**finding.details, "minutes_left": progress.minutes_left()}
+    return replace(finding, details=details, affects={WHOLE_CLUSTER, *progress.disturbed()})
+
+
+def _finding(
+    progress: Progress, code: Code, status: Status, message: str, remedy: str, operators: list[str]
+) -> Finding:
+    details = {
+        "operators": operators,
+        "version": release_named(progress.cluster_version),
+        "started": dig(update_under_way(progress.cluster_version), "startedTime"),
+        "phase": progress.phase,
+        "working_on": [machine.name for machine in progress.working],
+    }
+    return Finding(
+        code,
+        status=status,
+        subject=CLUSTER_VERSION,
+        message=message,
+        fix=remedy,
+        details=details,
+        patience=FOREVER,
+        affects={WHOLE_CLUSTER},
+        depends_on={WHOLE_CLUSTER},
+    )

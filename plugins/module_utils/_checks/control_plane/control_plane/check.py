@@ -1,0 +1,194 @@
+"""The API server, the static pods beside it, and the leaders that they elect."""
+
+from __future__ import annotations
+
+import re
+from collections import defaultdict
+from collections.abc import Iterator, Mapping, Sequence
+
+from ...api import FAIL, FOREVER, NODES, OPENSHIFT3, OPENSHIFT4, POD_LOGS, PODS, WARN, WHOLE_CLUSTER, Advice, Area
+from ...api import Cluster, Document, Events, Examined, Finding, Moment, NotCarried, Note, Option, Part, Pod, Ref, Run
+from ...api import Unreadable, cluster_check, command, duration, excerpt, is_control_plane, labels_of, listed, name_of
+from ...common.coverage import undated
+from ...common.pods.causes import PodReader, fault_remedy
+from ...common.pods.components import API_SERVER, CONTROLLER_MANAGER, ETCD, SCHEDULER, component_of, platform_of, revive
+from ...common.pods.events import EVENTS
+from ...common.pods.faults import CRASH_LOOP, Fault, patience_for, pod_fault, within_grace
+from ..static_needs import static_pod_needs
+from .codes import API_NOT_READY, LEASE_STALE, POD_MISSING, POD_NOT_READY, POD_OUTDATED, STATIC_CRASH_LOOP
+from .leaders import LOCKS, Leader, is_abandoned, is_about_to_lead, leaders
+from .versions import outdated_pods
+
+READYZ = Document("the API server's readiness", "/readyz", answers=(500,), required=True)
+HEALTHZ = Document("the API server's health", "/healthz", answers=(500,), required=True)
+READYZ_SINCE = (1, 16)
+# Long enough for a restart and an election.
+LEADER_PATIENCE = 180
+_WITHOUT = {
+    CONTROLLER_MANAGER: "Without a controller manager no rollout moves and no pod is replaced.",
+    SCHEDULER: "Without a scheduler new pods stay Pending.",
+}
+
+
+@cluster_check(
+    codes=[API_NOT_READY, STATIC_CRASH_LOOP, POD_NOT_READY, POD_MISSING, POD_OUTDATED, LEASE_STALE],
+    area=Area.CONTROL_PLANE,
+    needs=[PODS, NODES],
+    uses=[READYZ, HEALTHZ, POD_LOGS],
+    part_is_enough=[NODES, *LOCKS, EVENTS],
+    platform_is_enough=[PODS],
+    options={
+        "grace_seconds": Option(int, 120, "How long a static pod may be not ready."),
+        "lease_grace_seconds": Option(int, 15, "How long after a lease ran out a new leader must have taken it."),
+    },
+    moments=[Moment.BEFORE_MASTER, Moment.AFTER_MASTER],
+)
+def control_plane(cluster: Cluster, run: Run) -> Events:
+    """The API server is ready, the control plane's static pods run at one version, and its leases are renewed."""
+    stale: list[Leader] = []
+    all_pods, grace = cluster.optional(PODS) or [], run.options["grace_seconds"]
+    if cluster.live:
+        yield from _api_readiness(cluster)
+        found = leaders(cluster)
+        yield Examined(len(found)) if found else Note("The control plane shows no leader leases.")
+        for lapsed in (leader for leader in found if leader.age > leader.term + run.options["lease_grace_seconds"]):
+            if is_abandoned(cluster, lapsed, all_pods):
+                yield Advice(
+                    f"{lapsed.subject} is a leftover: the {lapsed.component.value} has worked without it since."
+                )
+            else:
+                stale.append(lapsed)
+    else:
+        yield Note("A capture cannot show the API server's readiness, or whether leases are being renewed.")
+    static: dict[Part, list[Pod]] = defaultdict(list)
+    for pod in all_pods:
+        if not pod.finished and (component := component_of(pod)):
+            static[component].append(pod)
+    yield Examined(sum(map(len, static.values())))
+    if not static:
+        yield from _no_static_pods(cluster, run)
+    leaderless, reader = {leader.component: leader for leader in stale}, PodReader(cluster)
+    if platform_of(cluster) == OPENSHIFT3 and CONTROLLER_MANAGER in leaderless:
+        # One process is both.
+        leaderless.pop(SCHEDULER, None)
+    for component, pods in static.items():
+        faults = [fault for pod in pods if (fault := pod_fault(cluster, pod, grace))]
+        # Where every pod is down, the stale lease is no second cause.
+        leader = leaderless.pop(component, None) if len(faults) == len(pods) else None
+        yield from (_pod_finding(cluster, component, fault, leader, reader) for fault in faults)
+        yield from undated(cluster, within_grace(cluster, pods, grace))
+    yield from _missing_pods(cluster, static)
+    yield from outdated_pods(cluster, run, static)
+    yield from (_lease_finding(cluster, leader, static.get(part, ())) for part, leader in leaderless.items())
+
+
+def _api_readiness(cluster: Cluster) -> Events:
+    document = READYZ if cluster.kubernetes_version.series >= READYZ_SINCE else HEALTHZ
+    try:
+        answer = cluster.document(document).strip()
+    except NotCarried as absent:
+        yield Note(absent.message)
+        return
+    except Unreadable as error:
+        cluster.problems.append(error)
+        return
+    yield Examined(1)
+    failing = re.findall(r"^\[-\](\S+)", answer, re.MULTILINE)
+    if answer != "ok" and not answer.endswith("check passed"):
+        what = f"fails its checks of {excerpt(listed(failing, 5))}" if failing else f"answers: {excerpt(answer, 200)}"
+        ask = command(cluster.cli, "get", "--raw", f"{document.path}?verbose")
+        remedy = f"# The API server's log has the reason for each failing check.\n{ask}"
+        message = f"The API server is not ready: {document.path} {what}."
+        needs = {Ref.part(API_SERVER), *(Ref.part(ETCD) for check in failing if check.startswith("etcd"))}
+        details = {"failing": failing}
+        yield Finding(
+            API_NOT_READY,
+            status=FAIL,
+            subject=WHOLE_CLUSTER,
+            message=message,
+            fix=remedy,
+            details=details,
+            patience=FOREVER,
+            depends_on=needs,
+        )
+
+
+def _no_static_pods(cluster: Cluster, run: Run) -> Events:
+    if not cluster.live and not cluster.coverage(PODS).has_unhealthy:
+        raise NotCarried("The source shows no static pod of the control plane, and nothing else tells its health.")
+    if not run.node:
+        yield Note("The control plane shows no pods, as when it is managed, hosted or run by systemd.")
+
+
+def _pod_finding(cluster: Cluster, component: Part, fault: Fault, leader: Leader | None, reader: PodReader) -> Finding:
+    pod, account = fault.pod, reader.explain(fault)
+    message = f"The {component.value} on {pod.node} {fault.predicate.rstrip('.')}."
+    if leader:
+        message += f" No other has led for {duration(leader.age)}. {_WITHOUT[component]}"
+    crashes, remedy = fault.code == CRASH_LOOP, fault_remedy(cluster, fault, account)
+    if crashes and pod.name.startswith("master-"):
+        remedy += f"\n# To restart it at once, on that master: {command('master-restart', pod.name.split('-')[1])}"
+    runtime = Ref.parts(Part.RUNTIME, [pod.node] if fault.was_stopped and not account.is_cause else [])
+    return Finding(
+        STATIC_CRASH_LOOP if crashes else POD_NOT_READY,
+        status=FAIL,
+        subject=pod.ref,
+        message=account.told(message),
+        fix=remedy,
+        details={"nodes": [pod.node], "component": component.value, "count": 1, **account.details},
+        patience=patience_for(cluster, fault),
+        affects={Ref.part(component), Ref.part(component, pod.node), Ref("Namespace", name=pod.namespace)},
+        depends_on={Ref.node(pod.node), *runtime, *static_pod_needs(component, pod.node, account)},
+    )
+
+
+def _missing_pods(cluster: Cluster, static: Mapping[Part, Sequence[Pod]]) -> Iterator[Finding]:
+    platform = platform_of(cluster)
+    # Only OpenShift 4 promises an etcd member on each control-plane node.
+    expected = {
+        component: {pod.node for pod in pods}
+        for component, pods in static.items()
+        if (component != ETCD or platform == OPENSHIFT4) and cluster.covers(PODS, pods[0].namespace)
+    }
+    for node in (cluster.optional(NODES) or []) if expected else []:
+        name, labels = name_of(node), labels_of(node)
+        only_etcd = "node-role.kubernetes.io/etcd" in labels and "node-role.kubernetes.io/control-plane" not in labels
+        lacking = [component for component, nodes in expected.items() if name not in nodes]
+        if lacking and is_control_plane(node) and not only_etcd:
+            names = [component.value for component in lacking]
+            folder = "/etc/origin/node/pods" if platform == OPENSHIFT3 else "/etc/kubernetes/manifests"
+            message = f"This control-plane node has no pod for the {listed(names, 4)}, although others do."
+            remedy = f"On that node, check that the manifest is in {folder}, and read the kubelet's journal."
+            details = {"nodes": [name], "components": names, "count": len(lacking)}
+            yield Finding(
+                POD_MISSING,
+                status=FAIL,
+                subject=Ref.node(name),
+                message=message,
+                fix=remedy,
+                details=details,
+                patience=FOREVER,
+                depends_on={Ref.node(name), *(Ref.part(component, name) for component in lacking)},
+            )
+
+
+def _lease_finding(cluster: Cluster, leader: Leader, pods: Sequence[Pod]) -> Finding:
+    last = f" (last held by {excerpt(leader.holder, 100)})" if leader.holder else ""
+    message = f"No {leader.component.value} has renewed this lease for {duration(leader.age)}{last}. "
+    successor = next((pod for pod in pods if is_about_to_lead(cluster, leader, pod)), None)
+    message += f"The one on {successor.node} has just started." if successor else _WITHOUT[leader.component]
+    status = WARN if successor else FAIL
+    details = {"component": leader.component.value, "holder": leader.holder}
+    remedy = revive(cluster, leader.component)
+    part = {Ref.part(leader.component)}
+    return Finding(
+        LEASE_STALE,
+        status=status,
+        subject=leader.subject,
+        message=message,
+        fix=remedy,
+        details=details,
+        patience=LEADER_PATIENCE,
+        affects=part,
+        depends_on=part,
+    )

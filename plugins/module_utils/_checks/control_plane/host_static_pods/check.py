@@ -1,0 +1,115 @@
+"""The control plane's static pods as their host sees them, which takes no API server."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Sequence
+
+from ...api import FAIL, PROGRAMS, Advice, Area, Code, Effect, Events, Examined, Finding, Gap, Host, NotApplicable, Part
+from ...api import Ref, Run, host_check, listed
+from ...common.hosts.basics import RESTART_PATIENCE, seconds_for, time_limit
+from ...common.logs.journals import journal_of, last_run
+from ...common.logs.quote import Said, best_of
+from ...common.logs.reading import ends_fatally, telling_line
+from ...common.pods.crashes import LOOP_RESTARTS, PROVING_SECONDS
+from ...common.remedies import steps
+from ...common.signatures.signature import Place
+from ..static_needs import static_pod_needs
+from .logs import NO_PROCESS, RUNS, RunLog, log_probes, runs_of
+
+DOWN = Code(
+    "down",
+    "A static pod of the control plane does not run, or keeps dying.",
+    effects=[Effect.CANNOT_START, Effect.COMPONENT_DOWN],
+    explained_by=[Effect.CERTIFICATE_REFUSED, Effect.CANNOT_START, Effect.COMPONENT_DOWN],
+)
+# The longest pause that the kubelet makes between two runs.
+BACK_OFF_SECONDS = 300
+_KUBELET_ERROR = re.compile(r"E\d{4} ")
+# The kubelet often reads a file while it is being written. One that stays broken is named again at each listing.
+_FIRST_READING = "Unable to process watch event"
+
+
+@host_check(
+    codes=[DOWN], area=Area.CONTROL_PLANE, options=time_limit(10), probes=lambda run: log_probes(seconds_for(run))
+)
+def host_static_pods(host: Host, run: Run) -> Events:
+    """The control plane's static pods run on their host, or else what their logs say."""
+    states = host.said("static-pod")
+    if not states:
+        raise NotApplicable("The host has no static pod of the control plane.")
+    unseen = []
+    for part, program in PROGRAMS.items():
+        if program not in states:
+            continue
+        runs = runs_of(host, program)
+        if runs or states[program] in (RUNS, NO_PROCESS):
+            yield from _judge(host, part, states[program], runs)
+        else:
+            unseen.append(program)
+    if unseen:
+        yield Gap(f"Neither a process nor a log in /var/log/pods shows the state of {listed(unseen, 4)}.")
+
+
+def _judge(host: Host, part: Part, state: str, runs: Sequence[RunLog]) -> Events:
+    yield Examined(1)
+    if state == RUNS:
+        if len(runs) > 1 and _is_between_crashes(host, runs[0], runs[1]):
+            yield _finding(host, part, "keeps dying", telling_line(runs[1].text), runs[1])
+    elif runs and ends_fatally(runs[0].text):
+        words = telling_line(runs[0].text)
+        follows = words.signature.follows if words.signature else ()
+        # To lose the API server or etcd once is part of their restart.
+        if {Part.API_SERVER, Part.ETCD} & set(follows) and _is_only_restarting(host, runs[0]):
+            yield Advice(f"{PROGRAMS[part]} is restarting.")
+        else:
+            yield _finding(host, part, "has died", words, runs[0])
+    elif state == NO_PROCESS:
+        yield from _without_last_words(host, part, runs[0] if runs else None)
+
+
+def _is_only_restarting(host: Host, last: RunLog) -> bool:
+    return host.running and last.number < LOOP_RESTARTS and host.answered_at - last.ended < PROVING_SECONDS
+
+
+def _is_between_crashes(host: Host, current: RunLog, previous: RunLog) -> bool:
+    """Some take a minute to die. Restarts add up over a pod's life, so only a cause of its own counts."""
+    looping = current.folder == previous.folder and current.number >= LOOP_RESTARTS
+    recent = host.answered_at - previous.ended < BACK_OFF_SECONDS and host.answered_at - current.began < PROVING_SECONDS
+    return looping and recent and ends_fatally(previous.text) and telling_line(previous.text).is_cause
+
+
+def _without_last_words(host: Host, part: Part, last: RunLog | None) -> Events:
+    """It never started, or was stopped. The kubelet knows why."""
+    program = PROGRAMS[part]
+    lines = [line for line in last_run(journal_of(host, "kubelet", "static-")) if _KUBELET_ERROR.match(line)]
+    pod_or_manifest = re.compile(rf"kube-system/{program}-|/{program}\.yaml(?![\w.~-])")
+    about_it = [line for line in lines if pod_or_manifest.search(line) and _FIRST_READING not in line]
+    kubelets = telling_line("\n".join(about_it), "The kubelet's journal")
+    own = telling_line(last.text) if last else Said()
+    account = best_of([kubelets if kubelets.is_cause else Said(), own if own.signature else Said()])
+    if not account.is_cause and last and _is_only_restarting(host, last):
+        yield Advice(f"{program} is restarting.")
+    else:
+        yield _finding(host, part, "is not running", account or own, last)
+
+
+def _finding(host: Host, part: Part, predicate: str, account: Said, last: RunLog | None) -> Finding:
+    program, place = PROGRAMS[part], Place(host.installer, part=part)
+    look = [last.command] if last else []
+    look += [f"journalctl -u {place.names['unit']} -n 500 --no-pager | grep {program}"]
+    needs = static_pod_needs(part, host.name, account)
+    if not account.is_cause:
+        needs |= {Ref.part(Part.KUBELET, host.name), Ref.part(Part.RUNTIME, host.name)}
+    return Finding(
+        DOWN,
+        status=FAIL,
+        subject=host.subject(program),
+        message=account.told(f"The static pod {program} {predicate}."),
+        fix=account.fix(place) or steps("Correct what it complains of; the kubelet then starts it again.", *look),
+        details={"nodes": [host.hostname], "component": part.value, **account.details},
+        patience=RESTART_PATIENCE,
+        affects={Ref.part(part), Ref.part(part, host.name)},
+        depends_on=needs,
+        shared_fault=f"{program} {account.cause}" if account.is_cause else "",
+    )

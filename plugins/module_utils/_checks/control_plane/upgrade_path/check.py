@@ -1,0 +1,213 @@
+"""Whether the cluster can get from its version to the target in one step."""
+
+from __future__ import annotations
+
+from ...api import CLUSTER_VERSIONS, FAIL, FOREVER, INFRASTRUCTURES, LAST_OPENSHIFT3, NEXT_MINOR, OPENSHIFT3, OPENSHIFT4
+from ...api import PRE, WARN, WHOLE_CLUSTER, Advice, Area, Cluster, Code, Effect, Events, Examined, Finding, Json, Note
+from ...api import Run, Version, cluster_check, condition, condition_is, dig, excerpt, listed, sentence
+from ...common.openshift.conditions import lasting, message_of, operator_refs, operators_named, quoted
+from ...common.openshift.topology import update_remedy
+from ...common.openshift.update import (
+    CLUSTER_VERSION,
+    is_installing,
+    read_cluster_version,
+    refusal,
+    release_named,
+    requested_release,
+    update_under_way,
+)
+from ...common.target.versions import (
+    WRONG_NUMBERING,
+    assumption,
+    is_eus_hop,
+    is_newer,
+    is_numbered_for,
+    reaches,
+    severity,
+    skips_a_minor,
+    version_subject,
+    wrong_numbering,
+)
+from .channels import change_channel, channel_of, leads_to
+from .offers import NOT_RECOMMENDED, RECOMMENDED, Offer, read_offers
+
+DOWNGRADE = Code("downgrade", "The target is older than the version that the cluster runs.")
+SKIPPED_MINOR = Code("skipped_minor", "The target is more than one minor ahead, and is no EUS update in its channel.")
+UPDATE_UNFINISHED = Code(
+    "update_unfinished",
+    "An earlier update was requested or begun, and has not completed.",
+    explained_by=[Effect.OPERATOR_DOWN, Effect.NODE_STUCK],
+    area=Area.PROGRESS,
+)
+NOT_OFFERED = Code("not_offered", "The update service does not offer the target, or there is no such release.")
+RISKY = Code("not_recommended", "The target has known risks that apply to this cluster.")
+RISK_UNDECIDED = Code(
+    "risk_undecided", "The target has known risks, and the cluster could not tell whether they apply."
+)
+
+
+@cluster_check(
+    codes=[DOWNGRADE, SKIPPED_MINOR, WRONG_NUMBERING, UPDATE_UNFINISHED, NOT_OFFERED, RISKY, RISK_UNDECIDED],
+    area=Area.CONTROL_PLANE,
+    phases=(PRE,),
+    part_is_enough=[CLUSTER_VERSIONS, INFRASTRUCTURES],
+)
+def upgrade_path(cluster: Cluster, run: Run) -> Events:
+    """The target is one step ahead, no earlier update is unfinished, and OpenShift 4 recommends the update."""
+    current, target = cluster.version, run.require_target()
+    yield Examined(1)
+    impossible = _impossible_hop(cluster, current, target)
+    if impossible:
+        yield impossible
+    if cluster.platform == OPENSHIFT4:
+        cluster_version = read_cluster_version(cluster)
+        # During an update the offers lead on from its end, so they say nothing about this hop.
+        if unfinished := _unfinished(cluster, cluster_version):
+            yield unfinished
+        elif not impossible:
+            yield from _judge_offers(cluster, cluster_version, run)
+    elif cluster.platform == OPENSHIFT3 and not impossible and target.series > LAST_OPENSHIFT3:
+        yield _past_the_last(target)
+
+
+def _impossible_hop(cluster: Cluster, current: Version, target: Version) -> Finding | None:
+    subject, details = version_subject(cluster), {"current": str(current), "target": str(target)}
+    if not is_numbered_for(target, cluster.platform):
+        return wrong_numbering(cluster, target)
+    if is_newer(current, target):
+        message = f"The target {target} is older than {current}, which the cluster runs. A downgrade is not supported."
+        remedy = "Correct upgrade_guard_target_version. To go back, restore the cluster from a backup."
+        return Finding(DOWNGRADE, status=FAIL, subject=subject, message=message, fix=remedy, details=details)
+    if is_eus_hop(current, target):
+        return _outside_eus_channel(cluster, current, target, details)
+    if skips_a_minor(current, target):
+        step = current.next_minor()
+        message = f"Going from {current} to {target} skips {step}. The control plane must pass through every minor."
+        remedy = f'Upgrade to {step} first, with upgrade_guard_target_version set to "{step}".'
+        return Finding(SKIPPED_MINOR, status=FAIL, subject=subject, message=message, fix=remedy, details=details)
+    return None
+
+
+def _outside_eus_channel(cluster: Cluster, current: Version, target: Version, details: Json) -> Finding | None:
+    cluster_version = read_cluster_version(cluster)
+    if not channel_of(cluster_version) or leads_to(channel_of(cluster_version), target):
+        return None
+    message = (
+        f"Going from {current} to {target} takes two updates, by way of {current.next_minor()}, "
+        f"and the channel {channel_of(cluster_version)} does not hold both."
+    )
+    remedy = update_remedy(cluster, change_channel(cluster_version, current, target))
+    return Finding(SKIPPED_MINOR, status=FAIL, subject=CLUSTER_VERSION, message=message, fix=remedy, details=details)
+
+
+def _past_the_last(target: Version) -> Finding:
+    message = f"There is no OpenShift {target}: 3.11 is the last minor of OpenShift 3."
+    return Finding(
+        NOT_OFFERED,
+        status=FAIL,
+        subject=WHOLE_CLUSTER,
+        message=message,
+        fix="Set upgrade_guard_target_version to a 3.11 release.",
+    )
+
+
+def _unfinished(cluster: Cluster, cluster_version: Json) -> Finding | None:
+    progress = condition(cluster_version, "Progressing")
+    if entry := update_under_way(cluster_version):
+        running = lasting(cluster.age(entry.get("startedTime")))
+        what = "installation of" if is_installing(cluster_version) else "update to"
+        message = f"The {what} {release_named(cluster_version)} has been running{running} and is not complete. "
+        message += quoted(progress)
+    elif (requested := requested_release(cluster_version)) and not refusal(cluster_version):
+        message = f"An update to {excerpt(requested)} has already been requested, and is about to begin."
+    else:
+        return None
+    remedy = "# Let it finish before you ask for an update.\noc get clusterversion,clusteroperators"
+    details = {"operators": operators_named(message_of(progress))}
+    held_by = {CLUSTER_VERSION, *operator_refs(details["operators"])}
+    return Finding(
+        UPDATE_UNFINISHED,
+        status=FAIL,
+        subject=CLUSTER_VERSION,
+        message=message,
+        fix=remedy,
+        details=details,
+        patience=FOREVER,
+        depends_on=held_by,
+    )
+
+
+def _judge_offers(cluster: Cluster, cluster_version: Json, run: Run) -> Events:
+    current, target, offers = cluster.version, run.require_target(), read_offers(cluster_version)
+    if is_eus_hop(current, target):
+        step = current.next_minor()
+        yield Note(
+            f"The control plane goes by way of {step}. What is offered and gated from there to {target} shows only "
+            f"then: run pre_upgrade again at {step}."
+        )
+        target = step
+    best = next((offer for offer in offers if reaches(offer.version, target)), None)
+    if best and best.recommended == RECOMMENDED:
+        if target.patch is None:
+            yield Advice(f"The newest recommended release of {target} is {best.version}.")
+    elif best:
+        yield _risky(cluster, best, offers, run, target)
+    elif reaches(current, target):
+        yield Advice(f"The cluster already runs {current}.")
+    elif not condition_is(cluster_version, "RetrievedUpdates"):
+        why = quoted(condition(cluster_version, "RetrievedUpdates"), 200)
+        yield Note(f"The known risks of {target} were not checked: the cluster gets no update advice. {why}")
+    elif run.target_origin == NEXT_MINOR:
+        yield Note(f"The assumed target {target} is not offered in the cluster's channel, so it was not judged.")
+    else:
+        yield _not_offered(cluster, cluster_version, offers, target)
+
+
+def _risky(cluster: Cluster, offer: Offer, offers: list[Offer], run: Run, target: Version) -> Finding:
+    names = [excerpt(dig(risk, "name", ""), 80) for risk in offer.risks]
+    risks = listed(names, 10) or "risks that it does not name"
+    opening = f"No release of {target} is recommended. " if target.patch is None else ""
+    if offer.recommended == NOT_RECOMMENDED:
+        code, status = RISKY, severity(run)
+        verdict = f"The update to {offer.version} is not recommended for this cluster, because of {risks}."
+    else:
+        code, status = RISK_UNDECIDED, WARN
+        verdict = f"The cluster could not tell whether the update to {offer.version} exposes it to {risks}."
+    message = f"{opening}{verdict} {sentence(excerpt(offer.explanation, 1000))}{assumption(run)}"
+    remedy = f"# Read up on the risks, or pick another release.{_alternatives(offers)}\n"
+    remedy += update_remedy(cluster, "oc adm upgrade --include-not-recommended")
+    details = {"version": str(offer.version), "risks": names, "urls": [dig(risk, "url", "") for risk in offer.risks]}
+    return Finding(
+        code,
+        status=status,
+        subject=CLUSTER_VERSION,
+        message=message,
+        fix=remedy,
+        details=details,
+        depends_on={WHOLE_CLUSTER},
+    )
+
+
+def _not_offered(cluster: Cluster, cluster_version: Json, offers: list[Offer], target: Version) -> Finding:
+    channel, current = channel_of(cluster_version), cluster.version
+    message = f"The channel {channel or 'of the cluster'} offers no update from {current} to {target}."
+    remedy = (
+        "# Pick a release that is offered. The way to a new minor may open only from a later patch.\noc adm upgrade"
+    )
+    if target.series > current.series and not leads_to(channel, target):
+        remedy = change_channel(cluster_version, current, target)
+    remedy = update_remedy(cluster, remedy)
+    details = {"channel": channel, "target": str(target)}
+    return Finding(
+        NOT_OFFERED,
+        status=FAIL,
+        subject=CLUSTER_VERSION,
+        message=message + _alternatives(offers),
+        fix=remedy,
+        details=details,
+    )
+
+
+def _alternatives(offers: list[Offer]) -> str:
+    recommended = [str(offer.version) for offer in offers if offer.recommended == RECOMMENDED]
+    return f" Recommended: {listed(recommended)}." if recommended else ""

@@ -1,0 +1,148 @@
+"""Webhooks that reject requests while their backend is down."""
+
+from __future__ import annotations
+
+from collections import defaultdict
+
+from ...api import DAEMON_SETS, FAIL, FOREVER, INFRASTRUCTURES, OPENSHIFT4, PODS, PRE, WARN, Cluster, Code, Effect
+from ...api import Events, Examined, Finding, Gap, Note, Ref, Run, cluster_check, command, dig, listed
+from ...common.openshift.topology import is_hosted
+from ...common.pods.backends import BACKEND_KINDS, Backend, backend_of, behind, ports_of
+from ...common.pods.components import platform_of
+from ...common.remedies import steps
+from .rules import CRDS, HOOK_KINDS, REACH_KINDS, Hook, owners_of, reached_resources
+from .traps import ADMITS_ITSELF, BUNDLE_EXPIRED, admits_itself, expired_bundle
+
+NO_SERVICE = Code(
+    "no_service", "A webhook that fails closed names a Service that does not exist.", [Effect.WEBHOOK_DOWN]
+)
+NO_PORT = Code(
+    "no_port", "A webhook that fails closed names a port that its Service does not have.", [Effect.WEBHOOK_DOWN]
+)
+NO_READY_BACKEND = Code(
+    "no_ready_backend",
+    "The Service of a webhook that fails closed has no ready endpoint on its port.",
+    effects=[Effect.WEBHOOK_DOWN],
+    explained_by=[Effect.POD_DOWN],
+)
+
+# OVN-Kubernetes serves its webhooks from a DaemonSet, on each master's loopback address. By how their names begin.
+_OVN_BACKENDS = {
+    "network-node-identity.openshift.io": Ref("DaemonSet", "openshift-network-node-identity", "network-node-identity"),
+    "ovn-kubernetes-admission-webhook-": Ref("DaemonSet", "ovn-kubernetes", "ovnkube-identity"),
+}
+
+
+@cluster_check(
+    codes=[NO_SERVICE, NO_PORT, NO_READY_BACKEND, BUNDLE_EXPIRED, ADMITS_ITSELF],
+    needs=HOOK_KINDS,
+    part_is_enough=[*BACKEND_KINDS, *REACH_KINDS, INFRASTRUCTURES],
+)
+def webhooks(cluster: Cluster, run: Run) -> Events:
+    """Every admission webhook that fails closed, and every conversion webhook, has a ready backend. One that no
+    request reaches only warns."""
+    hooks = [hook for kind in HOOK_KINDS for declared in cluster.optional(kind) or () for hook in declared]
+    yield Examined(len(hooks))
+    by_backend: dict[tuple[Backend, str, str], list[Hook]] = defaultdict(list)
+    for hook in (hook for hook in hooks if hook.fails_closed):
+        backend = backend_of(cluster, *hook.service, hook.port) if hook.service else Backend.EXTERNAL
+        namespace, name = hook.service or ("", "")
+        by_backend[backend, namespace, name].append(hook)
+    external, unseen = [], []
+    for (backend, namespace, name), users in by_backend.items():
+        service = Ref("Service", namespace, name)
+        if backend is Backend.EXTERNAL:
+            external += users
+        elif backend is Backend.NOT_CARRIED:
+            unseen.append(f"{namespace}/{name}")
+        elif backend is not Backend.READY:
+            yield _dead(cluster, service, backend, users)
+        else:
+            yield from expired_bundle(cluster, service, users)
+            yield from admits_itself(cluster, service, users) if run.phase == PRE and not run.diagnosing else ()
+    for start, daemon_set in _OVN_BACKENDS.items():
+        if ovns := [hook for hook in external if hook.owner.startswith(start)]:
+            yield from _ovn(cluster, daemon_set, ovns)
+    yield from _external(cluster, [hook for hook in external if not hook.owner.startswith(tuple(_OVN_BACKENDS))])
+    if unseen:
+        yield Gap(f"The source does not hold the endpoints of the webhook Service {listed(unseen)}.")
+
+
+def _external(cluster: Cluster, hooks: list[Hook]) -> Events:
+    providers = [hook for hook in hooks if hook.beside_api_server and _is_run_by_provider(cluster)]
+    if providers:
+        yield Note(f"The provider runs the backend of {listed(owners_of(providers))} beside the API server.")
+    if others := [hook for hook in hooks if hook not in providers and reached_resources(cluster, hook)]:
+        reason = f"The backend of {listed(owners_of(others))} is a URL or an external name, which is not probed."
+        yield Gap(reason, "Check that the API server can reach it.")
+
+
+def _is_run_by_provider(cluster: Cluster) -> bool:
+    return cluster.installer.managed or (platform_of(cluster) == OPENSHIFT4 and is_hosted(cluster))
+
+
+def _ovn(cluster: Cluster, subject: Ref, hooks: list[Hook]) -> Events:
+    """One master without it is for the checks of pods to judge: that happens in every update."""
+    backend = next(
+        iter(cluster.optional(DAEMON_SETS.where(namespace=subject.namespace, name=subject.name)) or ()), None
+    )
+    if backend is None:
+        yield Note(f"The backend of OVN's own {listed(owners_of(hooks))} is not to be seen.")
+    elif not dig(backend, "status.numberReady", 0):
+        message = f"No pod of it is ready to serve {listed(owners_of(hooks))}, so new pods get no network."
+        remedy = steps("Bring them back.", command(cluster.cli, "get", "pods", "-n", subject.namespace, "-o", "wide"))
+        pods = {pod.ref for pod in cluster.optional(PODS.where(namespace=subject.namespace)) or ()}
+        yield Finding(
+            NO_READY_BACKEND,
+            status=FAIL,
+            subject=subject,
+            message=message,
+            fix=remedy,
+            patience=FOREVER,
+            depends_on={subject, *pods},
+        )
+
+
+def _dead(cluster: Cluster, service: Ref, backend: Backend, hooks: list[Hook]) -> Finding:
+    namespace, name = service.namespace, service.name
+    reached = {resource for hook in hooks for resource in reached_resources(cluster, hook)}
+    resources = sorted({"all resources" if resource.startswith("*") else resource for resource in reached})
+    ports = listed(str(port) for port in sorted({hook.port for hook in hooks}))
+    remedy = steps(
+        "Bring the backend back.", command(cluster.cli, "get", "services,pods", "-n", namespace, "-o", "wide")
+    )
+    if backend is Backend.NO_PORT:
+        offered = sorted(ports_of(cluster, namespace, name))
+        code, state = NO_PORT, f"has no port {ports}, only {listed(map(str, offered))}"
+        remedy = _other_port(cluster, service, ports, offered)
+    elif backend is Backend.MISSING:
+        code, state = NO_SERVICE, "does not exist"
+    else:
+        code, state = NO_READY_BACKEND, f"has no ready endpoint on port {ports}"
+    effect = (
+        f"The API server rejects matching requests for {listed(resources)}."
+        if resources
+        else "Nothing calls it yet: its rules, selectors and conditions take nothing that the cluster has."
+    )
+    message = f"The Service {namespace}/{name} {state}, and {listed(owners_of(hooks))} cannot do without it. {effect}"
+    if admission := sorted({f"{hook.kind.lower()}/{hook.owner}" for hook in hooks if hook.kind != CRDS.kind}):
+        # Commented out: pasting the remedy must not remove a policy that someone relies on.
+        remedy += f"\n# Or, if it was uninstalled: {command(cluster.cli, 'delete', *admission)}"
+    details = {"webhooks": owners_of(hooks), "namespace": namespace, "count": len(hooks)}
+    status, patience = FAIL if resources else WARN, FOREVER if code is NO_READY_BACKEND else 0
+    pods = behind(cluster, namespace, name)
+    return Finding(
+        code,
+        status=status,
+        subject=service,
+        message=message,
+        fix=remedy,
+        details=details,
+        patience=patience,
+        depends_on=pods,
+    )
+
+
+def _other_port(cluster: Cluster, service: Ref, wanted: str, offered: list[int]) -> str:
+    advice = f"Set the webhook's clientConfig.service.port to {offered[0]}, or give the Service the port {wanted}."
+    return steps(advice, command(cluster.cli, "describe", "service", "-n", service.namespace, service.name))

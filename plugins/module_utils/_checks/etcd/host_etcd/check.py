@@ -1,0 +1,227 @@
+"""etcd's endpoints, as each master and member reaches them."""
+
+from __future__ import annotations
+
+import ipaddress
+import re
+from dataclasses import dataclass
+from urllib.parse import urlsplit
+
+from ...api import BECOME, ETCD, FAIL, MASTER, Area, Code, Effect, Events, Examined, Finding, Gap, Host, Moment
+from ...api import NotApplicable, NotCarried, Note, Observe, Observed, Option, Part, Ref, Run, Unreadable, command
+from ...api import excerpt, host_check, listed
+from ...common.hosts.basics import RESTART_PATIENCE, each_of, is_address, time_limit
+from ...common.openshift import etcd_discovery as discovery
+from .probe import etcd_probes
+
+# curl's exit statuses.
+_UNRESOLVED, _REFUSED, _SILENT, _BAD_CLIENT_FILE, _BAD_CA_FILE = 6, 7, 28, 58, 77
+_HEALTHY, _UNREACHABLE = "healthy", "unreachable"
+_LOOK = "# Whichever fits the platform:\ncrictl ps -a --name etcd\njournalctl -u etcd -u kubelet -n 50 --no-pager"
+
+
+MEMBER_DOWN = Code(
+    "member_down",
+    "The etcd member on this host does not listen.",
+    effects=[Effect.COMPONENT_DOWN],
+    explained_by=[Effect.CLOCK_WRONG, Effect.COMPONENT_DOWN, Effect.NAME_UNRESOLVED, Effect.BOOTSTRAP_STOPPED],
+)
+UNREACHABLE = Code(
+    "unreachable",
+    "This host cannot connect to another host's etcd member.",
+    explained_by=[Effect.COMPONENT_DOWN, Effect.PATH_BLOCKED, Effect.NAME_UNRESOLVED, Effect.BOOTSTRAP_STOPPED],
+)
+UNHEALTHY = Code(
+    "unhealthy", "A member answers, but is not healthy.", explained_by=[Effect.CLOCK_WRONG, Effect.BOOTSTRAP_STOPPED]
+)
+TLS_FAILED = Code(
+    "tls_failed", "A member and this host do not accept each other's certificates.", explained_by=[Effect.CLOCK_WRONG]
+)
+BLOCKED = Code("blocked", "A member that other hosts reach is out of this host's reach.", effects=[Effect.PATH_BLOCKED])
+
+
+@dataclass(frozen=True)
+class _Reply:
+    url: str
+    status: int
+    text: str
+    # Whether the endpoint is on this very host.
+    own: bool
+    # Its inventory host where that is known, or else its name in the URL.
+    owner: str
+
+    @property
+    def unreachable(self) -> bool:
+        return self.status in (_REFUSED, _SILENT)
+
+    @property
+    def error(self) -> str:
+        return excerpt("".join(re.findall(r"^curl: (?:\(\d+\) )?(.*)", self.text, re.MULTILINE)[:1]), 200)
+
+
+def _compare(observed: Observed) -> Events:
+    hosts = {name: data for name, data in observed.hosts.items() if data}
+    for host, data in hosts.items():
+        for url in (url for url, state in data["endpoints"].items() if state == _UNREACHABLE):
+            if reaching := [name for name, other in hosts.items() if other["endpoints"].get(url) == _HEALTHY]:
+                yield Finding(
+                    BLOCKED,
+                    status=FAIL,
+                    subject=Ref.on_host(host, url),
+                    message=f"{url} is healthy as seen from {listed(reaching)}, but {host} cannot connect to it. "
+                    "The fault is in the network between them, not in etcd.",
+                    fix=f"Open TCP port {urlsplit(url).port} from {host} to {urlsplit(url).hostname} in every firewall.",
+                    details={"nodes": [observed.node_of.get(host, data["node"])]},
+                    host=host,
+                )
+
+
+@host_check(
+    codes=[MEMBER_DOWN, UNREACHABLE, UNHEALTHY, TLS_FAILED, BLOCKED],
+    area=Area.CONTROL_PLANE,
+    options={
+        "endpoints": Option(list, (), "Client URLs, in place of those in the host's configuration."),
+        "ca_file": Option(str, "", "The path on the host of etcd's CA. By default, from its configuration."),
+        "cert_file": Option(str, "", "The path on the host of a client certificate."),
+        "key_file": Option(str, "", "The path on the host of that certificate's key."),
+        **discovery.DOMAIN_OPTION,
+        **time_limit(20),
+    },
+    probes=etcd_probes,
+    compare=_compare,
+    moments=[Moment.BEFORE_MASTER, Moment.AFTER_MASTER],
+)
+def host_etcd(host: Host, run: Run) -> Events:
+    """etcd's members listen and are healthy, and each master and member can reach them."""
+    if not host.roles & {MASTER, ETCD} and not host.commands("etcd "):
+        raise NotApplicable("Applies to a host with the role master or etcd.")
+    host.require_running()
+    if not host.commands("etcd "):
+        host.require_access("etcd")
+        raise _no_endpoints(host)
+    states: dict[str, str] = {}
+    yield from each_of([_judge(host, probe.split()[1], states) for probe in host.commands("etcd ")])
+    # A loopback URL means another member on each host.
+    shared = {url: state for url, state in states.items() if not _is_loopback(urlsplit(url).hostname or "")}
+    yield Observe({"node": host.hostname, "endpoints": shared})
+    if "unverified" in host.said("etcd") and any(url.startswith("https") for url in states):
+        yield Note("etcd's CA was not found on the host, so the members' certificates were not verified.")
+
+
+def _no_endpoints(host: Host) -> NotCarried:
+    if tool := host.said("tool").get("etcd"):
+        return NotCarried(f"The host has no {tool} command to find etcd with.", "Set endpoints for host_etcd.")
+    if domain := host.said("domain").get("etcd"):
+        return NotCarried(
+            f"{discovery.SRV}{domain} gave this host no etcd member to ask.", "Fix what host_dns reports."
+        )
+    return NotCarried("The host's configuration names no etcd endpoint.", "Set endpoints for host_etcd.")
+
+
+def _is_loopback(name: str) -> bool:
+    return name == "localhost" or (is_address(name) and ipaddress.ip_address(name).is_loopback)
+
+
+def _reply(host: Host, probe: str) -> _Reply:
+    url, output = probe.split()[1], host.output(probe)
+    name = urlsplit(url).hostname or ""
+    known = {name} | discovery.addresses_in("\n".join(re.findall(r"^address \S+", output.text, re.MULTILINE)))
+    mine = {host.hostname.lower()} | discovery.addresses_in(host.sent("addresses etcd").get("", ""))
+    members = {**host.inventory.members(MASTER), **host.inventory.members(ETCD)}
+    owner = next((member for member, address in members.items() if {member, address} & known), name)
+    own = bool(known & mine) or _is_loopback(name)
+    return _Reply(url, output.status, output.text, own, host.name if own else owner)
+
+
+def _judge(host: Host, url: str, states: dict[str, str]) -> Events:
+    reply = _reply(host, f"etcd {url}")
+    if reply.status == _UNRESOLVED:
+        yield _unresolved(host, reply)
+        return
+    yield Examined(1)
+    if reply.unreachable:
+        states[url] = _UNREACHABLE
+        yield _not_listening(host, reply)
+        return
+    peer = f"peer {url.rpartition(':')[0]}:2380"
+    if peer in host.commands("peer ") and (peer_reply := _reply(host, peer)).unreachable:
+        yield _not_listening(host, peer_reply)
+    if re.search(r'"health": *"?true', reply.text):
+        states[url] = _HEALTHY
+    elif reply.status == 0:
+        yield from _judge_answer(host, reply)
+    else:
+        yield from _judge_handshake(host, reply)
+
+
+def _finding(host: Host, reply: _Reply, code: Code, message: str, remedy: str = "") -> Finding:
+    # The name in the URL is all that the member's own finding and its peers' are sure to share.
+    names = {host.hostname if reply.own else reply.owner, urlsplit(reply.url).hostname or ""}
+    nodes = sorted(name for name in names if not _is_loopback(name))
+    details = {"nodes": nodes, "endpoint": reply.url, "member": reply.owner}
+    remedy = remedy or (_LOOK if reply.own else f"# On {reply.owner}:\n{_LOOK}")
+    subject, member = host.subject(reply.url), Ref.parts(Part.ETCD, [reply.owner, *nodes])
+    return Finding(
+        code,
+        status=FAIL,
+        subject=subject,
+        message=message,
+        fix=remedy,
+        details=details,
+        patience=RESTART_PATIENCE,
+        affects=member,
+        depends_on={subject, *member},
+    )
+
+
+def _unresolved(host: Host, reply: _Reply) -> Finding | Gap:
+    message = f"The name in {reply.url} does not resolve on this host, so it cannot reach that etcd member."
+    # The targets of the SRV record are host_dns's to report.
+    if host.said("domain").get("etcd"):
+        return Gap(message, "Fix what host_dns reports.")
+    lookup = command("getent", "ahosts", urlsplit(reply.url).hostname or "")
+    return _finding(host, reply, UNREACHABLE, message, f"# Correct the record, then check:\n{lookup}")
+
+
+def _not_listening(host: Host, reply: _Reply) -> Finding:
+    if reply.own:
+        message = f"The etcd member on this host does not answer at {reply.url}. Without it, quorum is at risk or lost."
+        return _finding(host, reply, MEMBER_DOWN, message)
+    message = (
+        f"This host cannot connect to the etcd member on {reply.owner} at {reply.url} ({reply.error}). "
+        "The member is down, or a firewall is in the way."
+    )
+    return _finding(host, reply, UNREACHABLE, message)
+
+
+def _judge_answer(host: Host, reply: _Reply) -> Events:
+    if '"health"' not in reply.text and "\nstatus 503" not in reply.text:
+        status = "".join(re.findall(r"^status (\d{3})$", reply.text, re.MULTILINE)[-1:])
+        raise Unreadable(f"{reply.url}/health answered with HTTP {status}, not as etcd does.", "Check the endpoint.")
+    reason = re.search(r'"reason": *"([^"]+)', reply.text)
+    why = excerpt(reason[1], 200) if reason else "it has no quorum, or an alarm is raised"
+    yield _finding(host, reply, UNHEALTHY, f"The etcd member on {reply.owner} at {reply.url} is not healthy: {why}.")
+
+
+def _judge_handshake(host: Host, reply: _Reply) -> Events:
+    has_certificate = "certificate" in host.said("etcd")
+    # RHEL 7's curl also speaks of a bad client certificate when it was given none.
+    if reply.status == _BAD_CA_FILE or (reply.status == _BAD_CLIENT_FILE and has_certificate):
+        raise Unreadable(f"The certificate for etcd could not be loaded: {reply.error}", BECOME)
+    # curl's 51 and 60 mean that this host refused the member's certificate.
+    if not has_certificate and reply.status not in (51, 60) and reply.url.startswith("https"):
+        host.require_access("etcd")
+        yield Gap(
+            f"{reply.url} listens, but this host has no client certificate with which to ask for its health.",
+            "Set cert_file and key_file for host_etcd.",
+        )
+        return
+    address = urlsplit(reply.url).netloc
+    yield _finding(
+        host,
+        reply,
+        TLS_FAILED,
+        f"The handshake with the etcd member on {reply.owner} at {reply.url} failed: {reply.error}. "
+        "A certificate has expired or has another signer, or a clock is wrong.",
+        f"date\n{command('openssl', 's_client', '-connect', address)} </dev/null | openssl x509 -noout -issuer -dates",
+    )

@@ -1,0 +1,112 @@
+"""The cluster's DNS, asked from each node. That also tries kube-proxy's rules and the pod network between nodes."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from dataclasses import replace
+
+from ...api import FAIL, KUBERNETES, MASTER, NODE, Code, Effect, Events, Examined, Finding, Gap, Host, NotApplicable
+from ...api import Note, Observe, Part, Ref, Run, host_check, listed
+from ...common.hosts.basics import RESTART_PATIENCE, time_limit
+from ..node_facts import require_pods
+from .queries import NOERROR, POD, REFUSED, SERVICE, cni_plugins, query_probes, replies
+
+# On a node that is down, nothing keeps the Service rules up to date.
+_CAUSES = (Effect.NETWORK_DOWN, Effect.NODE_DOWN)
+SERVICE_SILENT = Code("service_silent", "The cluster's DNS Service does not answer the node.", explained_by=_CAUSES)
+PODS_SILENT = Code("pods_silent", "A DNS pod does not answer the node.", explained_by=_CAUSES)
+WRONG_ANSWER = Code("wrong_answer", "The cluster's DNS does not know the API server's Service.")
+
+# A network made only of these enforces no policy, so silence on it is a fault.
+_WITHOUT_POLICY = {"bridge", "cni0", "flannel", "host-local", "portmap", "bandwidth", "loopback", "tuning", "firewall"}
+_LOOK = "kubectl -n kube-system get pods -o wide"
+
+
+@host_check(
+    codes=[SERVICE_SILENT, PODS_SILENT, WRONG_ANSWER],
+    platforms=[KUBERNETES],
+    roles=[MASTER, NODE],
+    options=time_limit(20),
+    probes=query_probes,
+    remember=True,
+)
+def cluster_dns(host: Host, run: Run) -> Events:
+    """The cluster's DNS answers each node, through its Service and from its pods."""
+    require_pods(host)
+    facts = host.said("cluster_dns")
+    if "address" not in facts:
+        host.require_access("kubelet_dns")
+        raise NotApplicable("The kubelet's files name no cluster DNS.")
+    if "cloud" in facts:
+        raise NotApplicable("The cluster's DNS is the cloud's own service, which is never called.")
+    service, pods = replies(host, SERVICE), replies(host, POD)
+    asked = service | pods
+    yield Examined(len(asked))
+    yield Observe({"answered": bool(pods) and not _silent(pods), "service_answered": not _silent(service)})
+    if not pods:
+        yield Note("kube-proxy's rules name no pod behind the cluster's DNS address, so only that address was asked.")
+    if wrong := sorted({code for code in asked.values() if code and code not in (NOERROR, REFUSED)}):
+        yield _wrong_answer(host, facts["name"], wrong)
+    before = run.before or {}
+    if silent := _silent(pods):
+        yield _unless_policy(host, _pods_silent(host, silent, len(pods)), before.get("answered"))
+    elif _silent(service):
+        # Policy sees a query after the Service's address is translated, so pods that answer rule it out.
+        finding = _service_silent(host, facts["address"], pods_answer=bool(pods))
+        yield _unless_policy(host, finding, bool(pods) or before.get("service_answered"))
+
+
+def _silent(codes: Mapping[str, str | None]) -> list[str]:
+    return [address for address, code in codes.items() if code in (None, REFUSED)]
+
+
+def _unless_policy(host: Host, finding: Finding, known_to_be_allowed: bool | None) -> Finding | Gap:
+    plugins = cni_plugins(host)
+    if known_to_be_allowed or (plugins and plugins <= _WITHOUT_POLICY):
+        return finding
+    return Gap(
+        "The cluster's DNS gave this node no answer. A network policy may forbid that path; if none does, "
+        "the node's pods cannot resolve names either.",
+        "Look up kubernetes.default from a pod on this node. If policy is the reason, skip cluster_dns.",
+    )
+
+
+def _finding(host: Host, code: Code, message: str, remedy: str) -> Finding:
+    subject = host.subject("cluster DNS")
+    needs = {Ref.part(Part.POD_NETWORK), Ref.part(Part.CLUSTER_DNS), Ref.part(Part.NETWORK_PLUGIN, host.name)}
+    return Finding(
+        code, status=FAIL, subject=subject, message=message, fix=remedy, patience=RESTART_PATIENCE, depends_on=needs
+    )
+
+
+def _pods_silent(host: Host, silent: list[str], asked: int) -> Finding:
+    share = "Lookups" if len(silent) == asked else "Some lookups"
+    message = (
+        f"No answer from the cluster's DNS at the pod address {listed(silent)}. {share} by this node's pods time out. "
+        "If those pods are Ready, the pod network between the nodes is broken."
+    )
+    remedy = f"ip route get {silent[0]}\n# Find the pod's node, then look at the network plugin and firewall on both:\n"
+    return _finding(host, PODS_SILENT, message, remedy + _LOOK)
+
+
+def _service_silent(host: Host, address: str, pods_answer: bool) -> Finding:
+    message = f"No answer from the cluster's DNS at {address}, so this node's pods cannot resolve names."
+    if pods_answer:
+        message += " Its pods do answer, so the fault is in the node's Service rules or its connection tracking."
+    remedy = f"# Look at the DNS pods, and at the kube-proxy of this node:\n{_LOOK}"
+    finding = _finding(host, SERVICE_SILENT, message, remedy)
+    # A node that goes down takes its DNS pods out of the Service, minutes before they are reported themselves.
+    return (
+        finding
+        if pods_answer
+        else replace(finding, depends_on={*(finding.depends_on or ()), Ref.part(Part.READY_NODES)})
+    )
+
+
+def _wrong_answer(host: Host, name: str, codes: list[str]) -> Finding:
+    message = (
+        f"The cluster's DNS answers {listed(codes)} for {name}, so pods cannot find Services. "
+        "It cannot read the API server, or serves another domain than the kubelet's clusterDomain."
+    )
+    remedy = "kubectl -n kube-system logs -l k8s-app=kube-dns\nkubectl -n kube-system get configmap coredns -o yaml"
+    return _finding(host, WRONG_ANSWER, message, remedy)

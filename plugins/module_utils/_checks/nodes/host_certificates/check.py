@@ -1,0 +1,219 @@
+"""Dates and signatures of the certificates on a host."""
+
+from __future__ import annotations
+
+from collections import defaultdict
+from collections.abc import Iterator
+from dataclasses import dataclass
+from datetime import datetime, timezone
+
+from ...._formats.certificates import Certificate, chains_to
+from ...api import ABSENT, FAIL, KUBERNETES, WARN, BadInput, Code, Effect, Events, Examined, Finding, Gap, Host, Moment
+from ...api import NotCarried, Option, Part, Ref, Run, Status, Unreadable, bounded, duration, format_time, host_check
+from ...api import listed
+from ...common.hosts.basics import RESTART_PATIENCE, number_in
+from ..host_clock import host_time
+from .files import KUBELET_CLIENT, certificate_probes, use_of
+from .openshift3 import WITH_NEW_CA, ExpiryLimit, expiry_limit
+from .reading import AUTHORITY, CLIENT, FILE, Held, read_held
+
+_SERVING = ("/etc/kubernetes/pki/apiserver.crt", "/etc/origin/master/master.server.crt")
+_WARNING_DAYS = 30
+_OVERDUE = " It should have been renewed by now."
+
+
+EXPIRED = Code(
+    "expired", "A certificate has expired.", effects=[Effect.CERTIFICATE_REFUSED], explained_by=[Effect.CLOCK_WRONG]
+)
+EXPIRING = Code("expiring", "A certificate expires soon, or a rotating one is overdue for renewal.")
+NOT_YET_VALID = Code(
+    "not_yet_valid",
+    "A certificate starts after the host's present time.",
+    effects=[Effect.CERTIFICATE_REFUSED],
+    explained_by=[Effect.CLOCK_WRONG],
+)
+UNTRUSTED = Code(
+    "untrusted",
+    "A certificate was not signed by the authority that must accept it.",
+    effects=[Effect.CERTIFICATE_REFUSED],
+)
+DAMAGED = Code("damaged", "A certificate file is empty or does not parse.")
+MISSING = Code("missing", "A kubeconfig names a certificate file that does not exist.")
+
+
+@dataclass(frozen=True)
+class _Fault:
+    code: Code
+    held: Held
+    # Follows the file's name in the message. Files with the same words share a finding.
+    words: str
+    # Set where the upgrader stops over it, with the days that are left.
+    refused: tuple[ExpiryLimit, int] | None = None
+
+
+def _probes(run: Run) -> list[str]:
+    for path in run.options["paths"]:
+        if not path.startswith("/") or not path.isprintable():
+            raise BadInput(f"The option paths of host_certificates takes absolute paths, not '{bounded(path, 80)}'.")
+    return certificate_probes(list(run.options["paths"]))
+
+
+@host_check(
+    codes=[EXPIRED, EXPIRING, NOT_YET_VALID, UNTRUSTED, DAMAGED, MISSING],
+    options={
+        "warning_days": Option(
+            int, None, f"Days of notice. By default openshift_certificate_expiry_warning_days, or {_WARNING_DAYS}."
+        ),
+        "paths": Option(list, (), "Further files: certificates (.crt, .cert, .pem) or kubeconfigs (any other name)."),
+    },
+    probes=_probes,
+    moments=tuple(Moment),
+)
+def host_certificates(host: Host, run: Run) -> Events:
+    """The host's certificates and kubeconfigs are in date, and signed by the authorities that must accept them."""
+    everything = read_held(host)
+    sound = [held for held in everything if not held.damage]
+    now = datetime.fromtimestamp((host_time(host) or (host.answered_at,))[0], timezone.utc)
+    days = run.options["warning_days"]
+    if days is None:
+        days = number_in(host.inventory.variable("openshift_certificate_expiry_warning_days")) or _WARNING_DAYS
+    faults = [_Fault(DAMAGED, held, f"cannot be used: {held.damage}.") for held in everything if held.damage]
+    for path, part, named in _named_but_absent(host):
+        if host.running:
+            held = Held(path, part, use_of(path, host.name))
+            faults.append(_Fault(MISSING, held, f"cannot be used: the file {named} does not exist."))
+        else:
+            # An sosreport leaves out files that hold keys.
+            yield Gap(f"{named}, which {path} names, is not among the files under {host.root}.")
+    limit = expiry_limit(host, run)
+    for held in sound:
+        faults += _dates(held, now, days, limit)
+        if held.part == AUTHORITY:
+            faults += _refuses_server(held, sound)
+        elif not held.is_bundle and held.use.signers:
+            if signers := _signers(held, sound):
+                faults += _trust(held, signers, now)
+            elif not held.use.rotates and not any(other.path in held.use.signers for other in everything):
+                yield Gap(f"{held.use.signers[0]} is absent, so what it signed is not verified.", "Restore that file.")
+    yield Examined(len(everything))
+    yield from _findings(host, run, faults, now)
+    _require_all(host, found=bool(everything))
+
+
+def _require_all(host: Host, found: bool) -> None:
+    host.require_access("certificates")
+    for path, state in host.said("given").items():
+        if state == ABSENT:
+            raise Unreadable(f"{path}, from the option paths, does not exist.", "Correct paths for host_certificates.")
+    if not found:
+        raise NotCarried("No certificate was found on the host.", "Name the files in paths for host_certificates.")
+
+
+def _named_but_absent(host: Host) -> Iterator[tuple[str, str, str]]:
+    """Each kubeconfig, its entry, and the file that the entry names."""
+    for place, part in host.said(f"names:{ABSENT}").items():
+        path, _, named = place.partition("|")
+        if use_of(path, host.name).replaced_by not in host.sent("certificate "):
+            yield path, part, named
+
+
+def _dates(held: Held, now: datetime, days: float, limit: ExpiryLimit | None) -> Iterator[_Fault]:
+    certificate = held.certificates[0]
+    if held.is_bundle:
+        # A bundle keeps retired authorities beside the present one, so the best of them counts.
+        certificate = max(held.certificates, key=lambda one: (one.not_before <= now <= one.not_after, one.not_after))
+    day = certificate.not_after.date()
+    if certificate.is_expired(now):
+        yield _Fault(EXPIRED, held, f"expired on {day}.")
+    elif now < certificate.not_before:
+        yield _Fault(NOT_YET_VALID, held, f"will not be valid until {certificate.not_before:%Y-%m-%d %H:%M} UTC.")
+    else:
+        left, soon = certificate.not_after - now, certificate.is_expiring(now, days, held.use.rotates)
+        overdue = _OVERDUE if soon and held.use.rotates else ""
+        words = f"will expire on {day}, in {duration(left.total_seconds())}.{overdue}"
+        if limit and left.days < limit.days and limit.holds_for(held.path, held.use.vital):
+            yield _Fault(EXPIRING, held, words, (limit, left.days))
+        elif soon:
+            yield _Fault(EXPIRING, held, words)
+
+
+def _signers(held: Held, sound: list[Held]) -> list[Held]:
+    """The host's own CA files or, on a node that has none, the CA in the same kubeconfig."""
+    files = [other for other in sound if other.part == FILE and other.path in held.use.signers]
+    return files or [other for other in sound if other.part == AUTHORITY and other.path == held.path]
+
+
+def _trust(held: Held, signers: list[Held], now: datetime) -> Iterator[_Fault]:
+    leaf, *rest = held.certificates
+    bundle = [certificate for signer in signers for certificate in signer.certificates]
+    current = [certificate for certificate in bundle if not certificate.is_expired(now)]
+    if not chains_to(leaf, bundle, rest):
+        yield _Fault(UNTRUSTED, held, f"cannot be verified with {signers[0].label}: {_stranger(leaf, bundle)}.")
+    elif current and not chains_to(leaf, current, rest):
+        yield _Fault(EXPIRED, held, f"can be verified only with an expired CA in {signers[0].path}.")
+
+
+def _refuses_server(held: Held, sound: list[Held]) -> Iterator[_Fault]:
+    """A kubeconfig may be for a load balancer with another CA, so only a CA with the signer's name is judged."""
+    for server in (other for other in sound if other.path in _SERVING):
+        leaf, *rest = server.certificates
+        own_signers = [certificate for signer in _signers(server, sound) for certificate in signer.certificates]
+        namesake = any(authority.subject == leaf.issuer for authority in held.certificates)
+        if namesake and chains_to(leaf, own_signers, rest) and not chains_to(leaf, held.certificates, rest):
+            yield _Fault(UNTRUSTED, held, f"did not sign {server.path}: {_stranger(leaf, held.certificates)}.")
+
+
+def _stranger(leaf: Certificate, bundle: list[Certificate]) -> str:
+    issuer = bounded(leaf.issuer, 120)
+    if any(authority.subject == leaf.issuer for authority in bundle):
+        return f"the signer is another CA with the same name, {issuer}"
+    return f"the signer is {issuer}"
+
+
+def _findings(host: Host, run: Run, faults: list[_Fault], now: datetime) -> Events:
+    groups: dict[tuple[Code, str, str, str], list[Held]] = defaultdict(list)
+    ending = [fault.held for fault in faults if fault.code in (EXPIRED, EXPIRING) and fault.held.is_bundle]
+    new_cas = {WITH_NEW_CA.get(h.use.remedy) if h.part == AUTHORITY else h.use.remedy for h in ending if h.use.vital}
+    for fault in faults:
+        use = fault.held.use
+        stops = fault.code != EXPIRING and (use.vital or fault.held.path in run.options["paths"])
+        status = FAIL if stops else WARN
+        remedy = WITH_NEW_CA[use.remedy] if WITH_NEW_CA.get(use.remedy, "") in new_cas else use.remedy
+        consequence = _consequence(host, fault.code, status, now)
+        if fault.refused:
+            limit, days_left = fault.refused
+            in_time = use.rotates and _OVERDUE not in fault.words
+            status, consequence = limit.status, limit.consequence
+            remedy = limit.remedy(None if in_time else remedy, days_left)
+        groups[fault.code, status, f"{fault.words} {consequence}", remedy].append(fault.held)
+    for (code, status, words, remedy), members in groups.items():
+        # Certificate files before the kubeconfigs that repeat them.
+        members.sort(key=lambda held: (held.part != FILE, held.part != CLIENT, held.path))
+        message = f"{listed(held.label for held in members)} {words}"
+        remedy = remedy.format(cli="kubectl" if host.platform == KUBERNETES else "oc")
+        if code == NOT_YET_VALID:
+            remedy = "# Compare with the host that issued it.\ndate -u\nchronyc tracking"
+        paths = list(dict.fromkeys(held.path for held in members))
+        details = {"nodes": [host.hostname], "paths": paths, "count": len(paths)}
+        # An upgrade can make the kubelet ask for its certificate anew.
+        patience = RESTART_PATIENCE if code == MISSING or KUBELET_CLIENT in paths else 0
+        yield Finding(
+            code,
+            status=status,
+            subject=host.subject(paths[0]),
+            message=message[0].upper() + message[1:],
+            fix=remedy,
+            details=details,
+            patience=patience,
+            affects={Ref.part(Part.CERTIFICATES, host.name)},
+        )
+
+
+def _consequence(host: Host, code: Code, status: Status, now: datetime) -> str:
+    if code == NOT_YET_VALID:
+        return f"This usually means a wrong clock, here or where it was issued; the time here is {format_time(now)}."
+    if code == EXPIRED and now.timestamp() - host.answered_at > 3600:
+        return f"Check the host's clock first: it says {format_time(now)}, well ahead of the controller's."
+    if code == EXPIRING:
+        return "Connections that depend on it will fail from then on."
+    return "Connections that depend on it fail." if status == FAIL else "This matters only if it is still in use."

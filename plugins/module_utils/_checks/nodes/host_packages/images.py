@@ -1,0 +1,139 @@
+"""Whether the target's images are on the host or in their registry. Only manifests are fetched."""
+
+from __future__ import annotations
+
+import re
+
+from ...._evidence.script import compact
+from ...api import FAIL, WARN, BadInput, Events, Examined, Finding, Gap, Host, Inventory, Note, Run, Version, bounded
+from ...api import command, excerpt, listed, probes
+from ...common.hosts.basics import each_of, installer_ignores, seconds_for
+from ...common.openshift.openshift_ansible import deployment_type
+from .codes import IMAGE_UNAVAILABLE
+
+_REFERENCE = re.compile(r"[A-Za-z0-9][A-Za-z0-9._/:@-]{0,200}")
+_LOGIN_REFUSED = re.compile("unauthorized|authentication required|invalid username", re.IGNORECASE)
+_NOT_LOCAL, _NO_SKOPEO = 3, 4
+_DEFAULT_FORMATS: dict[tuple[str, tuple[int, int] | None], str] = {
+    ("openshift-enterprise", (3, 10)): "registry.access.redhat.com/openshift3/ose-${component}:${version}",
+    ("openshift-enterprise", (3, 11)): "registry.redhat.io/openshift3/ose-${component}:${version}",
+    ("origin", (3, 10)): "docker.io/openshift/origin-${component}:${version}",
+    ("origin", (3, 11)): "quay.io/openshift/origin-${component}:${version}",
+}
+
+# Asking an idle docker.socket would start the daemon, so it must have a pid file.
+# A name without a registry is looked for in those that the host's runtime searches: any other would be a guess.
+_FIND = compact(rf"""
+if [ -e "$R/var/run/docker.pid" ] && docker inspect --type image "$1" >/dev/null 2>&1; then exit 0; fi
+if [ -e "$R/etc/crictl.yaml" ] && crictl inspecti "$1" >/dev/null 2>&1; then exit 0; fi
+command -v skopeo >/dev/null || exit {_NO_SKOPEO}
+[ ! -r "$R/var/lib/origin/.docker/config.json" ] || export HOME="$R/var/lib/origin"
+case $1 in *[.:]*/*|localhost/*) skopeo inspect --raw "docker://$1" 2>&1 >/dev/null && exit 0; exit 1;; esac
+for r in $({{
+  sed -n "s/^ADD_REGISTRY=//p" "$R/etc/sysconfig/docker"
+  sed -n "s/^unqualified-search-registries *=//p; /^.registries.search]/,/^\[/s/^registries *=//p" \
+    "$R/etc/containers/registries.conf"
+}} 2>/dev/null | sed "s/#.*//" | grep -oE "[A-Za-z0-9][A-Za-z0-9-]*(\.[A-Za-z0-9-]+)+(:[0-9]+)?"); do
+  skopeo inspect --raw "docker://$r/$1" >/dev/null 2>&1 && exit 0
+done
+exit {_NOT_LOCAL}
+""")
+_SHELL = compact(r"""
+set -f
+look() {
+  case $2 in ""|-*|*[!A-Za-z0-9._/:@-]*) ug_say images - unknown;; *) ug_run "image $1 $2" sh $T "$FIND" "$2";; esac
+}
+for i in $GIVEN; do look given $i; done
+if [ -n "$TAG" ] && ug_has /etc/origin; then
+  for f in /etc/origin/master/master-config.yaml /etc/origin/node/node-config.yaml; do
+    [ -z "$FORMAT" ] && ug_open images $f &&
+      FORMAT=$(sed -n "/^imageConfig:/,/^[a-z]/s/^ *format: *//p" "$P" | tr -d "\"\047\r")
+  done
+  ug_has /etc/origin/master/master-config.yaml || MASTER_PARTS=
+  for c in $PARTS $MASTER_PARTS; do
+    look release "$(printf %s "$FORMAT" | sed "s/[$]{component}/$c/; s/[$]{version}/$TAG/")"
+  done
+elif [ -n "$RELEASE" ] && ug_open images /etc/kubernetes/manifests/kube-apiserver.yaml; then
+  from=$(sed -n "s,^[ -]*image: *\(.*\)/kube-apiserver:.*,\1,p" "$P" | head -n 1)
+  for c in apiserver controller-manager scheduler proxy; do
+    [ -z "$from" ] || look kubeadm "$from/kube-$c:$RELEASE"
+  done
+fi
+""")
+
+
+def image_probes(run: Run, target: Version | None) -> list[str]:
+    given = run.options["images"]
+    for image in given:
+        if not _REFERENCE.fullmatch(image):
+            raise BadInput(f"The option images of host_packages takes image names, not '{bounded(image, 80)}'.")
+    target = target if run.options["check_images"] else None
+    if not given and target is None:
+        return []
+    inventory = probes.inventory_of(run)
+    tag = str(inventory.variable("openshift_image_tag") or "")
+    if target and not re.fullmatch(rf"v{target.major}\.{target.minor}(?:[.-][\w.-]{{1,60}})?", tag, re.ASCII):
+        tag = f"v{target}"
+    is_static = bool(target and target.series >= (3, 10))
+    block = probes.block(
+        _SHELL,
+        FIND=_FIND,
+        T=seconds_for(run),
+        GIVEN=" ".join(given),
+        TAG=tag if target and target.major == 3 else "",
+        RELEASE=f"v{target}" if target and target.major == 1 and target.patch is not None else "",
+        FORMAT=inventory.variable("oreg_url") or _default_format(inventory, target),
+        PARTS="pod deployer node" if is_static else "pod deployer",
+        MASTER_PARTS="control-plane" if is_static else "",
+    )
+    return [block]
+
+
+def _default_format(inventory: Inventory, target: Version | None) -> str:
+    """Where the upgrader pulls from without oreg_url. Empty if that is not known: the host's own format then counts."""
+    return _DEFAULT_FORMATS.get((str(deployment_type(inventory)), target.series if target else None), "")
+
+
+def judge_images(host: Host) -> Events:
+    if host.said("images"):
+        host.require_access("images")
+        yield Gap("Neither oreg_url nor the host's configuration says where images come from.", "Set oreg_url.")
+    asked = [probe for kind in ("given", "release", "kubeadm") for probe in host.commands(f"image {kind} ")]
+    absent: list[str] = []
+    yield from each_of([*(_judge(host, probe, absent) for probe in asked), _unavailable(host, absent)])
+
+
+def _unavailable(host: Host, images: list[str]) -> Events:
+    if images:
+        yield Finding(
+            IMAGE_UNAVAILABLE,
+            status=WARN if installer_ignores(host, "docker_image_availability") else FAIL,
+            subject=host.subject("images"),
+            message=f"Neither the host nor the registry has {listed(images, 4)}. The upgrade will stop at the first pull.",
+            fix="# Correct the target, or mirror the images. Then check:\n"
+            + command("skopeo", "inspect", f"docker://{images[0]}"),
+            details={"nodes": [host.hostname], "images": images, "count": len(images)},
+        )
+
+
+def _judge(host: Host, probe: str, absent: list[str]) -> Events:
+    _, kind, image = probe.split(" ", 2)
+    output = host.output(probe)
+    if output.status == 0:
+        yield Examined(1)
+    elif re.search(r"manifest unknown|name unknown|repo not found|(code|status:?) 404", output.text, re.IGNORECASE):
+        yield Examined(1)
+        absent.append(image)
+    elif _LOGIN_REFUSED.search(output.text) and "oreg_auth_password" in host.inventory.names():
+        yield Note(f"{image.partition('/')[0]} wants a login, which the host gets only during the upgrade.")
+    else:
+        reasons = {
+            _NOT_LOCAL: "their names give no registry, and none that the host searches offered them",
+            _NO_SKOPEO: "the host has no skopeo command",
+        }
+        # The end of skopeo's message is the cause. Its start differs for each image, and would make a finding of each.
+        cause = excerpt(output.text.strip().rpartition(": ")[2].strip('"'), 200)
+        reason = reasons.get(output.status) or f"asking {image.partition('/')[0]} ended in: {cause}"
+        message = f"Images that are not on the host could not be looked for: {reason.rstrip('.')}."
+        # kubeadm's own preflight pulls them before it changes anything.
+        yield Note(message) if kind == "kubeadm" else Gap(message, "Load the images on the host, or check by hand.")

@@ -1,0 +1,126 @@
+"""The state of the cluster's systemd units: from systemctl or, under `root`, from an sosreport's copies."""
+
+from __future__ import annotations
+
+import re
+from dataclasses import dataclass
+
+from ...._evidence.script import compact
+from ...api import Host, NotCarried, Unreadable, excerpt, probes
+from ...common.logs import journals
+
+KUBELETS = ("kubelet", "atomic-openshift-node", "origin-node")
+RUNTIMES = ("crio", "cri-o", "containerd", "docker")
+# Each of these runs a kubelet and a runtime of its own.
+BUNDLES = ("k3s", "k3s-agent", "rke2-server", "rke2-agent", "k0scontroller", "k0sworker")
+ETCDS = ("etcd", "etcd_container")
+_MASTERS = tuple(f"{name}-master-{part}" for name in ("atomic-openshift", "origin") for part in ("api", "controllers"))
+OTHERS = (*_MASTERS, *ETCDS, "cri-docker")
+CLUSTER_UNITS = (*KUBELETS, *RUNTIMES, *BUNDLES, *OTHERS)
+# A unit that systemd has restarted this often, and that has not yet run for this long, is about to die again.
+LOOP_RESTARTS, PROVING_SECONDS = 3, 15
+
+# Flatcar's kubelet is never enabled: a target upholds it.
+_STARTED_BY = ("WantedBy", "RequiredBy", "UpheldBy")
+_SINCE = "ExecMainStartTimestampMonotonic"
+_PROPERTIES = ("Id", "LoadState", "ActiveState", "SubState", "UnitFileState", "NRestarts", _SINCE, *_STARTED_BY)
+_SHOW = f"systemctl show -p {','.join(_PROPERTIES)} dnsmasq $UNITS"
+
+# It asks systemctl by itself, so that a journal that hangs cannot cost the states. A healthy host sends no journal.
+_LIVE = compact(r"""
+read -r up rest <"$R/proc/uptime"; ug_say uptime "$up" -
+{ timeout $LIMIT_S systemctl show -p Id,LoadState,ActiveState,UnitFileState,NRestarts,MainPID $UNITS; echo; } | {
+  used= ill= unit=
+  while read -r l; do
+    case $l in
+      Id=*) u=${l#Id=}; u=${u%.service};;
+      MainPID=*) pid=${l#*=};;
+      ?*) unit="$unit $l "; continue;;
+    esac
+    [ -z "$l" ] || continue
+    case $unit in *=loaded*)
+      used="$used $u"
+      case $unit in *=failed*|*=activating*|*NRestarts=[3-9]*|*NRestarts=[0-9][0-9]*) ill=1;; esac
+      case $unit in *=inactive*=enabled*) ill=1;; esac
+      case $u in kubelet) case $(readlink "$R/proc/$pid/exe") in *" (deleted)")
+        timeout $LIMIT_S "$R/proc/$pid/exe" --version | ug_send output "running kubelet";; esac;; esac;;
+    esac
+    unit=
+  done
+  [ -z "$ill" ] || for u in $used; do ug_journal $u $LIMIT_S & done
+  wait
+}
+""")
+_COPIED = compact(r"""
+copy() { ug_open services "$1" && grep -aE " ?($(echo dnsmasq $UNITS | tr " " "|"))\.service " "$P"; }
+ug_each copy /sos_commands/systemd "systemctl_list-unit*" | ug_send output "listed units"
+! ug_has /sos_commands /var/log/messages /var/log/syslog || for u in $UNITS; do ug_journal $u 0; done
+""")
+
+
+@dataclass(frozen=True)
+class Unit:
+    name: str
+    active: str
+    sub: str
+    # enabled, disabled, static and so on.
+    file_state: str
+    has_starter: bool = False
+    # Whether it is active only between two deaths.
+    flapping: bool = False
+
+    @property
+    def runs(self) -> bool:
+        return self.active in ("active", "reloading") and not self.flapping
+
+    @property
+    def enabled(self) -> bool:
+        return self.file_state == "enabled"
+
+    @property
+    def state(self) -> str:
+        return "restarting over and over" if self.flapping else excerpt(f"{self.active} ({self.sub})", 60)
+
+
+def state_probes(seconds: int) -> list[str]:
+    shell = f'if [ -n "$LIVE" ]; then\n{_LIVE}\nelse\n{_COPIED}\nfi'
+    return [
+        journals.FUNCTIONS,
+        probes.stat("/run/systemd/system"),
+        probes.block(
+            "export UNITS",
+            probes.run("systemctl", "systemctl", _SHOW, seconds),
+            shell,
+            UNITS=" ".join(CLUSTER_UNITS),
+            LIMIT_S=seconds,
+        ),
+    ]
+
+
+def loaded_units(host: Host) -> dict[str, Unit]:
+    if not host.running and (listed := _listed(host.sent("listed units").get("", ""))):
+        return listed
+    host.require_running()
+    if not host.exists("/run/systemd/system"):
+        raise NotCarried("The host does not run systemd, so systemctl cannot tell what is active.", "Check by hand.")
+    output = host.output("systemctl")
+    blocks = [dict(re.findall(r"^(\w+)=(.*)$", block, re.MULTILINE)) for block in output.text.split("\n\n")]
+    if not any("Id" in block for block in blocks):
+        raise Unreadable(f"systemctl show failed: {excerpt(output.text, 200)}", "systemctl status")
+    units = (_shown(host, block) for block in blocks if block.get("LoadState") == "loaded")
+    return {unit.name: unit for unit in units}
+
+
+def _shown(host: Host, block: dict[str, str]) -> Unit:
+    ran_for = float(host.said("uptime").get("-") or "inf") - int(block.get(_SINCE) or 0) / 1e6
+    flapping = int(block.get("NRestarts") or 0) >= LOOP_RESTARTS and -PROVING_SECONDS < ran_for < PROVING_SECONDS
+    active, sub, file_state = (block.get(key, "") for key in ("ActiveState", "SubState", "UnitFileState"))
+    name, has_starter = block["Id"].removesuffix(".service"), any(map(block.get, _STARTED_BY))
+    return Unit(name, active, sub, file_state, has_starter, flapping and active == "active")
+
+
+def _listed(text: str) -> dict[str, Unit]:
+    """From the output of list-units and of list-unit-files, which do not say what starts a unit."""
+    file_states = dict(re.findall(r"^([\w-]+)\.service +(enabled|disabled|static)\b", text, re.MULTILINE))
+    found = re.findall(r"^\W*([\w-]+)\.service +loaded +(\S+) +(\S+)", text, re.MULTILINE)
+    return {name: Unit(name, active, sub, file_states.get(name, ""), has_starter=True) for name, active, sub in found}

@@ -1,0 +1,185 @@
+"""What on a host keeps the kubelet from coming back. It looks at these only when it starts, so they lie in wait."""
+
+from __future__ import annotations
+
+from ...._evidence.script import compact
+from ...._releases.nodes import CAN_REFUSE_CGROUP_V1, REFUSES_CGROUP_V1
+from ...api import FAIL, KUBERNETES, MASTER, NODE, PRE, WARN, Advice, Cluster, ClusterObserver, Code, Effect, Events
+from ...api import Examined, Finding, Host, Installer, NotApplicable, Observe, Observed, Part, Ref, Run, excerpt
+from ...api import host_check, listed, probes, stays_behind
+from ...common.hosts.held import hold, release
+from ...common.remedies import steps
+from ...common.settings.manifest_files import MANIFESTS_PROBE
+from ...common.settings.stored_config import KUBELET_CONFIG, stored
+from ...common.target.forecasts import minor_ahead
+from ..kubelet.files import Kubelet, kubelet_of
+from ..kubelet.release import first_release_since
+from ..kubelet.unit import PROBES, unit_settings
+from .runtime import CRI_DISABLED, DRIVER_DIFFERS, DRIVER_PROBE, runtime_settings
+from .static_pods import STATIC_POD_REFUSED, static_pods
+
+SWAP_ON = Code("swap_on", "Swap is on, and the kubelet is set to refuse that.", [Effect.CANNOT_START])
+SWAP_AT_BOOT = Code("swap_at_boot", "Swap is off, but /etc/fstab turns it on at the next boot.")
+CGROUP_V1 = Code("cgroup_v1", "The host has cgroup v1, which the kubelet refuses from 1.35.", [Effect.CANNOT_START])
+POLICY_CHANGED = Code(
+    "cpu_policy_changed", "cpuManagerPolicy is not that of the kubelet's checkpoint.", [Effect.CANNOT_START]
+)
+
+_CHECKPOINT = "/var/lib/kubelet/cpu_manager_state"
+# The shell reads these itself, and only a host without cgroup v2 pays for a process.
+_SHELL = compact(r"""
+! ug_has /etc/origin /etc/machine-config-daemon || exit
+ug_path /proc/swaps
+[ ! -r "$P" ] || while read -r w rest || [ -n "$w" ]; do
+  case $w in ""|Filename) ;; *) ug_say swap on "$w";; esac
+done <"$P"
+masked() { ug_path "$1"; [ "$P" != "$R/dev/null" ] && [ ! -c "$P" ] || off=1; }
+off=; masked /etc/systemd/system/swap.target; ug_each masked /etc/systemd/system "*.swap"
+if [ -z "$off" ] && ug_path /etc/fstab && [ -r "$P" ]; then
+  while read -r w at type options rest || [ -n "$w" ]; do
+    case "$w $type ,$options," in
+      \#*|*,noauto,*) ;;
+      /dev/*" swap "*|[!/]*" swap "*) ug_say fstab swap "$w";;
+      *" swap "*) ! ug_has "$w" || ug_say fstab swap "$w";;
+    esac
+  done <"$P"
+fi
+ug_path /var/lib/kubelet/cpu_manager_state
+[ ! -r "$P" ] || { read -r w <"$P"; w=${w#*\"policyName\":\"}; ug_say cpu_policy - "${w%%\"*}"; }
+if ! ug_has /sys/fs/cgroup/cgroup.controllers; then
+  ug_path /proc/mounts
+  if grep -qE " /sys/fs/cgroup/[^ ]+ cgroup " "$P" || ug_has /sys/fs/cgroup/memory; then ug_say cgroup v1 -; fi
+fi
+""")
+HOST_PROBE = probes.block(_SHELL)
+_ALLOWED = "failCgroupV1 allows this host's cgroup v1. kubeadm needs --ignore-preflight-errors=SystemVerification too."
+
+
+def _allows_cgroup_v1(cluster: Cluster, run: Run) -> bool:
+    applies = minor_ahead(run) >= REFUSES_CGROUP_V1 and cluster.installer.reads_stored_config
+    config = stored(cluster, KUBELET_CONFIG) if applies else None
+    return config is not None and config.document.get("failCgroupV1") is False
+
+
+def _unless_the_cluster_allows_it(observed: Observed) -> Events:
+    """`kubeadm upgrade` writes the ConfigMap's failCgroupV1 on each node before the new kubelet starts."""
+    for host, held in observed.hosts.items():
+        yield Advice(_ALLOWED, host) if observed.cluster else release(held, [CGROUP_V1], host)
+
+
+@host_check(
+    codes=[SWAP_ON, SWAP_AT_BOOT, CGROUP_V1, DRIVER_DIFFERS, CRI_DISABLED, POLICY_CHANGED, STATIC_POD_REFUSED],
+    platforms=(KUBERNETES,),
+    roles=(MASTER, NODE),
+    probes=lambda run: [*PROBES, HOST_PROBE, DRIVER_PROBE, MANIFESTS_PROBE],
+    observer=ClusterObserver(_allows_cgroup_v1, [KUBELET_CONFIG]),
+    compare=_unless_the_cluster_allows_it,
+)
+def kubelet_restart(host: Host, run: Run) -> Events:
+    """The kubelet will survive its next restart: swap, cgroups, runtime, checkpoint and static pods suit it."""
+    kubelet = kubelet_of(host)
+    if kubelet is None or not kubelet.loads:
+        raise NotApplicable("The kubelet has no unit or no sound configuration, which is for kubelet_config to judge.")
+    yield Examined(1)
+    if kubelet.setting("failSwapOn", "--fail-swap-on", "true") == "true" and not _unit_runs(host, "swapoff"):
+        yield from _swap(host, run)
+    if has_cgroup_v1(host):
+        yield from _cgroup_v1(host, run, kubelet)
+    yield from runtime_settings(host, run, kubelet)
+    yield from _cpu_policy(host, kubelet)
+    yield from static_pods(host, run, kubelet)
+
+
+def has_swap(host: Host) -> bool:
+    return bool(host.said("swap"))
+
+
+def has_cgroup_v1(host: Host) -> bool:
+    return bool(host.said("cgroup"))
+
+
+def _unit_runs(host: Host, word: str) -> bool:
+    return any(key == "ExecStartPre" and word in value for key, value, _file in unit_settings(host))
+
+
+def _swap(host: Host, run: Run) -> Events:
+    in_fstab = [excerpt(name, 80) for name in host.said("fstab")]
+    lasting = "take its line out of /etc/fstab" if in_fstab else "disable any unit that turns it on"
+    instead = "To keep swap, set failSwapOn: false in the kubelet's configuration."
+    # Kubespray turns swap off itself, before it restarts the kubelet.
+    spared = stays_behind(host, run) or (run.phase == PRE and host.installer.writes_from_inventory)
+    if has_swap(host):
+        yield Finding(
+            SWAP_ON,
+            status=WARN if spared else FAIL,
+            subject=host.subject("swap"),
+            message=f"Swap is on ({listed(excerpt(name, 80) for name in host.said('swap'))}), and failSwapOn is true. So "
+            "the kubelet cannot start again, and every upgrade restarts it.",
+            fix=steps(f"{instead} Otherwise, {lasting}, and turn swap off:", "swapoff -a"),
+            details={"nodes": [host.hostname]},
+            affects={Ref.part(Part.KUBELET, host.name)},
+            shared_fault="swap",
+        )
+    elif in_fstab and not spared:
+        message = f"/etc/fstab turns on swap ({listed(in_fstab)}), so the kubelet will not start after a reboot."
+        remedy = f"{instead} Otherwise, {lasting}."
+        yield Finding(
+            SWAP_AT_BOOT, status=WARN, subject=host.subject("swap"), message=message, fix=remedy, shared_fault="swap"
+        )
+
+
+def _cgroup_v1(host: Host, run: Run, kubelet: Kubelet) -> Events:
+    setting, subject = kubelet.setting("failCgroupV1", "--fail-cgroupv1", ""), host.subject("cgroup")
+    since = CAN_REFUSE_CGROUP_V1 if setting == "true" else REFUSES_CGROUP_V1
+    refusing = first_release_since(since, host, run)
+    if refusing is None:
+        return
+    if not refusing.installed and host.installer.writes_from_inventory:
+        setting = str(host.inventory.variable("kubelet_fail_cgroup_v1")).lower()
+    if setting == "false":
+        if not refusing.installed:
+            yield Advice(_ALLOWED)
+        return
+    finding = Finding(
+        CGROUP_V1,
+        status=refusing.status,
+        subject=subject,
+        message=f"The host has cgroup v1, on which kubelet {refusing.version} will not start.",
+        fix=_leave_cgroup_v1(host.installer),
+        details={"nodes": [host.hostname]},
+        affects=refusing.affects(host, subject),
+        shared_fault="cgroup v1",
+    )
+    yield finding if refusing.installed or not host.installer.reads_stored_config else Observe(hold(finding))
+
+
+def _leave_cgroup_v1(installer: Installer) -> str:
+    advice = "Boot the host with systemd.unified_cgroup_hierarchy=1, or move to a system with cgroup v2. "
+    advice += "To keep cgroup v1, which is deprecated, set"
+    if installer.writes_from_inventory:
+        return (
+            f"{advice} kubelet_fail_cgroup_v1: false in Kubespray's inventory, and add SystemVerification to "
+            "kubeadm_ignore_preflight_errors."
+        )
+    return installer.change(Part.KUBELET, f"{advice} failCgroupV1: false", in_file=True)
+
+
+def _cpu_policy(host: Host, kubelet: Kubelet) -> Events:
+    policy = kubelet.setting("cpuManagerPolicy", "--cpu-manager-policy", "none")
+    saved = next(iter(host.said("cpu_policy")), "")
+    counts = not kubelet.flag("--root-dir") and not _unit_runs(host, "cpu_manager_state")
+    if counts and {policy, saved} == {"none", "static"}:
+        yield Finding(
+            POLICY_CHANGED,
+            status=FAIL,
+            subject=host.subject(_CHECKPOINT),
+            message=f"cpuManagerPolicy is {policy}, but {_CHECKPOINT} has {saved}, so the kubelet cannot start again.",
+            fix=steps(
+                f"Set the policy back to {saved}. Or drain the node, and then:",
+                f"rm {_CHECKPOINT}",
+                "systemctl restart kubelet",
+            ),
+            details={"nodes": [host.hostname]},
+            affects={Ref.part(Part.KUBELET, host.name)},
+            shared_fault=policy,
+        )

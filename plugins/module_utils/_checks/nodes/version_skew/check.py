@@ -1,0 +1,183 @@
+"""Kubelets against the API server and the target."""
+
+from __future__ import annotations
+
+from collections import defaultdict
+from dataclasses import dataclass
+
+from ...._releases.skew import allowed_skew
+from ...api import CONTROL_PLANE, CURRENT, FAIL, FOREVER, INFRASTRUCTURES, KUBERNETES, NODES, OPENSHIFT3, OPENSHIFT4
+from ...api import POST, PRE, WARN, Area, Cluster, Code, Effect, Events, Every, Examined, Finding, Gap, Json, Moment
+from ...api import NotApplicable, NotCarried, Note, Observe, Ref, Run, Status, Version, by_hand, cluster_check, command
+from ...api import condition_is, is_control_plane, is_virtual, kubelet_version, kubernetes_series, listed, name_of
+from ...common.openshift.topology import is_hosted, is_rhel_worker, rhel_upgrade
+from ...common.target.versions import assumption
+from .servers import EMULATING, EMULATION_TOO_OLD, SERVER_NEEDS, SERVERS_APART, emulated_version, server_skew
+
+# More nodes than this with one fault make one finding.
+MOST_SINGLE_NODES = 5
+
+
+TOO_OLD = Code("too_old", "A kubelet is further behind the API server than is supported.")
+TOO_NEW = Code("too_new", "A kubelet is newer than the API server.")
+TOO_OLD_FOR_TARGET = Code("too_old_for_target", "A kubelet would be too far behind the API server of the target.")
+LEFT_BEHIND = Code(
+    "left_behind",
+    "A node has not been upgraded. Only warns where no upgrade was asked for.",
+    explained_by=[
+        Effect.NOT_RESTARTED,
+        Effect.NODE_STUCK,
+        Every(Effect.NODE_DOWN),
+        Effect.POOL_BEHIND,
+        Effect.UPGRADE_UNFINISHED,
+    ],
+    unfinished=True,
+    area=Area.PROGRESS,
+)
+
+
+@dataclass(frozen=True)
+class Fault:
+    code: Code
+    status: Status
+    # Follows "The kubelet on NODE is VERSION, ".
+    problem: str
+    upgrade_to: str
+    # Where no upgrade of the node is the fix.
+    remedy: str = ""
+
+
+@cluster_check(
+    codes=[TOO_OLD, TOO_NEW, TOO_OLD_FOR_TARGET, LEFT_BEHIND, SERVERS_APART, EMULATING, EMULATION_TOO_OLD],
+    area=Area.NODES,
+    needs=[NODES],
+    part_is_enough=[INFRASTRUCTURES, *SERVER_NEEDS],
+    moments=[Moment.AFTER_NODE],
+)
+def version_skew(cluster: Cluster, run: Run) -> Events:
+    """Kubelets and the control plane are within the supported distance of the API server, now and at the target.
+    After an upgrade, every node in scope has reached the target."""
+    nodes = [node for node in cluster.objects(NODES) if not is_virtual(node)]
+    if not nodes and cluster.covers(NODES, ""):
+        if run.node:
+            raise NotCarried(f"There is no Node named {run.node}.", command(cluster.cli, "get", "nodes"))
+        raise NotApplicable("The cluster has no nodes.")
+    yield Examined(len(nodes))
+    emulated = emulated_version(cluster) if cluster.platform == KUBERNETES and not run.node else None
+    if cluster.platform == KUBERNETES and not run.node:
+        yield from server_skew(cluster, run, emulated)
+    faulty: dict[tuple[Fault, Version], list[Json]] = defaultdict(list)
+    for node in nodes:
+        if (kubelet := kubelet_version(node)) and (fault := _fault(cluster, run, node, kubelet, emulated)):
+            faulty[fault, kubelet].append(node)
+    for (fault, kubelet), found in faulty.items():
+        for group in [[node] for node in found] if len(found) <= MOST_SINGLE_NODES else [found]:
+            yield _finding(cluster, run, fault, kubelet, group)
+    if silent := [name_of(node) for node in nodes if not kubelet_version(node)]:
+        yield Gap(f"There is no kubelet version in the status of {listed(silent)}.", "Check that the kubelet runs.")
+    if run.phase == POST and not run.node:
+        yield from _progress(cluster, run, nodes)
+
+
+def _fault(cluster: Cluster, run: Run, node: Json, kubelet: Version, emulated: Version | None) -> Fault | None:
+    server = Version(*cluster.kubernetes_version.series)
+    target = Version(*kubernetes_series(run.target)) if run.target else server
+    if cluster.platform == OPENSHIFT3:
+        # Nothing follows 3.11, and upgrade_path says so of a target that does.
+        target = Version(1, min(target.minor, 11))
+    # In a hook, a master that is not yet upgraded may be the one that answers.
+    if kubelet.minor > (max(server.minor, target.minor) if run.node else server.minor):
+        remedy = "Upgrade the control plane to the kubelet's minor, or reinstall the node at the API server's."
+        return Fault(TOO_NEW, FAIL, f"which is newer than the API server's {server} and not supported", "", remedy)
+    if emulated and kubelet.minor > emulated.minor:
+        problem = f"which is newer than the {emulated} that the API server emulates, and not supported"
+        return Fault(TOO_NEW, FAIL, problem, "", "Raise or remove the control plane's --emulated-version.")
+    if not _supported(cluster, server, kubelet):
+        return Fault(TOO_OLD, FAIL, f"too far behind the API server's {server} to be supported", str(server))
+    if run.phase == PRE and not _supported(cluster, target, kubelet):
+        problem = f"which an API server at {target} does not support. Upgrade it before the control plane gets there"
+        return Fault(TOO_OLD_FOR_TARGET, FAIL, problem, str(server) if kubelet.minor < server.minor else "")
+    if run.phase == POST and _is_due(cluster, run, node) and (goal := _goal(cluster, run)).is_after(kubelet):
+        if _upgrade_was_asked_for(run):
+            return Fault(LEFT_BEHIND, FAIL, f"but the upgrade was to bring it to {_named(run, goal)}", str(goal))
+        return Fault(LEFT_BEHIND, WARN, f"behind the API server's {goal} but still supported", str(goal))
+    return None
+
+
+def _named(run: Run, goal: Version) -> str:
+    return f"{goal}, the Kubernetes of {run.target}" if run.target and run.target.major != goal.major else str(goal)
+
+
+def _supported(cluster: Cluster, server: Version, kubelet: Version) -> bool:
+    behind = server.minor - kubelet.minor
+    if behind <= allowed_skew(cluster.platform, server.minor, kubelet.minor):
+        return True
+    # The node pools of a hosted control plane are updated on their own, and may trail further.
+    return behind <= allowed_skew(KUBERNETES, server.minor, kubelet.minor) and is_hosted(cluster)
+
+
+def _upgrade_was_asked_for(run: Run) -> bool:
+    return run.target is not None and run.target_origin != CURRENT
+
+
+def _goal(cluster: Cluster, run: Run) -> Version:
+    """The kubelet version that a finished upgrade leaves. OpenShift's patch numbers say nothing of it."""
+    if run.target is None or not _upgrade_was_asked_for(run):
+        return Version(*cluster.kubernetes_version.series)
+    return Version(*kubernetes_series(run.target), run.target.patch if cluster.platform == KUBERNETES else None)
+
+
+def _is_due(cluster: Cluster, run: Run, node: Json) -> bool:
+    if run.node:
+        # openshift-ansible runs a master's hooks before it upgrades that master's kubelet.
+        return not (cluster.platform == OPENSHIFT3 and is_control_plane(node))
+    return run.scope != CONTROL_PLANE or is_control_plane(node)
+
+
+def _progress(cluster: Cluster, run: Run, nodes: list[Json]) -> Events:
+    due = [node for node in nodes if _is_due(cluster, run, node)]
+    if len(due) < len(nodes):
+        yield Note("Workers may be behind the target, since the scope is control_plane.")
+    if any(map(kubelet_version, due)):
+        goal = _goal(cluster, run)
+        updated = sum(not goal.is_after(version) for version in filter(None, map(kubelet_version, due)))
+        ready = sum(condition_is(node, "Ready") for node in due)
+        rollout = {"subject": f"Kubelets at {goal}", "desired": len(due), "updated": updated, "ready": ready}
+        yield Observe({"rollouts": [rollout]})
+
+
+def _finding(cluster: Cluster, run: Run, fault: Fault, kubelet: Version, nodes: list[Json]) -> Finding:
+    names = sorted(map(name_of, nodes))
+    subject = Ref.node(names[0]) if len(names) == 1 else Ref("Kubelet", name=str(kubelet))
+    message = f"The kubelet on {listed(names)} is {kubelet}, {fault.problem}."
+    message += assumption(run) if fault.code == TOO_OLD_FOR_TARGET else ""
+    details = {"nodes": names, "count": len(names), "kubelet": str(kubelet)}
+    # Until the control plane has arrived, cluster_version decides whether to wait.
+    their_turn = run.node or not _goal(cluster, run).is_after(cluster.kubernetes_version)
+    patience = FOREVER if run.phase == POST and fault.status == FAIL and their_turn else 0
+    return Finding(
+        fault.code,
+        status=fault.status,
+        subject=subject,
+        message=message,
+        fix=fault.remedy or _remedy(cluster, fault, nodes),
+        details=details,
+        patience=patience,
+        depends_on=Ref.nodes(names),
+    )
+
+
+def _remedy(cluster: Cluster, fault: Fault, nodes: list[Json]) -> str:
+    if not fault.upgrade_to:
+        return "Choose a nearer target, and upgrade the nodes after each step."
+    if is_hosted(cluster):
+        return "Update the node pool, on the management cluster or through the service that hosts this cluster."
+    if cluster.platform == OPENSHIFT4:
+        rhel = sorted(name_of(node) for node in nodes if is_rhel_worker(node))
+        pools = "# Look for a pool that is paused, degraded or still updating.\noc get machineconfigpools"
+        return "\n".join([pools] * (len(rhel) < len(nodes)) + [rhel_upgrade(rhel)] * bool(rhel))
+    only = name_of(nodes[0]) if len(nodes) == 1 else ""
+    remedy = cluster.installer.on(control_plane=any(map(is_control_plane, nodes))).upgrade_node(only)
+    if cluster.platform == OPENSHIFT3:
+        return remedy
+    return by_hand(f"The kubelet is to be {fault.upgrade_to}.") + remedy

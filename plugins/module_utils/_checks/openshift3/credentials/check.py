@@ -1,0 +1,240 @@
+"""The check sysconfig_credentials."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+
+from ...._formats.fingerprints import fingerprints, is_record, new_salt
+from ...api import CURRENT, FAIL, MASTER, NODE, OPENSHIFT3, PRE, Area, Events, Examined, Finding, Gap, Host, Json
+from ...api import Moment, NotApplicable, Note, Observe, Option, Part, Ref, Run, Unreadable, command, dig, host_check
+from ..layout import MASTER_ENV, is_310_or_later, is_before_310, node_service
+from .codes import (
+    CARRIAGE_RETURN,
+    CONVERSION_FAILS,
+    CREDENTIALS_ADDED,
+    CREDENTIALS_DIFFER,
+    CREDENTIALS_MISSING,
+    FILES_DISAGREE,
+    MASTER_ENV_ABORTS,
+    MASTER_ENV_EXISTS,
+    NO_MASTER_ENV,
+    NO_PROXY_CHANGED,
+    ONLY_IN_CONTROLLERS,
+    SETTINGS_DIFFER,
+    WILL_ABORT,
+    WILL_BE_MANGLED,
+)
+from .compare import Current, Reference, baseline_reference, differences, file_reference, witnesses
+from .environment import SysconfigFiles, named, read_sysconfig, split_vital, sysconfig_probes
+from .forecast import forecast
+from .master_env import MasterEnv, copy_command, edit_command, read_master_env, syntax_faults
+
+# Each costs a slow hash. Real files have fewer than ten.
+MAX_REMEMBERED = 40
+_RUN_PRE = "Run pre_upgrade before the next upgrade. For this one, compare the values with your own records."
+_IN_INVENTORY = (
+    "# Put it in the inventory too, in openshift_no_proxy, openshift_http_proxy or openshift_https_proxy: "
+    "every upgrade rewrites these lines from there.\n"
+)
+_IF_MEANT = "If the change was meant, add the key to ignore_keys."
+
+
+@host_check(
+    codes=[
+        ONLY_IN_CONTROLLERS,
+        FILES_DISAGREE,
+        WILL_BE_MANGLED,
+        WILL_ABORT,
+        CONVERSION_FAILS,
+        MASTER_ENV_EXISTS,
+        NO_MASTER_ENV,
+        MASTER_ENV_ABORTS,
+        CARRIAGE_RETURN,
+        CREDENTIALS_MISSING,
+        CREDENTIALS_DIFFER,
+        CREDENTIALS_ADDED,
+        NO_PROXY_CHANGED,
+        SETTINGS_DIFFER,
+    ],
+    area=Area.CONTROL_PLANE,
+    platforms=[OPENSHIFT3],
+    roles=[MASTER, NODE],
+    options={
+        "sysconfig": Option(list, (), "The old -api and -controllers files, told apart by name. By default, found."),
+        "master_env": Option(str, MASTER_ENV, "The environment file of the control-plane pods."),
+        "ignore_keys": Option(list, (), "Keys that may change, such as a credential that you rotated. Globs work."),
+    },
+    located_by=["sysconfig", "master_env"],
+    remember=True,
+    probes=sysconfig_probes,
+    moments=[Moment.BEFORE_MASTER, Moment.MASTER_DOWN, Moment.AFTER_MASTER, Moment.AFTER_NODE],
+)
+def sysconfig_credentials(host: Host, run: Run) -> Events:
+    """Cloud credentials and proxy settings survive the upgrade, above all the move to master.env in 3.10."""
+    files, env = read_sysconfig(host, run), read_master_env(host, run)
+    is_master = bool(MASTER in host.roles or env or files.in_use or not (host.roles or files.node))
+    if run.phase == PRE:
+        yield from _before(host, run, files, env, is_master)
+        return
+    node_record = _recorded(run, "node")
+    if is_master:
+        yield from _of_control_plane(host, _master_after(host, run, files, env))
+    elif not node_record:
+        raise NotApplicable("A node's sysconfig file is compared only with the baseline, which has no record of it.")
+    if node_record:
+        yield from _of_node(_node_after(host, run, files, node_record))
+
+
+def _of_control_plane(host: Host, events: Events) -> Events:
+    affects = {Ref.node(host.name), Ref.part(Part.CONTROLLER_MANAGER), Ref.part(Part.SCHEDULER)}
+    return (replace(event, affects=affects) if isinstance(event, Finding) else event for event in events)
+
+
+def _of_node(events: Events) -> Events:
+    """A node's file is not read by the control plane on the same host."""
+    return (replace(event, affects={event.subject}) if isinstance(event, Finding) else event for event in events)
+
+
+def _before(host: Host, run: Run, files: SysconfigFiles, env: MasterEnv | None, is_master: bool) -> Events:
+    yield Examined(len([file for file in (*files.in_use, files.node, env) if file]))
+    in_use = {"node": files.node.variables} if files.node else {}
+    source = "sysconfig"
+    if env and (is_310_or_later(host.version) or not files.in_use):
+        yield from _of_control_plane(host, syntax_faults(host, env))
+        if env.sourced.stop and env.sourced.stop.fatal:
+            # Half a file must not replace a good record.
+            return
+        in_use["master"], source = env.variables, "master.env"
+    elif files.in_use:
+        in_use["master"] = files.master_variables
+        if run.options["sysconfig"] and not files.api:
+            yield Gap("The sysconfig option names no -api file, which is the one that is converted.", "Add it.")
+        elif not is_before_310(run.target):
+            yield from forecast(host, run, files, env)
+    elif is_master and (files.backup or is_310_or_later(host.version)):
+        yield _no_master_env(host, run, files)
+    elif is_master or not files.node:
+        yield Gap("None of OpenShift's files is in /etc/sysconfig.", "Name the files in the sysconfig option.")
+    salt = new_salt()
+    records = {role: fingerprints(_most_vital(variables), salt) for role, variables in in_use.items()}
+    if any(len(variables) > MAX_REMEMBERED for variables in in_use.values()):
+        yield Gap(f"The baseline takes only {MAX_REMEMBERED} keys of a file.", "Add the others to ignore_keys.")
+    if records:
+        yield Observe({"source": source, **records})
+
+
+def _master_after(host: Host, run: Run, files: SysconfigFiles, env: MasterEnv | None) -> Events:
+    record = _recorded(run, "master")
+    if files.in_use and is_before_310(run.target) and not is_310_or_later(host.version):
+        yield from _old_master_after(host, run, files, record)
+        return
+    yield Examined(1)
+    if env is None:
+        yield _no_master_env(host, run, files)
+        return
+    yield from syntax_faults(host, env)
+    if env.sourced.stop:
+        return
+    references = _master_references(run, files, record)
+    whole = bool(record or files.controllers or (files.api and run.options["sysconfig"]))
+
+    def remedy(keys: Sequence[str]) -> str:
+        return _restore_remedy(env, keys, references, files, run)
+
+    users = "The API and controllers pods"
+    current = Current(host.subject(env.path), env.path, env.variables, users, remedy, env.computed)
+    yield from differences(current, references, whole)
+    if not whole and references:
+        only = references[0].name
+        yield Gap(f"There is no baseline, and only {only} is left: -controllers may have held other values.", _RUN_PRE)
+    elif not whole:
+        yield Gap(f"There is no baseline, and no old sysconfig file is left to compare {env.path} with.", _RUN_PRE)
+
+
+def _master_references(run: Run, files: SysconfigFiles, record: Json | None) -> list[Reference]:
+    """The best witness first."""
+    baseline = [baseline_reference(record, run)] if record else []
+    if record and dig(run.before, "source") == "master.env":
+        # Any sysconfig file was a leftover before this upgrade began.
+        return baseline
+    controllers = [file_reference(files.controllers)] if files.controllers else []
+    api = files.api or files.backup
+    return [*controllers, *baseline, *([file_reference(api)] if api else [])]
+
+
+def _restore_remedy(
+    env: MasterEnv, keys: Sequence[str], references: Sequence[Reference], files: SysconfigFiles, run: Run
+) -> str:
+    witness = witnesses(references)
+    for file in filter(None, (files.controllers, files.api, files.backup)):
+        holds_them = not any(key in witness[key].changed(file.variables) for key in keys)
+        if holds_them and (copy := copy_command(env, file, keys, run)):
+            return copy
+        if holds_them:
+            return f"# Copy {named(keys)} from {file.path}, in single quotes.\n{edit_command(env.path)}"
+    return (
+        f"# No file here has the old value of {named(keys)}: take it from another master or your own records.\n"
+        f"# Write it as KEY='value'. {_IF_MEANT}\n{edit_command(env.path)}"
+    )
+
+
+def _old_master_after(host: Host, run: Run, files: SysconfigFiles, record: Json | None) -> Events:
+    """An upgrade that stays below 3.10 keeps the sysconfig files."""
+    yield Examined(len(files.in_use))
+    path = files.in_use[-1].path
+    if record:
+        restart = command("systemctl", "restart", *(node_service(file.path) for file in files.in_use))
+        current = _edited_by_hand(host, path, files.master_variables, "The API and the controllers", restart)
+        yield from differences(current, [baseline_reference(record, run)], whole=True)
+    elif run.target_origin == CURRENT and not run.diagnosing:
+        message = f"The master runs {host.version}, and neither a target nor a baseline says whether it should."
+        yield Gap(message, "Set upgrade_guard_target_version, in quotes, or run pre_upgrade before the upgrade.")
+    else:
+        yield Note(f"{run.target} still reads {path}, and there is no baseline to compare it with.")
+
+
+def _node_after(host: Host, run: Run, files: SysconfigFiles, record: Json) -> Events:
+    yield Examined(1)
+    path = files.node.path if files.node else "/etc/sysconfig/atomic-openshift-node"
+    restart = command("systemctl", "restart", node_service(path))
+    current = _edited_by_hand(host, path, files.node.variables if files.node else {}, "The kubelet", restart)
+    yield from differences(current, [baseline_reference(record, run)], whole=True)
+
+
+def _edited_by_hand(host: Host, path: str, variables: Mapping[str, str], users: str, restart: str) -> Current:
+    def remedy(keys: Sequence[str]) -> str:
+        lasting = _IN_INVENTORY if any(key.upper().endswith("_PROXY") for key in keys) else ""
+        return f"# Put back what {named(keys)} had before. {_IF_MEANT}\n{lasting}{edit_command(path, restart)}"
+
+    return Current(host.subject(path), path, variables, users, remedy)
+
+
+def _no_master_env(host: Host, run: Run, files: SysconfigFiles) -> Finding:
+    path = run.options["master_env"]
+    if files.in_use:
+        message = (
+            f"There is no {path}, and {files.in_use[0].path} is still in place: "
+            f"the upgrade to {run.target or '3.10'} has not converted this master."
+        )
+        remedy = "Run openshift-ansible's upgrade_control_plane.yml, and see that it finishes on this master."
+    else:
+        message = f"There is no {path}, so the API and controllers pods have no cloud credentials or proxy settings."
+        source = f"{files.backup.path}, another master" if files.backup else "another master"
+        remedy = f"# Take the values from {source} or your own records.\numask 077 && {edit_command(path)}"
+    return Finding(NO_MASTER_ENV, status=FAIL, subject=host.subject(path), message=message, fix=remedy)
+
+
+def _recorded(run: Run, role: str) -> Json | None:
+    record = dig(run.before, role)
+    if record is not None and not is_record(record):
+        raise Unreadable(
+            f"The baseline's hashes of this {role}'s environment are damaged, or from another release of the checks.",
+            "Restore the baseline from a copy, or move it away to check without one.",
+        )
+    return record
+
+
+def _most_vital(variables: Mapping[str, str]) -> dict[str, str]:
+    vital, others = split_vital(variables)
+    return {key: variables[key] for key in [*vital, *others][:MAX_REMEMBERED]}

@@ -1,0 +1,134 @@
+"""Hold what each node has on its disk against what the cluster says that it should have."""
+
+from __future__ import annotations
+
+import json
+from collections.abc import Iterator
+from dataclasses import replace
+
+from ...api import FAIL, PRE, WARN, Events, Finding, Gap, Json, Note, Observed, Ref, command, listed
+from ..layout import NODE_SYSCONFIGS
+from .chain import NAMESPACE
+from .cluster import MD5_ANNOTATION
+from .codes import (
+    ANNOTATION_DIFFERS,
+    CONFIG_MAP_INVALID,
+    DIFFERS_FROM_CONFIG_MAP,
+    NO_CONFIG_MAP,
+    NO_SYNC,
+    SYNC_MOUNTS_WRONG_FILE,
+)
+from .file import digest
+
+_SAVE_THEM = f"Add the output of `oc get configmaps,daemonsets -n {NAMESPACE} -o yaml` to the source."
+_NODE_GROUP_PLAYBOOK = "openshift-ansible's playbooks/openshift-master/openshift_node_group.yml"
+
+
+def compare(observed: Observed) -> Events:
+    for host, disk in observed.hosts.items():
+        for event in _compare_host(observed, host, disk):
+            yield replace(event, host=host)
+
+
+def _compare_host(observed: Observed, host: str, disk: Json) -> Iterator[Finding | Gap | Note]:
+    cluster = observed.cluster
+    if cluster is None:
+        yield Note("No OpenShift 3 cluster was read, so the ConfigMap and the sync pod were not looked at.")
+        return
+    if disk["synced"]:
+        yield from _sync_faults(cluster, host, disk["sysconfig"])
+    if not (name := disk["config_name"]):
+        return
+    subject = Ref.on_host(host, f"ConfigMap/{NAMESPACE}/{name}")
+    config_map = cluster["config_maps"].get(name)
+    if config_map is None and not cluster["all_config_maps"]:
+        yield Gap(f"The ConfigMap {NAMESPACE}/{name} is not among what was read.", _SAVE_THEM)
+    elif config_map is None:
+        others = listed((other for other, found in cluster["config_maps"].items() if "settings" in found), most=6)
+        harm = "so the sync pod has nothing to write" if disk["synced"] else "and openshift-ansible stops without it"
+        message = f"The node's ConfigMap {name} does not exist in {NAMESPACE}, {harm}."
+        message += f" That namespace has {others}." if others else ""
+        remedy = f"Correct the name, or list it in openshift_node_groups and run {_NODE_GROUP_PLAYBOOK}."
+        yield Finding(NO_CONFIG_MAP, status=FAIL, subject=subject, message=message, fix=remedy)
+    elif problem := config_map.get("problem"):
+        remedy = _as_administrator("edit", "configmap", name, "-n", NAMESPACE)
+        yield Finding(
+            CONFIG_MAP_INVALID,
+            status=FAIL,
+            subject=subject,
+            message=f"{problem} The node cannot start with it.",
+            fix=remedy,
+        )
+    elif "settings" in disk:
+        yield from _drift(observed, host, disk, config_map["settings"])
+
+
+def _sync_faults(cluster: Json, host: str, sysconfig: str | None) -> Iterator[Finding | Gap]:
+    subject, sync = Ref.on_host(host, f"DaemonSet/{NAMESPACE}/sync"), cluster["sync"]
+    if sync is None and not cluster["all_daemon_sets"]:
+        yield Gap(f"The DaemonSet {NAMESPACE}/sync is not among what was read.", _SAVE_THEM)
+    elif sync is None:
+        message = f"There is no DaemonSet sync in {NAMESPACE}, so nothing writes the node's configuration."
+        yield Finding(
+            NO_SYNC,
+            status=FAIL,
+            subject=subject,
+            message=message,
+            fix="Run openshift-ansible's upgrade_control_plane.yml again.",
+        )
+    elif sysconfig and not any(f"{sysconfig}/".startswith(f"{path}/") for path in sync["host_paths"].values()):
+        wrong = {name: path for name, path in sync["host_paths"].items() if path in NODE_SYSCONFIGS}
+        mounts = f"mounts {listed(wrong.values())}" if wrong else "mounts nothing of /etc/sysconfig"
+        message = (
+            f"The sync pod {mounts}, but this host's file is {sysconfig}. "
+            "The pod stays Running, never learns which ConfigMap to fetch, and never writes node-config.yaml."
+        )
+        patch = json.dumps({"spec": {"template": {"spec": _mount_patch(sync, wrong, sysconfig)}}})
+        remedy = _as_administrator("patch", "daemonset", "sync", "-n", NAMESPACE, "-p", patch)
+        yield Finding(SYNC_MOUNTS_WRONG_FILE, status=FAIL, subject=subject, message=message, fix=remedy)
+
+
+def _mount_patch(sync: Json, wrong: dict[str, str], sysconfig: str) -> Json:
+    """The pod's script may know only the wrong name, so the right file goes where the wrong one was."""
+    if wrong:
+        return {"volumes": [{"name": name, "hostPath": {"path": sysconfig}} for name in wrong]}
+    mount = {"name": "host-sysconfig", "mountPath": "/etc/sysconfig", "readOnly": True}
+    return {
+        "volumes": [{"name": "host-sysconfig", "hostPath": {"path": "/etc/sysconfig"}}],
+        "containers": [{"name": sync["container"], "volumeMounts": [mount]}],
+    }
+
+
+def _drift(observed: Observed, host: str, disk: Json, wanted: dict[str, str]) -> Iterator[Finding | Note]:
+    subject, path, name = Ref.on_host(host, disk["path"]), disk["path"], disk["config_name"]
+    node = observed.node_of.get(host)
+    annotation = observed.cluster["md5"].get(node) if disk["md5"] else None
+    if disk["hostname_override"]:
+        wanted = {**wanted, "nodeName": digest(disk["hostname_override"])}
+    if differing := sorted(key for key in {*wanted, *disk["settings"]} if wanted.get(key) != disk["settings"].get(key)):
+        message = f"{path} differs from the ConfigMap {name} in {listed(differing, most=6)}. "
+        if annotation in disk["md5"]:
+            message += "The sync pod, which looks every 3 minutes, has not fetched the ConfigMap's last change."
+        else:
+            message += "If it was edited by hand, the edit is lost when the sync pod next writes the file."
+        remedy = f"# First put into the ConfigMap any edit that should stay. Then, on this host:\n{disk['remedy']}"
+        details = {"settings": differing, "count": len(differing)}
+        status = WARN if observed.phase == PRE else FAIL
+        yield Finding(
+            DIFFERS_FROM_CONFIG_MAP, status=status, subject=subject, message=message, fix=remedy, details=details
+        )
+    elif annotation is None:
+        yield Note(f"There was no annotation {MD5_ANNOTATION} to compare the file with.")
+    elif annotation not in disk["md5"]:
+        message = (
+            f"{path} agrees with the ConfigMap {name}, but not with the Node's annotation {MD5_ANNOTATION}. "
+            "The sync pod has not vouched for this file, and openshift-ansible waits for that annotation."
+        )
+        selectors = ("-l", "app=sync", "--field-selector", f"spec.nodeName={node}")
+        remedy = _as_administrator("delete", "pod", "-n", NAMESPACE, *selectors)
+        yield Finding(ANNOTATION_DIFFERS, status=WARN, subject=subject, message=message, fix=remedy)
+
+
+def _as_administrator(*words: str) -> str:
+    """The finding is a host's, but a node's own login may not do this."""
+    return "# Once, wherever you are logged in as a cluster administrator:\n" + command("oc", *words)

@@ -1,0 +1,202 @@
+"""Whether the nodes of an OpenShift 4 cluster run the configuration that their pools ask for."""
+
+from __future__ import annotations
+
+from ...api import CLUSTER_OPERATORS, CLUSTER_VERSIONS, CONTROL_PLANE, FAIL, FOREVER, INFRASTRUCTURES
+from ...api import MACHINE_CONFIG_POOLS, NODES, OPENSHIFT4, POD_LOGS, POST, PRE, WARN, WHOLE_CLUSTER, Advice, Area
+from ...api import Cluster, Events, Examined, Finding, Gap, Json, Moment, NotApplicable, NotCarried, Note, Observe, Ref
+from ...api import Run, Status, cluster_check, command, condition, condition_is, counted, dig, excerpt, is_control_plane
+from ...api import listed
+from ...common.openshift.conditions import lasting, message_of, nodes_named, quoted, seconds_in
+from ...common.openshift.pools import DEGRADED_CONDITIONS, Machine, Pool, machine_of, read_pools
+from ...common.openshift.topology import is_hosted
+from ...common.openshift.update import optional_cluster_version, update_under_way
+from ...common.target.versions import is_eus_hop
+from .codes import CODES, NODE_UPDATING, POOL_DEGRADED, POOL_PAUSED, POOL_UPDATING
+from .pool_faults import membership, room
+from .stuck_nodes import OPERATOR_PODS, daemon_log_command, stuck_node
+
+MOST_ROLLOUTS = 200
+
+
+@cluster_check(
+    codes=CODES,
+    area=Area.NODES,
+    platforms=(OPENSHIFT4,),
+    needs=[NODES, MACHINE_CONFIG_POOLS],
+    uses=[POD_LOGS],
+    part_is_enough=[OPERATOR_PODS, CLUSTER_VERSIONS, CLUSTER_OPERATORS, INFRASTRUCTURES],
+    moments=[Moment.BEFORE_DRAIN, Moment.DRAINED, Moment.AFTER_NODE],
+)
+def machine_config(cluster: Cluster, run: Run) -> Events:
+    """Each node is in one pool, and no pool or node is degraded, paused, out of room or short of its configuration."""
+    if is_hosted(cluster):
+        raise NotApplicable("The control plane is hosted, and its management cluster updates the nodes.")
+    items, nodes = cluster.optional(MACHINE_CONFIG_POOLS), cluster.optional(NODES) or []
+    pools = read_pools(cluster, {} if run.node else optional_cluster_version(cluster))
+    yield from _nodes(cluster, run, nodes, pools)
+    if run.node:
+        if not nodes:
+            raise NotCarried(f"The node {run.node} was not found.")
+        return
+    yield Examined(len(pools))
+    for pool in pools:
+        yield from room(run, pool)
+        yield from _pool(cluster, run, pool)
+    if cluster.covers(MACHINE_CONFIG_POOLS, ""):
+        yield from membership(run, nodes, pools)
+    if old := [machine.name for pool in pools if not pool.reached for machine in pool.machines]:
+        yield Note(f"The update has yet to reach these nodes, so they are on the old release: {listed(old, 10)}.")
+    unfinished_first = sorted(pools, key=lambda pool: pool.reached and pool.finished)
+    yield Observe({"rollouts": [_rollout(pool) for pool in unfinished_first[:MOST_ROLLOUTS]]})
+    for kind, found in ((MACHINE_CONFIG_POOLS, items), (NODES, cluster.optional(NODES))):
+        if found == [] and cluster.covers(kind, ""):
+            yield Gap(f"No {kind.kind} was found.")
+
+
+def _stuck_status(run: Run, control_plane: bool) -> Status:
+    """Beforehand any degraded pool counts: the machine-config operator will not finish its update over one."""
+    return WARN if run.phase == POST and run.scope == CONTROL_PLANE and not control_plane else FAIL
+
+
+def _nodes(cluster: Cluster, run: Run, nodes: list[Json], pools: list[Pool]) -> Events:
+    pool_of = {machine.name: pool.name for pool in pools for machine in pool.machines}
+    yield Examined(len(nodes))
+    for node in nodes:
+        machine, control_plane = machine_of(node), is_control_plane(node)
+        in_scope = control_plane or run.scope != CONTROL_PLANE
+        if machine.stuck:
+            yield stuck_node(cluster, machine, pool_of.get(machine.name, ""), _stuck_status(run, control_plane))
+        elif machine.working and (run.node or (in_scope and machine.name not in pool_of)):
+            yield _node_updating(run, machine)
+
+
+def _node_updating(run: Run, machine: Machine) -> Finding:
+    message = f"{machine.name} is still moving from {excerpt(machine.current)} to {excerpt(machine.desired)}."
+    status, remedy = WARN if run.phase == PRE else FAIL, daemon_log_command(machine.name)
+    return Finding(
+        NODE_UPDATING,
+        status=status,
+        subject=Ref.node(machine.name),
+        message=message,
+        fix=remedy,
+        details={"nodes": [machine.name]},
+        patience=FOREVER,
+        depends_on={WHOLE_CLUSTER},
+    )
+
+
+def _pool(cluster: Cluster, run: Run, pool: Pool) -> Events:
+    if pool.degraded:
+        complaints = [condition(pool.item, kind) for kind in DEGRADED_CONDITIONS if condition_is(pool.item, kind)]
+        yield _degraded(run, pool, next(filter(message_of, complaints), {}))
+    if run.phase == PRE and run.target and is_eus_hop(cluster.version, run.target) and pool.size and not pool.required:
+        yield _eus_advice(cluster, run, pool)
+        if pool.paused:
+            return
+    if run.scope == CONTROL_PLANE and not pool.required:
+        if pool.size and (pool.paused or not pool.finished):
+            yield Note(f"The pool {pool.name} is outside the scope: {_tally(pool)}{', paused' * pool.paused}.")
+    elif pool.paused and pool.size:
+        yield _paused(cluster, run, pool)
+    elif not pool.finished and not pool.degraded:
+        yield _updating(cluster, run, pool)
+
+
+def _eus_advice(cluster: Cluster, run: Run, pool: Pool) -> Advice:
+    if pool.paused:
+        return Advice(f"The pool {pool.name} is paused: unpause it once the control plane is at {run.target}.")
+    return Advice(f"Unless you pause the pool {pool.name}, its nodes also reboot for {cluster.version.next_minor()}.")
+
+
+def _degraded(run: Run, pool: Pool, complaint: Json) -> Finding:
+    stuck = [machine.name for machine in pool.machines if machine.stuck]
+    message = f"The pool {pool.name} is degraded, with {_tally(pool)}"
+    if stuck and complaint.get("type") != "RenderDegraded":
+        message += f". It cannot finish while it is stuck on {listed(stuck)}."
+    else:
+        message += f": {quoted(complaint)}"
+    nodes = stuck or nodes_named(message_of(complaint), [machine.name for machine in pool.machines])
+    details = {**_progress(pool), "nodes": nodes, "count": max(1, len(nodes))}
+    remedy = command("oc", "describe", "machineconfigpool", pool.name)
+    return Finding(
+        POOL_DEGRADED,
+        status=_stuck_status(run, pool.required),
+        subject=pool.ref,
+        message=message,
+        fix=remedy,
+        details=details,
+        affects=Ref.nodes([*nodes, *(machine.name for machine in pool.machines if machine.working)]),
+        depends_on={pool.ref, *Ref.nodes(nodes)},
+    )
+
+
+def _paused(cluster: Cluster, run: Run, pool: Pool) -> Finding:
+    names = [machine.name for machine in pool.outdated or pool.machines]
+    left_behind = run.phase == POST and not pool.finished
+    message = f"The pool {pool.name} is paused, so {listed(names) or 'its nodes'} "
+    message += f"stayed behind: {_tally(pool)}." if left_behind else "will not be updated."
+    remedy = command("oc", "patch", "machineconfigpool", pool.name, "--type=merge", "-p", '{"spec":{"paused":false}}')
+    if not pool.required:
+        remedy = f"# If that is meant, as in an EUS update, set upgrade_guard_scope=control_plane. If not:\n{remedy}"
+    under_way = bool(update_under_way(optional_cluster_version(cluster)))
+    if pool.required:
+        # No update completes while the masters are paused.
+        fails = left_behind or run.phase == PRE or under_way
+    else:
+        fails = left_behind and not (run.diagnosing and under_way)
+    details = {"paused": names, "count": len(names)}
+    behind = Ref.nodes(names if left_behind else ())
+    return Finding(
+        POOL_PAUSED,
+        status=FAIL if fails else WARN,
+        subject=pool.ref,
+        message=message,
+        fix=remedy,
+        details=details,
+        affects=behind,
+    )
+
+
+def _updating(cluster: Cluster, run: Run, pool: Pool) -> Finding:
+    working = [machine.name for machine in pool.machines if machine.working]
+    progress = _progress(pool)
+    since = condition(pool.item, "Updating") if condition_is(pool.item, "Updating") else {}
+    message = f"The pool {pool.name} has been updating{lasting(seconds_in(cluster, since))}: {_tally(pool)}."
+    if working:
+        message += f" Now on {listed(working)}."
+    elif progress["unavailable"]:
+        message += f" It may be held up by {listed(progress['unavailable'])}: cordoned or not Ready."
+    details = {**progress, "nodes": working or progress["unavailable"], "count": pool.size - pool.updated}
+    remedy = command("oc", "get", "machineconfigpool", pool.name)
+    remedy += f"\n{daemon_log_command(working[0])}" if working else ""
+    status = WARN if run.phase == PRE else FAIL
+    nodes = Ref.nodes(details["nodes"])
+    return Finding(
+        POOL_UPDATING,
+        status=status,
+        subject=pool.ref,
+        message=message,
+        fix=remedy,
+        details=details,
+        patience=FOREVER,
+        affects=nodes,
+        depends_on={pool.ref, *nodes},
+    )
+
+
+def _progress(pool: Pool) -> Json:
+    return {
+        "pool": pool.name,
+        "outdated": [machine.name for machine in pool.outdated],
+        "unavailable": [machine.name for machine in pool.obstacles],
+    }
+
+
+def _tally(pool: Pool) -> str:
+    return f"{pool.updated} of {counted(pool.size, 'node')} updated"
+
+
+def _rollout(pool: Pool) -> Json:
+    ready = min(dig(pool.item, "status.readyMachineCount", 0), pool.at_release)
+    return {"subject": str(pool.ref), "desired": pool.size, "updated": pool.at_release, "ready": ready}

@@ -1,0 +1,140 @@
+"""Add-on operators that block an upgrade, or that it has left broken."""
+
+from __future__ import annotations
+
+from ...api import CLUSTER_VERSIONS, FAIL, FOREVER, OPENSHIFT4, PRE, WARN, Cluster, Code, Events, Examined, Finding, Gap
+from ...api import NotCarried, Option, Ref, Run, cluster_check, command, excerpt, is_platform_namespace, listed
+from ...api import parse_version, sentence
+from ...common.openshift.conditions import is_recent, lasting
+from ...common.openshift.update import optional_cluster_version, update_under_way
+from ...common.target.versions import assumption, compatible_series, is_eus_hop, is_numbered_for, severity
+from .objects import INSTALL_PLANS, OPERATORS, ORIGINAL_OPERATORS, SUMMARY, InstallPlan, Operator, summarised_operators
+
+_SETTLED_PHASES = ("Succeeded", "Replacing", "Deleting")
+_ONLY_PHASES = "The source shows the operators' phases, but not their version limits or install plans."
+
+
+MAX_VERSION = Code("max_version", "The operator's olm.maxOpenShiftVersion is below the target, or is not a version.")
+OPERATOR_FAILED = Code(
+    "operator_failed", "The operator has failed. That only warns in a user's namespace, or while it is recent."
+)
+OPERATOR_STUCK = Code("operator_stuck", "The operator has been installing for too long.")
+APPROVAL_WAITING = Code("approval_waiting", "An install plan waits for manual approval.")
+
+
+@cluster_check(
+    codes=[MAX_VERSION, OPERATOR_FAILED, OPERATOR_STUCK, APPROVAL_WAITING],
+    platforms=(OPENSHIFT4,),
+    part_is_enough=[OPERATORS, SUMMARY, INSTALL_PLANS, CLUSTER_VERSIONS],
+    options={
+        "failed_minutes": Option(int, 10, "For how long a failed operator only warns: a drain fails it briefly."),
+        "install_minutes": Option(int, 30, "How long an operator may take to install."),
+    },
+)
+def olm_operators(cluster: Cluster, run: Run) -> Events:
+    """Operators installed by OLM allow the target, have not failed, and have no update waiting for approval."""
+    try:
+        operators, gap = _installed(cluster), cluster.coverage(OPERATORS).gap
+    except NotCarried as absent:
+        operators, gap = _summarised(cluster, absent), _ONLY_PHASES
+    yield Examined(len(operators))
+    for operator in operators:
+        if run.phase == PRE and operator.max_version is not None:
+            yield from _version_limit(cluster, run, operator)
+        if operator.phase not in _SETTLED_PHASES:
+            yield from _unhealthy(cluster, run, operator)
+    yield from _waiting_plans(cluster.optional(INSTALL_PLANS) or [], operators)
+    if gap:
+        yield Gap(gap)
+
+
+def _summarised(cluster: Cluster, absent: NotCarried) -> list[Operator]:
+    try:
+        return summarised_operators(cluster.document(SUMMARY))
+    except NotCarried:
+        raise absent from None
+
+
+def _installed(cluster: Cluster) -> list[Operator]:
+    """Each operator once. Live, the copies are not fetched; in an archive, one may be all that is left of it."""
+    found = cluster.objects(ORIGINAL_OPERATORS if cluster.live else OPERATORS)
+    originals = [operator for operator in found if not operator.copied]
+    copies = [copy for copy in found if copy.copied and not cluster.covers(OPERATORS, copy.namespace)]
+    return list({(operator.namespace, operator.name): operator for operator in (*copies, *originals)}.values())
+
+
+def _version_limit(cluster: Cluster, run: Run, operator: Operator) -> Events:
+    target, limit = run.require_target(), parse_version(operator.max_version)
+    if not is_numbered_for(target, OPENSHIFT4) or target.series <= cluster.version.series:
+        return
+    if limit is None:
+        said = f"gives '{excerpt(str(operator.max_version), 40)}' as olm.maxOpenShiftVersion, which is not a version"
+    elif compatible_series(limit) < compatible_series(target):
+        said = f"supports OpenShift only up to {limit.major}.{limit.minor}"
+    else:
+        return
+    message = f"{operator.name} {said}, so OLM blocks the update to {target}.{assumption(run)}"
+    if limit and limit.series > cluster.version.series and is_eus_hop(cluster.version, target):
+        message += f" It allows the first hop, so it can also be updated at {cluster.version.next_minor()}."
+    subscriptions = command("oc", "get", "subscriptions.operators.coreos.com", "-n", operator.namespace)
+    remedy = f"# Update the operator first, on a newer channel if need be, or uninstall it.\n{subscriptions}"
+    yield Finding(
+        MAX_VERSION,
+        status=severity(run),
+        subject=_subject(operator),
+        message=message,
+        fix=remedy,
+        details={"max_version": operator.max_version},
+    )
+
+
+def _unhealthy(cluster: Cluster, run: Run, operator: Operator) -> Events:
+    seconds = cluster.age(operator.changed)
+    if operator.phase == "Failed":
+        recent = is_recent(seconds, run.options["failed_minutes"])
+        code, status = OPERATOR_FAILED, FAIL if is_platform_namespace(operator.namespace) and not recent else WARN
+    elif not is_recent(seconds, run.options["install_minutes"]):
+        code, status, recent = OPERATOR_STUCK, WARN, False
+    else:
+        return
+    message = f"{operator.name} has been in the phase {excerpt(operator.phase, 40) or 'None'}{lasting(seconds)}"
+    message += f": {sentence(excerpt(operator.message))}" if operator.message else "."
+    remedy = command("oc", "describe", "clusterserviceversion", operator.name, "-n", operator.namespace)
+    if operator.summarised:
+        remedy = command("oc", "get", "clusterserviceversions", "-n", operator.namespace)
+    patience = FOREVER if recent or update_under_way(optional_cluster_version(cluster)) else 0
+    yield Finding(
+        code,
+        status=status,
+        subject=_subject(operator),
+        message=message,
+        fix=remedy,
+        details={"namespaces": [operator.namespace]},
+        patience=patience,
+    )
+
+
+def _waiting_plans(plans: list[InstallPlan], operators: list[Operator]) -> Events:
+    """OLM keeps old plans: only the newest for the same operators counts, and none whose work is done."""
+    installed = {(operator.namespace, operator.name) for operator in operators}
+    newest = {(plan.namespace, plan.installs): plan for plan in sorted(plans, key=lambda plan: plan.created)}
+    for plan in newest.values():
+        new = [name for name in plan.installs if (plan.namespace, name) not in installed]
+        if plan.waiting and new:
+            message = f"The install plan for {listed(excerpt(name, 100) for name in new)} waits for manual approval."
+            approve = ("--type=merge", "-p", '{"spec":{"approved":true}}')
+            remedy = "# Unless the operator is held back on purpose:\n"
+            remedy += command("oc", "patch", "installplan", plan.name, "-n", plan.namespace, *approve)
+            subject = Ref("InstallPlan", plan.namespace, plan.name)
+            yield Finding(
+                APPROVAL_WAITING,
+                status=WARN,
+                subject=subject,
+                message=message,
+                fix=remedy,
+                details={"installs": new, "count": len(new)},
+            )
+
+
+def _subject(operator: Operator) -> Ref:
+    return Ref("ClusterServiceVersion", operator.namespace, operator.name)

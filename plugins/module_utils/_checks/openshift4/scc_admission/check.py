@@ -1,0 +1,184 @@
+"""SecurityContextConstraints that take the platform's pods. That shows only when an update replaces them."""
+
+from __future__ import annotations
+
+from collections import defaultdict
+
+from ...api import FAIL, OPENSHIFT4, PRE, SCCS, WARN, Advice, Area, Cluster, Code, Effect, Events, Examined, Finding
+from ...api import Json, NotCarried, Pod, Ref, Run, cluster_check, command, dig, excerpt, listed, name_of, sentence
+from ...common.remedies import steps
+from .model import (
+    ADMITTED_PODS,
+    ANY,
+    NON_ROOT,
+    RANGE,
+    Admitted,
+    admits,
+    harm,
+    is_meant_for,
+    may_use,
+    open_to_all,
+    rank,
+    user_strategy,
+)
+
+ANYUID_PRIORITY = 10
+# The release's SCCs, each with its runAsUser strategy. A copy of one keeps its annotations, so only the name tells.
+_DEFAULTS = {
+    **dict.fromkeys(("anyuid", "hostmount-anyuid", "hostmount-anyuid-v2", "privileged", "node-exporter"), ANY),
+    **dict.fromkeys(("hostaccess", "hostnetwork", "hostnetwork-v2", "nested-container"), RANGE),
+    **dict.fromkeys(("restricted", "restricted-v2", "restricted-v3"), RANGE),
+    **dict.fromkeys(("nonroot", "nonroot-v2"), NON_ROOT),
+}
+_OF_COMPONENTS = ("machine-api-termination-handler", "insights-runtime-extractor-scc")
+_CANNOT_RUN = ("CreateContainerConfigError", "CreateContainerError", "CrashLoopBackOff", "RunContainerError")
+
+TAKEN = Code(
+    "taken", "An SCC from outside the release has admitted the platform's pods.", effects=[Effect.CANNOT_START]
+)
+WILL_TAKE = Code("will_take", "Such an SCC outranks the one that the platform's pods need.")
+DEFAULT_EDITED = Code("default_edited", "One of the release's SCCs was changed.")
+
+
+@cluster_check(
+    codes=[TAKEN, WILL_TAKE, DEFAULT_EDITED],
+    area=Area.CONTROL_PLANE,
+    platforms=(OPENSHIFT4,),
+    needs=[SCCS],
+    part_is_enough=[ADMITTED_PODS],
+)
+def scc_admission(cluster: Cluster, run: Run) -> Events:
+    """The default SCCs are unedited, and no other takes the platform's pods. Role bindings are not read."""
+    pods = [one for one in cluster.optional(ADMITTED_PODS) or [] if one and not one.pod.finished and not one.pinned]
+    sccs = {name_of(scc): scc for scc in cluster.optional(SCCS) or []}
+    yield Examined(len(sccs))
+    taken: dict[str, list[Admitted]] = defaultdict(list)
+    for one in pods:
+        if _is_foreign(one.scc) and not is_meant_for(sccs.get(one.scc, {}), one):
+            taken[one.scc].append(one)
+    for name, victims in sorted(taken.items()):
+        yield _taken(name, sccs.get(name), [one.pod for one in victims])
+    for name in sorted(sccs.keys() & _DEFAULTS):
+        yield from _edits(name, sccs[name])
+    if run.phase == PRE:
+        yield from _forecast(sccs, pods, said=set(taken))
+    if not sccs and cluster.covers(SCCS, ""):
+        raise NotCarried("No SCC was found, though every OpenShift 4 cluster has some.")
+
+
+def _is_foreign(name: str) -> bool:
+    return name not in (*_DEFAULTS, *_OF_COMPONENTS)
+
+
+def _taken(name: str, scc: Json | None, pods: list[Pod]) -> Finding:
+    # One that leaves a pod as it is explains no crash, only a want of the user ID that another would have given.
+    imposes = scc is None or user_strategy(scc) != ANY or scc.get("readOnlyRootFilesystem")
+    broken = [pod for pod in pods if (said := _why_down(pod)) and (imposes or "runAsNonRoot" in said)]
+    pod = (broken or pods)[0]
+    why = sentence(_why_down(pod))
+    message = f"The SCC {excerpt(name)} is not the platform's, but has admitted pods of {_workloads(broken or pods)}. "
+    message += f"{pod.name} cannot run under it: {why}" if broken else "Those of a new release may not run."
+    remedy = _remedy(name, scc) if scc else "# See whether it still exists:\noc get scc"
+    delete = command("oc", "delete", "pod", "-n", pod.namespace, pod.name)
+    remedy += "\n" + steps("Then have the pods admitted again, one at a time:", delete)
+    details = {"pods": [f"{pod.namespace}/{pod.name}" for pod in pods], "count": len(pods)}
+    affects = {ref for pod in broken for ref in (pod.ref, pod.workload)}
+    return Finding(
+        TAKEN,
+        status=FAIL if broken else WARN,
+        subject=_subject(name),
+        message=message,
+        fix=remedy,
+        details=details,
+        affects=affects,
+    )
+
+
+def _why_down(pod: Pod) -> str:
+    for container in pod.containers:
+        if dig(container.state, "waiting.reason") in _CANNOT_RUN:
+            return excerpt(dig(container.state, "waiting.message", "") or dig(container.state, "waiting.reason"), 200)
+        if dig(container.state, "terminated.exitCode") and container.restarts:
+            return f"its container {container.name} keeps exiting."
+    return ""
+
+
+def _forecast(sccs: dict[str, Json], pods: list[Admitted], said: set[str]) -> Events:
+    foreign = sorted((scc for name, scc in sccs.items() if _is_foreign(name)), key=rank)
+    harmed: dict[str, list[tuple[str, Admitted]]] = defaultdict(list)
+    for one in (one for one in pods if one.scc in sccs and not _is_foreign(one.scc)):
+        winner = next((scc for scc in foreign if _wins(scc, one, sccs[one.scc])), None)
+        if winner and (effect := harm(winner, one, sccs[one.scc])):
+            harmed[name_of(winner)].append((effect, one))
+    for scc in (scc for scc in foreign if name_of(scc) not in said):
+        name, priority = name_of(scc), dig(scc, "priority", 0)
+        if name in harmed:
+            yield _will_take(scc, harmed[name])
+        elif priority > 0 and (groups := open_to_all(scc)):
+            message = f"The SCC {name} has the priority {priority} and is open to {listed(groups)}, so it is tried "
+            message += "early for every pod that an update replaces and that does not name its own."
+            yield Finding(WILL_TAKE, status=WARN, subject=_subject(name), message=message, fix=_remedy(name, scc))
+        elif priority >= ANYUID_PRIORITY:
+            yield Advice(f"The SCC {name} has the priority {priority}. No platform pod was seen that it would harm.")
+
+
+def _wins(scc: Json, one: Admitted, present: Json) -> bool:
+    # If it was there, as it is, when the pod was admitted, then it has already lost.
+    has_lost = dig(scc, "metadata.generation") == 1 and dig(scc, "metadata.creationTimestamp", "") < one.pod.created
+    return rank(scc) < rank(present) and not has_lost and may_use(scc, one) and admits(scc, one, present)
+
+
+def _will_take(scc: Json, harmed: list[tuple[str, Admitted]]) -> Finding:
+    name, pods = name_of(scc), [one.pod for _effect, one in harmed]
+    message = (
+        f"The SCC {name} is tried before {listed(one.scc for _effect, one in harmed)}, so it will admit the next "
+        f"pods of {_workloads(pods)}. It {listed(effect for effect, _one in harmed)}, so they may not start."
+    )
+    details = {"workloads": sorted({str(pod.workload) for pod in pods})}
+    return Finding(
+        WILL_TAKE, status=WARN, subject=_subject(name), message=message, fix=_remedy(name, scc), details=details
+    )
+
+
+def _edits(name: str, scc: Json) -> Events:
+    expected = {
+        "priority": ANYUID_PRIORITY if name == "anyuid" else 0,
+        "runAsUser.type": _DEFAULTS[name],
+        "allowPrivilegedContainer": name in ("privileged", "node-exporter"),
+        "readOnlyRootFilesystem": False,
+    }
+    actual = {field: dig(scc, field, 0 if field == "priority" else value) for field, value in expected.items()}
+    edits = [f"{f} is {excerpt(str(actual[f]), 40)}, not {expected[f]}" for f in expected if actual[f] != expected[f]]
+    # Up to 4.10, restricted was everyone's.
+    if not name.startswith("restricted") and (groups := open_to_all(scc)):
+        edits.append(f"it is open to {listed(groups)}")
+    if edits:
+        message = f"The default SCC {name} was changed: {listed(edits, 5)}. The platform's new pods may get the wrong "
+        message += "SCC and not start, or the update may undo the change for the workloads that count on it."
+        advice = "Give the workloads that need the change an SCC of their own. Then undo it:"
+        yield Finding(
+            DEFAULT_EDITED,
+            status=WARN,
+            subject=_subject(name),
+            message=message,
+            fix=steps(advice, command("oc", "edit", "scc", name)),
+        )
+
+
+def _remedy(name: str, scc: Json) -> str:
+    advice = "With its vendor, "
+    if dig(scc, "priority", 0) > 0:
+        advice += "remove its priority, and have its own pods ask for it by the annotation openshift.io/required-scc:"
+    else:
+        advice += "let it run any user on a writable root file system, or remove it for the time of the update:"
+    if open_to_all(scc):
+        advice = f"Take {listed(open_to_all(scc))} out of its groups. {advice}"
+    return steps(advice, command("oc", "edit", "scc", name))
+
+
+def _workloads(pods: list[Pod]) -> str:
+    return listed(sorted(f"{pod.namespace}/{pod.workload.name}" for pod in pods))
+
+
+def _subject(name: str) -> Ref:
+    return Ref(SCCS.kind, name=name)

@@ -1,0 +1,172 @@
+"""What was there, or healthy, before the upgrade and no longer is."""
+
+from __future__ import annotations
+
+from ...api import DAEMON_SETS, DEPLOYMENT_CONFIGS, DEPLOYMENTS, FAIL, NODES, OPENSHIFT4, PRE, STATEFUL_SETS, WARN
+from ...api import Advice, Cluster, Code, Effect, Events, Examined, Finding, Gap, Json, NotApplicable, NotCarried
+from ...api import Observe, Observed, Ref, Run, admin_command, cluster_check, command, counted, dig
+from ...api import is_platform_namespace, listed
+from .inventory import CLOUD, ELASTIC, LIFETIME, take_inventory, would_show
+
+_RECORDED = "Recorded, to be compared after the upgrade."
+
+
+NODE_GONE = Code("node_gone", "A node of the baseline has left the cluster, and none has taken its place.")
+NODE_NOT_READY = Code("node_not_ready", "A node that was Ready no longer is.", explained_by=[Effect.NODE_DOWN])
+NODE_CORDONED = Code(
+    "node_cordoned", "A node that was schedulable has been left cordoned.", explained_by=[Effect.NODE_CORDONED]
+)
+WORKLOAD_GONE = Code("workload_gone", "A workload of the baseline no longer exists.")
+WORKLOAD_UNHEALTHY = Code(
+    "workload_unhealthy",
+    "A workload that had all of its pods ready now has fewer, or one that had some has none.",
+    explained_by=[Effect.POD_DOWN, Effect.ROLLOUT_UNFINISHED],
+)
+WORKLOAD_SCALED_TO_ZERO = Code("workload_scaled_to_zero", "A workload that had ready pods now wants none.")
+
+
+def compare(observed: Observed) -> Events:
+    before, now = observed.cluster_before, observed.cluster
+    if observed.phase == PRE:
+        raise NotApplicable(_RECORDED)
+    if not dig(before, "seen"):
+        raise NotApplicable("There is no baseline of the cluster to compare with.")
+    if not dig(now, "seen"):
+        raise NotCarried("No nodes or workloads were read, so none can be compared with the baseline.")
+    yield from _nodes(before, now)
+    yield from _workloads(before, now)
+
+
+@cluster_check(
+    codes=[NODE_GONE, NODE_NOT_READY, NODE_CORDONED, WORKLOAD_GONE, WORKLOAD_UNHEALTHY, WORKLOAD_SCALED_TO_ZERO],
+    needs=[NODES, DAEMON_SETS, DEPLOYMENTS, STATEFUL_SETS],
+    # The inventory says how much of each kind was seen.
+    part_is_enough=[NODES, DAEMON_SETS, DEPLOYMENTS, STATEFUL_SETS, DEPLOYMENT_CONFIGS],
+    remember=True,
+    compare=compare,
+)
+def regressions(cluster: Cluster, run: Run) -> Events:
+    """Nodes and workloads that were there, or healthy, in the baseline still are."""
+    yield Observe(take_inventory(cluster))
+    raise NotApplicable(_RECORDED if run.phase == PRE else "Compared with the baseline by the report.")
+
+
+def _nodes(before: Json, now: Json) -> Events:
+    old, new, cli = dig(before, "nodes", {}), dig(now, "nodes", {}), dig(now, "cli", "kubectl")
+    kept = [name for name in old if name in new]
+    yield Examined(len(kept))
+    for name in kept:
+        was, node, details = old[name], new[name], {"nodes": [name]}
+        if dig(node, "leaving"):
+            continue
+        if dig(was, "ready") and not dig(node, "ready"):
+            message, remedy = "It was Ready before the upgrade, and is not now.", command(cli, "describe", "node", name)
+            yield Finding(
+                NODE_NOT_READY,
+                status=FAIL,
+                subject=Ref.node(name),
+                message=message,
+                fix=remedy,
+                details=details,
+                depends_on={Ref.node(name)},
+            )
+        elif dig(node, "cordoned") and not dig(was, "cordoned"):
+            message = "It was schedulable before the upgrade, and is cordoned now, as if its turn did not finish."
+            uncordon = admin_command(cli, "uncordon", name)
+            remedy = f"# Finish its upgrade first. Then, unless the upgrader does it: {uncordon}\n"
+            remedy += command(cli, "get", "node", name, "-o", "wide")
+            yield Finding(
+                NODE_CORDONED,
+                status=WARN,
+                subject=Ref.node(name),
+                message=message,
+                fix=remedy,
+                details=details,
+                depends_on={Ref.node(name)},
+            )
+    if len(kept) < len(old) and not would_show(now, "Node"):
+        yield Gap(f"The source does not show {counted(len(old) - len(kept), 'node')} of the baseline.")
+    else:
+        yield from _gone_nodes(old, new, control_plane=True)
+        yield from _gone_nodes(old, new, control_plane=False)
+
+
+def _gone_nodes(old: Json, new: Json, control_plane: bool) -> Events:
+    def only_in(nodes: Json, others: Json) -> list[str]:
+        return [n for n in nodes if n not in others and dig(nodes[n], "control_plane", False) == control_plane]
+
+    gone = only_in(old, new)
+    yield Examined(len(gone))
+    missed = [name for name in gone if dig(old[name], LIFETIME) != ELASTIC or control_plane]
+    newcomers = [name for name in only_in(new, old) if dig(new[name], "ready")]
+    if len(newcomers) >= len(missed):
+        missed = []
+    if excused := sorted(set(gone) - set(missed)):
+        yield Advice(f"Replaced or scaled away since the baseline: {listed(excused)}.")
+    for name in missed:
+        scalable = dig(old[name], LIFETIME) == CLOUD and not control_plane
+        message = "It was in the cluster before the upgrade and is gone, with too few new nodes to make up for it."
+        remedy = (
+            "Unless it was removed on purpose, start the machine and its kubelet, and approve its certificate request."
+        )
+        yield Finding(
+            NODE_GONE,
+            status=WARN if scalable else FAIL,
+            subject=Ref.node(name),
+            message=message,
+            fix=remedy,
+            details={"nodes": [name]},
+        )
+
+
+def _workloads(before: Json, now: Json) -> Events:
+    old, new = dig(before, "workloads", {}), dig(now, "workloads", {})
+    unseen, retired = [], []
+    for subject, was in old.items():
+        kind, _, rest = subject.partition("/")
+        namespace, _, name = rest.partition("/")
+        if subject in new:
+            describe = command(dig(now, "cli", "kubectl"), "describe", kind.lower(), "-n", namespace, name)
+            yield from _weakened(Ref(kind, namespace, name), was, new[subject], describe)
+        elif not would_show(now, kind, namespace):
+            unseen.append(subject)
+        elif is_platform_namespace(namespace) and dig(now, "platform") == OPENSHIFT4:
+            retired.append(subject)
+        else:
+            # Upgrades retire and rename parts of the platform.
+            status = WARN if is_platform_namespace(namespace) or not dig(was, "ready") else FAIL
+            remedy = "Unless it was removed on purpose, apply its manifest again or restore it from a backup."
+            yield Finding(
+                WORKLOAD_GONE,
+                status=status,
+                subject=Ref(kind, namespace, name),
+                message="It existed before the upgrade, and is gone.",
+                fix=remedy,
+            )
+    yield Examined(len(old) - len(unseen))
+    if retired:
+        yield Advice(f"Removed since the baseline, from namespaces that operators manage: {listed(retired)}.")
+    if unseen:
+        yield Gap(f"The source does not show {counted(len(unseen), 'workload')} of the baseline: {listed(unseen)}.")
+
+
+def _weakened(subject: Ref, was: Json, now: Json, describe: str) -> Events:
+    had, desired, ready = dig(was, "ready", 0), dig(now, "desired", 0), dig(now, "ready", 0)
+    # One that was short of pods already has regressed only if it has lost them all.
+    if not had or (ready and had < dig(was, "desired", 0)):
+        return
+    if not desired:
+        message = f"It had {counted(had, 'ready pod')} before the upgrade, and now wants none."
+        yield Finding(WORKLOAD_SCALED_TO_ZERO, status=WARN, subject=subject, message=message, fix=describe)
+    # One that is scaling up or down has lost nothing.
+    elif ready < min(desired, had):
+        message = f"It had {counted(had, 'ready pod')} before the upgrade, and now has {ready} of {desired}."
+        yield Finding(
+            WORKLOAD_UNHEALTHY,
+            status=FAIL,
+            subject=subject,
+            message=message,
+            fix=describe,
+            details={"count": desired - ready},
+            depends_on={subject},
+        )

@@ -1,0 +1,61 @@
+"""The small record of nodes and workloads that the baseline keeps."""
+
+from __future__ import annotations
+
+from typing import Any
+
+from ...api import DAEMON_SETS, NODES, Cluster, Json, Kind, condition_is, dig, is_control_plane, is_cordoned, is_leaving
+from ...api import labels_of, name_of
+from ...common.pods.components import platform_of
+from ...common.pods.workloads import Workload, replicated_kinds
+
+# How likely a node is to go without anything being wrong.
+FIXED, CLOUD, ELASTIC = "fixed", "cloud", "elastic"
+# Its key in baselines of format 1.
+LIFETIME = "tenure"
+_NODE_GROUP_LABELS = {
+    "karpenter.sh/nodepool",
+    "karpenter.sh/provisioner-name",
+    "eks.amazonaws.com/nodegroup",
+    "eks.amazonaws.com/compute-type",
+    "cloud.google.com/gke-nodepool",
+    "kubernetes.azure.com/agentpool",
+}
+
+
+def take_inventory(cluster: Cluster) -> Json:
+    """`seen` has each kind that was read: true if all of it was, else the namespaces that are whole."""
+    inventory: Json = {"platform": platform_of(cluster), "cli": cluster.cli, "nodes": {}, "workloads": {}, "seen": {}}
+    for kind in (NODES, DAEMON_SETS, *replicated_kinds(cluster)):
+        items = cluster.optional(kind)
+        if items is None:
+            continue
+        inventory["seen"][kind.kind] = _extent(cluster, kind)
+        if kind == NODES:
+            inventory["nodes"] = {name_of(node): _node(node) for node in items}
+        else:
+            workloads = (Workload(kind.kind, item) for item in items)
+            inventory["workloads"] |= {str(w.subject): {"desired": w.desired, "ready": w.ready} for w in workloads}
+    return inventory
+
+
+def would_show(inventory: Json, kind: str, namespace: str = "") -> bool:
+    """Whether an object that is not in the inventory really does not exist."""
+    extent = dig(inventory, "seen", {}).get(kind)
+    return extent is True or (isinstance(extent, list) and namespace in extent)
+
+
+def _extent(cluster: Cluster, kind: Kind[Any]) -> bool | list[str]:
+    coverage = cluster.coverage(kind)
+    return coverage.gap is None or sorted(coverage.namespaces)
+
+
+def _node(node: Json) -> Json:
+    elastic = is_leaving(node) or not _NODE_GROUP_LABELS.isdisjoint(labels_of(node))
+    return {
+        "ready": condition_is(node, "Ready"),
+        "cordoned": is_cordoned(node),
+        "leaving": is_leaving(node),
+        "control_plane": is_control_plane(node),
+        LIFETIME: ELASTIC if elastic else CLOUD if dig(node, "spec.providerID") else FIXED,
+    }

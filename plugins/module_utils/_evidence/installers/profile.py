@@ -1,0 +1,123 @@
+"""The profile of the tool that installed a cluster: where it keeps things, what its upgrade does, and its fixes.
+
+A check asks the profile, and never which installer it is.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
+from typing import ClassVar
+
+from ..._model.fixes import Fix, Place, by_hand, shell
+from ..._model.refs import PROGRAMS, Part
+from ..._model.versions import Version
+
+
+@dataclass(frozen=True)
+class Installer:
+    """The defaults give no command that changes a setting. A `change` says what to do, as in "Remove the gate Foo"."""
+
+    # Whether the machine in question runs the control plane, and whether it is the host of the finding.
+    control_plane: bool = False
+    place: Place = Place.NODE
+
+    name: ClassVar[str] = "the tool that installed the cluster"
+
+    # Its marks: a pattern for a Node's versions, system, labels and annotations; paths on a host; inventory groups.
+    node_mark: ClassVar[str] = ""
+    host_marks: ClassVar[Sequence[str]] = ()
+    server_marks: ClassVar[Sequence[str]] = ()
+    groups: ClassVar[Sequence[str]] = ()
+
+    manifests: ClassVar[str] = "/etc/kubernetes/manifests"
+    # The files of the kubelet that each upgrade writes anew.
+    kubelet_config: ClassVar[str] = ""
+    kubelet_flags: ClassVar[str] = ""
+    # The name of kube-proxy's ConfigMap. Empty where the operator has no say in it.
+    proxy_config: ClassVar[str] = "kube-proxy"
+    # Where every component's settings are, for an installer that needs no recipe of its own.
+    settings: ClassVar[str] = ""
+    node_upgrade: ClassVar[str] = "Upgrade the node with the tool that installed the cluster."
+
+    # Whether a provider runs the control plane, out of the operator's reach.
+    managed: ClassVar[bool] = False
+    # Whether an upgrade gives a node a new machine, with other settings than the old one's.
+    replaces_nodes: ClassVar[bool] = False
+    # Whether it writes manifests and DaemonSets anew. If not, what was put into them lasts.
+    rewrites_manifests: ClassVar[bool] = True
+    # Whether it runs `kubeadm upgrade`, and whether that takes its settings from the ConfigMaps in kube-system.
+    runs_kubeadm: ClassVar[bool] = False
+    reads_stored_config: ClassVar[bool] = False
+    # Whether it writes every file from an Ansible inventory, with templates that suit each release.
+    writes_from_inventory: ClassVar[bool] = False
+    # Whether one unit runs the kubelet, the runtime and the control plane, and whether all are one program.
+    bundled: ClassVar[bool] = False
+    one_program: ClassVar[bool] = False
+    # What each of its releases brings with it.
+    brings_runtime: ClassVar[bool] = False
+    upgrades_proxy: ClassVar[bool] = False
+    upgrades_addons: ClassVar[bool] = False
+    own_charts: ClassVar[tuple[str, ...]] = ()
+    own_api_server_flags: ClassVar[Sequence[str]] = ()
+    # The first Kubernetes minor that comes with each minor of etcd 3.
+    etcd_minors: ClassVar[Mapping[int, int]] = {}
+
+    def on(self, control_plane: bool) -> Installer:
+        """As it is on a control-plane node, or on a worker."""
+        return replace(self, control_plane=control_plane)
+
+    @property
+    def kubelet_unit(self) -> str:
+        return "kubelet"
+
+    def restart_kubelet(self, purpose: str = "") -> Fix:
+        restart = f"systemctl daemon-reload && systemctl restart {self.kubelet_unit}"
+        return shell(restart, on=self.place, purpose=purpose)
+
+    def read_kubelet_log(self, node: str) -> Fix:
+        look = f"journalctl -u {self.kubelet_unit} -n 50 --no-pager"
+        return shell(look, on=Place.NODE, machine=node, purpose="If the machine is up, read the kubelet's log.")
+
+    def change(self, part: Part, change: str, in_file: bool = False) -> Fix:
+        """For a flag or a gate of one of Kubernetes' programs. `in_file` is for the kubelet's configuration."""
+        if part is Part.KUBELET:
+            return self._change_kubelet(change, in_file)
+        return self._change_proxy(change) if part is Part.SERVICE_PROXY else self._change_control_plane(part, change)
+
+    def upgrade_node(self, node: str = "") -> Fix:
+        """How one node is brought to the control plane's version."""
+        return by_hand(self.node_upgrade)
+
+    def upgrade_addon(self, addon: str, server: Version) -> Fix:
+        """For kube-proxy or CoreDNS. Empty where the operator sets the image."""
+        return self.on(control_plane=True).upgrade_node() if self.upgrades_proxy else Fix()
+
+    def upgrade_etcd(self, version: str) -> Fix:
+        return by_hand(
+            f"Take a snapshot. Then move one member at a time to {version}, by the image in "
+            f"{self.manifests}/etcd.yaml, and wait until each is healthy."
+        )
+
+    def upgrade_runtime(self, runtime: str, version: str) -> Fix:
+        if self.replaces_nodes:
+            return by_hand(f"Use a node image with {runtime} {version} or later.")
+        return by_hand(f"Drain each node, upgrade {runtime} to {version} or later, and restart it and the kubelet.")
+
+    def ignore_preflight(self, name: str) -> str:
+        """How kubeadm is told to pass over one of its checks, to end a sentence."""
+        return f"give kubeadm --ignore-preflight-errors={name}"
+
+    def renew_certificates(self) -> Fix:
+        """The control plane's certificates and the admin's kubeconfig, but not the CA."""
+        return by_hand(f"Renew the certificates with {self.name}, and fetch a new kubeconfig.")
+
+    def _change_kubelet(self, change: str, in_file: bool) -> Fix:
+        return by_hand(f"{change} {self.settings or f'where {self.name} configures the kubelet, and restart it'}.")
+
+    def _change_control_plane(self, part: Part, change: str) -> Fix:
+        return by_hand(f"{change} {self.settings or f'where {self.name} configures {PROGRAMS[part]}'}.")
+
+    def _change_proxy(self, change: str) -> Fix:
+        restart = shell("kubectl rollout restart -n kube-system daemonset/kube-proxy")
+        return by_hand(f"{change} in kube-proxy's ConfigMap or DaemonSet in kube-system.") + restart

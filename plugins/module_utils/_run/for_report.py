@@ -1,0 +1,40 @@
+"""What the report needs from the cluster besides the findings: its Nodes, and its side of the hosts' checks."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+
+from .._checks.registry import HOST_CHECKS
+from .._evidence.description import describe_nodes
+from .._evidence.snapshot import Snapshot
+from .._model.findings import PASS
+from .._model.plan import PRE
+from .._model.results import FindingRecord, Observations
+from .judge import judge, observe
+from .runner import Outcome, result_of
+from .session import Session
+
+
+def observe_for_report(session: Session, outcomes: Sequence[Outcome]) -> Observations:
+    sides = {
+        check.id: observe(check.observer, session.snapshot, session.identity, session.run_of(check, session.plan))
+        for check in HOST_CHECKS
+        if check.observer and session.plan.asks_for(check.id)
+    }
+    # The report tells from the other Nodes' names that this is the wrong cluster.
+    nodes = describe_nodes(Snapshot(session.snapshot.source) if session.node_missing else session.snapshot)
+    return {"nodes": nodes, "cluster_sides": sides, "rehearsed": _rehearse(session, outcomes)}
+
+
+def _rehearse(session: Session, outcomes: Sequence[Outcome]) -> list[FindingRecord]:
+    """What the post-check would find already. What passed needs no second look."""
+    plan = session.plan
+    if plan.phase != PRE or plan.diagnosing or plan.node:
+        return []
+    doubtful = {outcome.check.id for outcome in outcomes if outcome.status != PASS}
+    rehearsed = [
+        judge(check, session.snapshot, session.identity, session.run_of(check, session.as_it_stands()))
+        for check in session.checks
+        if check.rehearse and check.id in doubtful and plan.asks_for(check.id)
+    ]
+    return result_of(rehearsed, session.params)["findings"]
