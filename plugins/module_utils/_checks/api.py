@@ -41,6 +41,7 @@ from .._evidence.nodes import (
     kubelet_version,
 )
 from .._evidence.pods import Container, Pod, parse_pod
+from .._evidence.script import shell_file
 from .._evidence.source import BOOTSTRAP_BUNDLE
 from .._formats.objects import (
     Json,

@@ -22,9 +22,11 @@ from __future__ import annotations
 
 import base64
 import binascii
+import functools
 import re
 from collections.abc import Iterable
 from dataclasses import dataclass, field
+from pathlib import Path
 
 from .._model.errors import Unreadable
 
@@ -120,6 +122,16 @@ def quote(text: str) -> str:
 def compact(shell: str) -> str:
     """Our own shell without its indentation. Never for text that holds a quoted value."""
     return "\n".join(line.strip() for line in shell.strip().splitlines())
+
+
+@functools.cache
+def shell_file(beside: str, name: str) -> str:
+    """A probe's shell file, from the folder of the module `beside`, without its comments and indentation.
+
+    Call it when the probes are asked for, never on import: Ansible sends only Python to a bastion.
+    """
+    lines = (line.strip() for line in Path(beside).with_name(name).read_text(encoding="utf-8").splitlines())
+    return "\n".join(line for line in lines if line and not line.startswith("#"))
 
 
 def build_script(probes: Iterable[str], root: str, marker: str) -> str:

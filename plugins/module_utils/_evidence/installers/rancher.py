@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from dataclasses import replace
+
 from ..._model.fixes import Fix, Place, by_hand, shell
 from ..._model.refs import PROGRAMS, Part
 from .profile import Installer
@@ -12,7 +14,7 @@ class _Bundled(Installer):
 
     def change(self, part: Part, change: str, in_file: bool = False) -> Fix:
         if part in PROGRAMS:
-            return self.on(control_plane=True)._change_key(f"{PROGRAMS[part]}-arg", change)
+            return replace(self, control_plane=True)._change_key(f"{PROGRAMS[part]}-arg", change)
         # One process, and one journal, serve every component, so what looks like the kubelet's may be another's.
         return self._change_key("kubelet-arg or another -arg" if part is Part.KUBELET else "kube-proxy-arg", change)
 

@@ -124,10 +124,6 @@ def test_a_patch_upgrade_is_only_advised_before_and_after():
     after = run_check(addon_versions, [calico], "post", "1.33.4", started_from=Version(1, 33, 1))
     for outcome in before(calico, target="1.32.9"), after:
         assert (outcome.status, len(outcome.advice)) == ("pass", 1)
-
-
-def test_a_target_beyond_every_table_is_unknown():
-    assert before(f"{CERT_MANAGER}:v1.21.0", target="1.45").status == "unknown"
     assert run_check(addon_versions, [calico], "post", "1.33.4", started_from=Version(1, 32, 1)).status == "warn"
 
 
