@@ -22,16 +22,17 @@ _KUBESPRAY_VARIABLES = {
     Part.SCHEDULER: "kube_kubeadm_scheduler_extra_args, kube_scheduler_feature_gates or kube_feature_gates",
     Part.ETCD: "etcd_extra_vars",
 }
-_NEW_KUBECONFIG = by_hand("Copy /etc/kubernetes/admin.conf over your kubeconfig.")
+_NEW_KUBECONFIG = by_hand(f"Copy {Installer.admin_kubeconfig} over your kubeconfig.")
 
 
 class Kubeadm(Installer):
     name = "kubeadm"
     host_marks = (
         "/var/lib/kubelet/kubeadm-flags.env",
-        "/etc/kubernetes/admin.conf",
+        Installer.admin_kubeconfig,
         *(f"{top}/systemd/system/kubelet.service.d/10-kubeadm.conf" for top in ("/etc", "/usr/lib", "/lib")),
     )
+    manifest_backups, patches = "/etc/kubernetes/tmp", "/etc/kubernetes/patches"
     kubelet_config = "/var/lib/kubelet/config.yaml"
     kubelet_flags = "/var/lib/kubelet/kubeadm-flags.env"
     runs_kubeadm = reads_stored_config = upgrades_proxy = True
@@ -78,6 +79,8 @@ class Kubespray(Installer):
     name = "Kubespray"
     host_marks = ("/etc/kubernetes/kubelet.env", "/etc/ssl/etcd/ssl")
     groups = ("kube_control_plane", "kube_node", "kube-master", "kube-node")
+    manifest_backups, patches = Kubeadm.manifest_backups, Kubeadm.patches
+    etcd_environment = "/etc/etcd.env"
     kubelet_config = "/etc/kubernetes/kubelet-config.yaml"
     kubelet_flags = "/etc/kubernetes/kubelet.env"
     runs_kubeadm = writes_from_inventory = upgrades_proxy = upgrades_addons = True
@@ -115,7 +118,9 @@ class Kubespray(Installer):
         return by_hand(f"{edit} Do the same in that file on the node.") + self.restart_kubelet()
 
     def _change_control_plane(self, part: Part, change: str) -> Fix:
-        now = "/etc/etcd.env, and restart etcd" if part is Part.ETCD else f"{self.manifests}/{PROGRAMS[part]}.yaml"
+        now = f"{self.manifests}/{PROGRAMS[part]}.yaml"
+        if part is Part.ETCD:
+            now = f"{self.etcd_environment}, and restart etcd"
         return by_hand(
             f"{change} in Kubespray's inventory ({_KUBESPRAY_VARIABLES[part]}), and run upgrade-cluster.yml again. "
             f"If it is down, first do the same in {now}."

@@ -30,7 +30,18 @@ class Installer:
     server_marks: ClassVar[Sequence[str]] = ()
     groups: ClassVar[Sequence[str]] = ()
 
+    # Where it keeps things. The defaults are the usual places, which kubeadm made so.
     manifests: ClassVar[str] = "/etc/kubernetes/manifests"
+    pki: ClassVar[str] = "/etc/kubernetes/pki"
+    admin_kubeconfig: ClassVar[str] = "/etc/kubernetes/admin.conf"
+    kubelet_kubeconfig: ClassVar[str] = "/etc/kubernetes/kubelet.conf"
+    kubelet_folder: ClassVar[str] = "/var/lib/kubelet"
+    etcd_data: ClassVar[str] = "/var/lib/etcd"
+    # Each of these is empty where the installer has none.
+    manifest_backups: ClassVar[str] = ""
+    patches: ClassVar[str] = ""
+    # The settings of an etcd that runs as a unit.
+    etcd_environment: ClassVar[str] = ""
     # The files of the kubelet that each upgrade writes anew.
     kubelet_config: ClassVar[str] = ""
     kubelet_flags: ClassVar[str] = ""
