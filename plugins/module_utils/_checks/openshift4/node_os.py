@@ -5,8 +5,8 @@ from __future__ import annotations
 from ..._formats.selectors import selects
 from ..api import CLUSTER_OPERATORS, FAIL, INFRASTRUCTURES, MACHINE_CONFIG_POOLS, NODES, OPENSHIFT4, PRE, WARN, Advice
 from ..api import Area, Cluster, Code, Effect, Events, Examined, Finding, Json, Kind, NotApplicable, Ref, Run, Version
-from ..api import annotations_of, cluster_check, command, condition, condition_is, dig, excerpt, kubelet_version
-from ..api import labels_of, listed, name_of, ref_of, trimmed
+from ..api import annotations_of, by_hand, cluster_check, command, condition, condition_is, dig, excerpt
+from ..api import kubelet_version, labels_of, listed, name_of, ref_of, trimmed
 from ..common.coverage import add_on_objects
 from ..common.openshift.conditions import quoted
 from ..common.openshift.pools import Pool, read_pools
@@ -67,20 +67,20 @@ def _rhel(cluster: Cluster, run: Run, names: list[str]) -> Events:
     if cluster.version.series < WITHOUT_RHEL.series <= target.series:
         message = f"{WITHOUT_RHEL} no longer supports package-based RHEL, which runs on {listed(names)}."
         advice = "Add CoreOS workers in their place. Then drain and delete each of these:"
-        remedy = steps(advice, "oc get nodes -l node.openshift.io/os_id=rhel")
+        fix = steps(advice, "oc get nodes -l node.openshift.io/os_id=rhel")
         yield Finding(
             RHEL_REMOVED,
             status=severity(run),
             subject=subject,
             message=message + assumption(run),
-            fix=remedy,
+            fix=fix,
             details=details,
         )
     elif cluster.version.series < WITHOUT_RHEL.series:
         message = f"The update leaves the kubelet and CRI-O of RHEL workers as they are: {listed(names)}."
         if target.series > cluster.version.series:
-            remedy = f"# Plan this for when the control plane is at {target}.\n{rhel_upgrade(names)}"
-            yield Finding(RHEL_WORKERS, status=WARN, subject=subject, message=message, fix=remedy, details=details)
+            fix = by_hand(f"Plan this for when the control plane is at {target}.") + rhel_upgrade(names)
+            yield Finding(RHEL_WORKERS, status=WARN, subject=subject, message=message, fix=fix, details=details)
         else:
             yield Advice(f"{message} Run openshift-ansible's playbooks/upgrade.yml for them afterwards.")
 
@@ -102,14 +102,14 @@ def _pinned(run: Run, config: Json, nodes: list[str]) -> Finding:
     message += "An update leaves their operating system and kubelet as they are, while their pool reports success."
     when = "When the control plane is updated, set" if run.phase == PRE else "Set"
     advice = f"{when} osImageURL to an image built on the new release's, or delete the MachineConfig. Either reboots."
-    remedy = steps(advice, command("oc", "edit", "machineconfig", name))
+    fix = steps(advice, command("oc", "edit", "machineconfig", name))
     subject, status = Ref(MACHINE_CONFIGS.kind, name=name), WARN if run.phase == PRE else FAIL
     return Finding(
         IMAGE_PINNED,
         status=status,
         subject=subject,
         message=message,
-        fix=remedy,
+        fix=fix,
         details={"nodes": nodes},
         affects=Ref.nodes(nodes),
     )
@@ -122,12 +122,12 @@ def _builds(builds: list[Json]) -> Events:
             pool = labels_of(build).get(f"{_GROUP}/target-machine-config-pool", config)
             message = f"The newest image build for the pool {pool} ended as {kind}, so its nodes take no update: "
             rebuild = command("oc", "annotate", "machineosconfig", config, f"{_GROUP}/rebuild=")
-            remedy = command("oc", "describe", "machineosbuild", name_of(build))
+            fix = command("oc", "describe", "machineosbuild", name_of(build))
             yield Finding(
                 BUILD_FAILED,
                 status=FAIL,
                 subject=ref_of(OS_BUILDS.kind, build),
                 message=message + quoted(condition(build, kind)),
-                fix=f"{remedy}\n{steps('Fix the cause, and build again:', rebuild)}",
+                fix=f"{fix}\n{steps('Fix the cause, and build again:', rebuild)}",
                 affects={Ref("MachineConfigPool", name=pool)},
             )

@@ -10,7 +10,7 @@ from ..api import WARN, Advice, Area, Cluster, Code, Events, Examined, Finding, 
 from ..api import Version, annotations_of, cluster_check, command, condition, condition_is, counted, dig, entries
 from ..api import excerpt, listed, name_of, parse_version, sentence, text_map, trimmed
 from ..common.openshift.conditions import message_of, operators_named, quoted
-from ..common.openshift.topology import flavour, infrastructure, is_hosted, update_remedy
+from ..common.openshift.topology import flavour, infrastructure, is_hosted, update_fix
 from ..common.openshift.update import CLUSTER_VERSION, read_cluster_version
 from ..common.target.versions import assumption, is_numbered_for, severity
 
@@ -124,7 +124,7 @@ def _admin_gates(cluster: Cluster, run: Run) -> Iterator[Finding]:
         remedy = "# Only after you have done what each gate asks:\n" + command(
             "oc", "patch", "configmap", ADMIN_ACKS.name, "-n", ADMIN_ACKS.namespace, "--type=merge", "-p", patch
         )
-        remedy = update_remedy(cluster, remedy) if flavour(cluster).is_service else remedy
+        remedy = update_fix(cluster, remedy) if flavour(cluster).is_service else remedy
         subject = Ref("ConfigMap", ADMIN_ACKS.namespace, ADMIN_ACKS.name)
         details = {"gates": missing, "count": len(missing)}
         yield Finding(
@@ -155,7 +155,7 @@ def _manual_credentials(cluster: Cluster, run: Run) -> Iterator[Finding]:
         remedy = "# Only after you have updated the credentials for the new release's CredentialsRequests:\n" + command(
             "oc", "annotate", "--overwrite", "cloudcredential", name_of(config), f"{UPGRADEABLE_TO}={run.target}"
         )
-        remedy = update_remedy(cluster, remedy)
+        remedy = update_fix(cluster, remedy)
         yield Finding(
             MANUAL_CREDENTIALS,
             status=severity(run),

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import enum
 
-from ...api import INFRASTRUCTURES, OPENSHIFT4, Cluster, Json, dig, entries, labels_of, listed
+from ...api import INFRASTRUCTURES, OPENSHIFT4, Cluster, Fix, Json, by_hand, dig, entries, labels_of, listed
 
 _TAG_LISTS = ("aws.resourceTags", "azure.resourceTags", "gcp.resourceLabels")
 
@@ -44,23 +44,23 @@ def is_hosted(cluster: Cluster) -> bool:
 def flavour(cluster: Cluster) -> Flavour:
     status = dig(infrastructure(cluster), "status", {})
     tags = [tag for path in _TAG_LISTS for tag in entries(status, f"platformStatus.{path}")]
-    said = next((dig(tag, "value", "") for tag in tags if tag.get("key") == "red-hat-clustertype"), "")
+    tagged = next((dig(tag, "value", "") for tag in tags if tag.get("key") == "red-hat-clustertype"), "")
     address = dig(status, "apiServerURL", "")
-    if said == Flavour.ROSA.value:
+    if tagged == Flavour.ROSA.value:
         return Flavour.ROSA
     if is_hosted(cluster):
         return Flavour.HOSTED
-    if said == Flavour.ARO.value or ".aroapp.io" in address:
+    if tagged == Flavour.ARO.value or ".aroapp.io" in address:
         return Flavour.ARO
     # Cluster Manager updates the untagged ROSA clusters of that domain too.
-    if said == Flavour.OSD.value or ".openshiftapps.com" in address:
+    if tagged == Flavour.OSD.value or ".openshiftapps.com" in address:
         return Flavour.OSD
     return Flavour.OKD if "okd" in cluster.version.suffix else Flavour.SELF_MANAGED
 
 
-def update_remedy(cluster: Cluster, with_oc: str) -> str:
+def update_fix(cluster: Cluster, with_oc: Fix) -> Fix:
     """`with_oc`, unless something outside the cluster owns its ClusterVersion and would undo or refuse that."""
-    return _UPDATED_ELSEWHERE.get(flavour(cluster), with_oc)
+    return by_hand(_UPDATED_ELSEWHERE.get(flavour(cluster), "")) or with_oc
 
 
 def is_rhel_worker(node: Json) -> bool:
@@ -69,9 +69,9 @@ def is_rhel_worker(node: Json) -> bool:
     return labels_of(node).get("node.openshift.io/os_id") == "rhel" and not is_coreos
 
 
-def rhel_upgrade(names: list[str]) -> str:
-    return (
-        f"# Pools do not update RHEL's packages. Enable the new release's repositories on {listed(names)}. Then run,\n"
-        "# from that release's openshift-ansible, with the RHEL hosts in the inventory's group workers:\n"
+def rhel_upgrade(names: list[str]) -> Fix:
+    return by_hand(
+        f"Pools do not update RHEL's packages. Enable the new release's repositories on {listed(names)}. Then, from "
+        "that release's openshift-ansible and with the RHEL hosts in the inventory's group workers, run: "
         "ansible-playbook -i INVENTORY playbooks/upgrade.yml"
     )

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from ...api import CLUSTER_VERSIONS, OPENSHIFT4, Cluster, Json, NotCarried, Ref, Version, condition, condition_is, dig
-from ...api import entries, excerpt, name_of, parse_version
+from ...api import entries, excerpt, name_of, parse_version, shell
 from .conditions import message_of, operators_named, seconds_in
 
 CLUSTER_VERSION = Ref("ClusterVersion", name="version")
@@ -16,7 +16,7 @@ def read_cluster_version(cluster: Cluster) -> Json:
     if not found or not entries(found[0], "status.history"):
         raise NotCarried(
             "The source holds no ClusterVersion with an update history.",
-            "oc get clusterversion version -o yaml",
+            shell("oc get clusterversion version -o yaml"),
         )
     return found[0]
 
@@ -58,9 +58,9 @@ def slow_operators(cluster: Cluster, cluster_version: Json, operators: list[Json
     if not entry or condition_is(cluster_version, "Failing"):
         return []
     # The reason SlowClusterOperator comes with this sentence, which Progressing may carry alone.
-    for said in map(message_of, (failing, condition(cluster_version, "Progressing"))):
-        if "longer than expected" in said:
-            return operators_named(said)
+    for message in map(message_of, (failing, condition(cluster_version, "Progressing"))):
+        if "longer than expected" in message:
+            return operators_named(message)
     if failing.get("reason") == "SlowClusterOperator":
         return operators_named(message_of(failing))
     running, slow = cluster.age(entry.get("startedTime")) or 0, []

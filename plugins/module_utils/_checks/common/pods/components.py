@@ -4,7 +4,8 @@ from __future__ import annotations
 
 import re
 
-from ...api import KUBERNETES, OPENSHIFT3, OPENSHIFT4, Cluster, NotCarried, Part, Pod, Unreadable, command
+from ...api import KUBERNETES, OPENSHIFT3, OPENSHIFT4, Cluster, Fix, NotCarried, Part, Place, Pod, Unreadable, command
+from ...api import shell
 
 API_SERVER, CONTROLLER_MANAGER, SCHEDULER, ETCD = Part.API_SERVER, Part.CONTROLLER_MANAGER, Part.SCHEDULER, Part.ETCD
 
@@ -49,27 +50,26 @@ def platform_of(cluster: Cluster) -> str:
         return KUBERNETES
 
 
-def revive(cluster: Cluster, component: Part) -> str:
-    """The remedy for a controller manager or scheduler that does no work."""
+def revive(cluster: Cluster, component: Part) -> Fix:
+    """The fix for a controller manager or scheduler that does no work."""
     platform = platform_of(cluster)
     if platform == OPENSHIFT3:
-        return (
-            "# On each master, read why the controllers stopped, fix that (often /etc/origin/master/master.env),\n"
-            "# and restart them. Before 3.10 they are the systemd unit *-master-controllers.\n"
-            "master-logs controllers controllers 2>&1 | tail -n 20\n"
-            "master-restart controllers"
+        return shell(
+            "master-logs controllers controllers 2>&1 | tail -n 20",
+            "master-restart controllers",
+            on=Place.MASTERS,
+            purpose="Read why the controllers stopped, fix that (often /etc/origin/master/master.env), "
+            "and restart them. Before 3.10 they are the systemd unit *-master-controllers.",
         )
     program = "kube-scheduler" if component == SCHEDULER else "kube-controller-manager"
     namespace, selector = "kube-system", f"component={program}"
     if platform == OPENSHIFT4:
         namespace = f"openshift-{program}"
         selector = f"app={namespace if component == SCHEDULER else program}"
-    return "\n".join(
-        (
-            f"# Get the {component.value} running again; its log says why. If it is managed, ask the provider.",
-            command(cluster.cli, "get", "pods", "-n", namespace, "-l", selector, "-o", "wide"),
-            command(cluster.cli, "logs", "-n", namespace, "-l", selector, "-c", program, "--tail=20"),
-        )
+    return shell(
+        command(cluster.cli, "get", "pods", "-n", namespace, "-l", selector, "-o", "wide"),
+        command(cluster.cli, "logs", "-n", namespace, "-l", selector, "-c", program, "--tail=20"),
+        purpose=f"Get the {component.value} running again; its log says why. If it is managed, ask the provider.",
     )
 
 

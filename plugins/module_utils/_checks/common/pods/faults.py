@@ -6,8 +6,8 @@ import re
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 
-from ...api import FOREVER, Cluster, Code, Container, Effect, Every, Json, Part, Pod, Ref, Status, counted, dig
-from ...api import duration, excerpt_ends, sentence
+from ...api import FOREVER, Cluster, Code, Container, Effect, Every, Json, Part, Pod, Ref, counted, dig, duration
+from ...api import excerpt_ends, sentence
 from .crashes import CHRONIC_RESTARTS, is_crash_looping, was_stopped
 
 # The first two reach other pods only where the pod is a network plugin or a CSI driver.
@@ -89,7 +89,7 @@ class Fault:
     predicate: str
     container: Container | None = None
     # The words of the pod's status that the predicate rests on, whole.
-    status: Status = ""
+    status: str = ""
 
     @property
     def description(self) -> str:

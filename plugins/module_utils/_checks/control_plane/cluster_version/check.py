@@ -15,7 +15,7 @@ from ...common.openshift.conditions import (
     quoted,
     seconds_in,
 )
-from ...common.openshift.topology import update_remedy
+from ...common.openshift.topology import update_fix
 from ...common.openshift.update import (
     CLUSTER_VERSION,
     desired_version,
@@ -185,7 +185,7 @@ def _not_at_target(cluster: Cluster, run: Run, actual: Version, patience: float,
     if patience and cluster.platform == OPENSHIFT4:
         is_one_step = target.patch is not None and not skips_a_minor(actual, target)
         start = command("oc", "adm", "upgrade", f"--to={target}")
-        remedy = update_remedy(cluster, start if is_one_step else "# See what is offered.\noc adm upgrade")
+        remedy = update_fix(cluster, start if is_one_step else "# See what is offered.\noc adm upgrade")
     details = {"version": str(actual), "target": str(target)}
     return Finding(
         NOT_AT_TARGET,
@@ -228,7 +228,7 @@ def _refused(cluster: Cluster, refused: Json, requested: str) -> Finding:
     release = excerpt(requested) or "the release"
     message = f"The cluster-version operator does not accept {release}, so no update to it starts: {quoted(refused)}"
     remedy = "# Fix what it names. To withdraw the request instead: oc adm upgrade --clear\noc adm upgrade"
-    remedy = update_remedy(cluster, remedy)
+    remedy = update_fix(cluster, remedy)
     patience = FOREVER if is_recent(seconds_in(cluster, refused), RETRY_MINUTES) else 0
     details = {"operators": operators_named(message_of(refused)), "reason": dig(refused, "reason", "")}
     return Finding(

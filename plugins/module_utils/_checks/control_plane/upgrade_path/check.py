@@ -4,9 +4,9 @@ from __future__ import annotations
 
 from ...api import CLUSTER_VERSIONS, FAIL, FOREVER, INFRASTRUCTURES, LAST_OPENSHIFT3, NEXT_MINOR, OPENSHIFT3, OPENSHIFT4
 from ...api import PRE, WARN, WHOLE_CLUSTER, Advice, Area, Cluster, Code, Effect, Events, Examined, Finding, Json, Note
-from ...api import Run, Version, cluster_check, condition, condition_is, dig, excerpt, listed, sentence
+from ...api import Run, Version, cluster_check, condition, condition_is, dig, excerpt, listed, sentence, shell
 from ...common.openshift.conditions import lasting, message_of, operator_refs, operators_named, quoted
-from ...common.openshift.topology import update_remedy
+from ...common.openshift.topology import update_fix
 from ...common.openshift.update import (
     CLUSTER_VERSION,
     is_installing,
@@ -96,7 +96,7 @@ def _outside_eus_channel(cluster: Cluster, current: Version, target: Version, de
         f"Going from {current} to {target} takes two updates, by way of {current.next_minor()}, "
         f"and the channel {channel_of(cluster_version)} does not hold both."
     )
-    remedy = update_remedy(cluster, change_channel(cluster_version, current, target))
+    remedy = update_fix(cluster, change_channel(cluster_version, current, target))
     return Finding(SKIPPED_MINOR, status=FAIL, subject=CLUSTER_VERSION, message=message, fix=remedy, details=details)
 
 
@@ -175,7 +175,7 @@ def _risky(cluster: Cluster, offer: Offer, offers: list[Offer], run: Run, target
         verdict = f"The cluster could not tell whether the update to {offer.version} exposes it to {risks}."
     message = f"{opening}{verdict} {sentence(excerpt(offer.explanation, 1000))}{assumption(run)}"
     remedy = f"# Read up on the risks, or pick another release.{_alternatives(offers)}\n"
-    remedy += update_remedy(cluster, "oc adm upgrade --include-not-recommended")
+    remedy += str(update_fix(cluster, shell("oc adm upgrade --include-not-recommended")))
     details = {"version": str(offer.version), "risks": names, "urls": [dig(risk, "url", "") for risk in offer.risks]}
     return Finding(
         code,
@@ -196,7 +196,7 @@ def _not_offered(cluster: Cluster, cluster_version: Json, offers: list[Offer], t
     )
     if target.series > current.series and not leads_to(channel, target):
         remedy = change_channel(cluster_version, current, target)
-    remedy = update_remedy(cluster, remedy)
+    remedy = update_fix(cluster, remedy)
     details = {"channel": channel, "target": str(target)}
     return Finding(
         NOT_OFFERED,

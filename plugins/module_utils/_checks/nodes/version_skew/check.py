@@ -175,7 +175,7 @@ def _remedy(cluster: Cluster, fault: Fault, nodes: list[Json]) -> str:
     if cluster.platform == OPENSHIFT4:
         rhel = sorted(name_of(node) for node in nodes if is_rhel_worker(node))
         pools = "# Look for a pool that is paused, degraded or still updating.\noc get machineconfigpools"
-        return "\n".join([pools] * (len(rhel) < len(nodes)) + [rhel_upgrade(rhel)] * bool(rhel))
+        return "\n".join([pools] * (len(rhel) < len(nodes)) + [str(rhel_upgrade(rhel))] * bool(rhel))
     only = name_of(nodes[0]) if len(nodes) == 1 else ""
     remedy = cluster.installer.on(control_plane=any(map(is_control_plane, nodes))).upgrade_node(only)
     if cluster.platform == OPENSHIFT3:
