@@ -8,6 +8,7 @@ from dataclasses import dataclass
 from .._formats.values import as_names
 from .._model.codes import Code
 from .._model.findings import DEFAULT_FAIL_ON, ERROR, FAIL, PASS, SKIP, STATUSES, UNKNOWN, WARN, Finding
+from .._model.fixes import by_hand
 from .._model.refs import Ref
 from .._model.results import FindingRecord, Result, Row, finding_record, in_order
 from .._model.text import bounded, counted
@@ -47,7 +48,9 @@ def nothing_examined(rows: Sequence[Row], subject: str) -> list[FindingRecord]:
         status=ERROR,
         subject=Ref.named(subject),
         message=f"Nothing was examined, so nothing can be called healthy. {reasons[0] if reasons else 'No check ran.'}",
-        fix="Give it a kubeconfig, a source or an inventory of the cluster's hosts, and check the only and skip lists.",
+        fix=by_hand(
+            "Give it a kubeconfig, a source or an inventory of the cluster's hosts, and check the only and skip lists."
+        ),
     )
     return [finding_record(RUN, finding)]
 

@@ -10,7 +10,7 @@ from typing import Any, TypedDict
 
 from ...module_utils._formats.objects import dig
 from ...module_utils._model.errors import Unreadable
-from ...module_utils._model.findings import STATUSES
+from ...module_utils._model.findings import Status
 from ...module_utils._model.results import Json
 from ...module_utils._model.versions import parse_version
 from .files import write_whole
@@ -156,8 +156,8 @@ def _validated(content: Any) -> Baseline:
     for entry in entries_of(baseline).values():
         msgspec.convert(entry["state"]["version"], str | None)
         for check in entry["checks"].values():
-            if any(one["status"] not in STATUSES for one in (check, *check["findings"], *(check["rehearsed"] or ()))):
-                raise ValueError("unknown status")
+            records = (check, *check["findings"], *(check["rehearsed"] or ()))
+            msgspec.convert([record["status"] for record in records], list[Status])
     return baseline
 
 

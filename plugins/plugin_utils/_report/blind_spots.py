@@ -10,6 +10,7 @@ from ...module_utils._checks.common.target.versions import reaches
 from ...module_utils._checks.control_plane.cluster_version.check import NOT_AT_TARGET, cluster_version
 from ...module_utils._formats.objects import dig
 from ...module_utils._model.findings import ERROR, FAIL, PASS, UNKNOWN, WARN, Finding
+from ...module_utils._model.fixes import by_hand
 from ...module_utils._model.plan import BASELINE, CURRENT, DESIRED, GIVEN, PRE, Plan
 from ...module_utils._model.refs import WHOLE_CLUSTER
 from ...module_utils._model.results import finding_record
@@ -68,7 +69,7 @@ def held_to_baseline(joined: Joined, plan: Plan, baseline: Baseline) -> Plan:
     running, target = parse_version(dig(joined.cluster, "version")), held_target(baseline, joined)
     if running and target.version and target.origin == BASELINE and not reaches(running, target.version):
         message = f"The cluster runs {running}, but the target is {target.version} (from the baseline)."
-        remedy = "Run the upgrade, or find in its output where it stopped. If the target is wrong, correct it."
-        finding = Finding(NOT_AT_TARGET, status=FAIL, subject=WHOLE_CLUSTER, message=message, fix=remedy)
+        fix = by_hand("Run the upgrade, or find in its output where it stopped. If the target is wrong, correct it.")
+        finding = Finding(NOT_AT_TARGET, status=FAIL, subject=WHOLE_CLUSTER, message=message, fix=fix)
         joined.findings.append(finding_record(cluster_version.id, finding))
     return replace(plan, target=target)
