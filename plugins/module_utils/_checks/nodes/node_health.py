@@ -12,10 +12,10 @@ from ..api import Events, Examined, Finding, Json, Moment, NotApplicable, Note, 
 from ..api import annotations_of, cluster_check, command, condition, condition_is, dig, duration, entries, excerpt_ends
 from ..api import is_control_plane, is_cordoned, is_leaving, is_virtual, kubelet_version, listed, name_of, ref_of
 from ..api import sentence, shell
-from ..common.logs.quote import said
+from ..common.logs.quote import quote_line
 from ..common.openshift.pools import STUCK_STATES
 from ..common.pods.components import platform_of
-from ..common.signatures.signature import Place
+from ..common.signatures.signature import Program, Speaker
 
 _MACHINE_CONFIG = "machineconfiguration.openshift.io/"
 _UNINITIALIZED = "node.cloudprovider.kubernetes.io/uninitialized"
@@ -151,12 +151,12 @@ def _not_ready(cluster: Cluster, run: Run, node: Json, describe: str) -> Finding
     elif _is_updating(node):
         message += " The machine-config operator is updating it, which includes a reboot."
     message += f" {_said(node, 'Ready')}" if ready else " Its kubelet has never reported."
-    account = said(dig(ready, "message", ""), speaker="")
-    place = Place(cluster.installer.on(is_control_plane(node)), cluster.cli, Part.KUBELET)
-    remedy = account.fix(place) or shell(describe) + place.installer.read_kubelet_log(name_of(node))
+    quote = quote_line(dig(ready, "message", ""), Program.NODE, source="")
+    speaker = Speaker(cluster.installer.on(is_control_plane(node)), cluster.cli, Part.KUBELET)
+    remedy = quote.fix(speaker) or shell(describe) + speaker.installer.read_kubelet_log(name_of(node))
     # Afterwards, new nodes that never become Ready are how an upgrade by replacement fails.
     status = WARN if joining and run.phase != POST else FAIL
-    finding = _finding(node, NODE_NOT_READY, status, account.told(message), remedy, FOREVER)
+    finding = _finding(node, NODE_NOT_READY, status, quote.added_to(message), remedy, FOREVER)
     return _down(node, finding, for_network=_OF_NETWORK.search(_said(node, "Ready")) is not None)
 
 

@@ -9,9 +9,9 @@ from collections.abc import Sequence, Set
 from ..api import FAIL, NODES, POD_LOGS, PODS, WARN, Advice, Cluster, Events, Examined, Finding, Moment, NotApplicable
 from ..api import Option, Part, Pod, Ref, Run, cluster_check, listed
 from ..common.coverage import undated
-from ..common.logs.quote import Said
+from ..common.logs.quote import Quote
 from ..common.pods import faults as pod_faults
-from ..common.pods.causes import PodReader, fault_remedy
+from ..common.pods.causes import PodReader, fault_fix
 from ..common.pods.components import component_of, is_cluster_dns, is_csi_driver, is_network_plugin, is_service_proxy
 from ..common.pods.events import EVENTS
 from ..common.pods.faults import (
@@ -100,7 +100,7 @@ def _finding(cluster: Cluster, run: Run, faults: Sequence[Fault], reader: PodRea
     first, pods = faults[0], [fault.pod for fault in faults]
     pod, platform = first.pod, _is_platforms(cluster, run, first.pod)
     fails = platform and not _is_harmless(first)
-    account = reader.explain(first, with_log=_may_read_log(cluster, run, pod))
+    quote = reader.explain(first, with_log=_may_read_log(cluster, run, pod))
     message = first.description if len(faults) == 1 else f"{len(faults)} pods are affected. {first.description}"
     drains = Ref.parts(Part.DRAIN, [pod.node for pod in pods if pod.deleted])
     namespace = [Ref("Namespace", name=pod.namespace)] * fails
@@ -108,12 +108,12 @@ def _finding(cluster: Cluster, run: Run, faults: Sequence[Fault], reader: PodRea
         first.code,
         status=FAIL if fails else WARN,
         subject=pod.workload,
-        message=account.told(message),
-        fix=fault_remedy(cluster, first, account),
-        details=pods_details(pods) | account.details,
+        message=quote.added_to(message),
+        fix=fault_fix(cluster, first, quote),
+        details=pods_details(pods) | quote.details,
         patience=max(patience_for(cluster, fault) for fault in faults) if fails else 0,
         affects={*(pod.ref for pod in pods), *_provided(pods), *drains, *namespace},
-        depends_on=_needs(first, pods, account),
+        depends_on=_needs(first, pods, quote),
     )
 
 
@@ -129,18 +129,18 @@ def _provided(pods: Sequence[Pod]) -> Set[Ref]:
     return Ref.parts(Part.NETWORK_PLUGIN, nodes if is_network_plugin(pod) else [])
 
 
-def _needs(fault: Fault, pods: Sequence[Pod], account: Said) -> set[Ref]:
+def _needs(fault: Fault, pods: Sequence[Pod], quote: Quote) -> set[Ref]:
     pod, nodes = fault.pod, [pod.node for pod in pods]
-    needs = {*needs_of(pods), *(account.needs(nodes) - _provided(pods)), *(pod.ref for pod in pods)}
-    if fault.was_stopped and not account.is_cause:
+    needs = {*needs_of(pods), *(quote.needs(nodes) - _provided(pods)), *(pod.ref for pod in pods)}
+    if fault.was_stopped and not quote.is_cause:
         needs |= Ref.parts(Part.RUNTIME, nodes)
     if _NO_READY_NODE.search(pod.unschedulable):
         needs.add(Ref.part(Part.READY_NODES))
     if _NODES_CORDONED.search(pod.unschedulable):
         needs.add(Ref.part(Part.SCHEDULABLE_NODES))
-    if "/etc/origin/node/" in account.line:
+    if "/etc/origin/node/" in quote.line:
         needs.add(Ref.part(Part.NODE_CONFIG, pod.node))
-    elif account.is_cause or is_service_proxy(pod):
+    elif quote.is_cause or is_service_proxy(pod):
         return needs
     elif is_network_plugin(pod):
         needs |= Ref.parts(Part.NODE_CONFIG, nodes)

@@ -9,14 +9,14 @@ from dataclasses import dataclass, field, replace
 from ..._formats.images import DIFFERENT, REWRITTEN, parse_image
 from ..api import FAIL, FOREVER, OPENSHIFT4, WARN, Cluster, Code, Finding, Json, Pod, Ref, Status, command, counted, dig
 from ..api import is_platform_namespace, listed
-from ..common.logs.quote import Said
+from ..common.logs.quote import Quote
 from ..common.pods import faults as pod_faults
-from ..common.pods.causes import fault_remedy, status_of
+from ..common.pods.causes import fault_fix, status_of
 from ..common.pods.components import CONTROLLER_MANAGER, platform_of, revive
 from ..common.pods.events import EventReader
 from ..common.pods.faults import RETRY_PATIENCE, by_code, makes_way, needs_of, pod_fault, pods_details
 from ..common.pods.workloads import Mismatch, Workload
-from ..common.signatures.signature import Place
+from ..common.signatures.signature import Speaker
 from .rollout_codes import (
     IMAGE_REWRITTEN,
     IN_PROGRESS,
@@ -158,32 +158,32 @@ class Rollout:
         others = f" So it is with {counted(count - 1, 'more pod')}." if count > 1 else ""
         message = f"The rollout cannot finish. {first.description}{others} {self.old_pods_sentence(self.old)}"
         code, patience = _STUCK[first.code]
-        account = status_of(first)
-        remedy = fault_remedy(self.cluster, first, account)
+        quote = status_of(first)
+        remedy = fault_fix(self.cluster, first, quote)
         if self._can_go_back() and first.code in (pod_faults.IMAGE_PULL, pod_faults.CRASH_LOOP):
             remedy += f"\n# Or go back: {self.workload.command(self.cluster.cli, 'rollout undo')}"
-        return self.finding(code, account.told(message.strip()), remedy, [fault.pod for fault in groups[0]], patience)
+        return self.finding(code, quote.added_to(message.strip()), remedy, [fault.pod for fault in groups[0]], patience)
 
     def pods_missing(
-        self, message: str, details: Mapping[str, object], refusal: Said | None = None, nodes: Sequence[str] = ()
+        self, message: str, details: Mapping[str, object], refusal: Quote | None = None, nodes: Sequence[str] = ()
     ) -> Finding:
         """`refusal` is what its status says. Only a Deployment's says anything, so for others the Events are read."""
         cluster, subject = self.cluster, self.workload.subject
-        account = refusal or self.events.about(subject, ["FailedCreate"])
+        quote = refusal or self.events.about(subject, ["FailedCreate"])
         describe = self.workload.command(cluster.cli, "describe")
         remedy = f"# The events say what refuses the pods: a quota, a security policy or a webhook.\n{describe}"
-        if account.signature:
-            remedy = account.fix(Place(cluster.installer, cluster.cli, workload=subject))
+        if quote.signature:
+            remedy = quote.fix(Speaker(cluster.installer, cluster.cli, workload=subject))
         return Finding(
             PODS_MISSING,
             status=self.status,
             subject=subject,
-            message=account.told(message),
+            message=quote.added_to(message),
             fix=remedy,
-            details={**details, **account.details},
+            details={**details, **quote.details},
             patience=FOREVER,
             affects={Ref("Namespace", name=subject.namespace)} if self.status == FAIL else set(),
-            depends_on=Ref.nodes(nodes) | account.needs([]),
+            depends_on=Ref.nodes(nodes) | quote.needs([]),
         )
 
     def rewritten(self) -> Finding | None:

@@ -9,12 +9,12 @@ from ..api import CLAIMS, FAIL, FOREVER, POD_LOGS, PODS, POST, WARN, Cluster, Co
 from ..api import Gap, Json, Kind, Option, Pod, Ref, Run, annotations_of, cluster_check, command, dig, duration
 from ..api import is_platform_namespace, listed, name_of, namespace_of, ref_of, trimmed
 from ..common.coverage import gap_in, undated
-from ..common.logs.quote import Said, said
+from ..common.logs.quote import Quote, quote_line
 from ..common.logs.reading import LogReader
 from ..common.pods.events import EVENTS, EventReader
 from ..common.pods.faults import pods_details
 from ..common.remedies import steps
-from ..common.signatures.signature import Place
+from ..common.signatures.signature import Program, Speaker
 from .volumes import CSI_DRIVERS, STORAGE_CLASSES, STORAGE_VERSIONS, claim_users, retain
 
 ATTACHMENTS = Kind("VolumeAttachment", "volumeattachments", STORAGE_VERSIONS, False, trimmed, required=True)
@@ -66,8 +66,8 @@ def storage(cluster: Cluster, run: Run) -> Events:
     events, logs = EventReader(cluster), LogReader(cluster)
     for attachment in stuck:
         waiting = users.get(claim_of.get(_volume(attachment), ("", "")), [])
-        account = _why_stuck(attachment, waiting, events)
-        yield replace(_attachment(cluster, attachment, account), affects={pod.ref for pod in waiting})
+        quote = _why_stuck(attachment, waiting, events)
+        yield replace(_attachment(cluster, attachment, quote), affects={pod.ref for pod in waiting})
     unjudged = []
     for claim in unbound:
         if pods := users.get((namespace_of(claim), name_of(claim))):
@@ -154,14 +154,14 @@ def _unbound(cluster: Cluster, claim: Json, pods: list[Pod], events: EventReader
     origin = f"from the class {storage_class}" if storage_class else "and no storage class"
     message = f"The claim has no volume {origin}, so {listed(names)} cannot start."
     status = FAIL if is_platform_namespace(namespace) else WARN
-    account = events.about(subject, ["ProvisioningFailed", "ExternalProvisioning", "FailedBinding"])
-    account = account if account.is_cause else _provisioners_words(cluster, subject, logs) or account
+    quote = events.about(subject, ["ProvisioningFailed", "ExternalProvisioning", "FailedBinding"])
+    quote = quote if quote.is_cause else _provisioners_words(cluster, subject, logs) or quote
     remedy = (
-        account.fix(Place(cluster.installer, cluster.cli, workload=subject)) or f"# Its events say more.\n{describe}"
+        quote.fix(Speaker(cluster.installer, cluster.cli, workload=subject)) or f"# Its events say more.\n{describe}"
     )
     provisioner = annotations_of(claim).get("volume.kubernetes.io/storage-provisioner", "")
-    needs = {Ref(CSI_DRIVERS.kind, name=provisioner), *account.needs([])}
-    message, details = account.told(message), details | account.details
+    needs = {Ref(CSI_DRIVERS.kind, name=provisioner), *quote.needs([])}
+    message, details = quote.added_to(message), details | quote.details
     return Finding(
         CLAIM_PENDING,
         status=status,
@@ -174,27 +174,31 @@ def _unbound(cluster: Cluster, claim: Json, pods: list[Pod], events: EventReader
     )
 
 
-def _provisioners_words(cluster: Cluster, claim: Ref, logs: LogReader) -> Said:
+def _provisioners_words(cluster: Cluster, claim: Ref, logs: LogReader) -> Quote:
     """One that fails before it can refer to the claim leaves no Event."""
     for pod in cluster.detail(PODS):
         if "provisioner" in pod.workload.name and pod.ready and pod.containers:
             found = logs.complaint(pod, pod.containers[0], about=f'"{claim.namespace}/{claim.name}"')
             if found:
-                return replace(found, speaker=f"The log of {pod.namespace}/{pod.name}")
-    return Said()
+                return replace(found, source=f"The log of {pod.namespace}/{pod.name}")
+    return Quote()
 
 
 def _volume(attachment: Json) -> str:
     return dig(attachment, "spec.source.persistentVolumeName", name_of(attachment))
 
 
-def _why_stuck(attachment: Json, waiting: list[Pod], events: EventReader) -> Said:
+def _why_stuck(attachment: Json, waiting: list[Pod], events: EventReader) -> Quote:
     """The Events of an attachment are on the pod that waits for it."""
     error = dig(attachment, "status.detachError.message", "") or dig(attachment, "status.attachError.message", "")
-    return said(error) if error or not waiting else events.about(waiting[0].ref, ["FailedAttachVolume"])
+    return (
+        quote_line(error, Program.STATUS)
+        if error or not waiting
+        else events.about(waiting[0].ref, ["FailedAttachVolume"])
+    )
 
 
-def _attachment(cluster: Cluster, attachment: Json, account: Said) -> Finding:
+def _attachment(cluster: Cluster, attachment: Json, quote: Quote) -> Finding:
     deleted, since = dig(attachment, "metadata.deletionTimestamp"), _since(attachment)
     code, action, direction = (DETACH_STUCK, "detach", "from") if deleted else (ATTACH_STUCK, "attach", "to")
     node, age = dig(attachment, "spec.nodeName", ""), cluster.age(since)
@@ -205,15 +209,15 @@ def _attachment(cluster: Cluster, attachment: Json, account: Said) -> Finding:
     )
     remedy = "# Check the CSI driver that this names as the attacher.\n"
     remedy += command(cluster.cli, "describe", "volumeattachment", name_of(attachment))
-    details = {"nodes": [node], "volume": volume, **account.details}
+    details = {"nodes": [node], "volume": volume, **quote.details}
     driver = Ref(CSI_DRIVERS.kind, name=dig(attachment, "spec.attacher", ""))
     return Finding(
         code,
         status=WARN,
         subject=ref_of(ATTACHMENTS.kind, attachment),
-        message=account.told(message),
-        fix=account.fix(Place(cluster.installer, cluster.cli)) or remedy,
+        message=quote.added_to(message),
+        fix=quote.fix(Speaker(cluster.installer, cluster.cli)) or remedy,
         details=details,
         patience=FOREVER,
-        depends_on={driver, *Ref.nodes([node]), *account.needs([node])},
+        depends_on={driver, *Ref.nodes([node]), *quote.needs([node])},
     )

@@ -7,8 +7,9 @@ from collections.abc import Iterator
 
 from ...._evidence.script import compact
 from ...api import Host
-from .quote import Said, best_of
-from .reading import ends_fatally, telling_line
+from ..signatures.signature import Program
+from .quote import Quote, best_of
+from .reading import ends_fatally, quote_log
 
 SPEAKER = "Its journal"
 
@@ -45,17 +46,20 @@ def journal_of(host: Host, unit: str, tag: str = "") -> str:
     return host.sent(f"{tag}journal ").get(unit, "")
 
 
-def failed_run(journal: str) -> Said:
+def failed_run(journal: str) -> Quote:
     """From the newest run that failed, or that names a fault as it starts. Nothing if it has since been stopped."""
     for systemds, own in _runs(journal):
         if any(line.startswith("Stopping ") for line in systemds):
             break
-        ending, words = [line for line in systemds if _FAILED.search(line)], telling_line("\n".join(own), SPEAKER)
+        ending, words = (
+            [line for line in systemds if _FAILED.search(line)],
+            quote_log("\n".join(own), Program.ANY, SPEAKER),
+        )
         if ending or words.is_cause or ends_fatally("\n".join(own)):
-            of_systemd = telling_line("\n".join(systemds), SPEAKER)
-            known = of_systemd if of_systemd.is_cause else Said()
-            return best_of([known, words, telling_line("\n".join(ending), SPEAKER)])
-    return Said()
+            of_systemd = quote_log("\n".join(systemds), Program.ANY, SPEAKER)
+            known = of_systemd if of_systemd.is_cause else Quote()
+            return best_of([known, words, quote_log("\n".join(ending), Program.ANY, SPEAKER)])
+    return Quote()
 
 
 def ends_in_failure(journal: str) -> bool:

@@ -6,8 +6,8 @@ import re
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 
-from ...api import QUOTED, Part, Ref, excerpt, excerpt_ends
-from ..signatures.signature import Place, Signature
+from ...api import QUOTED, Fix, Part, Ref, excerpt, excerpt_ends
+from ..signatures.signature import Program, Signature, Speaker
 from ..signatures.table import recognise
 
 MAX_QUOTE = 480
@@ -16,13 +16,13 @@ _CLUSTER_WIDE = (Part.CLUSTER_DNS, Part.CSI_DRIVER, Part.API_SERVER)
 
 
 @dataclass(frozen=True)
-class Said:
+class Quote:
     """False where nothing was said."""
 
     # Masked and bounded.
     line: str = ""
     # The start of a sentence, such as "Its log". Empty where the line is not to be quoted.
-    speaker: str = ""
+    source: str = ""
     signature: Signature | None = None
     names: Mapping[str, str] = field(default_factory=dict)
 
@@ -40,18 +40,18 @@ class Said:
 
     @property
     def details(self) -> dict[str, str]:
-        """For a finding that has `told` in its message. With quoting off, the runner takes the line out of both."""
-        quoted = {QUOTED: self.line} if self.line and self.speaker else {}
+        """For a finding that has `added_to` in its message. With quoting off, the runner takes the line out of both."""
+        quoted = {QUOTED: self.line} if self.line and self.source else {}
         return quoted | ({"signature": self.signature.name} if self.signature else {})
 
-    def told(self, message: str) -> str:
+    def added_to(self, message: str) -> str:
         """The message, followed by the cause and the line."""
-        quote = self.speaker and self.line and f"{self.speaker} says: {self.line}"
-        return " ".join(filter(None, (message, self.cause, quote)))
+        text = self.source and self.line and f"{self.source} says: {self.line}"
+        return " ".join(filter(None, (message, self.cause, text)))
 
-    def fix(self, place: Place) -> str:
-        """Empty for an unknown line."""
-        return self.signature.fix(place, {**place.names, **self.names}) if self.signature else ""
+    def fix(self, speaker: Speaker) -> Fix:
+        """False for an unknown line."""
+        return self.signature.fix(speaker, {**speaker.names, **self.names}) if self.signature else Fix()
 
     def needs(self, nodes: Iterable[str]) -> set[Ref]:
         """For `depends_on`: what the line blames, if it was said on these nodes."""
@@ -61,27 +61,27 @@ class Said:
         return needs
 
 
-def said(line: str, speaker: str = "Its status") -> Said:
+def quote_line(line: str, program: Program, source: str = "Its status") -> Quote:
     """Look up one line, such as a condition's message."""
-    if not (found := recognise(line[:8000])):
-        return Said(excerpt_ends(line, MAX_QUOTE), speaker)
+    if not (found := recognise(line[:8000], program)):
+        return Quote(excerpt_ends(line, MAX_QUOTE), source)
     signature, match = found
-    quote = excerpt_ends(line, MAX_QUOTE)
-    if excerpt(match[0][-30:]) not in quote:
+    text = excerpt_ends(line, MAX_QUOTE)
+    if excerpt(match[0][-30:]) not in text:
         # The cause is in the middle. The cut is made after masking, or it could part a credential from its name.
         whole = excerpt_ends(line, 8000)
         end = whole.find(" ".join(match[0][-30:].split()))
-        quote = excerpt_ends(whole[: end + 200] + " ...", MAX_QUOTE) if end >= 0 else quote
-    return Said(quote, speaker, signature, {name: excerpt(value, 120) for name, value in match.groupdict("").items()})
+        text = excerpt_ends(whole[: end + 200] + " ...", MAX_QUOTE) if end >= 0 else text
+    return Quote(text, source, signature, {name: excerpt(value, 120) for name, value in match.groupdict("").items()})
 
 
-def best_of(accounts: Iterable[Said]) -> Said:
+def best_of(quotes: Iterable[Quote]) -> Quote:
     """The first that names a cause, else the first that says anything. It reads no more of them than it needs."""
-    first = Said()
-    for account in accounts:
-        if account.is_cause:
-            return account
-        first = first or account
+    first = Quote()
+    for quote in quotes:
+        if quote.is_cause:
+            return quote
+        first = first or quote
     return first
 
 

@@ -9,8 +9,9 @@ import re
 from collections.abc import Iterable
 
 from ...api import Cluster, Container, Pod, dig
+from ..signatures.signature import Program
 from ..signatures.table import recognise
-from .quote import Said, best_of, said
+from .quote import Quote, best_of, quote_line
 
 # Most of those read may be stack frames.
 LINES_READ, LINES_SEARCHED = 5000, 400
@@ -38,19 +39,21 @@ _ERRORS = [
 ]
 
 
-def telling_line(text: str, speaker: str = "Its log", about: str = "") -> Said:
+def quote_log(text: str, program: Program, source: str = "Its log", about: str = "") -> Quote:
     """The last fatal line, unless it is only a symptom. Else the last known cause, the last error or the last line."""
     lines = [line for line in _messages(text) if about in line]
-    fatal = said(next(filter(_FATAL.search, lines), ""), speaker)
+    fatal = quote_line(next(filter(_FATAL.search, lines), ""), program, source)
     if fatal and (fatal.is_cause or not fatal.signature):
         return fatal
     # Lines that differ only in their numbers are looked up once.
     distinct = {re.sub(r"\d+", "", line): line for line in reversed(lines)}
-    known = [(line, found[0]) for line in lines if line in distinct.values() and (found := recognise(line))]
+    known = [(line, found[0]) for line in lines if line in distinct.values() and (found := recognise(line, program))]
     if cause := next((line for line, signature in known if not signature.symptom), None):
-        return said(cause, speaker)
+        return quote_line(cause, program, source)
     errors, symptoms = filter(_ERRORS[0].search, lines), (line for line, _signature in known)
-    return fatal or said(next(iter([*errors, *symptoms, *filter(_ERRORS[1].search, lines), *lines]), ""), speaker)
+    return fatal or quote_line(
+        next(iter([*errors, *symptoms, *filter(_ERRORS[1].search, lines), *lines]), ""), program, source
+    )
 
 
 def ends_fatally(text: str) -> bool:
@@ -90,16 +93,16 @@ class LogReader:
             for pod, container in itertools.islice(containers, self._left)
         )
 
-    def last_words(self, pod: Pod, container: Container) -> Said:
+    def last_words(self, pod: Pod, container: Container) -> Quote:
         """From the run that died."""
         # While a container waits to restart, its current log is that of the run that died.
         text = self._read(pod, container, (True,) if "running" in container.state else (False, True))
-        return best_of(telling_line(words) for words in (text, death_message(container)))
+        return best_of(quote_log(words, Program.CONTAINER) for words in (text, death_message(container)))
 
-    def complaint(self, pod: Pod, container: Container, about: str = "") -> Said:
+    def complaint(self, pod: Pod, container: Container, about: str = "") -> Quote:
         """From a container that still runs: a known line or an error that holds `about`, or else nothing."""
-        found = telling_line(self._read(pod, container, (False,)), about=about)
-        return found if found.signature or any(sign.search(found.line) for sign in (_FATAL, *_ERRORS)) else Said()
+        found = quote_log(self._read(pod, container, (False,)), Program.CONTAINER, about=about)
+        return found if found.signature or any(sign.search(found.line) for sign in (_FATAL, *_ERRORS)) else Quote()
 
     def _read(self, pod: Pod, container: Container, runs: tuple[bool, ...]) -> str:
         if not self._left:

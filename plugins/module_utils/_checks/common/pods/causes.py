@@ -5,10 +5,10 @@ from __future__ import annotations
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
 
-from ...api import PODS, Cluster, Part, Pod, command
-from ..logs.quote import Said, best_of, said
-from ..logs.reading import LogReader, death_message, telling_line
-from ..signatures.signature import Place
+from ...api import PODS, Cluster, Fix, Part, Pod, by_hand, command, shell
+from ..logs.quote import Quote, best_of, quote_line
+from ..logs.reading import LogReader, death_message, quote_log
+from ..signatures.signature import Program, Speaker
 from .components import component_of, is_service_proxy
 from .events import EventReader
 from .faults import CANNOT_START, CRASH_LOOP, IMAGE_PULL, NOT_READY, PENDING, TERMINATING, UNSCHEDULABLE, Fault
@@ -34,21 +34,21 @@ class PodReader:
         with_logs = (fault for fault in faults if fault.code in (CRASH_LOOP, NOT_READY, PENDING))
         self._logs.prefetch((fault.pod, fault.container) for fault in with_logs if fault.container)
 
-    def explain(self, fault: Fault, with_log: bool = True) -> Said:
+    def explain(self, fault: Fault, with_log: bool = True) -> Quote:
         status = status_of(fault)
-        found = status if status.is_cause else best_of(self._accounts(fault, with_log))
+        found = status if status.is_cause else best_of(self._quotes(fault, with_log))
         found = found if found.signature or not status.signature else status
         return best_of([found, self._service_proxy(fault.pod)]) if _blames_service_proxy(found) else found
 
-    def _service_proxy(self, pod: Pod) -> Said:
+    def _service_proxy(self, pod: Pod) -> Quote:
         """kube-proxy stays Ready while it fails to write its rules, so only its log shows that."""
         for proxy in self._cluster.detail(PODS.where(namespace="kube-system")):
             if is_service_proxy(proxy) and proxy.node == pod.node and proxy.ready and proxy.containers:
                 found = self._logs.complaint(proxy, proxy.containers[0])
-                return replace(found, speaker=f"The log of {proxy.name}") if _is_of_rules(found) else Said()
-        return Said()
+                return replace(found, source=f"The log of {proxy.name}") if _is_of_rules(found) else Quote()
+        return Quote()
 
-    def _accounts(self, fault: Fault, with_log: bool) -> Iterator[Said]:
+    def _quotes(self, fault: Fault, with_log: bool) -> Iterator[Quote]:
         pod, container = fault.pod, fault.container
         if fault.code == CRASH_LOOP and container:
             words = self._logs.last_words(pod, container) if with_log else _known_only(death_message(container))
@@ -66,41 +66,41 @@ class PodReader:
         else:
             event = self._events.about(pod.ref, ["Failed"] if container else [])
             # Without a known cause it would only repeat the status, unless that is a mere back-off.
-            yield event if event.signature or not container or fault.status.startswith("Back-off") else Said()
+            yield event if event.signature or not container or fault.status.startswith("Back-off") else Quote()
 
 
-def _blames_service_proxy(account: Said) -> bool:
-    return (
-        account.signature is not None and account.signature.symptom and Part.SERVICE_PROXY in account.signature.follows
-    )
+def _blames_service_proxy(quote: Quote) -> bool:
+    return quote.signature is not None and quote.signature.symptom and Part.SERVICE_PROXY in quote.signature.follows
 
 
-def _is_of_rules(account: Said) -> bool:
-    return account.signature is not None and account.signature.name in ("iptables", "ipset")
+def _is_of_rules(quote: Quote) -> bool:
+    return quote.signature is not None and quote.signature.name in ("iptables", "ipset")
 
 
-def status_of(fault: Fault) -> Said:
+def status_of(fault: Fault) -> Quote:
     """What is known without reading more. The fault's own words quote it already."""
-    return said(fault.status, speaker="")
+    return quote_line(fault.status, Program.STATUS, source="")
 
 
-def fault_remedy(cluster: Cluster, fault: Fault, account: Said) -> str:
+def fault_fix(cluster: Cluster, fault: Fault, quote: Quote) -> Fix:
     pod, container, cli = fault.pod, fault.container, cluster.cli
-    if account.signature:
+    if quote.signature:
         component = component_of(pod)
         part = Part.SERVICE_PROXY if is_service_proxy(pod) else component
-        return account.fix(Place(cluster.installer.on(component is not None), cli, part, pod.workload))
+        return quote.fix(Speaker(cluster.installer.on(component is not None), cli, part, pod.workload))
     describe = command(cli, "describe", "pod", "-n", pod.namespace, pod.name)
     if fault.code == TERMINATING:
         delete = command(cli, "delete", "pod", "-n", pod.namespace, pod.name, "--grace-period=0", "--force")
-        return f"# Look for a finalizer, or a node that is down.\n{describe}\n# If the node is gone for good: {delete}"
+        return shell(describe, purpose="Look for a finalizer, or a node that is down.") + by_hand(
+            f"If the node is gone for good: {delete}"
+        )
     if container and fault.code == CRASH_LOOP:
         logs = command(cli, "logs", "-n", pod.namespace, pod.name, "-c", container.name, "--previous", "--tail=50")
-        return f"# Fix what the log of its last run complains of; the kubelet then restarts it.\n{logs}"
-    return f"# {_ADVICE[fault.code]}\n{describe}"
+        return by_hand("Fix what the log of its last run complains of; the kubelet then restarts it.") + shell(logs)
+    return by_hand(_ADVICE[fault.code]) + shell(describe)
 
 
-def _known_only(message: str) -> Said:
+def _known_only(message: str) -> Quote:
     """A user's words are not quoted."""
-    found = telling_line(message)
-    return replace(found, speaker="") if found.signature else Said()
+    found = quote_log(message, Program.CONTAINER)
+    return replace(found, source="") if found.signature else Quote()

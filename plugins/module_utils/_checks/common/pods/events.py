@@ -8,7 +8,8 @@ from collections.abc import Collection
 from dataclasses import dataclass
 
 from ...api import Cluster, Json, Kind, Ref, dig
-from ..logs.quote import Said, best_of, said
+from ..logs.quote import Quote, best_of, quote_line
+from ..signatures.signature import Program
 
 MAX_NAMESPACES = 20
 # The kubelet and the controllers repeat an Event every few minutes while its cause lasts.
@@ -46,19 +47,23 @@ class EventReader:
         self._cluster = cluster
         self._read: dict[tuple[str, str], dict[Ref, list[Event]]] = {}
 
-    def about(self, subject: Ref, reasons: Collection[str] = ()) -> Said:
+    def about(self, subject: Ref, reasons: Collection[str] = ()) -> Quote:
         """The newest Event that names a known cause, else the newest. Of those reasons, or else among the warnings."""
         # A claim's wait for its provisioner is a Normal Event.
         selector = f"involvedObject.kind={subject.kind}" if subject.kind == "PersistentVolumeClaim" else "type=Warning"
         events = self._of(subject.namespace or "default", selector).get(subject, [])
         fitting = [event for event in events if (event.reason in reasons if reasons else event.warning)]
         newest_first = sorted(fitting, key=lambda event: event.time, reverse=True)
-        return best_of(said(event.message, "An Event") for event in newest_first[:20])
+        return best_of(quote_line(event.message, Program.STATUS, "An Event") for event in newest_first[:20])
 
-    def lost_sandboxes(self, pod: Ref) -> Said:
+    def lost_sandboxes(self, pod: Ref) -> Quote:
         """It is a Normal Event, and each reboot causes one."""
         events = self._of(pod.namespace, "reason=SandboxChanged").get(pod, [])
-        return said(events[0].message, "An Event") if sum(event.count for event in events) >= _REPEATED else Said()
+        return (
+            quote_line(events[0].message, Program.STATUS, "An Event")
+            if sum(event.count for event in events) >= _REPEATED
+            else Quote()
+        )
 
     def _of(self, namespace: str, selector: str) -> dict[Ref, list[Event]]:
         key = namespace, selector

@@ -6,7 +6,7 @@ from collections.abc import Mapping, Sequence
 
 from ...._formats.scheduling import Placement, Taint, taints_of
 from ...api import NODES, Cluster, Json, Pod, labels_of, name_of
-from ..logs.quote import Said
+from ..logs.quote import Quote
 from ..signatures.signature import Signature, do
 
 OLD_ROLE, NEW_ROLE = "node-role.kubernetes.io/master", "node-role.kubernetes.io/control-plane"
@@ -21,7 +21,7 @@ _RENAMED = Signature(
 )
 
 
-def renamed_role(cluster: Cluster, pod: Pod) -> Said:
+def renamed_role(cluster: Cluster, pod: Pod) -> Quote:
     """For a pod that no node takes. The check has NODES in `part_is_enough`."""
     placement = pod.placement
     required = [*placement.node_selector, *(label for term in placement.affinity for label in term.labels)]
@@ -30,7 +30,7 @@ def renamed_role(cluster: Cluster, pod: Pod) -> Said:
     labels = {label for node in cluster.detail(NODES) for label in labels_of(node)} if OLD_ROLE in asked else set()
     unselected = NEW_ROLE not in asked and NEW_ROLE in labels and OLD_ROLE not in labels
     untolerated = asked & {OLD_ROLE, NEW_ROLE} and OLD_ROLE in tolerated and f"taint {{{NEW_ROLE}" in pod.unschedulable
-    return Said(pod.unschedulable, "", _RENAMED) if unselected or untolerated else Said()
+    return Quote(pod.unschedulable, "", _RENAMED) if unselected or untolerated else Quote()
 
 
 def loses_its_nodes(placement: Placement, nodes: Sequence[Json]) -> bool:

@@ -5,15 +5,42 @@ Texts may use the pattern's named groups, and {cli}, {unit} (the speaker's, or e
 
 from __future__ import annotations
 
+import enum
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 
-from ...api import PROGRAMS, Installer, Part, Ref, command
-from .. import remedies
+from ...api import PROGRAMS, Fix, Installer, Part, Place, Ref, by_hand, command, shell
+
+
+class Program(enum.Flag):
+    """The kinds of program that print lines. A line is looked up only among those that its program can print."""
+
+    KUBELET = enum.auto()
+    RUNTIME = enum.auto()
+    API_SERVER = enum.auto()
+    ETCD = enum.auto()
+    # The controller manager and the scheduler.
+    CONTROLLERS = enum.auto()
+    # Any other container: an add-on, an operator or a user's program.
+    POD = enum.auto()
+    SYSTEMD = enum.auto()
+    # OpenShift 4's machine config daemon, and the tools that it runs.
+    MACHINE_CONFIG = enum.auto()
+    IGNITION = enum.auto()
+    # The installer's scripts on OpenShift 4's bootstrap host.
+    BOOTSTRAP = enum.auto()
+
+    # The kubelet passes on the runtime's errors, in its journal and in its node's status.
+    NODE = KUBELET | RUNTIME
+    CONTROL_PLANE = API_SERVER | ETCD | CONTROLLERS
+    CONTAINER = CONTROL_PLANE | POD
+    # An object's status or Event passes on the words of any of these.
+    STATUS = NODE | CONTAINER
+    ANY = STATUS | SYSTEMD | MACHINE_CONFIG | IGNITION | BOOTSTRAP
 
 
 @dataclass(frozen=True)
-class Place:
+class Speaker:
     """Who said the line, as far as the fix depends on it."""
 
     installer: Installer
@@ -30,7 +57,7 @@ class Place:
         return {"cli": self.cli, "unit": unit, "namespace": self.workload.namespace if self.workload else "default"}
 
 
-Fix = Callable[[Place, Mapping[str, str]], str]
+FixTemplate = Callable[[Speaker, Mapping[str, str]], Fix]
 
 
 @dataclass(frozen=True)
@@ -40,49 +67,53 @@ class Signature:
     source: str
     pattern: str
     cause: str
-    fix: Fix
+    fix: FixTemplate
     # The parts whose fault, if another check finds one, is the deeper cause.
     follows: tuple[Part, ...] = ()
     # Whether the line only says that something else is broken, so that any other known line is better.
     symptom: bool = False
+    printed_by: Program = Program.ANY
 
 
-def do(advice: str, *commands: str) -> Fix:
+def do(advice: str, *commands: str) -> FixTemplate:
     """The same fix under every installer."""
 
-    def fix(_place: Place, names: Mapping[str, str]) -> str:
+    def fix(_speaker: Speaker, names: Mapping[str, str]) -> Fix:
         words = {name: command(value) for name, value in names.items()}
-        return remedies.steps(advice.format_map(names), *(line.format_map(words) for line in commands))
+        steps = (shell(line.format_map(words), on=Place.CLIENT if "{cli}" in line else Place.HOST) for line in commands)
+        return sum(steps, by_hand(advice.format_map(names)))
 
     return fix
 
 
-def change_flags(change: str) -> Fix:
+def change_flags(change: str) -> FixTemplate:
     """A change to the arguments of the program that printed the line, made where the installer keeps them."""
-    return lambda place, names: _change(place, change.format_map(names), in_file=False)
+    return lambda speaker, names: _change(speaker, change.format_map(names), in_file=False)
 
 
-def change_config(change: str) -> Fix:
+def change_config(change: str) -> FixTemplate:
     """The same, but for a kubelet it is in the configuration file."""
-    return lambda place, names: _change(place, change.format_map(names), in_file=True)
+    return lambda speaker, names: _change(speaker, change.format_map(names), in_file=True)
 
 
-def by_installer(default: Fix, **fixes: Fix) -> Fix:
+def by_installer(default: FixTemplate, **fixes: FixTemplate) -> FixTemplate:
     """The keywords are installers' names, in lower case and without blanks."""
-    return lambda place, names: fixes.get(place.installer.name.lower().replace(" ", ""), default)(place, names)
+    return lambda speaker, names: fixes.get(speaker.installer.name.lower().replace(" ", ""), default)(speaker, names)
 
 
-def renew_certificates(place: Place, _names: Mapping[str, str]) -> str:
-    if place.workload and place.part not in PROGRAMS:
-        return "Renew the certificate of the server that the line names. If it is not yet valid, correct the clock."
-    return str(place.installer.renew_certificates())
+def renew_certificates(speaker: Speaker, _names: Mapping[str, str]) -> Fix:
+    if speaker.workload and speaker.part not in PROGRAMS:
+        return by_hand(
+            "Renew the certificate of the server that the line names. If it is not yet valid, correct the clock."
+        )
+    return speaker.installer.renew_certificates()
 
 
-def _change(place: Place, change: str, in_file: bool) -> str:
-    if place.part in (*PROGRAMS, Part.SERVICE_PROXY):
-        return str(place.installer.change(place.part, change))
-    if place.workload:
-        return f"{change} in {place.workload}, or in the chart or manifest that it comes from."
-    if place.part is not Part.KUBELET:
-        return f"{change} in the service's unit or configuration, and restart it."
-    return str(place.installer.change(Part.KUBELET, change, in_file))
+def _change(speaker: Speaker, change: str, in_file: bool) -> Fix:
+    if speaker.part in (*PROGRAMS, Part.SERVICE_PROXY):
+        return speaker.installer.change(speaker.part, change)
+    if speaker.workload:
+        return by_hand(f"{change} in {speaker.workload}, or in the chart or manifest that it comes from.")
+    if speaker.part is not Part.KUBELET:
+        return by_hand(f"{change} in the service's unit or configuration, and restart it.")
+    return speaker.installer.change(Part.KUBELET, change, in_file)

@@ -6,7 +6,7 @@ import functools
 import re
 
 from . import addons, control_plane, general, network, nodes, openshift, pods, runtimes, settings, volumes
-from .signature import Signature
+from .signature import Program, Signature
 
 SIGNATURES = (
     *nodes.ROWS,
@@ -22,8 +22,9 @@ SIGNATURES = (
 )
 
 
-def recognise(line: str) -> tuple[Signature, re.Match[str]] | None:
-    return next(((row, match) for row, pattern in _compiled() if (match := pattern.search(line))), None)
+def recognise(line: str, program: Program) -> tuple[Signature, re.Match[str]] | None:
+    rows = ((row, pattern) for row, pattern in _compiled() if row.printed_by & program)
+    return next(((row, match) for row, pattern in rows if (match := pattern.search(line))), None)
 
 
 @functools.cache

@@ -6,7 +6,7 @@ from dataclasses import replace
 
 from ...api import POD_LOGS, PODS, Cluster, Finding
 from ...common.logs.reading import LogReader
-from ...common.signatures.signature import Place
+from ...common.signatures.signature import Speaker
 
 _PODS = PODS.where(namespace="openshift-cluster-version")
 LOG_EVIDENCE = (_PODS, POD_LOGS)
@@ -17,9 +17,9 @@ def with_operator_log(cluster: Cluster, finding: Finding) -> Finding:
         return finding
     pods = (pod for pod in cluster.detail(_PODS) if pod.name.startswith("cluster-version-operator-"))
     pod = max((pod for pod in pods if pod.containers), key=lambda pod: pod.created, default=None)
-    if pod is None or not (account := LogReader(cluster).complaint(pod, pod.containers[0])):
+    if pod is None or not (quote := LogReader(cluster).complaint(pod, pod.containers[0])):
         return finding
-    account = replace(account, speaker="The operator's log")
-    remedy = account.fix(Place(cluster.installer, cluster.cli)) if account.is_cause else str(finding.fix)
-    details = {**finding.details, **account.details}
-    return replace(finding, message=account.told(finding.message), fix=remedy, details=details)
+    quote = replace(quote, source="The operator's log")
+    fix = quote.fix(Speaker(cluster.installer, cluster.cli)) if quote.is_cause else finding.fix
+    details = {**finding.details, **quote.details}
+    return replace(finding, message=quote.added_to(finding.message), fix=fix, details=details)

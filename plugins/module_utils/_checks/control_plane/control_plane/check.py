@@ -10,7 +10,7 @@ from ...api import FAIL, FOREVER, NODES, OPENSHIFT3, OPENSHIFT4, POD_LOGS, PODS,
 from ...api import Cluster, Document, Events, Examined, Finding, Moment, NotCarried, Note, Option, Part, Pod, Ref, Run
 from ...api import Unreadable, cluster_check, command, duration, excerpt, is_control_plane, labels_of, listed, name_of
 from ...common.coverage import undated
-from ...common.pods.causes import PodReader, fault_remedy
+from ...common.pods.causes import PodReader, fault_fix
 from ...common.pods.components import API_SERVER, CONTROLLER_MANAGER, ETCD, SCHEDULER, component_of, platform_of, revive
 from ...common.pods.events import EVENTS
 from ...common.pods.faults import CRASH_LOOP, Fault, patience_for, pod_fault, within_grace
@@ -121,24 +121,24 @@ def _no_static_pods(cluster: Cluster, run: Run) -> Events:
 
 
 def _pod_finding(cluster: Cluster, component: Part, fault: Fault, leader: Leader | None, reader: PodReader) -> Finding:
-    pod, account = fault.pod, reader.explain(fault)
+    pod, quote = fault.pod, reader.explain(fault)
     message = f"The {component.value} on {pod.node} {fault.predicate.rstrip('.')}."
     if leader:
         message += f" No other has led for {duration(leader.age)}. {_WITHOUT[component]}"
-    crashes, remedy = fault.code == CRASH_LOOP, fault_remedy(cluster, fault, account)
+    crashes, remedy = fault.code == CRASH_LOOP, fault_fix(cluster, fault, quote)
     if crashes and pod.name.startswith("master-"):
         remedy += f"\n# To restart it at once, on that master: {command('master-restart', pod.name.split('-')[1])}"
-    runtime = Ref.parts(Part.RUNTIME, [pod.node] if fault.was_stopped and not account.is_cause else [])
+    runtime = Ref.parts(Part.RUNTIME, [pod.node] if fault.was_stopped and not quote.is_cause else [])
     return Finding(
         STATIC_CRASH_LOOP if crashes else POD_NOT_READY,
         status=FAIL,
         subject=pod.ref,
-        message=account.told(message),
+        message=quote.added_to(message),
         fix=remedy,
-        details={"nodes": [pod.node], "component": component.value, "count": 1, **account.details},
+        details={"nodes": [pod.node], "component": component.value, "count": 1, **quote.details},
         patience=patience_for(cluster, fault),
         affects={Ref.part(component), Ref.part(component, pod.node), Ref("Namespace", name=pod.namespace)},
-        depends_on={Ref.node(pod.node), *runtime, *static_pod_needs(component, pod.node, account)},
+        depends_on={Ref.node(pod.node), *runtime, *static_pod_needs(component, pod.node, quote)},
     )
 
 

@@ -9,11 +9,11 @@ from ...api import FAIL, PROGRAMS, Advice, Area, Code, Effect, Events, Examined,
 from ...api import Ref, Run, host_check, listed
 from ...common.hosts.basics import RESTART_PATIENCE, seconds_for, time_limit
 from ...common.logs.journals import journal_of, last_run
-from ...common.logs.quote import Said, best_of
-from ...common.logs.reading import ends_fatally, telling_line
+from ...common.logs.quote import Quote, best_of
+from ...common.logs.reading import ends_fatally, quote_log
 from ...common.pods.crashes import LOOP_RESTARTS, PROVING_SECONDS
 from ...common.remedies import steps
-from ...common.signatures.signature import Place
+from ...common.signatures.signature import Program, Speaker
 from ..static_needs import static_pod_needs
 from .logs import NO_PROCESS, RUNS, RunLog, log_probes, runs_of
 
@@ -55,9 +55,9 @@ def _judge(host: Host, part: Part, state: str, runs: Sequence[RunLog]) -> Events
     yield Examined(1)
     if state == RUNS:
         if len(runs) > 1 and _is_between_crashes(host, runs[0], runs[1]):
-            yield _finding(host, part, "keeps dying", telling_line(runs[1].text), runs[1])
+            yield _finding(host, part, "keeps dying", quote_log(runs[1].text, Program.CONTROL_PLANE), runs[1])
     elif runs and ends_fatally(runs[0].text):
-        words = telling_line(runs[0].text)
+        words = quote_log(runs[0].text, Program.CONTROL_PLANE)
         follows = words.signature.follows if words.signature else ()
         # To lose the API server or etcd once is part of their restart.
         if {Part.API_SERVER, Part.ETCD} & set(follows) and _is_only_restarting(host, runs[0]):
@@ -76,7 +76,9 @@ def _is_between_crashes(host: Host, current: RunLog, previous: RunLog) -> bool:
     """Some take a minute to die. Restarts add up over a pod's life, so only a cause of its own counts."""
     looping = current.folder == previous.folder and current.number >= LOOP_RESTARTS
     recent = host.answered_at - previous.ended < BACK_OFF_SECONDS and host.answered_at - current.began < PROVING_SECONDS
-    return looping and recent and ends_fatally(previous.text) and telling_line(previous.text).is_cause
+    return (
+        looping and recent and ends_fatally(previous.text) and quote_log(previous.text, Program.CONTROL_PLANE).is_cause
+    )
 
 
 def _without_last_words(host: Host, part: Part, last: RunLog | None) -> Events:
@@ -85,31 +87,31 @@ def _without_last_words(host: Host, part: Part, last: RunLog | None) -> Events:
     lines = [line for line in last_run(journal_of(host, "kubelet", "static-")) if _KUBELET_ERROR.match(line)]
     pod_or_manifest = re.compile(rf"kube-system/{program}-|/{program}\.yaml(?![\w.~-])")
     about_it = [line for line in lines if pod_or_manifest.search(line) and _FIRST_READING not in line]
-    kubelets = telling_line("\n".join(about_it), "The kubelet's journal")
-    own = telling_line(last.text) if last else Said()
-    account = best_of([kubelets if kubelets.is_cause else Said(), own if own.signature else Said()])
-    if not account.is_cause and last and _is_only_restarting(host, last):
+    kubelets = quote_log("\n".join(about_it), Program.NODE, "The kubelet's journal")
+    own = quote_log(last.text, Program.CONTROL_PLANE) if last else Quote()
+    quote = best_of([kubelets if kubelets.is_cause else Quote(), own if own.signature else Quote()])
+    if not quote.is_cause and last and _is_only_restarting(host, last):
         yield Advice(f"{program} is restarting.")
     else:
-        yield _finding(host, part, "is not running", account or own, last)
+        yield _finding(host, part, "is not running", quote or own, last)
 
 
-def _finding(host: Host, part: Part, predicate: str, account: Said, last: RunLog | None) -> Finding:
-    program, place = PROGRAMS[part], Place(host.installer, part=part)
+def _finding(host: Host, part: Part, predicate: str, quote: Quote, last: RunLog | None) -> Finding:
+    program, speaker = PROGRAMS[part], Speaker(host.installer, part=part)
     look = [last.command] if last else []
-    look += [f"journalctl -u {place.names['unit']} -n 500 --no-pager | grep {program}"]
-    needs = static_pod_needs(part, host.name, account)
-    if not account.is_cause:
+    look += [f"journalctl -u {speaker.names['unit']} -n 500 --no-pager | grep {program}"]
+    needs = static_pod_needs(part, host.name, quote)
+    if not quote.is_cause:
         needs |= {Ref.part(Part.KUBELET, host.name), Ref.part(Part.RUNTIME, host.name)}
     return Finding(
         DOWN,
         status=FAIL,
         subject=host.subject(program),
-        message=account.told(f"The static pod {program} {predicate}."),
-        fix=account.fix(place) or steps("Correct what it complains of; the kubelet then starts it again.", *look),
-        details={"nodes": [host.hostname], "component": part.value, **account.details},
+        message=quote.added_to(f"The static pod {program} {predicate}."),
+        fix=quote.fix(speaker) or steps("Correct what it complains of; the kubelet then starts it again.", *look),
+        details={"nodes": [host.hostname], "component": part.value, **quote.details},
         patience=RESTART_PATIENCE,
         affects={Ref.part(part), Ref.part(part, host.name)},
         depends_on=needs,
-        shared_fault=f"{program} {account.cause}" if account.is_cause else "",
+        shared_fault=f"{program} {quote.cause}" if quote.is_cause else "",
     )

@@ -5,10 +5,10 @@ from __future__ import annotations
 from ...api import FAIL, Code, Effect, Events, Finding, Host, Part, Ref
 from ...common.hosts.basics import RESTART_PATIENCE
 from ...common.logs.journals import ends_in_failure, failed_run, journal_of, last_run
-from ...common.logs.quote import Said
-from ...common.logs.reading import telling_line
+from ...common.logs.quote import Quote
+from ...common.logs.reading import quote_log
 from ...common.remedies import steps
-from ...common.signatures.signature import Place
+from ...common.signatures.signature import Program, Speaker
 from .states import BUNDLES, CLUSTER_UNITS, ETCDS, KUBELETS, RUNTIMES
 
 INACTIVE = Code(
@@ -33,44 +33,44 @@ def failed_in_copies(host: Host) -> Events:
 
 
 def inactive(host: Host, name: str, state: str, stake: str) -> Finding:
-    account, part = _account(host, name), _PARTS.get(name)
+    quote, part = _quote(host, name), _PARTS.get(name)
     is_server = name in _SERVERS if name in BUNDLES else host.installer.control_plane
-    place = Place(host.installer.on(is_server), part=part, unit=name)
+    speaker = Speaker(host.installer.on(is_server), part=part, unit=name)
     parts = [*filter(None, [part]), *([Part.RUNTIME] if name in BUNDLES else [])]
     parts += [Part.API_SERVER, Part.ETCD] if name in _SERVERS else []
     return Finding(
         INACTIVE,
         status=FAIL,
         subject=host.subject(f"{name}.service"),
-        message=account.told(f"{name}.service is {state}. {stake}".strip()),
-        fix=account.fix(place) or _restart(name, account),
-        details={"nodes": [host.hostname], "state": state, **account.details},
+        message=quote.added_to(f"{name}.service is {state}. {stake}".strip()),
+        fix=quote.fix(speaker) or _restart(name, quote),
+        details={"nodes": [host.hostname], "state": state, **quote.details},
         patience=RESTART_PATIENCE,
         affects={Ref.part(part, host.name) for part in parts} or {host.subject(name)},
-        depends_on=_needs(host, name, account),
-        shared_fault=account.cause if account.is_cause else "",
+        depends_on=_needs(host, name, quote),
+        shared_fault=quote.cause if quote.is_cause else "",
     )
 
 
-def _account(host: Host, name: str) -> Said:
-    account = failed_run(journal_of(host, name))
+def _quote(host: Host, name: str) -> Quote:
+    quote = failed_run(journal_of(host, name))
     # containerd runs on when its CRI plugin has failed to load, and only its own journal says why.
-    if account.signature and account.signature.name == "cri_unimplemented":
+    if quote.signature and quote.signature.name == "cri_unimplemented":
         failures = [line for line in last_run(journal_of(host, "containerd")) if "failed to load plugin" in line]
-        deeper = telling_line("\n".join(failures), "containerd's journal")
-        return deeper if deeper.is_cause else account
-    return account
+        deeper = quote_log("\n".join(failures), Program.RUNTIME, "containerd's journal")
+        return deeper if deeper.is_cause else quote
+    return quote
 
 
-def _restart(name: str, account: Said) -> str:
-    advice = "Correct what it complains of, and start it." if account else "Start it, unless someone is working on it."
+def _restart(name: str, quote: Quote) -> str:
+    advice = "Correct what it complains of, and start it." if quote else "Start it, unless someone is working on it."
     return steps(advice, f"systemctl restart {name}", f"journalctl -u {name} -n 50 --no-pager")
 
 
-def _needs(host: Host, name: str, account: Said) -> set[Ref]:
+def _needs(host: Host, name: str, quote: Quote) -> set[Ref]:
     """It includes its own part, which a check of its files may find unable to start."""
     parts = [*filter(None, [_PARTS.get(name)]), *([Part.NODE_CONFIG] if name in KUBELETS else [])]
-    parts += [Part.RUNTIME] if name in KUBELETS and not account.is_cause else []
+    parts += [Part.RUNTIME] if name in KUBELETS and not quote.is_cause else []
     # Without a kubelet no static pod starts, so the API server that it complains of is no cause.
-    blamed = {ref for ref in account.needs([host.name]) if ref.name != Part.API_SERVER.value}
+    blamed = {ref for ref in quote.needs([host.name]) if ref.name != Part.API_SERVER.value}
     return {host.subject(f"{name}.service"), *blamed, *(Ref.part(part, host.name) for part in parts)}

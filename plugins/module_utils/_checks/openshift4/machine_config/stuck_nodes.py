@@ -7,11 +7,11 @@ from dataclasses import replace
 
 from ...._evidence.installers.openshift import OpenShift4
 from ...api import PODS, QUOTED, Cluster, Finding, Part, Pod, Ref, Status, command, excerpt, listed, sentence
-from ...common.logs.quote import Said, said
+from ...common.logs.quote import Quote, quote_line
 from ...common.openshift.conditions import nodes_named
 from ...common.openshift.pools import MASTER, Machine
 from ...common.openshift.update import CLUSTER_VERSION
-from ...common.signatures.signature import Place
+from ...common.signatures.signature import Program, Speaker
 from .codes import DRAIN_FAILED, NODE_DEGRADED, NODE_UNRECONCILABLE
 
 NAMESPACE, DAEMON, CONTROLLER = (
@@ -33,8 +33,8 @@ _HELD_POD = re.compile(
 def stuck_node(cluster: Cluster, machine: Machine, pool: str, status: Status) -> Finding:
     daemon = next((pod for pod in _pods(cluster, DAEMON) if pod.node == machine.name), None)
     why = machine.reason or _last_complaint(cluster, daemon)
-    account = _account(why)
-    details = {"nodes": [machine.name], "pool": pool, "cordoned": machine.cordoned, QUOTED: account.line}
+    quote = _quote(why)
+    details = {"nodes": [machine.name], "pool": pool, "cordoned": machine.cordoned, QUOTED: quote.line}
     node = f"{machine.name}{' is cordoned and' if machine.cordoned else ''}"
     subject = Ref.node(machine.name)
     affects = {Ref("MachineConfigPool", name=pool), Ref("ClusterOperator", name="machine-config")}
@@ -44,7 +44,7 @@ def stuck_node(cluster: Cluster, machine: Machine, pool: str, status: Status) ->
         pods = ["/".join(filter(None, pair)) for pair in held]
         details |= {"pods": pods, "namespaces": sorted({namespace for namespace, _pod in held if namespace})}
         holding = f" It could not evict {listed(pods)}." if pods else ""
-        message = f"{node} cannot be drained, so it cannot be updated: {sentence(account.line)}{holding}"
+        message = f"{node} cannot be drained, so it cannot be updated: {sentence(quote.line)}{holding}"
         held_by = {subject, *(Ref("Pod", namespace, pod) for namespace, pod in held)}
         held_by |= set() if held else {Ref.part(Part.DRAIN, machine.name)}
         return Finding(
@@ -58,10 +58,10 @@ def stuck_node(cluster: Cluster, machine: Machine, pool: str, status: Status) ->
             depends_on=held_by,
             shared_fault=f"{pool} {sorted({namespace for namespace, _pod in held})}",
         )
-    reason = sentence(account.line) or "neither the node nor the daemon's log says why."
-    message = f"{node} cannot apply its machine config ({machine.state}): {reason} {account.cause}".strip()
+    reason = sentence(quote.line) or "neither the node nor the daemon's log says why."
+    message = f"{node} cannot apply its machine config ({machine.state}): {reason} {quote.cause}".strip()
     code = NODE_DEGRADED if machine.state == "Degraded" else NODE_UNRECONCILABLE
-    remedy, fault = _remedy(machine, daemon, why, account), excerpt(machine.reason.replace(machine.name, ""))
+    remedy, fault = _remedy(machine, daemon, why, quote), excerpt(machine.reason.replace(machine.name, ""))
     return Finding(
         code,
         status=status,
@@ -74,9 +74,9 @@ def stuck_node(cluster: Cluster, machine: Machine, pool: str, status: Status) ->
     )
 
 
-def _account(why: str) -> Said:
+def _quote(why: str) -> Quote:
     """After a failed update of the system, the daemon appends what ostree said. That is the better cause."""
-    whole, root = said(why), said(why.partition("possible root cause:")[2])
+    whole, root = (quote_line(text, Program.MACHINE_CONFIG) for text in (why, why.partition("possible root cause:")[2]))
     return replace(root, line=whole.line) if root.is_cause else whole
 
 
@@ -128,11 +128,11 @@ def _drain_remedy(machine: Machine, held: list[tuple[str, str]]) -> str:
     )
 
 
-def _remedy(machine: Machine, daemon: Pod | None, why: str, account: Said) -> str:
+def _remedy(machine: Machine, daemon: Pod | None, why: str, quote: Quote) -> str:
     if machine.state == "Unreconcilable":
         advice = "# Revert or delete the MachineConfig that asks for this change.\noc get machineconfigs"
-    elif account.is_cause and "mismatch for file" not in why:
-        advice = f"# {account.fix(Place(OpenShift4(), 'oc')).removeprefix('# ')}"
+    elif quote.is_cause and "mismatch for file" not in why:
+        advice = f"# {str(quote.fix(Speaker(OpenShift4(), 'oc'))).removeprefix('# ')}"
     elif "unexpected on-disk state" in why:
         force = ("oc", "debug", f"node/{machine.name}", "--", "chroot", "/host", "touch")
         advice = "# A file was changed on the node. Restore it, or have the daemon overwrite it and reboot with:\n"

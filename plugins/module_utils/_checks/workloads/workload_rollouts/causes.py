@@ -8,8 +8,9 @@ from dataclasses import replace
 from ...._formats.images import DIFFERENT
 from ...api import FAIL, WARN, Finding, Pod, Run, annotations_of, condition, condition_is, counted, dig, excerpt
 from ...api import number_in, sentence
-from ...common.logs.quote import said
+from ...common.logs.quote import quote_line
 from ...common.pods.workloads import Workload, in_scope
+from ...common.signatures.signature import Program
 from ..rollout_codes import PARTITIONED, PAUSED, STALLED
 from ..rollouts import Rollout
 
@@ -140,7 +141,9 @@ def _short_of_pods(rollout: Rollout) -> Finding | None:
 def _refused(rollout: Rollout) -> Finding | None:
     if not condition_is(rollout.workload.item, "ReplicaFailure"):
         return None
-    refusal = said(dig(condition(rollout.workload.item, "ReplicaFailure"), "message", ""), speaker="")
+    refusal = quote_line(
+        dig(condition(rollout.workload.item, "ReplicaFailure"), "message", ""), Program.STATUS, source=""
+    )
     message = f"Its pods cannot be created: {sentence(refusal.line)} {rollout.old_pods_sentence(rollout.old)}"
     return rollout.pods_missing(message.strip(), {}, refusal)
 

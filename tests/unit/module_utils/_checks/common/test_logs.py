@@ -1,6 +1,7 @@
 import pytest
 
-from plugins.module_utils._checks.common.logs.reading import telling_line
+from plugins.module_utils._checks.common.logs.reading import quote_log
+from plugins.module_utils._checks.common.signatures.signature import Program
 
 FATAL = "F0408 02:00:35.283346 1 start_node.go:162] open /etc/origin/node/node-config.yaml: no such file or directory"
 STACK = "goroutine 1 [running]:\nk8s.io/klog.Fatal(0x1, 0x2)\n\t/go/src/klog/klog.go:1026 +0xb9\nmain.main()\n"
@@ -23,7 +24,7 @@ STACK = "goroutine 1 [running]:\nk8s.io/klog.Fatal(0x1, 0x2)\n\t/go/src/klog/klo
     ],
 )
 def test_the_line_that_tells(log, line):
-    assert telling_line(log).line == line
+    assert quote_log(log, Program.CONTAINER).line == line
 
 
 @pytest.mark.parametrize(
@@ -36,11 +37,11 @@ def test_the_line_that_tells(log, line):
     ],
 )
 def test_secrets_are_not_quoted(log):
-    assert "hunter2" not in telling_line(log).line
+    assert "hunter2" not in quote_log(log, Program.CONTAINER).line
 
 
 def test_a_huge_line_is_cut():
-    assert len(telling_line("F0101 " + "a." * 500_000).line) <= 480
+    assert len(quote_log("F0101 " + "a." * 500_000, Program.CONTAINER).line) <= 480
 
 
 @pytest.mark.parametrize(
@@ -51,4 +52,4 @@ def test_a_huge_line_is_cut():
     ],
 )
 def test_the_innermost_cause_of_a_trace(log):
-    assert telling_line(log).line.endswith("the reason")
+    assert quote_log(log, Program.CONTAINER).line.endswith("the reason")
