@@ -9,8 +9,8 @@ from typing import Any
 
 from ..._formats.images import parse_image
 from ..api import DAEMON_SETS, DEPLOYMENT_CONFIGS, DEPLOYMENTS, FAIL, OPENSHIFT3, PODS, POST, WHOLE_CLUSTER, Area
-from ..api import Cluster, Code, Effect, Events, Examined, Finding, Gap, Kind, Ref, Run, Version, cluster_check, listed
-from ..api import name_of, namespace_of
+from ..api import Cluster, Code, Effect, Events, Examined, Finding, Gap, Json, Kind, Ref, Run, Version, by_hand
+from ..api import cluster_check, listed, name_of, namespace_of
 from ..common.pods.components import ETCD, component_of
 from ..common.pods.workloads import Workload
 
@@ -83,9 +83,7 @@ def component_versions(cluster: Cluster, run: Run) -> Events:
     lacks_sync = target.series >= SYNC_SINCE and all(component.subject != SYNC for component in components)
     if lacks_sync and not cluster.problems and cluster.covers(DAEMON_SETS, "openshift-node"):
         message = f"It does not exist, although every node of {target} gets its configuration from it."
-        yield Finding(
-            MISSING, status=FAIL, subject=SYNC, message=message, fix=_run_again(target), depends_on={WHOLE_CLUSTER}
-        )
+        yield _finding(MISSING, SYNC, target, message, {})
 
 
 def _static_pods(cluster: Cluster) -> Iterator[_Component]:
@@ -118,18 +116,15 @@ def _wrong_version(component: _Component, containers: list[str], target: Version
     image, tag = component.images[containers[0]]
     message = f"Its container {containers[0]} is set to {tag}, not to {target}: the upgrade did not reach it."
     details = {"image": image, "nodes": [component.node] if component.node else []}
-    return Finding(
-        WRONG_VERSION,
-        status=FAIL,
-        subject=component.subject,
-        message=message,
-        fix=_run_again(target),
-        details=details,
-        depends_on={WHOLE_CLUSTER},
-    )
+    return _finding(WRONG_VERSION, component.subject, target, message, details)
 
 
-def _run_again(target: Version) -> str:
-    """Not `oc set image`: between releases, images are renamed and their arguments change."""
+def _finding(code: Code, subject: Ref, target: Version, message: str, details: Json) -> Finding:
+    # Not `oc set image`: between releases, images are renamed and their arguments change.
     playbook = f"playbooks/byo/openshift-cluster/upgrades/v{target.major}_{target.minor}/upgrade_control_plane.yml"
-    return f"Check oreg_url and openshift_image_tag in the inventory, then run openshift-ansible's {playbook} again."
+    fix = by_hand(
+        f"Check oreg_url and openshift_image_tag in the inventory, then run openshift-ansible's {playbook} again."
+    )
+    return Finding(
+        code, status=FAIL, subject=subject, message=message, fix=fix, details=details, depends_on={WHOLE_CLUSTER}
+    )

@@ -2,10 +2,11 @@
 
 from __future__ import annotations
 
+from functools import partial
 from typing import Any
 
 from ..api import OPENSHIFT3, PRE, SCCS, WARN, Area, Cluster, Code, Events, Examined, Finding, Json, Note, Option, Ref
-from ..api import Run, cluster_check, dig, listed, name_of, ref_of
+from ..api import Run, by_hand, cluster_check, dig, listed, name_of, ref_of, shell
 from ..common.openshift.openshift_ansible import refusal_status, require_release
 
 EDITED = Code("edited", "A default SecurityContextConstraints was edited or deleted.")
@@ -69,38 +70,24 @@ def default_sccs(cluster: Cluster, run: Run) -> Events:
     yield Examined(len(found))
     stops = run.options["reject_change"]
     outcome = f"openshift-ansible {release} stops over that." if stops else "The upgrade will put the default back."
-    remedy = (
-        "# See what would change. Move what your pods need into an SCC of your own, then run it with --confirm.\n"
-        f"{_RECONCILE}"
-    )
+    fix = shell(_RECONCILE, purpose="See what would change.")
+    fix += by_hand("Move what your pods need into an SCC of your own, then run it with --confirm.")
+    finding = partial(Finding, EDITED, status=refusal_status(run) if stops else WARN, fix=fix)
     for name, scc in found.items():
         if edited := _edited(name, scc):
             message = f"This default SCC was edited, in {listed(edited, 5)}. {outcome}"
-            status = refusal_status(run) if stops else WARN
-            yield Finding(
-                EDITED,
-                status=status,
-                subject=ref_of(SCCS.kind, scc),
-                message=message,
-                fix=remedy,
-                details={"fields": edited},
-            )
+            yield finding(subject=ref_of(SCCS.kind, scc), message=message, details={"fields": edited})
     for name in sorted(_DEFAULTS.keys() - found.keys()) if found and cluster.live else ():
-        message = f"This default SCC was deleted. {outcome}"
-        yield Finding(
-            EDITED,
-            status=refusal_status(run) if stops else WARN,
-            subject=Ref(SCCS.kind, name=name),
-            message=message,
-            fix=remedy,
-        )
+        yield finding(subject=Ref(SCCS.kind, name=name), message=f"This default SCC was deleted. {outcome}")
     read = "Only the main fields of the default SCCs were compared" if found else "No default SCC was read"
     yield Note(f"{read}. The upgrader's own test is that this prints nothing: {_RECONCILE} -o name")
 
 
 def _edited(name: str, scc: Json) -> list[str]:
     fields = [field for field, default in _DEFAULTS[name].items() if _differs(dig(scc, field), default)]
-    return fields + ["groups"] * (not _GROUPS.get(name, set()) <= set(map(str, dig(scc, "groups", []))))
+    if not _GROUPS.get(name, set()) <= set(map(str, dig(scc, "groups", []))):
+        fields.append("groups")
+    return fields
 
 
 def _differs(value: Any, default: Any) -> bool:

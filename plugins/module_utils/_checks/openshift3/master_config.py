@@ -6,22 +6,26 @@ import re
 from collections.abc import Iterator
 from typing import Any
 
+from ..._evidence.installers.openshift import (
+    MASTER_CONFIG,
+    MASTER_DIR,
+    RESTART_MASTER,
+    RESTART_OLD_MASTER,
+    edit_and_restart,
+)
 from ..._formats.documents import decode_text, load_documents
-from ..api import MASTER, OPENSHIFT3, PRE, Area, Code, Events, Examined, Finding, Host, Json, Note, Run, bounded, dig
-from ..api import entries, host_check, listed, probes
-from ..common.openshift.openshift_ansible import V311, is_on, refusal_status, require_release
-from .credentials.master_env import RESTART, edit_command
-from .layout import is_310_or_later
+from ..api import MASTER, OPENSHIFT3, PRE, Area, Code, Events, Examined, Finding, Fix, Host, Json, Note, Run, bounded
+from ..api import by_hand, dig, entries, host_check, listed, probes, risk
+from ..common.openshift.openshift_ansible import V311, is_310_or_later, is_on, refusal_status, require_release
 
 PATH_OUTSIDE = Code("path_outside", "master-config.yaml names a path that the control-plane pods do not mount.")
 NOT_ETCD3 = Code("not_etcd3", "master-config.yaml does not say that the storage backend is etcd3.")
 CA_IS_A_BUNDLE = Code("ca_is_a_bundle", "ca.crt holds more than one certificate.")
 
-_FOLDER = "/etc/origin/master/"
-_CONFIG, _CA = f"{_FOLDER}master-config.yaml", f"{_FOLDER}ca.crt"
+_CA = f"{MASTER_DIR}/ca.crt"
 # From master_check_paths_in_config.py. 3.11 takes /dev/null as well.
 _MOUNTED = (
-    _FOLDER,
+    f"{MASTER_DIR}/",
     "/etc/origin/cloudprovider",
     "/etc/origin/kubelet-plugins",
     "/usr/libexec/kubernetes/kubelet-plugins",
@@ -45,47 +49,46 @@ _COUNT_CAS = f'ug_open master_config {_CA} && ug_say count "$(grep -c "BEGIN CER
     phases=[PRE],
     platforms=[OPENSHIFT3],
     roles=[MASTER],
-    probes=lambda run: [probes.read(_CONFIG), _COUNT_CAS],
+    probes=lambda run: [probes.read(MASTER_CONFIG), _COUNT_CAS],
 )
 def master_config(host: Host, run: Run) -> Events:
     """openshift-ansible 3.10 or 3.11 will accept the master's configuration."""
     release = require_release(run)
-    documents = load_documents(decode_text(host.file(_CONFIG) or b"", _CONFIG), _CONFIG)
+    documents = load_documents(decode_text(host.file(MASTER_CONFIG) or b"", MASTER_CONFIG), MASTER_CONFIG)
     config: Json = next((document for document in documents if isinstance(document, dict)), {})
     yield Examined(1)
 
-    def refused(code: Code, path: str, reason: str, remedy: str, details: Json) -> Finding:
+    def refused(code: Code, path: str, reason: str, fix: Fix, details: Json) -> Finding:
         message = f"{reason} openshift-ansible {release} stops over that."
         return Finding(
             code,
             status=refusal_status(run),
             subject=host.subject(path),
             message=message,
-            fix=remedy,
+            fix=fix,
             details=details,
             shared_fault=reason,
         )
 
     if strays := _strays(host, config, (*_MOUNTED, "/dev/null") if release == V311 else _MOUNTED):
-        reason = f"{_CONFIG} names paths that the control-plane pods do not mount: {listed(strays, 5)}."
-        remedy = f"# On each master, copy each file into {_FOLDER}, and send a log to /var/log/origin/. "
-        remedy += f"Then change the paths, here and in the inventory.\n{_edit(host)}"
-        yield refused(PATH_OUTSIDE, _CONFIG, reason, remedy, {"settings": strays, "count": len(strays)})
+        reason = f"{MASTER_CONFIG} names paths that the control-plane pods do not mount: {listed(strays, 5)}."
+        restart = RESTART_MASTER if is_310_or_later(host.version) else RESTART_OLD_MASTER
+        fix = by_hand(f"On each master, copy each file into {MASTER_DIR}/, and send a log to /var/log/origin/.")
+        fix += edit_and_restart(MASTER_CONFIG, "Then change the paths, here and in the inventory.", restart)
+        yield refused(PATH_OUTSIDE, MASTER_CONFIG, reason, fix, {"settings": strays, "count": len(strays)})
     if "kubernetesMasterConfig" not in config:
-        yield Note(f"{_CONFIG} is missing or has no kubernetesMasterConfig, so the storage backend is not known.")
+        yield Note(f"{MASTER_CONFIG} is missing or has no kubernetesMasterConfig, so the storage backend is not known.")
     elif dig(config, f"{_ARGUMENTS}.storage-backend", [])[:1] != ["etcd3"]:
-        reason = f"{_ARGUMENTS}.storage-backend in {_CONFIG} is not the list [etcd3]."
-        remedy = (
-            "If the data is in etcd's v3 store, set it so on each master. If it is still in the v2 store, migrate it "
-            "first: with this setting alone the cluster would start empty."
-        )
-        yield refused(NOT_ETCD3, _CONFIG, reason, remedy, {})
+        reason = f"{_ARGUMENTS}.storage-backend in {MASTER_CONFIG} is not the list [etcd3]."
+        fix = risk("If the data is still in etcd's v2 store, the cluster would start empty with this setting alone.")
+        fix += by_hand("If it is in the v3 store, set it so on each master. Otherwise migrate it first.")
+        yield refused(NOT_ETCD3, MASTER_CONFIG, reason, fix, {})
     if (count := int(host.said("count").get("ca") or 0)) > 1:
-        remedy = (
+        fix = by_hand(
             "Keep the whole chain in ca-bundle.crt, and in ca.crt only the certificate that belongs to ca.key. "
             "If one is a link to the other, make them two files first."
         )
-        yield refused(CA_IS_A_BUNDLE, _CA, f"{_CA} holds {count} certificates, and must hold one.", remedy, {})
+        yield refused(CA_IS_A_BUNDLE, _CA, f"{_CA} holds {count} certificates, and must hold one.", fix, {})
     host.require_access("master_config")
     if is_on(host, "openshift_upgrade_pre_storage_migration_enabled", default=True):
         yield Note(
@@ -119,8 +122,3 @@ def _texts(value: Any, setting: str) -> Iterator[tuple[str, str]]:
     elif isinstance(value, dict):
         for key, item in value.items():
             yield from _texts(item, f"{setting}.{key}".lstrip("."))
-
-
-def _edit(host: Host) -> str:
-    units = "systemctl restart '*-master-api.service' '*-master-controllers.service'"
-    return edit_command(_CONFIG, RESTART if is_310_or_later(host.version) else units)

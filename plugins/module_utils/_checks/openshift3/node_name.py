@@ -5,12 +5,12 @@ from __future__ import annotations
 import contextlib
 from dataclasses import asdict, dataclass, replace
 
+from ..._evidence.installers.openshift import HOSTNAME_OVERRIDE, NODE_DIR, NODE_SYSCONFIGS, unit_of
 from ..api import FAIL, NODE, NODES, OPENSHIFT3, PRE, Cluster, ClusterObserver, Code, Effect, Events, Examined, Finding
-from ..api import Host, Json, NotApplicable, Note, Observe, Observed, Ref, Run, Status, Unreadable, bounded, command
-from ..api import condition_is, dig, host_check, name_of, probes
-from ..common.openshift.openshift_ansible import is_its_inventory, refusal_status, require_release
-from .layout import NODE_DIR, NODE_SYSCONFIGS, node_service, node_sysconfig
-from .node_config.chain import BOOTSTRAP_CONFIG, HOSTNAME_OVERRIDE
+from ..api import Fix, Host, Json, NotApplicable, Note, Observe, Observed, Place, Ref, Run, Status, Unreadable, bounded
+from ..api import by_hand, command, condition_is, dig, host_check, name_of, probes, shell
+from ..common.openshift.openshift_ansible import is_its_inventory, node_sysconfig, refusal_status, require_release
+from .node_config.chain import BOOTSTRAP_CONFIG
 from .node_config.file import NODE_CONFIG, parse_node_config
 
 WILL_DIFFER = Code("will_differ", "openshift-ansible will look for the host's Node under another name than it has.")
@@ -97,7 +97,7 @@ def _config(host: Host) -> Json:
 
 
 def _named(host: Host, name: str, origin: str, status: Status, was: str) -> _Name:
-    service = node_service(node_sysconfig(host) or NODE_SYSCONFIGS[0])
+    service = unit_of(node_sysconfig(host))
     return _Name(bounded(name or host.hostname, 253).lower(), origin if name else _HOST_NAME, status, service, was)
 
 
@@ -122,50 +122,41 @@ def _will_differ(host: str, own: _Name, node: str) -> Finding:
         f"The Node is {node}, but openshift-ansible goes by {own.origin}, which is {own.name}. It stops when it "
         "sees that, or waits in vain for a Node of that name: from 3.10, nodeName no longer names the Node."
     )
-    remedy = f"Set {_OVERRIDE}={node} for this host in the inventory."
+    fix = by_hand(f"Set {_OVERRIDE}={node} for this host in the inventory.")
     if own.origin != _OVERRIDE:
-        remedy = f"# Either set {_OVERRIDE}={node} for this host in the inventory, or on the host:\n{_rename(node)}"
-    details = {"node": node, "name": own.name}
-    return Finding(
-        WILL_DIFFER,
-        status=own.status,
-        subject=Ref.on_host(host, "hostname"),
-        message=message,
-        fix=remedy,
-        details=details,
-        host=host,
-    )
+        fix = _rename(node, f"Either set {_OVERRIDE}={node} for this host in the inventory, or rename the host:")
+    return _finding(WILL_DIFFER, host, own, node, message, fix)
 
 
 def _differs(host: str, own: _Name, node: str, registered: bool) -> Finding:
     message = f"The kubelet goes by {own.origin}, which is {own.name}, but its Node is {node}. "
     if own.origin == _HOST_NAME:
-        fix = _rename(node)
+        rename = _rename(node)
     else:
-        fix = f"# Set {_OVERRIDE}={node} in the inventory too.\n{command('echo', node)} > {HOSTNAME_OVERRIDE}\n"
-        fix += f"# Correct nodeName too, wherever a file in {NODE_DIR} sets it."
+        rename = by_hand(f"Set {_OVERRIDE}={node} in the inventory too.")
+        rename += shell(f"{command('echo', node)} > {HOSTNAME_OVERRIDE}", on=Place.HOST)
+        rename += by_hand(f"Correct nodeName too, wherever a file in {NODE_DIR} sets it.")
     if registered:
         message += "It has joined as a second Node, and the first will stay NotReady."
-        before = f"# To keep the new name, move the labels over and delete the Node {node}. To go back, drain and "
-        before += f"delete the Node {own.name}, and on the host:\n"
-        fix += f"\nmv {NODE_DIR}/certificates {NODE_DIR}/certificates.old && rm {NODE_DIR}/node.kubeconfig"
+        choice = by_hand(
+            f"To keep the new name, move the labels over and delete the Node {node}. To go back, drain and "
+            f"delete the Node {own.name}, and on the host:"
+        )
+        forget = f"mv {NODE_DIR}/certificates {NODE_DIR}/certificates.old && rm {NODE_DIR}/node.kubeconfig"
+        fix = choice + rename + shell(forget, on=Place.HOST)
     else:
         message += "The upgrade approves no certificate for that name, so the node cannot join."
-        before = f"# Do not approve the request of {own.name}. On the host:\n"
-    remedy = f"{before}{fix}\n{command('systemctl', 'restart', own.service)}\n# Then approve the request of {node}."
-    affected = Ref.nodes([node, own.name, host])
-    details = {"node": node, "name": own.name}
-    return Finding(
-        DIFFERS,
-        status=FAIL,
-        subject=Ref.on_host(host, "hostname"),
-        message=message,
-        fix=remedy,
-        details=details,
-        host=host,
-        affects=affected,
+        fix = by_hand(f"Do not approve the request of {own.name}.") + rename
+    fix += shell(command("systemctl", "restart", own.service), on=Place.HOST) + by_hand(
+        f"Then approve the request of {node}."
     )
+    return replace(_finding(DIFFERS, host, own, node, message, fix), affects=Ref.nodes([node, own.name, host]))
 
 
-def _rename(name: str) -> str:
-    return command("hostnamectl", "set-hostname", name)
+def _finding(code: Code, host: str, own: _Name, node: str, message: str, fix: Fix) -> Finding:
+    subject, details = Ref.on_host(host, "hostname"), {"node": node, "name": own.name}
+    return Finding(code, status=own.status, subject=subject, message=message, fix=fix, details=details, host=host)
+
+
+def _rename(name: str, purpose: str = "") -> Fix:
+    return shell(command("hostnamectl", "set-hostname", name), on=Place.HOST, purpose=purpose)

@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 
 from ..api import ETCD, MASTER, NODE, OPENSHIFT3, PRE, Code, Events, Examined, Finding, Host, NotApplicable, NotCarried
-from ..api import Run, bounded, host_check, probes
+from ..api import Place, Run, bounded, by_hand, host_check, probes, shell
 from ..common.openshift.openshift_ansible import refusal_status, require_release
 
 TOO_OLD = Code("too_old", "The running kernel is older than openshift-ansible accepts on this release of RHEL.")
@@ -35,13 +35,14 @@ def rhel_kernel(host: Host, run: Run) -> Events:
     yield Examined(1)
     if _order(kernel) < _order(minimum):
         message = f"The kernel is {kernel}. On RHEL {rhel[1]}, openshift-ansible {release} stops below {minimum}."
-        remedy = "# Drain the node first. On Atomic Host, use: atomic host upgrade\nyum update kernel && reboot"
+        fix = by_hand("Drain the node first. On Atomic Host, use: atomic host upgrade")
+        fix += shell("yum update kernel && reboot", on=Place.HOST)
         yield Finding(
             TOO_OLD,
             status=refusal_status(run),
             subject=host.subject("kernel"),
             message=message,
-            fix=remedy,
+            fix=fix,
             details={"kernel": kernel},
         )
 

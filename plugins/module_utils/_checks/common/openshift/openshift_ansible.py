@@ -1,10 +1,12 @@
-"""openshift-ansible as the checks that predict its refusals see it: which release will run, and on what inventory."""
+"""openshift-ansible as the checks see it: which release will run, on what inventory, and on what sort of host."""
 
 from __future__ import annotations
 
 from typing import Any
 
-from ...api import BASELINE, CURRENT, FAIL, GIVEN, PRE, WARN, Host, Inventory, NotApplicable, Run, Status
+from ...._evidence.installers.openshift import NODE_SYSCONFIGS
+from ...api import BASELINE, CURRENT, EMPTY, FAIL, FILE, GIVEN, PRE, WARN, Host, Inventory, NotApplicable, Run, Status
+from ...api import Version
 
 V310, V311 = RELEASES = ("3.10", "3.11")
 
@@ -41,3 +43,17 @@ def deployment_type(inventory: Inventory) -> Any:
 def is_on(host: Host, name: str, default: bool = False) -> bool:
     value = host.inventory.variable(name)
     return default if value in (None, "") else str(value).lower() in ("true", "yes", "y", "on", "1")
+
+
+def is_310_or_later(version: Version | None) -> bool:
+    """3.10 moved the masters into static pods, and the nodes' configuration into ConfigMaps."""
+    return version is not None and version.series >= (3, 10)
+
+
+def is_before_310(version: Version | None) -> bool:
+    return version is not None and version.series < (3, 10)
+
+
+def node_sysconfig(host: Host) -> str | None:
+    """A folder of that name does not count: the container runtime makes one for a hostPath that is missing."""
+    return next((path for path in NODE_SYSCONFIGS if host.state(path) in (FILE, EMPTY)), None)

@@ -4,58 +4,52 @@ from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
+from functools import partial
 
-from ...._formats.fingerprints import fingerprints, is_record, new_salt
-from ...api import CURRENT, FAIL, MASTER, NODE, OPENSHIFT3, PRE, Area, Events, Examined, Finding, Gap, Host, Json
-from ...api import Moment, NotApplicable, Note, Observe, Option, Part, Ref, Run, Unreadable, command, dig, host_check
-from ..layout import MASTER_ENV, is_310_or_later, is_before_310, node_service
-from .codes import (
-    CARRIAGE_RETURN,
-    CONVERSION_FAILS,
-    CREDENTIALS_ADDED,
-    CREDENTIALS_DIFFER,
-    CREDENTIALS_MISSING,
-    FILES_DISAGREE,
-    MASTER_ENV_ABORTS,
-    MASTER_ENV_EXISTS,
-    NO_MASTER_ENV,
-    NO_PROXY_CHANGED,
-    ONLY_IN_CONTROLLERS,
-    SETTINGS_DIFFER,
-    WILL_ABORT,
-    WILL_BE_MANGLED,
+from ...._evidence.installers.openshift import (
+    MASTER_ENV,
+    NODE_SYSCONFIGS,
+    RESTART_MASTER,
+    edit_and_restart,
+    restart_units,
 )
+from ...._formats.fingerprints import fingerprints, is_record, new_salt
+from ...api import CURRENT, FAIL, MASTER, NODE, OPENSHIFT3, PRE, Area, Events, Examined, Finding, Fix, Gap, Host, Json
+from ...api import Moment, NotApplicable, Note, Observe, Option, Part, Place, Ref, Run, Unreadable, by_hand, command
+from ...api import dig, host_check, shell
+from ...common.openshift.openshift_ansible import is_310_or_later, is_before_310
+from . import codes
 from .compare import Current, Reference, baseline_reference, differences, file_reference, witnesses
 from .environment import SysconfigFiles, named, read_sysconfig, split_vital, sysconfig_probes
 from .forecast import forecast
-from .master_env import MasterEnv, copy_command, edit_command, read_master_env, syntax_faults
+from .master_env import MasterEnv, copy_lines, read_master_env, syntax_faults
 
 # Each costs a slow hash. Real files have fewer than ten.
 MAX_REMEMBERED = 40
 _RUN_PRE = "Run pre_upgrade before the next upgrade. For this one, compare the values with your own records."
 _IN_INVENTORY = (
-    "# Put it in the inventory too, in openshift_no_proxy, openshift_http_proxy or openshift_https_proxy: "
-    "every upgrade rewrites these lines from there.\n"
+    "Put it in the inventory too, in openshift_no_proxy, openshift_http_proxy or openshift_https_proxy: "
+    "every upgrade rewrites these lines from there."
 )
 _IF_MEANT = "If the change was meant, add the key to ignore_keys."
 
 
 @host_check(
     codes=[
-        ONLY_IN_CONTROLLERS,
-        FILES_DISAGREE,
-        WILL_BE_MANGLED,
-        WILL_ABORT,
-        CONVERSION_FAILS,
-        MASTER_ENV_EXISTS,
-        NO_MASTER_ENV,
-        MASTER_ENV_ABORTS,
-        CARRIAGE_RETURN,
-        CREDENTIALS_MISSING,
-        CREDENTIALS_DIFFER,
-        CREDENTIALS_ADDED,
-        NO_PROXY_CHANGED,
-        SETTINGS_DIFFER,
+        codes.ONLY_IN_CONTROLLERS,
+        codes.FILES_DISAGREE,
+        codes.WILL_BE_MANGLED,
+        codes.WILL_ABORT,
+        codes.CONVERSION_FAILS,
+        codes.MASTER_ENV_EXISTS,
+        codes.NO_MASTER_ENV,
+        codes.MASTER_ENV_ABORTS,
+        codes.CARRIAGE_RETURN,
+        codes.CREDENTIALS_MISSING,
+        codes.CREDENTIALS_DIFFER,
+        codes.CREDENTIALS_ADDED,
+        codes.NO_PROXY_CHANGED,
+        codes.SETTINGS_DIFFER,
     ],
     area=Area.CONTROL_PLANE,
     platforms=[OPENSHIFT3],
@@ -138,12 +132,10 @@ def _master_after(host: Host, run: Run, files: SysconfigFiles, env: MasterEnv | 
         return
     references = _master_references(run, files, record)
     whole = bool(record or files.controllers or (files.api and run.options["sysconfig"]))
-
-    def remedy(keys: Sequence[str]) -> str:
-        return _restore_remedy(env, keys, references, files, run)
-
-    users = "The API and controllers pods"
-    current = Current(host.subject(env.path), env.path, env.variables, users, remedy, env.computed)
+    restore = partial(_restore, env, references, files, run)
+    current = Current(
+        host.subject(env.path), env.path, env.variables, "The API and controllers pods", restore, env.computed
+    )
     yield from differences(current, references, whole)
     if not whole and references:
         only = references[0].name
@@ -163,20 +155,16 @@ def _master_references(run: Run, files: SysconfigFiles, record: Json | None) -> 
     return [*controllers, *baseline, *([file_reference(api)] if api else [])]
 
 
-def _restore_remedy(
-    env: MasterEnv, keys: Sequence[str], references: Sequence[Reference], files: SysconfigFiles, run: Run
-) -> str:
+def _restore(
+    env: MasterEnv, references: Sequence[Reference], files: SysconfigFiles, run: Run, keys: Sequence[str]
+) -> Fix:
     witness = witnesses(references)
     for file in filter(None, (files.controllers, files.api, files.backup)):
-        holds_them = not any(key in witness[key].changed(file.variables) for key in keys)
-        if holds_them and (copy := copy_command(env, file, keys, run)):
-            return copy
-        if holds_them:
-            return f"# Copy {named(keys)} from {file.path}, in single quotes.\n{edit_command(env.path)}"
-    return (
-        f"# No file here has the old value of {named(keys)}: take it from another master or your own records.\n"
-        f"# Write it as KEY='value'. {_IF_MEANT}\n{edit_command(env.path)}"
-    )
+        if not any(key in witness[key].changed(file.variables) for key in keys):
+            by_editor = edit_and_restart(env.path, f"Copy {named(keys)} from {file.path}, in single quotes.")
+            return copy_lines(env, file, keys, run) or by_editor
+    find = by_hand(f"No file here has the old value of {named(keys)}: take it from another master or your own records.")
+    return find + edit_and_restart(env.path, f"Write it as KEY='value'. {_IF_MEANT}")
 
 
 def _old_master_after(host: Host, run: Run, files: SysconfigFiles, record: Json | None) -> Events:
@@ -184,7 +172,7 @@ def _old_master_after(host: Host, run: Run, files: SysconfigFiles, record: Json 
     yield Examined(len(files.in_use))
     path = files.in_use[-1].path
     if record:
-        restart = command("systemctl", "restart", *(node_service(file.path) for file in files.in_use))
+        restart = restart_units(*(file.path for file in files.in_use))
         current = _edited_by_hand(host, path, files.master_variables, "The API and the controllers", restart)
         yield from differences(current, [baseline_reference(record, run)], whole=True)
     elif run.target_origin == CURRENT and not run.diagnosing:
@@ -196,18 +184,21 @@ def _old_master_after(host: Host, run: Run, files: SysconfigFiles, record: Json 
 
 def _node_after(host: Host, run: Run, files: SysconfigFiles, record: Json) -> Events:
     yield Examined(1)
-    path = files.node.path if files.node else "/etc/sysconfig/atomic-openshift-node"
-    restart = command("systemctl", "restart", node_service(path))
-    current = _edited_by_hand(host, path, files.node.variables if files.node else {}, "The kubelet", restart)
+    path = files.node.path if files.node else NODE_SYSCONFIGS[0]
+    current = _edited_by_hand(
+        host, path, files.node.variables if files.node else {}, "The kubelet", restart_units(path)
+    )
     yield from differences(current, [baseline_reference(record, run)], whole=True)
 
 
 def _edited_by_hand(host: Host, path: str, variables: Mapping[str, str], users: str, restart: str) -> Current:
-    def remedy(keys: Sequence[str]) -> str:
+    def fix(keys: Sequence[str]) -> Fix:
         lasting = _IN_INVENTORY if any(key.upper().endswith("_PROXY") for key in keys) else ""
-        return f"# Put back what {named(keys)} had before. {_IF_MEANT}\n{lasting}{edit_command(path, restart)}"
+        return by_hand(f"Put back what {named(keys)} had before. {_IF_MEANT}") + edit_and_restart(
+            path, lasting, restart
+        )
 
-    return Current(host.subject(path), path, variables, users, remedy)
+    return Current(host.subject(path), path, variables, users, fix)
 
 
 def _no_master_env(host: Host, run: Run, files: SysconfigFiles) -> Finding:
@@ -217,12 +208,13 @@ def _no_master_env(host: Host, run: Run, files: SysconfigFiles) -> Finding:
             f"There is no {path}, and {files.in_use[0].path} is still in place: "
             f"the upgrade to {run.target or '3.10'} has not converted this master."
         )
-        remedy = "Run openshift-ansible's upgrade_control_plane.yml, and see that it finishes on this master."
+        fix = by_hand("Run openshift-ansible's upgrade_control_plane.yml, and see that it finishes on this master.")
     else:
         message = f"There is no {path}, so the API and controllers pods have no cloud credentials or proxy settings."
         source = f"{files.backup.path}, another master" if files.backup else "another master"
-        remedy = f"# Take the values from {source} or your own records.\numask 077 && {edit_command(path)}"
-    return Finding(NO_MASTER_ENV, status=FAIL, subject=host.subject(path), message=message, fix=remedy)
+        create = f"umask 077 && {command('vi', path)} && {RESTART_MASTER}"
+        fix = shell(create, on=Place.HOST, purpose=f"Take the values from {source} or your own records.")
+    return Finding(codes.NO_MASTER_ENV, status=FAIL, subject=host.subject(path), message=message, fix=fix)
 
 
 def _recorded(run: Run, role: str) -> Json | None:

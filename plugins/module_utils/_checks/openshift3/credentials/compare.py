@@ -4,10 +4,12 @@ from __future__ import annotations
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
+from functools import partial
 
 from ...._formats.fingerprints import changed_keys, has_entries
 from ...._formats.no_proxy import is_no_proxy, keeps
-from ...api import FAIL, WARN, Code, Events, Finding, Gap, Json, Ref, Run, Status, command, listed
+from ...api import FAIL, WARN, Code, Events, Finding, Fix, Gap, Json, Place, Ref, Run, Status, by_hand, command, listed
+from ...api import shell
 from .codes import CREDENTIALS_ADDED, CREDENTIALS_DIFFER, CREDENTIALS_MISSING, NO_PROXY_CHANGED, SETTINGS_DIFFER
 from .environment import EnvFile, is_compared, is_vital, named, split_vital
 
@@ -36,7 +38,7 @@ class Current:
     variables: Mapping[str, str]
     # Who suffers from a wrong value.
     users: str
-    remedy: Callable[[Sequence[str]], str]
+    fix: Callable[[Sequence[str]], Fix]
     computed: Sequence[str] = ()
 
 
@@ -80,19 +82,13 @@ def differences(current: Current, references: Sequence[Reference], whole: bool) 
     vital, others = split_vital(set(changed) - {*unsure, *vague})
     missing = [key for key in vital if key not in current.variables and key not in current.computed]
     harm = f"{current.users} will be refused by the cloud provider or the proxy, or will not reach them."
+    found = partial(Finding, subject=current.subject)
 
     def finding(code: Code, status: Status, keys: list[str], message: str) -> Finding:
         old = listed(witness[key].name for key in keys if key in witness)
         details = {"variables": keys, "count": len(keys), "compared_with": old}
         text = message.replace("{keys}", named(keys)).replace("{old}", old)
-        return Finding(
-            code,
-            status=status,
-            subject=current.subject,
-            message=f"{current.path} {text}",
-            fix=current.remedy(keys),
-            details=details,
-        )
+        return found(code, status=status, message=f"{current.path} {text}", fix=current.fix(keys), details=details)
 
     if missing:
         yield finding(CREDENTIALS_MISSING, FAIL, missing, "lacks {keys}, which {old} has. " + harm)
@@ -106,30 +102,18 @@ def differences(current: Current, references: Sequence[Reference], whole: bool) 
             f"{current.path} has another set of hosts in {named(vague)} than before. The upgrader adds some, and a "
             "baseline of release 1.0.0 cannot tell whether one was also lost."
         )
-        remedy = "# See that every host that must bypass the proxy is still listed.\n"
-        remedy += command("grep", "-i", "^no_proxy=", current.path)
-        yield Finding(
-            NO_PROXY_CHANGED,
-            status=WARN,
-            subject=current.subject,
-            message=message,
-            fix=remedy,
-            details={"variables": vague},
-        )
+        look = command("grep", "-i", "^no_proxy=", current.path)
+        fix = shell(look, on=Place.HOST, purpose="See that every host that must bypass the proxy is still listed.")
+        yield found(NO_PROXY_CHANGED, status=WARN, message=message, fix=fix, details={"variables": vague})
     if others:
         yield finding(SETTINGS_DIFFER, WARN, others, "has lost the value that {old} has for {keys}.")
     added = sorted(key for key in current.variables if is_vital(key) and key not in witness and not is_no_proxy(key))
     if whole and added:
         message = f"{current.path} now sets {named(added)}, which was not set before the upgrade."
-        remedy = "Delete those lines if they are not wanted: they override an instance role or a direct connection."
-        yield Finding(
-            CREDENTIALS_ADDED,
-            status=WARN,
-            subject=current.subject,
-            message=message,
-            fix=remedy,
-            details={"variables": added},
+        fix = by_hand(
+            "Delete those lines if they are not wanted: they override an instance role or a direct connection."
         )
+        yield found(CREDENTIALS_ADDED, status=WARN, message=message, fix=fix, details={"variables": added})
 
 
 def _was_literal(key: str, references: Sequence[Reference]) -> bool:

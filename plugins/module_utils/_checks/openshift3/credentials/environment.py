@@ -7,10 +7,11 @@ import re
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 
+from ...._evidence.installers.openshift import FLAVOURS, NODE_SYSCONFIGS, master_sysconfig
 from ...._formats.env_systemd import read_systemd
 from ...._formats.no_proxy import hosts_in, is_no_proxy
 from ...api import PRE, BadInput, Host, Run, Unreadable, listed, probes
-from ..layout import FLAVOURS, NODE_SYSCONFIGS, node_sysconfig
+from ...common.openshift.openshift_ansible import node_sysconfig
 
 # They describe one process or one release, so they differ by design.
 EXPECTED_TO_DIFFER = frozenset(
@@ -80,7 +81,7 @@ def sysconfig_probes(run: Run) -> list[str]:
     for path in (*given, run.options["master_env"]):
         if not path.startswith("/") or "\n" in path:
             raise BadInput(f"sysconfig and master_env take absolute paths, not {path!r}.")
-    found = [_master_file(flavour, unit) for flavour in FLAVOURS for unit in _UNITS]
+    found = [master_sysconfig(flavour, unit) for flavour in FLAVOURS for unit in _UNITS]
     masters = [*given, *(f"{path}.backup" for path in given)] if given else found
     return [probes.read(path) for path in (*masters, *NODE_SYSCONFIGS, run.options["master_env"])]
 
@@ -98,7 +99,7 @@ def read_sysconfig(host: Host, run: Run) -> SysconfigFiles:
 
 
 def _found_paths(host: Host) -> dict[str, str]:
-    flavours = ({unit: _master_file(flavour, unit) for unit in _UNITS} for flavour in FLAVOURS)
+    flavours = ({unit: master_sysconfig(flavour, unit) for unit in _UNITS} for flavour in FLAVOURS)
     return next((paths for paths in flavours if any(host.file(path) is not None for path in paths.values())), {})
 
 
@@ -127,7 +128,3 @@ def _unit_of(path: str) -> str:
     if name.endswith("-node"):
         return "node"
     return "api.backup" if name.endswith(".backup") else "api"
-
-
-def _master_file(flavour: str, unit: str) -> str:
-    return f"/etc/sysconfig/{flavour}-master-{unit}"

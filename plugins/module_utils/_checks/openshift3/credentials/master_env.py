@@ -5,13 +5,13 @@ from __future__ import annotations
 import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from functools import partial
 
+from ...._evidence.installers.openshift import RESTART_MASTER, edit_and_restart
 from ...._formats.env_bash import Sourced, read_bash
-from ...api import FAIL, Events, Finding, Gap, Host, Run, command
+from ...api import FAIL, Events, Finding, Fix, Gap, Host, Place, Run, by_hand, command, shell
 from .codes import CARRIAGE_RETURN, MASTER_ENV_ABORTS
 from .environment import EnvFile, comparable, is_compared
-
-RESTART = "master-restart api && master-restart controllers"
 
 
 @dataclass(frozen=True)
@@ -36,28 +36,21 @@ def read_master_env(host: Host, run: Run) -> MasterEnv | None:
 
 
 def syntax_faults(host: Host, env: MasterEnv) -> Events:
-    subject = host.subject(env.path)
+    finding = partial(Finding, status=FAIL, subject=host.subject(env.path))
     if "\r" in env.text and read_bash(env.text) != env.sourced:
         message = (
             f"{env.path} has Windows line endings. Bash keeps the carriage return as part of each value and stops at "
             "a blank line, so the API and controllers pods get wrong values or do not start."
         )
-        remedy = command("sed", "-i", r"s/\r$//", env.path) + f" && {RESTART}"
-        yield Finding(CARRIAGE_RETURN, status=FAIL, subject=subject, message=message, fix=remedy)
+        fix = shell(command("sed", "-i", r"s/\r$//", env.path) + f" && {RESTART_MASTER}", on=Place.HOST)
+        yield finding(CARRIAGE_RETURN, message=message, fix=fix)
     stop = env.sourced.stop
     if stop and stop.fatal:
         message = (
             f"Bash cannot read line {stop.line} of {env.path}: {stop.reason}. "
             "The API and controllers pods source this file when they start, and die or lose the value."
         )
-        yield Finding(
-            MASTER_ENV_ABORTS,
-            status=FAIL,
-            subject=subject,
-            message=message,
-            fix=_syntax_remedy(env, stop.line),
-            details={"line": stop.line},
-        )
+        yield finding(MASTER_ENV_ABORTS, message=message, fix=_mend_syntax(env, stop.line), details={"line": stop.line})
     elif stop:
         yield Gap(
             f"{env.path} was not read from line {stop.line} on: {stop.reason}, and it is never executed here.",
@@ -65,32 +58,27 @@ def syntax_faults(host: Host, env: MasterEnv) -> Events:
         )
 
 
-def edit_command(path: str, then: str = RESTART) -> str:
-    """One line, so that an editor does not swallow the rest of a paste."""
-    return f"{command('vi', path)} && {then}"
-
-
 def drop_bom_command(path: str) -> str:
     return command("sed", "-i", r"1s/^\xef\xbb\xbf//", path)
 
 
-def copy_command(env: MasterEnv, source: EnvFile, keys: Sequence[str], run: Run) -> str | None:
-    """Commands that copy the keys' lines and show no value. None where bash would not read them as systemd did."""
+def copy_lines(env: MasterEnv, source: EnvFile, keys: Sequence[str], run: Run) -> Fix:
+    """Commands that copy the keys' lines and show no value. Empty where bash would not read them as systemd did."""
     pattern = f"^({'|'.join(keys)})="
     kept = [line for line in env.text.split("\n") if not re.match(pattern, line)]
     copied = [line for line in source.text.split("\n") if re.match(pattern, line)]
     result = read_bash("\n".join([*kept, *copied, ""]))
     wanted = {**env.variables, **{key: source.variables[key] for key in keys}}
     if result.stop or comparable(result.variables, run) != wanted:
-        return None
+        return Fix()
     delete = command("sed", "-i", "-E", f"/{pattern}/d", env.path)
     append = f"{{ echo; {command('grep', '-E', pattern, source.path)}; }} >> {command(env.path)}"
-    return f"{delete}\n{append}\n{RESTART}"
+    return shell(delete, append, RESTART_MASTER, on=Place.HOST)
 
 
-def _syntax_remedy(env: MasterEnv, line: int) -> str:
+def _mend_syntax(env: MasterEnv, line: int) -> Fix:
     if env.text.startswith("\ufeff"):
-        return f"{drop_bom_command(env.path)} && {RESTART}"
+        return shell(f"{drop_bom_command(env.path)} && {RESTART_MASTER}", on=Place.HOST)
     if "\0" in env.text:
-        return f"Save {env.path} as plain UTF-8 text, then run {RESTART}."
-    return f"# Write line {line} as KEY='value', or start it with a # if it is a comment.\n{edit_command(env.path)}"
+        return by_hand(f"Save {env.path} as plain UTF-8 text, then run {RESTART_MASTER}.")
+    return edit_and_restart(env.path, f"Write line {line} as KEY='value', or start it with a # if it is a comment.")

@@ -4,32 +4,24 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
+from ...._evidence.installers.openshift import HOSTNAME_OVERRIDE, NODE_SYSCONFIGS, restart_units, unit_of
 from ...._formats.env_sync import read_config_name
 from ...._formats.env_systemd import read_systemd
-from ...api import DIRECTORY, FAIL, FILE, FOREVER, BadInput, Code, Finding, Host, Json, Part, Ref, Run, Unreadable
-from ...api import bounded, command, listed, probes
-from ..layout import NODE_SYSCONFIGS, node_service, node_sysconfig
-from .codes import (
-    BAD_CONFIG_NAME,
-    CONFIG_EMPTY,
-    CONFIG_INVALID,
-    CONFIG_MISSING,
-    NAMED_FILE_MISSING,
-    NO_BOOTSTRAP_FILE,
-    NO_CONFIG_NAME,
-    NO_CREDENTIALS,
-    NO_SYSCONFIG,
-)
+from ...api import DIRECTORY, FAIL, FILE, FOREVER, BadInput, Code, Events, Finding, Fix, Host, Json, Note, Part, Place
+from ...api import Ref, Run, Unreadable, bounded, by_hand, command, listed, probes, shell
+from ...common.openshift.openshift_ansible import node_sysconfig
+from . import codes
 from .file import NODE_CONFIG, file_probes, is_there, named_files, parse_node_config
 
 CONFIG_NAME = "BOOTSTRAP_CONFIG_NAME"
 NAMESPACE = "openshift-node"
-HOSTNAME_OVERRIDE = "/etc/sysconfig/KUBELET_HOSTNAME_OVERRIDE"
 BOOTSTRAP_CONFIG = "bootstrap-node-config.yaml"
 OBJECT_NAME = re.compile(r"[a-z0-9](?:[a-z0-9.-]{0,251}[a-z0-9])?")
-UPGRADE_NODE = "Run openshift-ansible's upgrade_nodes.yml, or upgrade_control_plane.yml for a master, to its end."
+UPGRADE_NODE = by_hand(
+    "Run openshift-ansible's upgrade_nodes.yml, or upgrade_control_plane.yml for a master, to its end."
+)
 _BOOTSTRAP_FILES = ("bootstrap.kubeconfig", BOOTSTRAP_CONFIG)
 
 
@@ -48,24 +40,9 @@ class Node:
     def has(self, name: str) -> bool:
         return self.host.state(self.path(name)) == FILE
 
-    def fault(self, code: Code, path: str, message: str, remedy: str, patience: float = 0) -> Finding:
-        return Finding(
-            code,
-            status=FAIL,
-            subject=self.host.subject(path),
-            message=message,
-            fix=remedy,
-            patience=patience,
-            affects=self.affected,
-        )
-
-    @property
-    def affected(self) -> set[Ref]:
-        return {Ref.part(Part.NODE_CONFIG, self.host.name)}
-
-    @property
-    def restart(self) -> str:
-        return command("systemctl", "restart", node_service(self.sysconfig or NODE_SYSCONFIGS[0]))
+    def finding(self, code: Code, path: str, message: str, fix: Fix, patience: float = 0) -> Finding:
+        subject, part = self.host.subject(path), Ref.part(Part.NODE_CONFIG, self.host.name)
+        return Finding(code, status=FAIL, subject=subject, message=message, fix=fix, patience=patience, affects={part})
 
 
 def node_probes(run: Run) -> list[str]:
@@ -89,8 +66,8 @@ def read_node(host: Host, run: Run) -> Node:
 def sysconfig_faults(node: Node) -> Iterator[Finding]:
     if not node.sysconfig:
         message = f"Neither {' nor '.join(NODE_SYSCONFIGS)} is a file, so the node cannot learn its configuration."
-        remedy = "Copy the file from a node of the same group, after removing any empty folder of that name."
-        yield node.fault(NO_SYSCONFIG, "/etc/sysconfig", message, remedy)
+        fix = by_hand("Copy the file from a node of the same group, after removing any empty folder of that name.")
+        yield node.finding(codes.NO_SYSCONFIG, "/etc/sysconfig", message, fix)
 
 
 def bootstrap_faults(node: Node) -> Iterator[Finding]:
@@ -101,64 +78,60 @@ def bootstrap_faults(node: Node) -> Iterator[Finding]:
     for name in _BOOTSTRAP_FILES:
         if not node.has(name):
             message = f"{node.path(name)} is missing or empty. The installer writes it for the node to bootstrap from."
-            yield node.fault(NO_BOOTSTRAP_FILE, node.path(name), message, UPGRADE_NODE)
+            yield node.finding(codes.NO_BOOTSTRAP_FILE, node.path(name), message, UPGRADE_NODE)
     certificates = node.path("certificates")
-    remedy = (
-        "# On a master, find this node's Pending request and approve it with: oc adm certificate approve NAME\n"
-        f"# If there is none, see why on this host with: journalctl -u {node_service(node.sysconfig or '')}\noc get csr"
-    )
+    fix = shell("oc get csr", on=Place.MASTER, purpose="Find this node's Pending request.")
+    fix += by_hand("Approve it with: oc adm certificate approve NAME")
+    fix += by_hand(f"If there is none, see why on this host with: journalctl -u {unit_of(node.sysconfig)}")
     why = "The node has not been given its certificate, so it cannot fetch its configuration."
     if not node.has("node.kubeconfig"):
         path = node.path("node.kubeconfig")
-        yield node.fault(NO_CREDENTIALS, path, f"{path} is missing or empty. {why}", remedy, FOREVER)
+        yield node.finding(codes.NO_CREDENTIALS, path, f"{path} is missing or empty. {why}", fix, FOREVER)
     if not any(node.host.state(path) == FILE for path in node.host.children(certificates)):
-        yield node.fault(NO_CREDENTIALS, certificates, f"{certificates} holds no file. {why}", remedy, FOREVER)
+        yield node.finding(codes.NO_CREDENTIALS, certificates, f"{certificates} holds no file. {why}", fix, FOREVER)
 
 
 def read_config(node: Node, synced: bool) -> Json | Finding:
     """`synced` says that the sync pod writes the file, which makes its absence a thing to wait for."""
     path = node.path(NODE_CONFIG)
     content = node.host.file(path)
-    remedy = extract_command(node) if synced else "Restore the file from a backup, or adapt a similar node's."
+    fix = extract_config(node) if synced else by_hand("Restore the file from a backup, or adapt a similar node's.")
     if not (content or b"").strip():
         state = "is empty" if content is not None else "is a folder" if node.host.exists(path) else "does not exist"
         message = f"{path} {state}. " + (_why_not_synced(node) if synced else "The node cannot start without it.")
-        if node.host.state(path) == DIRECTORY:
-            remedy = f"{command('rmdir', path)}\n{remedy}" if synced else remedy
-        code = CONFIG_MISSING if content is None else CONFIG_EMPTY
-        return node.fault(code, path, message, remedy, FOREVER if synced else 0)
+        if synced and node.host.state(path) == DIRECTORY:
+            fix = shell(command("rmdir", path), on=Place.HOST) + fix
+        code = codes.CONFIG_MISSING if content is None else codes.CONFIG_EMPTY
+        return node.finding(code, path, message, fix, FOREVER if synced else 0)
     try:
         return parse_node_config(content or b"", path)
     except Unreadable as error:
-        return node.fault(CONFIG_INVALID, path, f"{error.message} The node cannot start with it.", remedy)
+        return node.finding(codes.CONFIG_INVALID, path, f"{error.message} The node cannot start with it.", fix)
 
 
-def named_file_faults(node: Node, config: Json) -> Iterator[Finding]:
-    named = dict(named_files(config, node.folder))
-    absent = {setting: path for setting, path in named.items() if is_there(node.host, path, node.folder) is False}
+def named_file_faults(node: Node, config: Json) -> Events:
+    absent = {}
+    for setting, path in named_files(config, node.folder):
+        there = is_there(node.host, path, node.folder)
+        if there is None:
+            yield Note(f"The file that {setting} names was not looked for: its path has unusual characters.")
+        elif not there:
+            absent[setting] = path
     if absent:
         files = listed(f"{bounded(path, 200)} ({setting})" for setting, path in absent.items())
         message = f"{NODE_CONFIG} names files that are missing or empty, so the node cannot start again: {files}."
-        remedy = "Restore those files from a backup or a similar node, or correct the settings that name them."
-        subject = node.host.subject(node.path(NODE_CONFIG))
-        yield Finding(
-            NAMED_FILE_MISSING,
-            status=FAIL,
-            subject=subject,
-            message=message,
-            fix=remedy,
-            details={"files": absent, "count": len(absent)},
-            affects=node.affected,
-        )
+        fix = by_hand("Restore those files from a backup or a similar node, or correct the settings that name them.")
+        finding = node.finding(codes.NAMED_FILE_MISSING, node.path(NODE_CONFIG), message, fix)
+        yield replace(finding, details={"files": absent, "count": len(absent)})
 
 
-def extract_command(node: Node) -> str:
+def extract_config(node: Node) -> Fix:
     """What the sync pod would do."""
     extract = ("oc", "extract", f"configmap/{node.config_name}", "-n", NAMESPACE, f"--to={node.folder}", "--confirm")
     lines = [f"KUBECONFIG={command(node.path('node.kubeconfig'))} {command(*extract)}"]
     if node.hostname_override:
         lines.append(f"{command('echo', f'nodeName: {node.hostname_override}')} >> {command(node.path(NODE_CONFIG))}")
-    return " &&\n".join([*lines, node.restart])
+    return shell(" &&\n".join([*lines, restart_units(node.sysconfig)]), on=Place.HOST)
 
 
 def _config_name_fault(node: Node, sysconfig: str) -> Finding:
@@ -167,19 +140,19 @@ def _config_name_fault(node: Node, sysconfig: str) -> Finding:
     meant = read_systemd(text.replace("export ", "").lstrip("\ufeff")).get(CONFIG_NAME, "").partition("#")[0].strip()
     known = [name for name in (meant, node.host.inventory.variable("openshift_node_group_name")) if name]
     name = next((str(name) for name in known if OBJECT_NAME.fullmatch(str(name))), None)
-    remedy = f"Add the line {CONFIG_NAME}=NAME to {sysconfig}, where NAME is a ConfigMap in {NAMESPACE}."
+    fix = by_hand(f"Add the line {CONFIG_NAME}=NAME to {sysconfig}, where NAME is a ConfigMap in {NAMESPACE}.")
     if name:
         delete = command("sed", "-i", f"/^[^#]*{CONFIG_NAME} *=/d", sysconfig)
         append = command("printf", r"\n%s\n", f"{CONFIG_NAME}={name}")
-        remedy = f"{delete}\n{append} >> {command(sysconfig)}"
+        fix = shell(delete, f"{append} >> {command(sysconfig)}", on=Place.HOST)
     if node.config_name is None:
         message = f"No line of {sysconfig} starts with {CONFIG_NAME}= and a name, so the sync pod waits for ever."
-        return node.fault(NO_CONFIG_NAME, sysconfig, message, remedy)
+        return node.finding(codes.NO_CONFIG_NAME, sysconfig, message, fix)
     message = (
         f"The sync pod reads {CONFIG_NAME} in {sysconfig} as {node.config_name[:100]!a}, which no ConfigMap can be "
         "called: it keeps quotes, blanks, comments and carriage returns."
     )
-    return node.fault(BAD_CONFIG_NAME, sysconfig, message, remedy)
+    return node.finding(codes.BAD_CONFIG_NAME, sysconfig, message, fix)
 
 
 def _why_not_synced(node: Node) -> str:

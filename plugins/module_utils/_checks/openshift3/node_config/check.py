@@ -4,17 +4,19 @@ from __future__ import annotations
 
 from dataclasses import replace
 
+from ...._evidence.installers.openshift import NODE_DIR
 from ...._formats.documents import decode_text
 from ...api import FAIL, MASTER, NODE, OPENSHIFT3, POST, PRE, Code, Events, Examined, Finding, Host, Json, Moment, Note
-from ...api import Observe, Option, Run, bounded, host_check, stays_behind
-from ..layout import NODE_DIR, is_310_or_later, is_before_310
+from ...api import Observe, Option, Run, bounded, by_hand, host_check, stays_behind
+from ...common.openshift.openshift_ansible import is_310_or_later, is_before_310
+from . import codes
 from .chain import (
     BOOTSTRAP_CONFIG,
     OBJECT_NAME,
     UPGRADE_NODE,
     Node,
     bootstrap_faults,
-    extract_command,
+    extract_config,
     named_file_faults,
     node_probes,
     read_config,
@@ -22,52 +24,32 @@ from .chain import (
     sysconfig_faults,
 )
 from .cluster import OBSERVER
-from .codes import (
-    ANNOTATION_DIFFERS,
-    BAD_CONFIG_NAME,
-    CONFIG_EMPTY,
-    CONFIG_INVALID,
-    CONFIG_MAP_INVALID,
-    CONFIG_MISSING,
-    DIFFERS_FROM_CONFIG_MAP,
-    HOSTNAME_VARIABLE,
-    NAMED_FILE_MISSING,
-    NO_BOOTSTRAP_FILE,
-    NO_CONFIG_MAP,
-    NO_CONFIG_NAME,
-    NO_CREDENTIALS,
-    NO_NODE_GROUP,
-    NO_SYNC,
-    NO_SYSCONFIG,
-    NOT_UPGRADED,
-    SYNC_MOUNTS_WRONG_FILE,
-)
 from .compare import compare
-from .file import NODE_CONFIG, digests, is_there, md5, named_files
+from .file import NODE_CONFIG, digests, md5
 
 _OPENSHIFT_ANSIBLE_GROUPS = {"OSEv3", "nodes", "masters"}
 
 
 @host_check(
     codes=[
-        NOT_UPGRADED,
-        NO_SYSCONFIG,
-        NO_CONFIG_NAME,
-        BAD_CONFIG_NAME,
-        NO_BOOTSTRAP_FILE,
-        NO_CREDENTIALS,
-        CONFIG_MISSING,
-        CONFIG_EMPTY,
-        CONFIG_INVALID,
-        NAMED_FILE_MISSING,
-        NO_NODE_GROUP,
-        HOSTNAME_VARIABLE,
-        NO_CONFIG_MAP,
-        CONFIG_MAP_INVALID,
-        NO_SYNC,
-        SYNC_MOUNTS_WRONG_FILE,
-        DIFFERS_FROM_CONFIG_MAP,
-        ANNOTATION_DIFFERS,
+        codes.NOT_UPGRADED,
+        codes.NO_SYSCONFIG,
+        codes.NO_CONFIG_NAME,
+        codes.BAD_CONFIG_NAME,
+        codes.NO_BOOTSTRAP_FILE,
+        codes.NO_CREDENTIALS,
+        codes.CONFIG_MISSING,
+        codes.CONFIG_EMPTY,
+        codes.CONFIG_INVALID,
+        codes.NAMED_FILE_MISSING,
+        codes.NO_NODE_GROUP,
+        codes.HOSTNAME_VARIABLE,
+        codes.NO_CONFIG_MAP,
+        codes.CONFIG_MAP_INVALID,
+        codes.NO_SYNC,
+        codes.SYNC_MOUNTS_WRONG_FILE,
+        codes.DIFFERS_FROM_CONFIG_MAP,
+        codes.ANNOTATION_DIFFERS,
     ],
     platforms=[OPENSHIFT3],
     roles=[NODE],
@@ -86,7 +68,7 @@ def node_config(host: Host, run: Run) -> Events:
         yield from _synced_node(node)
     elif run.phase == POST and is_310_or_later(run.target) and not stays_behind(host, run):
         message = f"The node has none of the bootstrap files of {run.target}: the upgrade has not reached it."
-        yield node.fault(NOT_UPGRADED, node.folder, message, UPGRADE_NODE)
+        yield node.finding(codes.NOT_UPGRADED, node.folder, message, UPGRADE_NODE)
     else:
         yield from _old_node(node, run)
 
@@ -108,7 +90,7 @@ def _synced_node(node: Node) -> Events:
     elif isinstance(config := read_config(node, synced=True), Finding):
         yield config
     else:
-        yield from _named_files(node, config)
+        yield from named_file_faults(node, config)
         seen |= _describe_disk(node, config)
     yield Observe(seen)
 
@@ -116,23 +98,16 @@ def _synced_node(node: Node) -> Events:
 def _old_node(node: Node, run: Run) -> Events:
     yield from sysconfig_faults(node)
     config = read_config(node, synced=False)
-    yield from [config] if isinstance(config, Finding) else _named_files(node, config)
+    yield from [config] if isinstance(config, Finding) else named_file_faults(node, config)
     if run.phase == PRE and not is_before_310(run.target):
         yield from _inventory_faults(node.host)
-
-
-def _named_files(node: Node, config: Json) -> Events:
-    yield from named_file_faults(node, config)
-    for setting, path in named_files(config, node.folder):
-        if is_there(node.host, path, node.folder) is None:
-            yield Note(f"The file that {setting} names was not looked for: its path has unusual characters.")
 
 
 def _inventory_faults(host: Host) -> Events:
     if host.inventory.variable("openshift_hostname") is not None:
         message = "The inventory sets openshift_hostname, and openshift-ansible 3.10 stops when it sees that."
-        remedy = "Remove openshift_hostname. If the Node must keep that name, set openshift_kubelet_name_override."
-        yield _inventory_fault(host, HOSTNAME_VARIABLE, "openshift_hostname", message, remedy)
+        advice = "Remove openshift_hostname. If the Node must keep that name, set openshift_kubelet_name_override."
+        yield _inventory_fault(host, codes.HOSTNAME_VARIABLE, "openshift_hostname", message, advice)
     group = str(host.inventory.variable("openshift_node_group_name") or "")
     if OBJECT_NAME.fullmatch(group):
         yield Observe({"synced": False, "config_name": group})
@@ -140,16 +115,15 @@ def _inventory_faults(host: Host) -> Events:
         state = f"is '{bounded(group, 100)}', which no ConfigMap can be called" if group else "is not set"
         message = f"openshift_node_group_name {state}. openshift-ansible 3.10 needs it for every node, and stops."
         usual = "node-config-master" if MASTER in host.roles else "node-config-compute"
-        remedy = f"Give this host its group in the inventory, such as openshift_node_group_name={usual}."
-        yield _inventory_fault(host, NO_NODE_GROUP, "openshift_node_group_name", message, remedy)
+        advice = f"Give this host its group in the inventory, such as openshift_node_group_name={usual}."
+        yield _inventory_fault(host, codes.NO_NODE_GROUP, "openshift_node_group_name", message, advice)
     else:
         yield Note("This is not an inventory of openshift-ansible, so openshift_node_group_name was not asked for.")
 
 
-def _inventory_fault(host: Host, code: Code, variable: str, message: str, remedy: str) -> Finding:
-    return Finding(
-        code, status=FAIL, subject=host.subject(variable), message=message, fix=remedy, shared_fault=variable
-    )
+def _inventory_fault(host: Host, code: Code, variable: str, message: str, advice: str) -> Finding:
+    subject = host.subject(variable)
+    return Finding(code, status=FAIL, subject=subject, message=message, fix=by_hand(advice), shared_fault=variable)
 
 
 def _describe_disk(node: Node, config: Json) -> Json:
@@ -162,7 +136,7 @@ def _describe_disk(node: Node, config: Json) -> Json:
         "settings": digests(config),
         "md5": [] if _annotates_an_archive(node) else sums,
         "hostname_override": node.hostname_override,
-        "remedy": extract_command(node),
+        "fix": extract_config(node).record(),
     }
 
 

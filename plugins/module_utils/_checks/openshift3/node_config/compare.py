@@ -6,18 +6,12 @@ import json
 from collections.abc import Iterator
 from dataclasses import replace
 
-from ...api import FAIL, PRE, WARN, Events, Finding, Gap, Json, Note, Observed, Ref, command, listed
-from ..layout import NODE_SYSCONFIGS
+from ...._evidence.installers.openshift import NODE_SYSCONFIGS
+from ...api import FAIL, PRE, WARN, Events, Finding, Fix, Gap, Json, Note, Observed, Ref, by_hand, command, listed
+from ...api import shell
+from . import codes
 from .chain import NAMESPACE
 from .cluster import MD5_ANNOTATION
-from .codes import (
-    ANNOTATION_DIFFERS,
-    CONFIG_MAP_INVALID,
-    DIFFERS_FROM_CONFIG_MAP,
-    NO_CONFIG_MAP,
-    NO_SYNC,
-    SYNC_MOUNTS_WRONG_FILE,
-)
 from .file import digest
 
 _SAVE_THEM = f"Add the output of `oc get configmaps,daemonsets -n {NAMESPACE} -o yaml` to the source."
@@ -48,17 +42,12 @@ def _compare_host(observed: Observed, host: str, disk: Json) -> Iterator[Finding
         harm = "so the sync pod has nothing to write" if disk["synced"] else "and openshift-ansible stops without it"
         message = f"The node's ConfigMap {name} does not exist in {NAMESPACE}, {harm}."
         message += f" That namespace has {others}." if others else ""
-        remedy = f"Correct the name, or list it in openshift_node_groups and run {_NODE_GROUP_PLAYBOOK}."
-        yield Finding(NO_CONFIG_MAP, status=FAIL, subject=subject, message=message, fix=remedy)
+        fix = by_hand(f"Correct the name, or list it in openshift_node_groups and run {_NODE_GROUP_PLAYBOOK}.")
+        yield Finding(codes.NO_CONFIG_MAP, status=FAIL, subject=subject, message=message, fix=fix)
     elif problem := config_map.get("problem"):
-        remedy = _as_administrator("edit", "configmap", name, "-n", NAMESPACE)
-        yield Finding(
-            CONFIG_MAP_INVALID,
-            status=FAIL,
-            subject=subject,
-            message=f"{problem} The node cannot start with it.",
-            fix=remedy,
-        )
+        fix = _as_administrator("edit", "configmap", name, "-n", NAMESPACE)
+        message = f"{problem} The node cannot start with it."
+        yield Finding(codes.CONFIG_MAP_INVALID, status=FAIL, subject=subject, message=message, fix=fix)
     elif "settings" in disk:
         yield from _drift(observed, host, disk, config_map["settings"])
 
@@ -69,13 +58,8 @@ def _sync_faults(cluster: Json, host: str, sysconfig: str | None) -> Iterator[Fi
         yield Gap(f"The DaemonSet {NAMESPACE}/sync is not among what was read.", _SAVE_THEM)
     elif sync is None:
         message = f"There is no DaemonSet sync in {NAMESPACE}, so nothing writes the node's configuration."
-        yield Finding(
-            NO_SYNC,
-            status=FAIL,
-            subject=subject,
-            message=message,
-            fix="Run openshift-ansible's upgrade_control_plane.yml again.",
-        )
+        fix = by_hand("Run openshift-ansible's upgrade_control_plane.yml again.")
+        yield Finding(codes.NO_SYNC, status=FAIL, subject=subject, message=message, fix=fix)
     elif sysconfig and not any(f"{sysconfig}/".startswith(f"{path}/") for path in sync["host_paths"].values()):
         wrong = {name: path for name, path in sync["host_paths"].items() if path in NODE_SYSCONFIGS}
         mounts = f"mounts {listed(wrong.values())}" if wrong else "mounts nothing of /etc/sysconfig"
@@ -84,8 +68,8 @@ def _sync_faults(cluster: Json, host: str, sysconfig: str | None) -> Iterator[Fi
             "The pod stays Running, never learns which ConfigMap to fetch, and never writes node-config.yaml."
         )
         patch = json.dumps({"spec": {"template": {"spec": _mount_patch(sync, wrong, sysconfig)}}})
-        remedy = _as_administrator("patch", "daemonset", "sync", "-n", NAMESPACE, "-p", patch)
-        yield Finding(SYNC_MOUNTS_WRONG_FILE, status=FAIL, subject=subject, message=message, fix=remedy)
+        fix = _as_administrator("patch", "daemonset", "sync", "-n", NAMESPACE, "-p", patch)
+        yield Finding(codes.SYNC_MOUNTS_WRONG_FILE, status=FAIL, subject=subject, message=message, fix=fix)
 
 
 def _mount_patch(sync: Json, wrong: dict[str, str], sysconfig: str) -> Json:
@@ -111,11 +95,11 @@ def _drift(observed: Observed, host: str, disk: Json, wanted: dict[str, str]) ->
             message += "The sync pod, which looks every 3 minutes, has not fetched the ConfigMap's last change."
         else:
             message += "If it was edited by hand, the edit is lost when the sync pod next writes the file."
-        remedy = f"# First put into the ConfigMap any edit that should stay. Then, on this host:\n{disk['remedy']}"
+        fix = by_hand("First put into the ConfigMap any edit that should stay.") + Fix.from_record(disk["fix"])
         details = {"settings": differing, "count": len(differing)}
         status = WARN if observed.phase == PRE else FAIL
         yield Finding(
-            DIFFERS_FROM_CONFIG_MAP, status=status, subject=subject, message=message, fix=remedy, details=details
+            codes.DIFFERS_FROM_CONFIG_MAP, status=status, subject=subject, message=message, fix=fix, details=details
         )
     elif annotation is None:
         yield Note(f"There was no annotation {MD5_ANNOTATION} to compare the file with.")
@@ -125,10 +109,10 @@ def _drift(observed: Observed, host: str, disk: Json, wanted: dict[str, str]) ->
             "The sync pod has not vouched for this file, and openshift-ansible waits for that annotation."
         )
         selectors = ("-l", "app=sync", "--field-selector", f"spec.nodeName={node}")
-        remedy = _as_administrator("delete", "pod", "-n", NAMESPACE, *selectors)
-        yield Finding(ANNOTATION_DIFFERS, status=WARN, subject=subject, message=message, fix=remedy)
+        fix = _as_administrator("delete", "pod", "-n", NAMESPACE, *selectors)
+        yield Finding(codes.ANNOTATION_DIFFERS, status=WARN, subject=subject, message=message, fix=fix)
 
 
-def _as_administrator(*words: str) -> str:
+def _as_administrator(*words: str) -> Fix:
     """The finding is a host's, but a node's own login may not do this."""
-    return "# Once, wherever you are logged in as a cluster administrator:\n" + command("oc", *words)
+    return shell(command("oc", *words), purpose="Once, wherever you are logged in as a cluster administrator:")

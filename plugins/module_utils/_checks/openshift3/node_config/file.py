@@ -5,12 +5,11 @@ from __future__ import annotations
 import hashlib
 import json
 import posixpath
-import shlex
 from collections.abc import Iterator
 from typing import Any
 
 from ...._formats.documents import decode_text, load_documents
-from ...api import EMPTY, FILE, OTHER, Host, Json, Unreadable, bounded, dig, listed, probes
+from ...api import EMPTY, FILE, OTHER, Host, Json, Unreadable, bounded, command, dig, listed, probes, shell_file
 
 NODE_CONFIG = "node-config.yaml"
 # The settings that name a file without which the kubelet or the SDN pod does not start.
@@ -23,17 +22,10 @@ _FILE_SETTINGS = (
     "kubeletArguments.cloud-config",
     "kubeletArguments.bootstrap-kubeconfig",
 )
-_MOST_PATHS = 100
 
 
 def file_probes(folder: str) -> list[str]:
-    """The file is parsed only on the controller, so the host looks at every word of it that could be a path."""
-    path = f"{folder}/{NODE_CONFIG}"
-    words = r"""head -c $LIMIT < "$P" | tr -d '\000' | tr -cs 'A-Za-z0-9_./:@+~-' '\n' | grep /"""
-    words += f" | head -n {_MOST_PATHS}"
-    each = f'case $ug_w in /*) ug_stat "$ug_w";; *) ug_stat {shlex.quote(folder)}/"$ug_w";; esac'
-    named = f'{probes.read(path)}; [ "$S" != file ] || {words} | while read -r ug_w; do {each}; done'
-    return [probes.stat_matching(folder), named]
+    return [probes.stat_matching(folder), f"ug_folder={command(folder)}\n{shell_file(__file__, 'file.sh')}"]
 
 
 def parse_node_config(content: bytes, name: str) -> Json:

@@ -3,18 +3,16 @@
 from __future__ import annotations
 
 from ...api import ETCD, MASTER, NODE, OPENSHIFT3, PRE, WARN, Area, Events, Examined, Finding, Host, NotApplicable, Note
-from ...api import Run, host_check
+from ...api import Run, by_hand, host_check
 from ...common.openshift.openshift_ansible import (
     V310,
     deployment_type,
+    is_310_or_later,
     is_its_inventory,
     refusal_status,
     require_release,
 )
-from ..layout import is_310_or_later
-from . import groups as inventory_groups
-from . import settings as inventory_settings
-from . import versions as inventory_versions
+from . import groups, settings, versions
 from .groups import GROUP_NAME
 from .removed_variables import REMOVED
 from .view import (
@@ -45,7 +43,7 @@ def upgrader_inventory(host: Host, run: Run) -> Events:
     yield Examined(1)
     if not inventory.deployment_type:
         yield Note("openshift_deployment_type is not set, so no variable that openshift-ansible needs was asked for.")
-    for rule in (_removed, *inventory_versions.RULES, *inventory_groups.RULES, *inventory_settings.RULES):
+    for rule in (_removed, *versions.RULES, *groups.RULES, *settings.RULES):
         for refusal in rule(inventory):
             if not _is_left_to_node_config(inventory, refusal):
                 yield _finding(inventory, run, refusal)
@@ -54,8 +52,8 @@ def upgrader_inventory(host: Host, run: Run) -> Events:
 def _removed(inventory: Variables) -> Refusals:
     for name, successor in REMOVED[inventory.release].items():
         if name in inventory:
-            remedy = f"Remove {name}." + (f" If you still need what it did, use {successor}." if successor else "")
-            yield Refusal(REMOVED_VARIABLE, name, f"The inventory sets {name}, which has been removed.", remedy)
+            advice = f"Remove {name}." + (f" If you still need what it did, use {successor}." if successor else "")
+            yield Refusal(REMOVED_VARIABLE, name, f"The inventory sets {name}, which has been removed.", advice)
 
 
 def _is_left_to_node_config(inventory: Variables, refusal: Refusal) -> bool:
@@ -73,7 +71,7 @@ def _finding(inventory: Variables, run: Run, refusal: Refusal) -> Finding:
         status=refusal_status(run) if refusal.stops else WARN,
         subject=inventory.host.subject(refusal.variable),
         message=refusal.reason + outcome,
-        fix=refusal.remedy,
+        fix=by_hand(refusal.advice),
         details={"variables": [refusal.variable]},
         shared_fault=refusal.variable,
     )

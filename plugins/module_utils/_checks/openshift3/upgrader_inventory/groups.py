@@ -26,13 +26,13 @@ _SWITCHES = {
 def node_groups(inventory: Variables) -> Refusals:
     groups, own = inventory.get(_GROUPS), inventory.get(GROUP_NAME)
     if groups is not None and (flaw := _flaw_in(groups)):
-        remedy = "List every group once, with its name and its labels. The list replaces the stock one."
-        yield Refusal(BAD_VALUE, _GROUPS, f"{_GROUPS} {flaw}.", remedy)
+        advice = "List every group once, with its name and its labels. The list replaces the stock one."
+        yield Refusal(BAD_VALUE, _GROUPS, f"{_GROUPS} {flaw}.", advice)
     elif NODE not in inventory.host.roles:
         return
     elif inventory.lacking(GROUP_NAME) and "nodes" in inventory.host.inventory.groups:
-        remedy = "Set it to BOOTSTRAP_CONFIG_NAME, from the node's file in /etc/sysconfig."
-        yield Refusal(MISSING_VARIABLE, GROUP_NAME, f"The node has no {GROUP_NAME}.", remedy)
+        advice = "Set it to BOOTSTRAP_CONFIG_NAME, from the node's file in /etc/sysconfig."
+        yield Refusal(MISSING_VARIABLE, GROUP_NAME, f"The node has no {GROUP_NAME}.", advice)
     elif own and (groups or inventory.lacking(_GROUPS)) and not _is_among(str(own), groups):
         reason = f"{GROUP_NAME} is {bounded(str(own), 80)}, which is not a group in {_GROUPS}."
         yield Refusal(BAD_VALUE, GROUP_NAME, reason, f"Correct it, or list that group and all others in {_GROUPS}.")

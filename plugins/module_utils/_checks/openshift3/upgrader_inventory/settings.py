@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from ...._evidence.installers.openshift import MASTER_DIR
 from ...api import MASTER, dig, listed
 from ...common.openshift.openshift_ansible import V310, V311
 from .view import BAD_VALUE, MISSING_VARIABLE, Refusal, Refusals, Variables
@@ -27,8 +28,8 @@ def network_plugins(inventory: Variables) -> Refusals:
         yield Refusal(BAD_VALUE, used[-1], reason, "Set those that the cluster does not run to false.")
     name = "aci_deployment_yaml_file"
     if inventory.release == V311 and inventory.is_on("openshift_use_aci") and inventory.lacking(name):
-        remedy = "Set it to the path of the file from acc-provision on the first master."
-        yield Refusal(MISSING_VARIABLE, name, f"openshift_use_aci is true, and the inventory lacks {name}.", remedy)
+        advice = "Set it to the path of the file from acc-provision on the first master."
+        yield Refusal(MISSING_VARIABLE, name, f"openshift_use_aci is true, and the inventory lacks {name}.", advice)
 
 
 def long_names(inventory: Variables) -> Refusals:
@@ -44,11 +45,11 @@ def session_secrets(inventory: Variables) -> Refusals:
         return
     paired = isinstance(auth, list) and isinstance(encryption, list) and len(auth) == len(encryption)
     if not paired or any(len(str(s)) < 32 for s in auth) or any(len(str(s)) not in (16, 24, 32) for s in encryption):
-        remedy = (
+        advice = (
             "Make them lists of equal length. Each of the first needs 32 characters or more, and each of the second "
             "16, 24 or 32."
         )
-        yield Refusal(BAD_VALUE, names[0], f"{listed(names)} are not pairs of secrets of the right length.", remedy)
+        yield Refusal(BAD_VALUE, names[0], f"{listed(names)} are not pairs of secrets of the right length.", advice)
 
 
 def htpasswd_file(inventory: Variables) -> Refusals:
@@ -60,11 +61,11 @@ def htpasswd_file(inventory: Variables) -> Refusals:
     for provider in providers if isinstance(providers, list) else ():
         is_htpasswd = dig(provider, "kind") == "HTPasswdPasswordIdentityProvider"
         if is_htpasswd and (keys := sorted({"file", "fileName", "file_name", "filename"} & set(provider))):
-            remedy = (
-                f"Remove {keys[0]} from that provider. On each master the file must be /etc/origin/master/htpasswd, "
+            advice = (
+                f"Remove {keys[0]} from that provider. On each master the file must be {MASTER_DIR}/htpasswd, "
                 "and master-config.yaml must name it so."
             )
-            yield Refusal(BAD_VALUE, name, f"The htpasswd provider in {name} has the key {keys[0]}.", remedy)
+            yield Refusal(BAD_VALUE, name, f"The htpasswd provider in {name} has the key {keys[0]}.", advice)
             return
 
 
@@ -72,8 +73,8 @@ def structured_values(inventory: Variables) -> Refusals:
     names = [*(f"openshift_{name}" for name in _STRUCTURED.split()), "container_runtime_extra_storage"]
     for name in names if inventory.release == V311 else ():
         if isinstance(inventory.get(name), str):
-            remedy = "Correct its quotes, commas and brackets, or write it as YAML in group_vars."
-            yield Refusal(BAD_VALUE, name, f"{name} is text that is not valid JSON.", remedy)
+            advice = "Correct its quotes, commas and brackets, or write it as YAML in group_vars."
+            yield Refusal(BAD_VALUE, name, f"{name} is text that is not valid JSON.", advice)
 
 
 def cloud_provider(inventory: Variables) -> Refusals:
@@ -81,9 +82,9 @@ def cloud_provider(inventory: Variables) -> Refusals:
     stem = "openshift" if kind == "aws" else f"openshift_cloudprovider_{kind}"
     if lacking := inventory.lacking(*(f"{stem}_{name}" for name in _CLOUD_SETTINGS.get(kind, "").split())):
         reason = f"openshift_cloudprovider_kind is {kind}, and the inventory lacks {listed(lacking, 6)}."
-        remedy = "Set it to the value of the instances' tag kubernetes.io/cluster/NAME."
-        remedy = remedy if kind == "aws" else "Take the values from /etc/origin/cloudprovider on a master."
-        yield Refusal(MISSING_VARIABLE, lacking[0], reason, remedy)
+        advice = "Set it to the value of the instances' tag kubernetes.io/cluster/NAME."
+        advice = advice if kind == "aws" else "Take the values from /etc/origin/cloudprovider on a master."
+        yield Refusal(MISSING_VARIABLE, lacking[0], reason, advice)
 
 
 def brokers(inventory: Variables) -> Refusals:
@@ -108,8 +109,8 @@ def masters(inventory: Variables) -> Refusals:
         yield Refusal(BAD_VALUE, "openshift_rolling_restart_mode", reason, "Set it to one of those, or remove it.")
     name = "openshift_master_cluster_hostname"
     if inventory.release == V311 and inventory.lacking(name) and len(inventory.host.inventory.members(MASTER)) > 1:
-        remedy = "Set it to the name of the masters' load balancer, as in masterURL in master-config.yaml."
-        yield Refusal(MISSING_VARIABLE, name, f"There are several masters, and the inventory lacks {name}.", remedy)
+        advice = "Set it to the name of the masters' load balancer, as in masterURL in master-config.yaml."
+        yield Refusal(MISSING_VARIABLE, name, f"There are several masters, and the inventory lacks {name}.", advice)
 
 
 def certificates(inventory: Variables) -> Refusals:
@@ -119,8 +120,8 @@ def certificates(inventory: Variables) -> Refusals:
     name, omit = "openshift_master_named_certificates", "openshift_named_certificate_omit_cafile"
     named = inventory.get(name) if inventory.release == V311 and not inventory.is_on(omit) else None
     if named and isinstance(named, list) and not any(dig(entry, "cafile") for entry in named):
-        remedy = f"Add cafile, or set {omit}=true if the hosts already trust the issuer."
-        yield Refusal(BAD_VALUE, name, f"No entry of {name} has a cafile.", remedy)
+        advice = f"Add cafile, or set {omit}=true if the hosts already trust the issuer."
+        yield Refusal(BAD_VALUE, name, f"No entry of {name} has a cafile.", advice)
 
 
 RULES = (

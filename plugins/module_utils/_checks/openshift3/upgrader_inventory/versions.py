@@ -33,33 +33,35 @@ def pinned_versions(inventory: Variables) -> Refusals:
         value = inventory.get(name)
         if value in (None, ""):
             continue
-        said, remedy = f"{name} is {bounded(str(value), 60)}", f'Set {name}="{right}", or remove it.'
+        setting, advice = f"{name} is {bounded(str(value), 60)}", f'Set {name}="{right}", or remove it.'
         patch = re.search(r"\d+\.\d+\.(\d+)", str(value))
         if not isinstance(value, str):
-            yield Refusal(BAD_VALUE, name, f"{name} is read as a number, and not as text.", remedy)
+            yield Refusal(BAD_VALUE, name, f"{name} is read as a number, and not as text.", advice)
         elif inventory.release not in value:
-            yield Refusal(WRONG_VERSION, name, f"{said}, which is no version of {inventory.release}.", remedy)
+            yield Refusal(WRONG_VERSION, name, f"{setting}, which is no version of {inventory.release}.", advice)
         elif not re.fullmatch(form, value):
-            yield Refusal(BAD_VALUE, name, f"{said}, which does not have the form {right}.", remedy)
+            yield Refusal(BAD_VALUE, name, f"{setting}, which does not have the form {right}.", advice)
         elif patch and target.patch not in (None, int(patch[1])):
-            yield Refusal(WRONG_VERSION, name, f"{said}, so the upgrade will not bring {target}.", remedy, stops=False)
+            yield Refusal(
+                WRONG_VERSION, name, f"{setting}, so the upgrade will not bring {target}.", advice, stops=False
+            )
 
 
 def release(inventory: Variables) -> Refusals:
     name = "openshift_release"
     if (value := inventory.get(name)) is None:
         return
-    text, remedy = str(value).removeprefix("v"), f'Set {name}="{inventory.release}", with the quotes.'
-    said = f"{name} is {bounded(str(value), 60)}"
+    text, advice = str(value).removeprefix("v"), f'Set {name}="{inventory.release}", with the quotes.'
+    setting = f"{name} is {bounded(str(value), 60)}"
     if not re.fullmatch(r"\d+(\.\d+){1,3}", text):
-        yield Refusal(BAD_VALUE, name, f"{said}, which is not a version.", remedy)
+        yield Refusal(BAD_VALUE, name, f"{setting}, which is not a version.", advice)
     elif f"{text}.".startswith(f"{inventory.release}."):
         return
     elif inventory.release == V311:
-        yield Refusal(WRONG_VERSION, name, f"{said}, which is not {V311}.", remedy)
+        yield Refusal(WRONG_VERSION, name, f"{setting}, which is not {V311}.", advice)
     else:
-        reason = f"{said}. The upgrade to {V310} overrides that, but the other playbooks will go by it."
-        yield Refusal(WRONG_VERSION, name, reason, remedy, stops=False)
+        reason = f"{setting}. The upgrade to {V310} overrides that, but the other playbooks will go by it."
+        yield Refusal(WRONG_VERSION, name, reason, advice, stops=False)
 
 
 def registry_login(inventory: Variables) -> Refusals:
@@ -68,11 +70,11 @@ def registry_login(inventory: Variables) -> Refusals:
     by_default = "oreg_url" not in inventory and inventory.deployment_type == _ENTERPRISE
     if by_default or _NEEDS_LOGIN in str(inventory.get("oreg_url")):
         reason = f"The images of {V311} come from {_NEEDS_LOGIN}, and the inventory has no oreg_auth_password for it."
-        remedy = (
+        advice = (
             "Set oreg_auth_user and oreg_auth_password, or point oreg_url at your mirror. "
             "If you give them to the upgrader with -e, give them to this playbook too."
         )
-        yield Refusal(MISSING_VARIABLE, "oreg_auth_password", reason, remedy)
+        yield Refusal(MISSING_VARIABLE, "oreg_auth_password", reason, advice)
 
 
 def allowed_registries(inventory: Variables) -> Refusals:

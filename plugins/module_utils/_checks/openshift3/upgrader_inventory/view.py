@@ -25,7 +25,7 @@ class Refusal:
     variable: str
     # A sentence that quotes no value that may be secret.
     reason: str
-    remedy: str
+    advice: str
     # False for what deserves a warning although the upgrader goes on.
     stops: bool = True
 
