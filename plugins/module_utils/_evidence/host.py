@@ -56,7 +56,7 @@ class Host:
     # The controller's clock, in seconds since the epoch, when the command left and when its answer came.
     asked_at: float = 0
     answered_at: float = 0
-    # Filled in by identity.py. A host with none of a cluster's files has no platform.
+    # Filled in by host_identity.py. A host with none of a cluster's files has no platform.
     platform: str | None = None
     roles: frozenset[str] = frozenset()
     version: Version | None = None

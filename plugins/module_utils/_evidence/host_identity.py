@@ -10,9 +10,9 @@ from .._model.errors import GuardError, Unreadable
 from .._model.plan import CONTROL_PLANE, ETCD, KUBERNETES, MASTER, NODE, OPENSHIFT3, OPENSHIFT4, Run
 from .._model.results import HostDescription
 from .._model.versions import Version, parse_version
-from . import probes
 from .host import ABSENT, DENIED, DIRECTORY, FILE, Host
 from .installers.detection import HOST_MARKS, installer_of_host
+from .script import shell_file
 
 FLAVOURS = ("atomic-openshift", "origin")
 ADMIN_KUBECONFIGS = ("/etc/origin/master/admin.kubeconfig", "/etc/kubernetes/admin.conf")
@@ -23,7 +23,6 @@ GROUPS = {
 }
 
 _MASTER_UNIT_FILES = [f"/etc/sysconfig/{name}-master-{unit}" for name in FLAVOURS for unit in ("api", "controllers")]
-_NODE_UNIT_FILES = [f"/etc/sysconfig/{name}-node" for name in FLAVOURS]
 _HOSTNAME_OVERRIDE = "/etc/sysconfig/KUBELET_HOSTNAME_OVERRIDE"
 _OPENSHIFT3_MASTER = [
     "/etc/origin/master/master-config.yaml",
@@ -31,7 +30,7 @@ _OPENSHIFT3_MASTER = [
     *_MASTER_UNIT_FILES,
     *(f"/etc/sysconfig/{name}-master-api.backup" for name in FLAVOURS),
 ]
-_OPENSHIFT3_NODE = ["/etc/origin/node", *_NODE_UNIT_FILES]
+_OPENSHIFT3_NODE = ["/etc/origin/node", *(f"/etc/sysconfig/{name}-node" for name in FLAVOURS)]
 _OPENSHIFT4 = [
     "/etc/machine-config-daemon",
     "/etc/pivot",
@@ -62,23 +61,12 @@ _PLATFORM_FILES = {
     KUBERNETES: ["/etc/kubernetes", "/var/lib/kubelet"],
 }
 _MARKERS = [path for table in (_ROLE_FILES, _PLATFORM_FILES) for paths in table.values() for path in paths]
-_PACKAGES = " ".join(f"{name} {name}-node" for name in FLAVOURS)
 
-PROBES = [
-    f'for p in / {" ".join(dict.fromkeys([*_MARKERS, *HOST_MARKS, *ADMIN_KUBECONFIGS]))}; do ug_stat "$p"; done',
-    probes.read(_HOSTNAME_OVERRIDE),
-    # The shell reads these itself: every process started here is paid for on every host.
-    'for p in /etc/machine-id /etc/hostname; do w=; ug_path $p; [ ! -f "$P" ] || read -r w ug_l <"$P"; '
-    'ug_say word "$w" $p; done',
-    '[ -z "$LIVE" ] || ug_say name "$(uname -n)" -',
-    "! ug_has /etc/origin || " + probes.run("rpm version", "rpm", f'rpm -q --qf "v%{{VERSION}}\\n" {_PACKAGES}', 10),
-    f"! ug_has /etc/kubernetes || ug_has /etc/origin {' '.join(_OPENSHIFT4[:2])} || "
-    + probes.run("kubelet version", "kubelet", "kubelet --version", 10),
-    # Only this key leaves the host here: the files hold credentials too.
-    f"for p in {' '.join([*_MASTER_UNIT_FILES[::2], *_NODE_UNIT_FILES])}; do ug_path $p; "
-    '[ -f "$P" ] && head -c 65536 <"$P" | while read -r w || [ -n "$w" ]; do '
-    'case $w in IMAGE_VERSION=*) ug_say image "${w%% *}" $p;; esac; done; done',
-]
+
+def identity_probe() -> str:
+    """It runs before the checks' probes, and not beside them."""
+    paths = " ".join(dict.fromkeys([*_MARKERS, *HOST_MARKS, *ADMIN_KUBECONFIGS]))
+    return f'for p in / {paths}; do ug_stat "$p"; done\n{shell_file(__file__, "host_identity.sh")}'
 
 
 def identify(host: Host, roles: Sequence[str] = ()) -> None:

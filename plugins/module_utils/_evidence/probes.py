@@ -1,6 +1,6 @@
 """The shell with which a host check asks for evidence. Paths are the host's own: `root` is added for them.
 
-A probe is plain POSIX shell, so a check may also write its own around the functions of script.py.
+A probe is plain POSIX shell, so a check may also write its own around the functions of script.sh.
 """
 
 from __future__ import annotations

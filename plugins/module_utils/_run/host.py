@@ -68,7 +68,7 @@ def check_host(
 def collect(access: HostAccess, probes: Sequence[str], root: str = "/", roles: Sequence[str] = ()) -> Host:
     marker = "ug" + secrets.token_hex(8)
     asked_at = time.time()
-    output = access.execute(build_script([*identity.PROBES, *probes], root, marker), marker)
+    output = access.execute(build_script([identity.identity_probe(), *probes], root, marker), marker)
     host = Host(access.name, parse_answer(output, marker), root, access.inventory, asked_at, time.time())
     identity.identify(host, roles)
     return host

@@ -34,6 +34,15 @@ def test_files_arrive_byte_for_byte_even_when_asked_for_twice(staged):
     assert host.children("/d") == ["/d/empty", "/d/full", "/d/sub"]
 
 
+@pytest.mark.parametrize("path", ["/proc/version", "/proc/sys/kernel/ostype"])
+def test_a_kernel_file_is_read_although_its_size_is_0(staged, path):
+    assert Path(path).stat().st_size == 0
+    staged.write({"/empty": ""})
+    host = collect(staged, probes.read("/empty"), "R=", probes.read(path))
+    assert (host.state(path), host.file(path)) == ("file", Path(path).read_bytes())
+    assert host.state("/empty") == "empty"
+
+
 def test_paths_roots_and_values_stay_text(staged):
     root = write_files(staged.root / HOSTILE, {f"/{HOSTILE}": "found"})
     block = probes.block('ug_start echo sh 9 "printf %s \\"\\$1\\"" "$V"', V=HOSTILE + "\nx")

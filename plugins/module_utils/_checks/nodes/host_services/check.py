@@ -37,7 +37,7 @@ NO_ENVIRONMENT_FILE = Code(
 
 
 def _probes(run: Run) -> list[str]:
-    return [units.FUNCTIONS, probes.block(_FILES), *state_probes(seconds_for(run))]
+    return [units.functions(), probes.block(_FILES), *state_probes(seconds_for(run))]
 
 
 @host_check(

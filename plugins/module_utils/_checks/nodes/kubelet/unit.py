@@ -37,7 +37,7 @@ for f in $(printf "%s\n" "$text" | grep -oE -e "$option" | sed "s,^[^/]*,," | so
 done
 """)
 
-PROBES = [probes.read(NODE_CONFIG), units.FUNCTIONS, probes.block(_SHELL)]
+PROBES = [probes.read(NODE_CONFIG), units.functions(), probes.block(_SHELL)]
 
 
 def unit_settings(host: Host) -> list[units.Setting]:
