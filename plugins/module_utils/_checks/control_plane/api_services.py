@@ -4,12 +4,11 @@ from __future__ import annotations
 
 from collections import defaultdict
 from collections.abc import Sequence
-from dataclasses import replace
 
 from ..._formats.selectors import selector_text
 from ..api import API_SERVICES, FAIL, FOREVER, PODS, SERVICES, Cluster, Code, Effect, Events, Every, Examined, Finding
-from ..api import Json, Part, Ref, Run, cluster_check, command, condition, condition_is, dig, excerpt, listed, name_of
-from ..api import sentence
+from ..api import Fix, Json, Part, Ref, Run, by_hand, cluster_check, command, condition, condition_is, dig, excerpt
+from ..api import listed, name_of, sentence, shell
 from ..common.pods.backends import behind, selector_of
 
 # What does not clear by itself may still be in the middle of being installed or restarted.
@@ -47,10 +46,7 @@ def api_services(cluster: Cluster, run: Run) -> Events:
     for (namespace, name), apis in by_backend.items():
         if down := [api for api in apis if not condition_is(api, "Available")]:
             subject = Ref("APIService", name=name_of(apis[0])) if len(apis) == 1 else Ref("Service", namespace, name)
-            refs = {Ref("APIService", name=name_of(api)) for api in down}
-            finding = _finding(cluster, subject, namespace, name, down)
-            needs = {*(finding.depends_on or ()), *refs, *behind(cluster, namespace, name)}
-            yield replace(finding, affects=refs, depends_on=needs)
+            yield _finding(cluster, subject, namespace, name, down)
 
 
 def _finding(cluster: Cluster, subject: Ref, namespace: str, service: str, down: Sequence[Json]) -> Finding:
@@ -58,56 +54,49 @@ def _finding(cluster: Cluster, subject: Ref, namespace: str, service: str, down:
     untrusted = [state for state in states if "x509" in dig(state, "message", "")]
     state = (untrusted or states)[0]
     names, reason = sorted(map(name_of, down)), dig(state, "reason", "")
-    said = ": ".join(filter(None, (reason, dig(state, "message", "")))) or "it has no status yet"
+    quote = ": ".join(filter(None, (reason, dig(state, "message", "")))) or "it has no status yet"
     message = (
         f"{listed(names)}, served by {namespace}/{service}, {'is' if len(names) == 1 else 'are'} not Available: "
-        f"{sentence(excerpt(said, 600))} Discovery fails meanwhile, which can stop controllers and namespace deletion."
+        f"{sentence(excerpt(quote, 600))} Discovery fails meanwhile, which can stop controllers and namespace deletion."
     )
     details = {"api_services": names, "service": f"{namespace}/{service}", "reason": reason, "count": len(names)}
+    apis = {Ref("APIService", name=name) for name in names}
+    needs = {*apis, *behind(cluster, namespace, service)}
+    patience: float = SHORT_PATIENCE
     if untrusted:
-        return Finding(
-            X509,
-            status=FAIL,
-            subject=subject,
-            message=message,
-            fix=_restart(cluster, namespace, service),
-            details=details,
-            patience=SHORT_PATIENCE,
-        )
-    if reason == "ServiceNotFound":
+        fix = _restart(cluster, namespace, service)
+    elif reason == "ServiceNotFound":
         delete = command(cluster.cli, "delete", "apiservice", *names)
-        remedy = f"# Install its server again. Or, if that was removed on purpose:\n{delete}"
-        return Finding(
-            UNAVAILABLE,
-            status=FAIL,
-            subject=subject,
-            message=message,
-            fix=remedy,
-            details=details,
-            patience=SHORT_PATIENCE,
+        fix = by_hand("Install its server again.") + shell(delete, purpose="Or, if that was removed on purpose:")
+    else:
+        pods = command(
+            cluster.cli, "get", "pods", "-n", namespace, *_selecting(cluster, namespace, service), "-o", "wide"
         )
-    pods = command(cluster.cli, "get", "pods", "-n", namespace, *_selecting(cluster, namespace, service), "-o", "wide")
-    remedy = f"# Get its pods ready. If they are, check the network from the control plane to them.\n{pods}"
-    caller = {Ref.part(Part.API_SERVER)} if reason == "FailedDiscoveryCheck" else set()
+        fix = by_hand("Get its pods ready. If they are, check the network from the control plane to them.") + shell(
+            pods
+        )
+        patience = FOREVER
+        if reason == "FailedDiscoveryCheck":
+            needs.add(Ref.part(Part.API_SERVER))
     return Finding(
-        UNAVAILABLE,
+        X509 if untrusted else UNAVAILABLE,
         status=FAIL,
         subject=subject,
         message=message,
-        fix=remedy,
+        fix=fix,
         details=details,
-        patience=FOREVER,
-        depends_on=caller,
+        patience=patience,
+        affects=apis,
+        depends_on=needs,
     )
 
 
-def _restart(cluster: Cluster, namespace: str, service: str) -> str:
-    why = "# Its pods probably still serve an old certificate. If new ones fail too, correct the caBundle."
+def _restart(cluster: Cluster, namespace: str, service: str) -> Fix:
+    why = "Its pods probably still serve an old certificate. If new ones fail too, correct the caBundle."
     if selecting := _selecting(cluster, namespace, service):
-        return f"{why}\n{command(cluster.cli, 'delete', 'pod', '-n', namespace, *selecting)}"
-    return f"{why}\n# Delete the pods behind this Service:\n" + command(
-        cluster.cli, "describe", "service", "-n", namespace, service
-    )
+        return shell(command(cluster.cli, "delete", "pod", "-n", namespace, *selecting), purpose=why)
+    describe = command(cluster.cli, "describe", "service", "-n", namespace, service)
+    return by_hand(f"{why} Delete the pods behind this Service:") + shell(describe)
 
 
 def _selecting(cluster: Cluster, namespace: str, service: str) -> tuple[str, ...]:

@@ -6,9 +6,9 @@ from collections import defaultdict
 from collections.abc import Sequence
 
 from ..._formats.certificates import BadCertificate, Certificate, chains_to, parse_bundle
-from ..api import API_SERVICES, CONFIG_MAPS, FAIL, WARN, Area, Cluster, Code, Effect, Events, Examined, Finding, Gap
-from ..api import Json, NotApplicable, Note, Option, Ref, Run, cluster_check, command, dig, duration, excerpt
-from ..api import format_time, is_platform_namespace, listed, name_of
+from ..api import API_SERVICES, CONFIG_MAPS, FAIL, WARN, Area, Cluster, Code, Effect, Events, Examined, Finding, Fix
+from ..api import Gap, Json, NotApplicable, Note, Option, Ref, Run, by_hand, cluster_check, command, dig, duration
+from ..api import excerpt, format_time, is_platform_namespace, listed, name_of, shell
 from ..common.coverage import gap_in
 from .tls_secrets import TLS_SECRETS, TlsSecret, decode_bundle
 
@@ -68,29 +68,25 @@ def certificates(cluster: Cluster, run: Run) -> Events:
 def _authorities(cluster: Cluster, run: Run, config_map: Json) -> Events:
     for key in _AUTHORITY_KEYS:
         subject = Ref("ConfigMap", AUTHORITIES.namespace, f"{AUTHORITIES.name}:{key}")
-        remedy = f"Renew the authority that the API server's --{key} names, and the certificates that it signed."
+        fix = by_hand(f"Renew the authority that the API server's --{key} names, and the certificates that it signed.")
         try:
             bundle = parse_bundle(dig(config_map, f"data.{key}", ""))
         except BadCertificate as error:
-            yield Finding(DAMAGED, status=WARN, subject=subject, message=f"In {key}, {error}.", fix=remedy)
+            yield _damaged(subject, f"In {key}, {error}.", fix)
         else:
-            yield from _bundle(cluster, run, subject, f"The newest authority in {key}", bundle, remedy)
+            yield from _bundle(cluster, run, subject, key, bundle, fix)
 
 
 def _api_service(cluster: Cluster, run: Run, names: list[str], encoded: str, serving: list[TlsSecret]) -> Events:
-    subject = Ref("APIService", name=names[0])
-    remedy = "# Put the authority that signs the backend's certificate in spec.caBundle.\n"
-    remedy += command(cluster.cli, "edit", "apiservice", *names)
+    subject, where = Ref("APIService", name=names[0]), f"the caBundle of {listed(names)}"
+    edit = command(cluster.cli, "edit", "apiservice", *names)
+    fix = shell(edit, purpose="Put the authority that signs the backend's certificate in spec.caBundle.")
     try:
         bundle = decode_bundle(encoded)
     except BadCertificate as error:
-        yield Finding(
-            DAMAGED, status=WARN, subject=subject, message=f"In the caBundle of {listed(names)}, {error}.", fix=remedy
-        )
+        yield _damaged(subject, f"In {where}, {error}.", fix)
         return
-    yield from _bundle(
-        cluster, run, subject, f"The newest authority in the caBundle of {listed(names)}", bundle, remedy
-    )
+    yield from _bundle(cluster, run, subject, where, bundle, fix)
     # Old Secrets linger beside the one in use, so one that is trusted will do.
     if bundle and serving and not any(chains_to(s.chain[0], bundle, s.chain[1:]) for s in serving):
         secret, issuer = serving[0], serving[0].chain[0].issuer
@@ -105,17 +101,22 @@ def _api_service(cluster: Cluster, run: Run, names: list[str], encoded: str, ser
             status=FAIL,
             subject=subject,
             message=message,
-            fix=_renewal(cluster, secret) if secret.service else remedy,
+            fix=_renewal(cluster, secret) if secret.service else fix,
             details=details,
             affects={Ref("APIService", name=name) for name in names},
         )
 
 
-def _bundle(cluster: Cluster, run: Run, subject: Ref, what: str, bundle: Sequence[Certificate], remedy: str) -> Events:
+def _bundle(cluster: Cluster, run: Run, subject: Ref, where: str, bundle: Sequence[Certificate], fix: Fix) -> Events:
     """A bundle keeps old authorities beside their successors, so the one that lasts longest decides."""
     if bundle:
         yield Examined(1)
-        yield from _expiry(cluster, run, subject, what, max(bundle, key=lambda c: c.not_after), remedy)
+        newest = max(bundle, key=lambda c: c.not_after)
+        yield from _expiry(cluster, run, subject, f"The newest authority in {where}", newest, fix)
+
+
+def _damaged(subject: Ref, message: str, fix: Fix) -> Finding:
+    return Finding(DAMAGED, status=WARN, subject=subject, message=message, fix=fix)
 
 
 def _secrets(cluster: Cluster, run: Run, secrets: list[TlsSecret]) -> Events:
@@ -124,23 +125,17 @@ def _secrets(cluster: Cluster, run: Run, secrets: list[TlsSecret]) -> Events:
     # An operator's own Secret comes before the copies that it hands out.
     for secret in sorted(secrets, key=lambda s: (not s.rotates, not s.namespace.endswith("-operator"), s.subject)):
         if secret.damaged:
-            yield Finding(
-                DAMAGED,
-                status=WARN,
-                subject=secret.subject,
-                message="Its tls.crt cannot be parsed.",
-                fix=_renewal(cluster, secret),
-            )
+            yield _damaged(secret.subject, "Its tls.crt cannot be parsed.", _renewal(cluster, secret))
         else:
             copies[secret.chain[0].fingerprint].append(secret)
     for secret, *others in copies.values():
         what = "The certificate" + (f", also in {listed(str(other.subject) for other in others)}," if others else "")
-        remedy = _renewal(cluster, secret)
-        yield from _expiry(cluster, run, secret.subject, what, secret.chain[0], remedy, secret.rotates)
+        fix = _renewal(cluster, secret)
+        yield from _expiry(cluster, run, secret.subject, what, secret.chain[0], fix, secret.rotates)
 
 
 def _expiry(
-    cluster: Cluster, run: Run, subject: Ref, what: str, certificate: Certificate, remedy: str, rotates: bool = False
+    cluster: Cluster, run: Run, subject: Ref, what: str, certificate: Certificate, fix: Fix, rotates: bool = False
 ) -> Events:
     if not certificate.is_expiring(cluster.now, run.options["warn_days"], rotates):
         return
@@ -149,18 +144,20 @@ def _expiry(
     details = {"not_after": end, "certificate": name}
     if certificate.is_expired(cluster.now):
         message = f"{what} expired {distance} ago, at {end} ({name}). Connections that rely on it fail."
-        yield Finding(EXPIRED, status=FAIL, subject=subject, message=message, fix=remedy, details=details)
+        yield Finding(EXPIRED, status=FAIL, subject=subject, message=message, fix=fix, details=details)
     else:
         message = f"{what} expires in {distance}, at {end} ({name})."
-        yield Finding(EXPIRING, status=WARN, subject=subject, message=message, fix=remedy, details=details)
+        yield Finding(EXPIRING, status=WARN, subject=subject, message=message, fix=fix, details=details)
 
 
-def _renewal(cluster: Cluster, secret: TlsSecret) -> str:
+def _renewal(cluster: Cluster, secret: TlsSecret) -> Fix:
     where = ("secret", "-n", secret.namespace, secret.name)
     if secret.service:
-        delete = command(cluster.cli, "delete", *where)
-        return f"# The service CA issues a new one. Then restart the pods that mount it.\n{delete}"
+        delete = shell(command(cluster.cli, "delete", *where), purpose="The service CA issues a new one.")
+        return delete + by_hand("Then restart the pods that mount it.")
     if secret.rotates:
-        return "# Its operator should have renewed it: find out what stops that operator.\noc get clusteroperators"
-    describe = command(cluster.cli, "describe", *where)
-    return f"# Put a renewed certificate in this Secret, or delete the Secret if nothing uses it.\n{describe}"
+        return shell(
+            "oc get clusteroperators", purpose="Its operator should have renewed it: find out what stops that operator."
+        )
+    renew = by_hand("Put a renewed certificate in this Secret, or delete the Secret if nothing uses it.")
+    return renew + shell(command(cluster.cli, "describe", *where))

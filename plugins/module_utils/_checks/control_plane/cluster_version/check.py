@@ -2,10 +2,12 @@
 
 from __future__ import annotations
 
+from functools import partial
+
 from ...api import CLUSTER_VERSIONS, CURRENT, FAIL, FOREVER, INFRASTRUCTURES, KUBERNETES, OPENSHIFT4, ORIGINS, PODS
 from ...api import POST, WARN, WHOLE_CLUSTER, Area, Cluster, Code, Effect, Events, Examined, Finding, Json
-from ...api import NotApplicable, Note, Option, Run, Version, cluster_check, command, condition, condition_is, counted
-from ...api import dig, entries, excerpt, listed, parse_version
+from ...api import NotApplicable, Note, Option, Run, Version, by_hand, cluster_check, command, condition, condition_is
+from ...api import counted, dig, entries, excerpt, listed, parse_version, shell
 from ...common.openshift.conditions import (
     is_recent,
     lasting,
@@ -76,6 +78,10 @@ RELEASE_NOT_ACCEPTED = Code(
 )
 PARTIAL_HISTORY = Code("partial_history", "An earlier update was left for another before it completed.")
 
+_finding = partial(Finding, subject=CLUSTER_VERSION)
+# A fault for which the whole cluster is not where it should be.
+_unfinished = partial(_finding, affects={WHOLE_CLUSTER})
+
 
 @cluster_check(
     codes=[
@@ -114,7 +120,7 @@ def _openshift4(cluster: Cluster, run: Run) -> Events:
     progress = Progress.read(cluster, found) if run.phase == POST and (under_way or run.diagnosing) else None
     if progress and (under_way or progress.pools_to_go):
         finding = update_finding(progress, run)
-        yield with_operator_log(cluster, finding) if str(finding.fix) == OPERATOR_LOG else finding
+        yield with_operator_log(cluster, finding) if finding.fix == OPERATOR_LOG else finding
     elif condition_is(found, "Failing"):
         yield with_operator_log(cluster, _failing(cluster, found))
     if refused:
@@ -122,15 +128,7 @@ def _openshift4(cluster: Cluster, run: Run) -> Events:
     if run.phase == POST and requested and not refused:
         message = f"The update to {excerpt(requested)} is requested; the cluster-version operator has yet to begin it."
         status = WARN if run.diagnosing else FAIL
-        yield Finding(
-            UPDATE_REQUESTED,
-            status=status,
-            subject=CLUSTER_VERSION,
-            message=message,
-            fix=OPERATOR_LOG,
-            patience=FOREVER,
-            affects={WHOLE_CLUSTER},
-        )
+        yield _unfinished(UPDATE_REQUESTED, status=status, message=message, fix=OPERATOR_LOG, patience=FOREVER)
     elif run.phase == POST and (heading_for := desired_version(found) if under_way else cluster.version):
         patience = 0 if under_way or refused else run.options["start_seconds"]
         yield from _arrival(cluster, run, heading_for, patience, "is updating to" if under_way else "runs")
@@ -148,15 +146,12 @@ def _arrival(cluster: Cluster, run: Run, actual: Version, patience: float, verb:
         yield _not_at_target(cluster, run, actual, patience, verb)
     elif target.patch is None and actual == run.started_from:
         message = f"The cluster runs {actual}, as it did before the upgrade. That is a {target}, but nothing has moved."
-        remedy = "If a patch update was meant, run it, and give the whole release as upgrade_guard_target_version."
+        fix = by_hand(
+            "If a patch update was meant, run it, and give the whole release as upgrade_guard_target_version."
+        )
+        details = {"version": str(actual)}
         yield Finding(
-            UNCHANGED,
-            status=WARN,
-            subject=subject,
-            message=message,
-            fix=remedy,
-            details={"version": str(actual)},
-            patience=patience,
+            UNCHANGED, status=WARN, subject=subject, message=message, fix=fix, details=details, patience=patience
         )
     elif actual.patch is None and target.patch is not None:
         yield Note(f"The source shows only the minor, {actual}, so the patch release of {target} was not checked.")
@@ -171,10 +166,10 @@ def _went_back_within(run: Run, actual: Version, target: Version) -> bool:
 def _not_at_target(cluster: Cluster, run: Run, actual: Version, patience: float, verb: str) -> Finding:
     target = run.require_target()
     message = f"The cluster {verb} {actual}, but the target is {target} ({ORIGINS[str(run.target_origin)]})."
-    remedy = "Run the upgrade, or find in its output where it stopped. If the target is wrong, correct it."
+    fix = by_hand("Run the upgrade, or find in its output where it stopped. If the target is wrong, correct it.")
     if is_newer(actual, target):
         message += " The cluster is past the target."
-        remedy, patience = "Set upgrade_guard_target_version to the release that was meant.", 0
+        fix, patience = by_hand("Set upgrade_guard_target_version to the release that was meant."), 0
     elif run.started_from and run.started_from.is_after(actual):
         message += f" It ran {run.started_from} at the pre-check, so it has gone back, or this is an old capture."
     elif restarted := _restarted_lately(cluster):
@@ -184,18 +179,11 @@ def _not_at_target(cluster: Cluster, run: Run, actual: Version, patience: float,
         message += " That is the version from before the upgrade, so the control plane was never upgraded."
     if patience and cluster.platform == OPENSHIFT4:
         is_one_step = target.patch is not None and not skips_a_minor(actual, target)
-        start = command("oc", "adm", "upgrade", f"--to={target}")
-        remedy = update_fix(cluster, start if is_one_step else "# See what is offered.\noc adm upgrade")
-    details = {"version": str(actual), "target": str(target)}
-    return Finding(
-        NOT_AT_TARGET,
-        status=FAIL,
-        subject=version_subject(cluster),
-        message=message,
-        fix=remedy,
-        details=details,
-        patience=patience,
-        affects={WHOLE_CLUSTER},
+        start = shell(command("oc", "adm", "upgrade", f"--to={target}"))
+        fix = update_fix(cluster, start if is_one_step else shell("oc adm upgrade", purpose="See what is offered."))
+    subject, details = version_subject(cluster), {"version": str(actual), "target": str(target)}
+    return _unfinished(
+        NOT_AT_TARGET, status=FAIL, subject=subject, message=message, fix=fix, details=details, patience=patience
     )
 
 
@@ -211,36 +199,20 @@ def _failing(cluster: Cluster, found: Json) -> Finding:
     message = f"The cluster-version operator has been failing{lasting(seconds)}: {quoted(failing)}"
     patience = FOREVER if update_under_way(found) or is_recent(seconds, RETRY_MINUTES) else 0
     details = {"operators": operators, "reason": dig(failing, "reason", "")}
-    held_by = {CLUSTER_VERSION, *operator_refs(operators)}
-    return Finding(
-        FAILING,
-        status=FAIL,
-        subject=CLUSTER_VERSION,
-        message=message,
-        fix=look_at(operators),
-        details=details,
-        patience=patience,
-        depends_on=held_by,
+    fix, held_by = look_at(operators), {CLUSTER_VERSION, *operator_refs(operators)}
+    return _finding(
+        FAILING, status=FAIL, message=message, fix=fix, details=details, patience=patience, depends_on=held_by
     )
 
 
 def _refused(cluster: Cluster, refused: Json, requested: str) -> Finding:
     release = excerpt(requested) or "the release"
     message = f"The cluster-version operator does not accept {release}, so no update to it starts: {quoted(refused)}"
-    remedy = "# Fix what it names. To withdraw the request instead: oc adm upgrade --clear\noc adm upgrade"
-    remedy = update_fix(cluster, remedy)
+    advice = by_hand("Fix what it names. To withdraw the request instead: oc adm upgrade --clear")
+    fix = update_fix(cluster, advice + shell("oc adm upgrade"))
     patience = FOREVER if is_recent(seconds_in(cluster, refused), RETRY_MINUTES) else 0
     details = {"operators": operators_named(message_of(refused)), "reason": dig(refused, "reason", "")}
-    return Finding(
-        RELEASE_NOT_ACCEPTED,
-        status=FAIL,
-        subject=CLUSTER_VERSION,
-        message=message,
-        fix=remedy,
-        details=details,
-        patience=patience,
-        affects={WHOLE_CLUSTER},
-    )
+    return _unfinished(RELEASE_NOT_ACCEPTED, status=FAIL, message=message, fix=fix, details=details, patience=patience)
 
 
 def _partial_history(found: Json) -> Events:
@@ -252,12 +224,5 @@ def _partial_history(found: Json) -> Events:
             f"{listed(versions)}. "
             "A step that belongs to such a release alone may have been missed."
         )
-        remedy = "oc get clusterversion version -o jsonpath='{.status.history}'"
-        yield Finding(
-            PARTIAL_HISTORY,
-            status=WARN,
-            subject=CLUSTER_VERSION,
-            message=message,
-            fix=remedy,
-            details={"count": len(left)},
-        )
+        fix = shell("oc get clusterversion version -o jsonpath='{.status.history}'")
+        yield _finding(PARTIAL_HISTORY, status=WARN, message=message, fix=fix, details={"count": len(left)})

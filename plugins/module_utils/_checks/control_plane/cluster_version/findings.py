@@ -4,8 +4,8 @@ from __future__ import annotations
 
 from dataclasses import replace
 
-from ...api import FAIL, FOREVER, WARN, WHOLE_CLUSTER, Area, Code, Effect, Finding, Json, Run, Status, command
-from ...api import condition, condition_is, dig, listed
+from ...api import FAIL, FOREVER, WARN, WHOLE_CLUSTER, Area, Code, Effect, Finding, Fix, Json, Run, Status, by_hand
+from ...api import command, condition, condition_is, dig, listed, shell
 from ...common.openshift.conditions import (
     is_recent,
     lasting,
@@ -18,8 +18,8 @@ from ...common.openshift.conditions import (
 from ...common.openshift.update import CLUSTER_VERSION, is_installing, release_named, slow_operators, update_under_way
 from .progress import Progress
 
-OPERATOR_LOG = "oc logs -n openshift-cluster-version deployment/cluster-version-operator --tail=50"
-_FOLLOW = "oc get clusterversion,clusteroperators,machineconfigpools"
+OPERATOR_LOG = shell("oc logs -n openshift-cluster-version deployment/cluster-version-operator --tail=50")
+_FOLLOW = shell("oc get clusterversion,clusteroperators,machineconfigpools")
 
 UPDATING = Code(
     "updating",
@@ -63,15 +63,13 @@ def update_finding(progress: Progress, run: Run) -> Finding:
         trouble = f"{opening}, which is long. {quoted(progressing)}"
     else:
         return _on_its_way(progress, run, running, operators)
-    remedy = _FOLLOW if holds and not operators else look_at(operators)
-    return replace(
-        _finding(progress, STALLED, FAIL, f"{trouble} {progress.summary()}", remedy, operators),
-        depends_on={CLUSTER_VERSION, *operator_refs(operators), *holds},
-    )
+    fix = _FOLLOW if holds and not operators else look_at(operators)
+    stalled = _finding(progress, STALLED, FAIL, f"{trouble} {progress.summary()}", fix, operators)
+    return replace(stalled, depends_on={CLUSTER_VERSION, *operator_refs(operators), *holds})
 
 
-def look_at(operators: list[str]) -> str:
-    return command("oc", "describe", "clusteroperator", *operators) if operators else OPERATOR_LOG
+def look_at(operators: list[str]) -> Fix:
+    return shell(command("oc", "describe", "clusteroperator", *operators)) if operators else OPERATOR_LOG
 
 
 def _opening(found: Json, running: float | None) -> str:
@@ -89,15 +87,13 @@ def _on_its_way(progress: Progress, run: Run, running: float | None, operators: 
         message = f"{verb} {release_named(found)}{lasting(running)}. {quoted(condition(found, 'Progressing'))}"
     if not is_installing(found):
         message += f" {progress.summary()} {progress.estimate()}"
-    remedy = f"# Let it finish: post_upgrade waits for it if upgrade_guard_wait_timeout is set.\n{_FOLLOW}"
-    finding = _finding(progress, UPDATING, WARN if run.diagnosing else FAIL, message, remedy, operators)
+    fix = by_hand("Let it finish: post_upgrade waits for it if upgrade_guard_wait_timeout is set.") + _FOLLOW
+    finding = _finding(progress, UPDATING, WARN if run.diagnosing else FAIL, message, fix, operators)
     details = {**finding.details, "minutes_left": progress.minutes_left()}
     return replace(finding, details=details, affects={WHOLE_CLUSTER, *progress.disturbed()})
 
 
-def _finding(
-    progress: Progress, code: Code, status: Status, message: str, remedy: str, operators: list[str]
-) -> Finding:
+def _finding(progress: Progress, code: Code, status: Status, message: str, fix: Fix, operators: list[str]) -> Finding:
     details = {
         "operators": operators,
         "version": release_named(progress.cluster_version),
@@ -110,7 +106,7 @@ def _finding(
         status=status,
         subject=CLUSTER_VERSION,
         message=message,
-        fix=remedy,
+        fix=fix,
         details=details,
         patience=FOREVER,
         affects={WHOLE_CLUSTER},

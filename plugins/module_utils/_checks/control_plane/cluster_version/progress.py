@@ -90,7 +90,7 @@ class Progress:
             now = f", now {listed(self.updating)}" if self.updating else ""
             parts.append(f"Operators: {len(self.operators) - len(self.behind)} of {len(self.operators)} updated{now}.")
         if self.pools:
-            tallies = (f"{p.name} {p.at_release} of {p.size}{' (paused)' * p.paused}" for p in self.pools)
+            tallies = (f"{p.name} {p.at_release} of {p.size}{' (paused)' if p.paused else ''}" for p in self.pools)
             parts.append(f"Nodes updated: {listed(tallies, 8)}.")
         if self.working:
             parts.append(f"Working on {listed((f'{m.name} ({m.activity})' for m in self.working), 5)}.")

@@ -5,10 +5,13 @@ from __future__ import annotations
 import re
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
+from functools import partial
 
+from ...._evidence.installers.openshift import restart_master_pod
 from ...api import FAIL, FOREVER, NODES, OPENSHIFT3, OPENSHIFT4, POD_LOGS, PODS, WARN, WHOLE_CLUSTER, Advice, Area
 from ...api import Cluster, Document, Events, Examined, Finding, Moment, NotCarried, Note, Option, Part, Pod, Ref, Run
-from ...api import Unreadable, cluster_check, command, duration, excerpt, is_control_plane, labels_of, listed, name_of
+from ...api import Unreadable, by_hand, cluster_check, command, duration, excerpt, is_control_plane, labels_of, listed
+from ...api import name_of, shell
 from ...common.coverage import undated
 from ...common.pods.causes import PodReader, fault_fix
 from ...common.pods.components import API_SERVER, CONTROLLER_MANAGER, ETCD, SCHEDULER, component_of, platform_of, revive
@@ -28,6 +31,8 @@ _WITHOUT = {
     CONTROLLER_MANAGER: "Without a controller manager no rollout moves and no pod is replaced.",
     SCHEDULER: "Without a scheduler new pods stay Pending.",
 }
+# What is down may be starting, so a wait goes on for it.
+_down = partial(Finding, status=FAIL, patience=FOREVER)
 
 
 @cluster_check(
@@ -97,20 +102,11 @@ def _api_readiness(cluster: Cluster) -> Events:
     if answer != "ok" and not answer.endswith("check passed"):
         what = f"fails its checks of {excerpt(listed(failing, 5))}" if failing else f"answers: {excerpt(answer, 200)}"
         ask = command(cluster.cli, "get", "--raw", f"{document.path}?verbose")
-        remedy = f"# The API server's log has the reason for each failing check.\n{ask}"
+        fix = shell(ask, purpose="The API server's log has the reason for each failing check.")
         message = f"The API server is not ready: {document.path} {what}."
         needs = {Ref.part(API_SERVER), *(Ref.part(ETCD) for check in failing if check.startswith("etcd"))}
         details = {"failing": failing}
-        yield Finding(
-            API_NOT_READY,
-            status=FAIL,
-            subject=WHOLE_CLUSTER,
-            message=message,
-            fix=remedy,
-            details=details,
-            patience=FOREVER,
-            depends_on=needs,
-        )
+        yield _down(API_NOT_READY, subject=WHOLE_CLUSTER, message=message, fix=fix, details=details, depends_on=needs)
 
 
 def _no_static_pods(cluster: Cluster, run: Run) -> Events:
@@ -125,16 +121,16 @@ def _pod_finding(cluster: Cluster, component: Part, fault: Fault, leader: Leader
     message = f"The {component.value} on {pod.node} {fault.predicate.rstrip('.')}."
     if leader:
         message += f" No other has led for {duration(leader.age)}. {_WITHOUT[component]}"
-    crashes, remedy = fault.code == CRASH_LOOP, fault_fix(cluster, fault, quote)
-    if crashes and pod.name.startswith("master-"):
-        remedy += f"\n# To restart it at once, on that master: {command('master-restart', pod.name.split('-')[1])}"
+    crashes, fix = fault.code == CRASH_LOOP, fault_fix(cluster, fault, quote)
+    if crashes:
+        fix += restart_master_pod(pod.name, pod.node)
     runtime = Ref.parts(Part.RUNTIME, [pod.node] if fault.was_stopped and not quote.is_cause else [])
     return Finding(
         STATIC_CRASH_LOOP if crashes else POD_NOT_READY,
         status=FAIL,
         subject=pod.ref,
         message=quote.added_to(message),
-        fix=remedy,
+        fix=fix,
         details={"nodes": [pod.node], "component": component.value, "count": 1, **quote.details},
         patience=patience_for(cluster, fault),
         affects={Ref.part(component), Ref.part(component, pod.node), Ref("Namespace", name=pod.namespace)},
@@ -156,19 +152,13 @@ def _missing_pods(cluster: Cluster, static: Mapping[Part, Sequence[Pod]]) -> Ite
         lacking = [component for component, nodes in expected.items() if name not in nodes]
         if lacking and is_control_plane(node) and not only_etcd:
             names = [component.value for component in lacking]
-            folder = "/etc/origin/node/pods" if platform == OPENSHIFT3 else "/etc/kubernetes/manifests"
             message = f"This control-plane node has no pod for the {listed(names, 4)}, although others do."
-            remedy = f"On that node, check that the manifest is in {folder}, and read the kubelet's journal."
+            folder = cluster.installer.manifests
+            fix = by_hand(f"On that node, check that the manifest is in {folder}, and read the kubelet's journal.")
             details = {"nodes": [name], "components": names, "count": len(lacking)}
-            yield Finding(
-                POD_MISSING,
-                status=FAIL,
-                subject=Ref.node(name),
-                message=message,
-                fix=remedy,
-                details=details,
-                patience=FOREVER,
-                depends_on={Ref.node(name), *(Ref.part(component, name) for component in lacking)},
+            needs = {Ref.node(name), *(Ref.part(component, name) for component in lacking)}
+            yield _down(
+                POD_MISSING, subject=Ref.node(name), message=message, fix=fix, details=details, depends_on=needs
             )
 
 
@@ -177,17 +167,14 @@ def _lease_finding(cluster: Cluster, leader: Leader, pods: Sequence[Pod]) -> Fin
     message = f"No {leader.component.value} has renewed this lease for {duration(leader.age)}{last}. "
     successor = next((pod for pod in pods if is_about_to_lead(cluster, leader, pod)), None)
     message += f"The one on {successor.node} has just started." if successor else _WITHOUT[leader.component]
-    status = WARN if successor else FAIL
-    details = {"component": leader.component.value, "holder": leader.holder}
-    remedy = revive(cluster, leader.component)
     part = {Ref.part(leader.component)}
     return Finding(
         LEASE_STALE,
-        status=status,
+        status=WARN if successor else FAIL,
         subject=leader.subject,
         message=message,
-        fix=remedy,
-        details=details,
+        fix=revive(cluster, leader.component),
+        details={"component": leader.component.value, "holder": leader.holder},
         patience=LEADER_PATIENCE,
         affects=part,
         depends_on=part,

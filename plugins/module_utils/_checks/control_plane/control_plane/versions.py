@@ -32,18 +32,14 @@ def outdated_pods(cluster: Cluster, run: Run, static: Mapping[Part, Sequence[Pod
         if goal.is_after(release):
             behind[node].append(f"{component.value} ({release})")
     for node, parts in behind.items():
-        message = f"The upgrade to {goal} has not reached this node's {listed(sorted(parts))}."
-        remedy = cluster.installer.on(control_plane=True).upgrade_node(node)
-        status, patience = (FAIL, FOREVER) if target else (WARN, 0)
-        details = {"nodes": [node], "count": len(parts)}
         yield Finding(
             POD_OUTDATED,
-            status=status,
+            status=FAIL if target else WARN,
             subject=Ref.node(node),
-            message=message,
-            fix=remedy,
-            details=details,
-            patience=patience,
+            message=f"The upgrade to {goal} has not reached this node's {listed(sorted(parts))}.",
+            fix=cluster.installer.on(control_plane=True).upgrade_node(node),
+            details={"nodes": [node], "count": len(parts)},
+            patience=FOREVER if target else 0,
         )
 
 

@@ -2,17 +2,20 @@
 
 from __future__ import annotations
 
+import contextlib
 from collections.abc import Iterator
 from dataclasses import replace
+from functools import partial
 
 from ...._releases.api_removals import REMOVALS, Api
-from ...api import FAIL, PRE, WARN, Cluster, Code, Events, Examined, Finding, NotApplicable, NotCarried, Note, Ref, Run
-from ...api import Version, cluster_check, command, counted, excerpt, kubernetes_series, listed
+from ...api import FAIL, PRE, WARN, Cluster, Code, Events, Examined, Finding, Fix, NotApplicable, NotCarried, Note, Ref
+from ...api import Run, by_hand, cluster_check, command, counted, excerpt, listed, shell
+from ...common.target.step import Step, step_of
 from ...common.target.versions import assumption, severity
 from .usage import METRICS, REQUEST_COUNTS, Usage, usage_in_metrics
 
-# The first release that records requests to deprecated APIs.
-FIRST_WITH_METRIC = (1, 19)
+# The first Kubernetes minor that records requests to deprecated APIs.
+FIRST_WITH_METRIC = 19
 # All that the garbage collector and the namespace controller do to a resource that has no objects.
 _HOUSEKEEPING_VERBS = {"LIST", "WATCH", "DELETECOLLECTION", "DELETE"}
 
@@ -31,64 +34,57 @@ MAYBE_IN_USE = Code(
 def removed_apis(cluster: Cluster, run: Run) -> Events:
     """No client calls an API that the target removes, by OpenShift's APIRequestCounts or else the API server's
     metrics. Manifests that nothing has applied lately are not seen."""
-    current, target = cluster.kubernetes_version.series, kubernetes_series(run.require_target())
-    if target <= current:
-        raise NotApplicable("The target stays within this Kubernetes minor, so it removes no API.")
-    if current < FIRST_WITH_METRIC:
-        _refuse_old_server(current, target)
+    run.require_target()
+    step = step_of(cluster, run)
+    if step.goal == step.now:
+        raise NotApplicable("The target brings no later Kubernetes minor, so it removes no API.")
+    if step.now < FIRST_WITH_METRIC:
+        _refuse_old_server(step)
     if usages := cluster.optional(REQUEST_COUNTS):
         judge = _from_request_count
     elif cluster.live:
-        usages, judge = usage_in_metrics(_metrics(cluster)), _from_metrics
+        usages, judge = _read_metrics(cluster), _from_metrics
         yield Note("Metrics cover the one API server that answered, since it last started.")
     else:
         raise NotCarried("The source holds no APIRequestCounts, so it does not show which APIs are called.")
     yield Examined(len(usages) or 1)
     for usage in usages:
-        if usage.removed_in and current < usage.removed_in <= target:
-            for finding in judge(cluster, usage, f"Kubernetes {Version(*usage.removed_in)} removes {usage.api}"):
+        if step.crosses(usage.removed_in):
+            for finding in judge(cluster, usage, f"Kubernetes 1.{usage.removed_in} removes {usage.api}"):
                 status = severity(run) if finding.status == FAIL else finding.status
                 yield replace(finding, status=status, message=finding.message + assumption(run))
 
 
-def _refuse_old_server(current: tuple[int, int], target: tuple[int, int]) -> None:
-    removed = sorted(
-        {f"{api.group}/{api.version}" for api, gone in REMOVALS.items() if current < gone.series <= target}
-    )
+def _refuse_old_server(step: Step) -> None:
+    removed = sorted({f"{api.group}/{api.version}" for api, gone in REMOVALS.items() if step.crosses(gone.series[1])})
     if not removed:
-        raise NotApplicable(f"No API is removed between Kubernetes {Version(*current)} and {Version(*target)}.")
+        raise NotApplicable(f"No API is removed between Kubernetes 1.{step.now} and 1.{step.goal}.")
     raise NotCarried(
-        f"The target removes APIs in {listed(removed)}, and Kubernetes {Version(*current)} does not record their use.",
+        f"The target removes APIs in {listed(removed)}, and Kubernetes 1.{step.now} does not record their use.",
         "Search your manifests and the audit log for these API versions.",
     )
 
 
-def _metrics(cluster: Cluster) -> str:
+def _read_metrics(cluster: Cluster) -> list[Usage]:
     text = cluster.document(METRICS)
-    if "apiserver_" not in text:
-        raise NotCarried("/metrics did not answer with the API server's metrics.", "Search the audit log instead.")
-    return text
+    with contextlib.suppress(ValueError):
+        if "apiserver_" in text:
+            return usage_in_metrics(text)
+    raise NotCarried("/metrics did not answer with the API server's metrics.", "Search the audit log instead.")
 
 
 def _from_request_count(cluster: Cluster, usage: Usage, removal: str) -> Iterator[Finding]:
-    subject = Ref("APIRequestCount", name=str(usage.api))
     show = command(cluster.cli, "get", "apirequestcount", str(usage.api), "-o", "yaml")
-    remedy = f"# {_migration(usage.api)} Counts take 24 hours to clear.\n{show}"
+    fix = _migration(usage.api) + shell(show, purpose="Counts take 24 hours to clear.")
+    finding = partial(Finding, subject=Ref("APIRequestCount", name=str(usage.api)), fix=fix)
     if usage.callers:
         callers = [f"{excerpt(user, 150)} ({excerpt(agent, 60)})" for (user, agent), _n in usage.callers.most_common()]
         requests = counted(usage.callers.total(), "request")
         message = f"{removal}, which had {requests} in the last 24 hours from {listed(callers)}."
-        yield Finding(
-            IN_USE,
-            status=FAIL,
-            subject=subject,
-            message=message,
-            fix=remedy,
-            details={"callers": callers, "count": len(callers)},
-        )
+        yield finding(IN_USE, status=FAIL, message=message, details={"callers": callers, "count": len(callers)})
     elif usage.unattributed:
         message = f"{removal}, which had {counted(usage.unattributed, 'request')} from callers that are not recorded."
-        yield Finding(MAYBE_IN_USE, status=WARN, subject=subject, message=message, fix=remedy)
+        yield finding(MAYBE_IN_USE, status=WARN, message=message)
 
 
 def _from_metrics(cluster: Cluster, usage: Usage, removal: str) -> Iterator[Finding]:
@@ -96,8 +92,8 @@ def _from_metrics(cluster: Cluster, usage: Usage, removal: str) -> Iterator[Find
     message = (
         f"{removal}, and it has been called{f' ({listed(verbs, 9)})' if verbs else ''} since the API server started."
     )
-    remedy = (
-        f"{_migration(usage.api)} The audit log names them, in events annotated k8s.io/removed-release; "
+    fix = _migration(usage.api) + by_hand(
+        "The audit log names them, in events annotated k8s.io/removed-release; "
         "the metric clears when the API server restarts."
     )
     code, status = IN_USE, FAIL
@@ -106,19 +102,12 @@ def _from_metrics(cluster: Cluster, usage: Usage, removal: str) -> Iterator[Find
     if not superseded and "WATCH" in usage.verbs and usage.verbs <= _HOUSEKEEPING_VERBS:
         code, status = MAYBE_IN_USE, WARN
         message += " That may be only the garbage collector: metrics do not name the caller."
-    yield Finding(
-        code,
-        status=status,
-        subject=Ref("API", name=str(usage.api)),
-        message=message,
-        fix=remedy,
-        details={"verbs": verbs},
+    subject = Ref("API", name=str(usage.api))
+    yield Finding(code, status=status, subject=subject, message=message, fix=fix, details={"verbs": verbs})
+
+
+def _migration(api: Api) -> Fix:
+    successor = REMOVALS[api].successor if api in REMOVALS else "a newer version of the API"
+    return by_hand(
+        f"Move the callers to {successor}." if successor else "Stop the callers from using it: it has no successor."
     )
-
-
-def _migration(api: Api) -> str:
-    if api not in REMOVALS:
-        return "Move the callers to a newer version of the API."
-    if successor := REMOVALS[api].successor:
-        return f"Move the callers to {successor}."
-    return "Stop the callers from using it: it has no successor."

@@ -28,17 +28,15 @@ _SERVICE_ACCOUNT = re.compile(r"system:serviceaccount:([^:]+):")
 _IGNORED_AGENTS = ("kube-controller-manager", "cluster-policy-controller", "openshift-controller-manager")
 _OWN_AGENT = re.compile(r"upgrade[-_]guard\b")
 
-_SAMPLE = re.compile(
-    r"^apiserver_(requested_deprecated_apis|request_total|longrunning_requests|longrunning_gauge)\{(.*)\} ",
-    re.MULTILINE,
-)
-_LABEL = re.compile(r'(\w+)="([^"]*)"')
+_DEPRECATED = "apiserver_requested_deprecated_apis"
+_REQUESTS = ("apiserver_request_total", "apiserver_longrunning_requests", "apiserver_longrunning_gauge")
 
 
 @dataclass
 class Usage:
     api: Api
-    removed_in: tuple[int, int] | None
+    # The Kubernetes minor, or 0 where no removal is planned.
+    removed_in: int
     # From an APIRequestCount: requests by user and agent, and those for which it names nobody.
     callers: Counter[tuple[str, str]] = field(default_factory=Counter)
     unattributed: int = 0
@@ -65,22 +63,28 @@ METRICS = Document("the API server's metrics", "/metrics", required=True)
 
 
 def usage_in_metrics(text: str) -> list[Usage]:
+    """Raises ValueError for a line that does not parse."""
+    from prometheus_client.parser import text_string_to_metric_families
+
+    # The whole answer can be tens of megabytes, and the parser is slow.
+    wanted = tuple(f"{name}{{" for name in (_DEPRECATED, *_REQUESTS))
+    families = text_string_to_metric_families("\n".join(line for line in text.split("\n") if line.startswith(wanted)))
     deprecated: dict[Api, str] = {}
     verbs: dict[Api, set[str]] = defaultdict(set)
-    for metric, label_text in _SAMPLE.findall(text):
-        labels = defaultdict(str, _LABEL.findall(label_text))
+    for sample in (sample for family in families for sample in family.samples):
+        labels = defaultdict(str, sample.labels)
         api = Api(labels["group"], labels["version"], labels["resource"])
-        if metric == "requested_deprecated_apis":
+        if sample.name == _DEPRECATED:
             deprecated[api] = labels["removed_release"]
         else:
             verbs[api].add(labels["verb"])
     return [Usage(api, _removed_in(api, release), verbs=verbs[api]) for api, release in deprecated.items()]
 
 
-def _removed_in(api: Api, stated: object) -> tuple[int, int] | None:
+def _removed_in(api: Api, stated: object) -> int:
     if version := parse_version(stated):
-        return version.series
-    return REMOVALS[api].series if api in REMOVALS else None
+        return version.minor
+    return REMOVALS[api].series[1] if api in REMOVALS else 0
 
 
 def _by_caller(hours: list[Json]) -> Counter[tuple[str, str]]:

@@ -2,8 +2,10 @@
 
 from __future__ import annotations
 
-from ...api import Json, Version, command, dig, excerpt, parse_version
+from ...api import Fix, Json, Version, by_hand, command, dig, excerpt, parse_version, shell, verify
 from ...common.target.versions import is_eus_hop
+
+SHOW_OFFERS = shell("oc adm upgrade")
 
 
 def channel_of(cluster_version: Json) -> str:
@@ -17,16 +19,16 @@ def leads_to(channel: str, target: Version) -> bool:
     return named.series >= target.series if named else last == str(target.major)
 
 
-def change_channel(cluster_version: Json, current: Version, target: Version) -> str:
-    """A remedy. It names only a channel that exists and, where the cluster lists them, that holds its release."""
+def change_channel(cluster_version: Json, current: Version, target: Version) -> Fix:
+    """The fix for a wrong channel. It names only one that exists and, if the cluster says, holds its release."""
     candidates = _candidates(channel_of(cluster_version), current, target)
     known = dig(cluster_version, "status.desired.channels", candidates)
     wanted = next((channel for channel in candidates if channel in known), None)
     if not candidates:
-        return "# Look for a channel that leads to the target.\noc adm upgrade"
+        return by_hand("Look for a channel that leads to the target.") + SHOW_OFFERS
     if wanted is None:
-        return f"# {current} is not in {candidates[0]}: take a newer patch release first.\noc adm upgrade"
-    return f"{command('oc', 'adm', 'upgrade', 'channel', wanted)}\noc adm upgrade"
+        return by_hand(f"{current} is not in {candidates[0]}: take a newer patch release first.") + SHOW_OFFERS
+    return shell(command("oc", "adm", "upgrade", "channel", wanted)) + verify(SHOW_OFFERS)
 
 
 def _candidates(channel: str, current: Version, target: Version) -> list[str]:

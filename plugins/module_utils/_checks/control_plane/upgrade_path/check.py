@@ -2,9 +2,11 @@
 
 from __future__ import annotations
 
+from functools import partial
+
 from ...api import CLUSTER_VERSIONS, FAIL, FOREVER, INFRASTRUCTURES, LAST_OPENSHIFT3, NEXT_MINOR, OPENSHIFT3, OPENSHIFT4
 from ...api import PRE, WARN, WHOLE_CLUSTER, Advice, Area, Cluster, Code, Effect, Events, Examined, Finding, Json, Note
-from ...api import Run, Version, cluster_check, condition, condition_is, dig, excerpt, listed, sentence, shell
+from ...api import Run, Version, by_hand, cluster_check, condition, condition_is, dig, excerpt, listed, sentence, shell
 from ...common.openshift.conditions import lasting, message_of, operator_refs, operators_named, quoted
 from ...common.openshift.topology import update_fix
 from ...common.openshift.update import (
@@ -28,7 +30,7 @@ from ...common.target.versions import (
     version_subject,
     wrong_numbering,
 )
-from .channels import change_channel, channel_of, leads_to
+from .channels import SHOW_OFFERS, change_channel, channel_of, leads_to
 from .offers import NOT_RECOMMENDED, RECOMMENDED, Offer, read_offers
 
 DOWNGRADE = Code("downgrade", "The target is older than the version that the cluster runs.")
@@ -44,6 +46,8 @@ RISKY = Code("not_recommended", "The target has known risks that apply to this c
 RISK_UNDECIDED = Code(
     "risk_undecided", "The target has known risks, and the cluster could not tell whether they apply."
 )
+
+_finding = partial(Finding, status=FAIL, subject=CLUSTER_VERSION)
 
 
 @cluster_check(
@@ -67,7 +71,9 @@ def upgrade_path(cluster: Cluster, run: Run) -> Events:
         elif not impossible:
             yield from _judge_offers(cluster, cluster_version, run)
     elif cluster.platform == OPENSHIFT3 and not impossible and target.series > LAST_OPENSHIFT3:
-        yield _past_the_last(target)
+        message = f"There is no OpenShift {target}: 3.11 is the last minor of OpenShift 3."
+        fix = by_hand("Set upgrade_guard_target_version to a 3.11 release.")
+        yield _finding(NOT_OFFERED, subject=WHOLE_CLUSTER, message=message, fix=fix)
 
 
 def _impossible_hop(cluster: Cluster, current: Version, target: Version) -> Finding | None:
@@ -76,15 +82,15 @@ def _impossible_hop(cluster: Cluster, current: Version, target: Version) -> Find
         return wrong_numbering(cluster, target)
     if is_newer(current, target):
         message = f"The target {target} is older than {current}, which the cluster runs. A downgrade is not supported."
-        remedy = "Correct upgrade_guard_target_version. To go back, restore the cluster from a backup."
-        return Finding(DOWNGRADE, status=FAIL, subject=subject, message=message, fix=remedy, details=details)
+        fix = by_hand("Correct upgrade_guard_target_version. To go back, restore the cluster from a backup.")
+        return Finding(DOWNGRADE, status=FAIL, subject=subject, message=message, fix=fix, details=details)
     if is_eus_hop(current, target):
         return _outside_eus_channel(cluster, current, target, details)
     if skips_a_minor(current, target):
         step = current.next_minor()
         message = f"Going from {current} to {target} skips {step}. The control plane must pass through every minor."
-        remedy = f'Upgrade to {step} first, with upgrade_guard_target_version set to "{step}".'
-        return Finding(SKIPPED_MINOR, status=FAIL, subject=subject, message=message, fix=remedy, details=details)
+        fix = by_hand(f'Upgrade to {step} first, with upgrade_guard_target_version set to "{step}".')
+        return Finding(SKIPPED_MINOR, status=FAIL, subject=subject, message=message, fix=fix, details=details)
     return None
 
 
@@ -96,19 +102,8 @@ def _outside_eus_channel(cluster: Cluster, current: Version, target: Version, de
         f"Going from {current} to {target} takes two updates, by way of {current.next_minor()}, "
         f"and the channel {channel_of(cluster_version)} does not hold both."
     )
-    remedy = update_fix(cluster, change_channel(cluster_version, current, target))
-    return Finding(SKIPPED_MINOR, status=FAIL, subject=CLUSTER_VERSION, message=message, fix=remedy, details=details)
-
-
-def _past_the_last(target: Version) -> Finding:
-    message = f"There is no OpenShift {target}: 3.11 is the last minor of OpenShift 3."
-    return Finding(
-        NOT_OFFERED,
-        status=FAIL,
-        subject=WHOLE_CLUSTER,
-        message=message,
-        fix="Set upgrade_guard_target_version to a 3.11 release.",
-    )
+    fix = update_fix(cluster, change_channel(cluster_version, current, target))
+    return _finding(SKIPPED_MINOR, message=message, fix=fix, details=details)
 
 
 def _unfinished(cluster: Cluster, cluster_version: Json) -> Finding | None:
@@ -122,19 +117,10 @@ def _unfinished(cluster: Cluster, cluster_version: Json) -> Finding | None:
         message = f"An update to {excerpt(requested)} has already been requested, and is about to begin."
     else:
         return None
-    remedy = "# Let it finish before you ask for an update.\noc get clusterversion,clusteroperators"
+    fix = by_hand("Let it finish before you ask for an update.") + shell("oc get clusterversion,clusteroperators")
     details = {"operators": operators_named(message_of(progress))}
     held_by = {CLUSTER_VERSION, *operator_refs(details["operators"])}
-    return Finding(
-        UPDATE_UNFINISHED,
-        status=FAIL,
-        subject=CLUSTER_VERSION,
-        message=message,
-        fix=remedy,
-        details=details,
-        patience=FOREVER,
-        depends_on=held_by,
-    )
+    return _finding(UPDATE_UNFINISHED, message=message, fix=fix, details=details, patience=FOREVER, depends_on=held_by)
 
 
 def _judge_offers(cluster: Cluster, cluster_version: Json, run: Run) -> Events:
@@ -174,38 +160,23 @@ def _risky(cluster: Cluster, offer: Offer, offers: list[Offer], run: Run, target
         code, status = RISK_UNDECIDED, WARN
         verdict = f"The cluster could not tell whether the update to {offer.version} exposes it to {risks}."
     message = f"{opening}{verdict} {sentence(excerpt(offer.explanation, 1000))}{assumption(run)}"
-    remedy = f"# Read up on the risks, or pick another release.{_alternatives(offers)}\n"
-    remedy += str(update_fix(cluster, shell("oc adm upgrade --include-not-recommended")))
+    fix = by_hand(f"Read up on the risks, or pick another release.{_alternatives(offers)}")
+    fix += update_fix(cluster, shell("oc adm upgrade --include-not-recommended"))
     details = {"version": str(offer.version), "risks": names, "urls": [dig(risk, "url", "") for risk in offer.risks]}
-    return Finding(
-        code,
-        status=status,
-        subject=CLUSTER_VERSION,
-        message=message,
-        fix=remedy,
-        details=details,
-        depends_on={WHOLE_CLUSTER},
-    )
+    return _finding(code, status=status, message=message, fix=fix, details=details, depends_on={WHOLE_CLUSTER})
 
 
 def _not_offered(cluster: Cluster, cluster_version: Json, offers: list[Offer], target: Version) -> Finding:
     channel, current = channel_of(cluster_version), cluster.version
     message = f"The channel {channel or 'of the cluster'} offers no update from {current} to {target}."
-    remedy = (
-        "# Pick a release that is offered. The way to a new minor may open only from a later patch.\noc adm upgrade"
+    fix = (
+        by_hand("Pick a release that is offered. The way to a new minor may open only from a later patch.")
+        + SHOW_OFFERS
     )
     if target.series > current.series and not leads_to(channel, target):
-        remedy = change_channel(cluster_version, current, target)
-    remedy = update_fix(cluster, remedy)
+        fix = change_channel(cluster_version, current, target)
     details = {"channel": channel, "target": str(target)}
-    return Finding(
-        NOT_OFFERED,
-        status=FAIL,
-        subject=CLUSTER_VERSION,
-        message=message + _alternatives(offers),
-        fix=remedy,
-        details=details,
-    )
+    return _finding(NOT_OFFERED, message=message + _alternatives(offers), fix=update_fix(cluster, fix), details=details)
 
 
 def _alternatives(offers: list[Offer]) -> str:

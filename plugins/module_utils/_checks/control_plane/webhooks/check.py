@@ -5,13 +5,12 @@ from __future__ import annotations
 from collections import defaultdict
 
 from ...api import DAEMON_SETS, FAIL, FOREVER, INFRASTRUCTURES, OPENSHIFT4, PODS, PRE, WARN, Cluster, Code, Effect
-from ...api import Events, Examined, Finding, Gap, Note, Ref, Run, cluster_check, command, dig, listed
+from ...api import Events, Examined, Finding, Gap, Note, Ref, Run, by_hand, cluster_check, command, dig, listed, shell
 from ...common.openshift.topology import is_hosted
 from ...common.pods.backends import BACKEND_KINDS, Backend, backend_of, behind, ports_of
 from ...common.pods.components import platform_of
-from ...common.remedies import steps
 from .rules import CRDS, HOOK_KINDS, REACH_KINDS, Hook, owners_of, reached_resources
-from .traps import ADMITS_ITSELF, BUNDLE_EXPIRED, admits_itself, expired_bundle
+from .traps import ADMITS_ITSELF, BUNDLE_EXPIRED, admits_itself, expired_bundle, show
 
 NO_SERVICE = Code(
     "no_service", "A webhook that fails closed names a Service that does not exist.", [Effect.WEBHOOK_DOWN]
@@ -89,15 +88,13 @@ def _ovn(cluster: Cluster, subject: Ref, hooks: list[Hook]) -> Events:
     if backend is None:
         yield Note(f"The backend of OVN's own {listed(owners_of(hooks))} is not to be seen.")
     elif not dig(backend, "status.numberReady", 0):
-        message = f"No pod of it is ready to serve {listed(owners_of(hooks))}, so new pods get no network."
-        remedy = steps("Bring them back.", command(cluster.cli, "get", "pods", "-n", subject.namespace, "-o", "wide"))
         pods = {pod.ref for pod in cluster.optional(PODS.where(namespace=subject.namespace)) or ()}
         yield Finding(
             NO_READY_BACKEND,
             status=FAIL,
             subject=subject,
-            message=message,
-            fix=remedy,
+            message=f"No pod of it is ready to serve {listed(owners_of(hooks))}, so new pods get no network.",
+            fix=by_hand("Bring them back.") + show(cluster, "pods", subject.namespace),
             patience=FOREVER,
             depends_on={subject, *pods},
         )
@@ -108,13 +105,14 @@ def _dead(cluster: Cluster, service: Ref, backend: Backend, hooks: list[Hook]) -
     reached = {resource for hook in hooks for resource in reached_resources(cluster, hook)}
     resources = sorted({"all resources" if resource.startswith("*") else resource for resource in reached})
     ports = listed(str(port) for port in sorted({hook.port for hook in hooks}))
-    remedy = steps(
-        "Bring the backend back.", command(cluster.cli, "get", "services,pods", "-n", namespace, "-o", "wide")
-    )
+    fix = by_hand("Bring the backend back.") + show(cluster, "services,pods", namespace)
     if backend is Backend.NO_PORT:
         offered = sorted(ports_of(cluster, namespace, name))
         code, state = NO_PORT, f"has no port {ports}, only {listed(map(str, offered))}"
-        remedy = _other_port(cluster, service, ports, offered)
+        fix = by_hand(
+            f"Set the webhook's clientConfig.service.port to {offered[0]}, or give the Service the port {ports}."
+        )
+        fix += shell(command(cluster.cli, "describe", "service", "-n", namespace, name))
     elif backend is Backend.MISSING:
         code, state = NO_SERVICE, "does not exist"
     else:
@@ -126,23 +124,15 @@ def _dead(cluster: Cluster, service: Ref, backend: Backend, hooks: list[Hook]) -
     )
     message = f"The Service {namespace}/{name} {state}, and {listed(owners_of(hooks))} cannot do without it. {effect}"
     if admission := sorted({f"{hook.kind.lower()}/{hook.owner}" for hook in hooks if hook.kind != CRDS.kind}):
-        # Commented out: pasting the remedy must not remove a policy that someone relies on.
-        remedy += f"\n# Or, if it was uninstalled: {command(cluster.cli, 'delete', *admission)}"
-    details = {"webhooks": owners_of(hooks), "namespace": namespace, "count": len(hooks)}
-    status, patience = FAIL if resources else WARN, FOREVER if code is NO_READY_BACKEND else 0
-    pods = behind(cluster, namespace, name)
+        # By hand: pasting the fix must not remove a policy that someone relies on.
+        fix += by_hand(f"Or, if it was uninstalled: {command(cluster.cli, 'delete', *admission)}")
     return Finding(
         code,
-        status=status,
+        status=FAIL if resources else WARN,
         subject=service,
         message=message,
-        fix=remedy,
-        details=details,
-        patience=patience,
-        depends_on=pods,
+        fix=fix,
+        details={"webhooks": owners_of(hooks), "namespace": namespace, "count": len(hooks)},
+        patience=FOREVER if code is NO_READY_BACKEND else 0,
+        depends_on=behind(cluster, namespace, name),
     )
-
-
-def _other_port(cluster: Cluster, service: Ref, wanted: str, offered: list[int]) -> str:
-    advice = f"Set the webhook's clientConfig.service.port to {offered[0]}, or give the Service the port {wanted}."
-    return steps(advice, command(cluster.cli, "describe", "service", "-n", service.namespace, service.name))

@@ -7,10 +7,9 @@ from collections.abc import Iterator, Sequence
 
 from ...._formats.certificates import BadCertificate
 from ...._formats.selectors import selects
-from ...api import FAIL, NAMESPACES, PODS, WARN, Cluster, Code, Effect, Finding, Pod, Ref, command, format_time
-from ...api import labels_of, listed
+from ...api import FAIL, NAMESPACES, PODS, WARN, Cluster, Code, Effect, Finding, Fix, Pod, Ref, by_hand, command
+from ...api import format_time, labels_of, listed, shell
 from ...common.pods.backends import behind
-from ...common.remedies import steps
 from ..tls_secrets import decode_bundle
 from .rules import Hook, owners_of, reached_resources
 
@@ -33,9 +32,9 @@ def expired_bundle(cluster: Cluster, service: Ref, hooks: Sequence[Hook]) -> Ite
                 BUNDLE_EXPIRED,
                 status=FAIL if any(reached_resources(cluster, hook) for hook in users) else WARN,
                 subject=service,
-                message=f"The caBundle of {listed(owners_of(users))} expired at {format_time(max(ends))}. The API server "
-                "cannot trust this Service, and rejects the requests that go to it.",
-                fix="Have whatever installed the webhook issue a new authority and serving certificate.",
+                message=f"The caBundle of {listed(owners_of(users))} expired at {format_time(max(ends))}. "
+                "The API server cannot trust this Service, and rejects the requests that go to it.",
+                fix=by_hand("Have whatever installed the webhook issue a new authority and serving certificate."),
                 details={"webhooks": owners_of(users)},
             )
             return
@@ -56,9 +55,13 @@ def admits_itself(cluster: Cluster, service: Ref, hooks: Sequence[Hook]) -> Iter
             subject=service,
             message=f"{listed(owners_of(guards))} must admit each new pod of its own backend, which runs only on "
             f"{pods[0].node}. After a drain the backend cannot come back, nor can any pod that the webhook covers.",
-            fix=steps(advice, command(cluster.cli, "get", "pods", "-n", service.namespace, "-o", "wide")),
+            fix=by_hand(advice) + show(cluster, "pods", service.namespace),
             details={"webhooks": owners_of(guards), "nodes": [pods[0].node]},
         )
+
+
+def show(cluster: Cluster, kinds: str, namespace: str) -> Fix:
+    return shell(command(cluster.cli, "get", kinds, "-n", namespace, "-o", "wide"))
 
 
 def _is_asked_about(cluster: Cluster, hook: Hook, pod: Pod) -> bool:

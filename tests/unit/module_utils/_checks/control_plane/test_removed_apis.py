@@ -1,7 +1,10 @@
+import sys
+
 import pytest
 
 from plugins.module_utils._checks.control_plane.removed_apis.check import removed_apis
 from plugins.module_utils._model import errors
+from plugins.module_utils._releases.known import KNOWN_THROUGH
 from plugins.module_utils._sources.live.transport import USER_AGENT
 from tests.unit.harness import MemorySource, codes, run_check
 from tests.unit.module_utils._checks.readiness_builders import archive, openshift, thing
@@ -118,3 +121,31 @@ def test_an_assumed_target_is_said_to_be_assumed():
         "4.9 is assumed"
         in run_check(removed_apis, source, "pre", "4.9", target_origin="next_minor").findings[0].message
     )
+
+
+def with_metrics(*lines, target="1.25"):
+    return run_check(removed_apis, MemorySource([], "1.24.0", {"/metrics": "\n".join(lines)}), "pre", target)
+
+
+CRON_JOBS = 'apiserver_requested_deprecated_apis{group="batch",resource="cronjobs",version="v1beta1"} 1'
+
+
+def test_only_the_metrics_that_matter_are_parsed():
+    assert codes(with_metrics('apiserver_request_total_other{broken="', CRON_JOBS)) == [("in_use", "fail")]
+
+
+def test_a_line_that_is_cut_short_is_no_pass():
+    assert with_metrics(CRON_JOBS[:50]).status == "unknown"
+
+
+def test_a_missing_parser_costs_only_the_metrics(monkeypatch):
+    monkeypatch.setitem(sys.modules, "prometheus_client.parser", None)
+    (finding,) = with_metrics(CRON_JOBS).findings
+    assert finding.status == "error"
+    assert finding.remedy.endswith("pip install prometheus_client")
+    assert on_openshift(request_count(("ci", "x"))).status == "fail"
+
+
+@pytest.mark.parametrize(("ahead", "status"), [(0, "pass"), (1, "unknown")])
+def test_a_target_beyond_the_tables_is_unknown(ahead, status):
+    assert with_metrics("apiserver_storage_objects 1", target=f"1.{KNOWN_THROUGH[1] + ahead}").status == status
