@@ -5,6 +5,7 @@ import subprocess
 from plugins.module_utils._checks.declaration import Observed
 from plugins.module_utils._checks.registry import BY_ID
 from plugins.module_utils._model.findings import Finding
+from plugins.module_utils._model.fixes import by_hand
 from plugins.module_utils._model.results import finding_record
 from plugins.module_utils._run.cluster import check_cluster
 from tests.lab import ROOT
@@ -82,7 +83,7 @@ def openshift3_node(content=None, files=node_config.NODE_310, **params):
 
 def against_config_map(settings):
     disk = {"synced": True, "sysconfig": None, "config_name": "a", "settings": {"dnsIP": "1"}, "md5": []}
-    disk |= {"path": node_config.FILE, "hostname_override": "", "remedy": "true"}
+    disk |= {"path": node_config.FILE, "hostname_override": "", "fix": by_hand("true").record()}
     cluster = {"sync": None, "all_daemon_sets": True, "config_maps": {"a": {"settings": settings}}, "md5": {}}
     return lambda _folder: compared("node_config", {NODE: disk}, cluster)
 
