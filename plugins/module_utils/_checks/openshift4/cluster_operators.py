@@ -3,8 +3,10 @@
 from __future__ import annotations
 
 import re
+from dataclasses import replace
+from typing import Any
 
-from ..api import CLUSTER_OPERATORS, CLUSTER_VERSIONS, FAIL, FOREVER, NODES, OPENSHIFT4, POST, WARN, WHOLE_CLUSTER, Area
+from ..api import Fix, Status, shell, CLUSTER_OPERATORS, CLUSTER_VERSIONS, FAIL, FOREVER, NODES, OPENSHIFT4, POST, WARN, WHOLE_CLUSTER, Area
 from ..api import Cluster, Code, Effect, Events, Every, Examined, Finding, Gap, Json, NotCarried, Option, Part, Ref, Run
 from ..api import Version, cluster_check, command, condition, condition_is, dig, entries, excerpt, listed, name_of
 from ..api import ref_of
@@ -97,7 +99,7 @@ def cluster_operators(cluster: Cluster, run: Run) -> Events:
         elif not moving and not faults and _is_long_progressing(cluster, run, operator):
             yield _progressing(cluster, operator, moving)
     if run.phase == POST:
-        yield from _versions(operators, _expected_version(run, cluster_version), moving, said=progressing)
+        yield from _versions(operators, _expected_version(run, cluster_version), moving, reported=progressing)
 
 
 def _fault_codes(operator: Json) -> list[Code]:
@@ -124,21 +126,22 @@ def _progressing(cluster: Cluster, operator: Json, moving: bool) -> Finding:
     why = "and the update waits on it" if moving else "though no update runs. The next one would wait on it"
     message = f"The {name_of(operator)} operator has been progressing{lasting(seconds_in(cluster, found))}, {why}: "
     nodes = nodes_named(message_of(found), map(name_of, cluster.optional(NODES) or []))
+    return _finding(PROGRESSING, FAIL if moving else WARN, operator, message + quoted(found), moving, nodes=nodes)
+
+
+def _finding(code: Code, status: Status, operator: Json, message: str, may_clear: bool, **details: Any) -> Finding:
+    """It may follow from what is wrong in the operator's namespaces, or on the `nodes` among the details."""
+    subject, namespaces = ref_of("ClusterOperator", operator), _namespaces(operator)
     return Finding(
-        PROGRESSING,
-        status=FAIL if moving else WARN,
-        subject=ref_of("ClusterOperator", operator),
-        message=message + quoted(found),
-        fix=_remedy(operator),
-        details={**_identity(operator), "nodes": nodes},
-        patience=FOREVER if moving else 0,
-        depends_on=_needs(operator, nodes),
+        code,
+        status=status,
+        subject=subject,
+        message=message,
+        fix=_look_at(subject.name, namespaces),
+        details={"operator": subject.name, "namespaces": namespaces, **details},
+        patience=FOREVER if may_clear else 0,
+        depends_on={subject, *Ref.nodes(details.get("nodes", ())), *(Ref("Namespace", name=n) for n in namespaces)},
     )
-
-
-def _needs(operator: Json, nodes: list[str]) -> set[Ref]:
-    namespaces = (Ref("Namespace", name=namespace) for namespace in _namespaces(operator))
-    return {ref_of("ClusterOperator", operator), *Ref.nodes(nodes), *namespaces}
 
 
 def _fault(cluster: Cluster, run: Run, operator: Json, code: Code, moving: bool) -> Finding:
@@ -149,23 +152,12 @@ def _fault(cluster: Cluster, run: Run, operator: Json, code: Code, moving: bool)
     reason = excerpt(dig(found, "reason", ""), 200)
     message = f"The {name} operator has been {code.name}{lasting(seconds)}{f' ({reason})' if reason else ''}"
     message += f"{', and may yet recover' if blip else ''}: {quoted(found) if found else 'it has reported nothing.'}"
-    said = "\n".join(message_of(condition(operator, kind)) for kind in ("Available", "Degraded"))
-    nodes = nodes_named(said, map(name_of, cluster.optional(NODES) or []))
-    details = {**_identity(operator), "nodes": nodes, "reason": reason}
-    subject, patience = ref_of("ClusterOperator", operator), FOREVER if blip or moving else 0
-    depends_on = _needs(operator, nodes) | blamed_in(said)
+    complaints = "\n".join(message_of(condition(operator, kind)) for kind in ("Available", "Degraded"))
+    nodes, blamed = nodes_named(complaints, map(name_of, cluster.optional(NODES) or [])), blamed_in(complaints)
     if not nodes and _SHORT_OF_A_MASTER.search(message):
-        depends_on.add(Ref.part(Part.MASTERS))
-    return Finding(
-        code,
-        status=WARN if blip else FAIL,
-        subject=subject,
-        message=message,
-        fix=_remedy(operator),
-        details=details,
-        patience=patience,
-        depends_on=depends_on,
-    )
+        blamed.add(Ref.part(Part.MASTERS))
+    finding = _finding(code, WARN if blip else FAIL, operator, message, blip or moving, nodes=nodes, reason=reason)
+    return replace(finding, depends_on=blamed.union(finding.depends_on or ()))
 
 
 def _expected_version(run: Run, cluster_version: Json) -> Version | None:
@@ -176,43 +168,32 @@ def _expected_version(run: Run, cluster_version: Json) -> Version | None:
     return desired if desired and reaches(desired, target) else target
 
 
-def _versions(operators: list[Json], expected: Version | None, moving: bool, said: list[str]) -> Events:
+def _versions(operators: list[Json], expected: Version | None, moving: bool, reported: list[str]) -> Events:
     if expected is None:
         yield Gap("The version that the operators should report is not known.", "Set upgrade_guard_target_version.")
         return
     behind = [operator for operator in operators if _is_behind(operator, expected)]
-    patience = FOREVER if moving else 0
     if len(behind) > MOST_NAMED_SINGLY:
         # Those that are updating now come first: the rest wait for them.
         names = [name_of(o) for o in sorted(behind, key=lambda o: (not condition_is(o, "Progressing"), name_of(o)))]
         message = f"{len(behind)} of {len(operators)} operators are not at {expected}: {listed(names)}."
-        details = {"behind": names, "count": len(behind)}
         yield Finding(
             NOT_UPDATED,
             status=FAIL,
             subject=CLUSTER_VERSION,
             message=message,
-            fix="oc get clusteroperators",
-            details=details,
-            patience=patience,
+            fix=shell("oc get clusteroperators"),
+            details={"behind": names, "count": len(behind)},
+            patience=FOREVER if moving else 0,
             depends_on={WHOLE_CLUSTER},
         )
         return
-    for operator in (operator for operator in behind if name_of(operator) not in said):
+    for operator in (operator for operator in behind if name_of(operator) not in reported):
         message = f"The {name_of(operator)} operator reports {operator_version(operator)}, not {expected}."
         if condition_is(operator, "Progressing"):
             message += f" It is updating: {quoted(condition(operator, 'Progressing'))}"
-        subject = ref_of("ClusterOperator", operator)
-        yield Finding(
-            NOT_UPDATED,
-            status=FAIL,
-            subject=subject,
-            message=message,
-            fix=_remedy(operator),
-            details=_identity(operator),
-            patience=patience,
-            depends_on={subject},
-        )
+        finding = _finding(NOT_UPDATED, FAIL, operator, message, moving)
+        yield replace(finding, depends_on={finding.subject})
 
 
 def _is_behind(operator: Json, expected: Version) -> bool:
@@ -229,13 +210,8 @@ def _namespaces(operator: Json) -> list[str]:
     return sorted(names - _SHARED_NAMESPACES - {""})
 
 
-def _identity(operator: Json) -> Json:
-    return {"operator": name_of(operator), "namespaces": _namespaces(operator)}
-
-
-def _remedy(operator: Json) -> str:
-    name = name_of(operator)
-    own = [namespace for namespace in _namespaces(operator) if name in namespace] or _namespaces(operator)
-    own.sort(key=lambda namespace: namespace not in (f"openshift-{name}", f"openshift-{name}-operator"))
+def _look_at(name: str, namespaces: list[str]) -> Fix:
+    own = [namespace for namespace in namespaces if name in namespace] or namespaces
+    own = sorted(own, key=lambda namespace: namespace not in (f"openshift-{name}", f"openshift-{name}-operator"))
     pods = [command("oc", "get", "pods", "-o", "wide", "-n", namespace) for namespace in own[:2]]
-    return "\n".join([command("oc", "describe", "clusteroperator", name), *pods])
+    return shell(command("oc", "describe", "clusteroperator", name), *pods)

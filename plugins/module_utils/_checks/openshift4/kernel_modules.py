@@ -4,11 +4,10 @@ from __future__ import annotations
 
 import re
 
-from ..api import FAIL, NODES, OPENSHIFT4, PRE, WARN, Area, Cluster, Code, Events, Examined, Finding, Json, Kind
+from ..api import shell, FAIL, NODES, OPENSHIFT4, PRE, WARN, Area, Cluster, Code, Events, Examined, Finding, Json, Kind
 from ..api import NotApplicable, Note, Run, cluster_check, command, dig, entries, excerpt, labels_of, listed, name_of
 from ..api import ref_of, sentence, trimmed
 from ..common.coverage import add_on_objects
-from ..common.remedies import steps
 
 _API_VERSIONS = ("kmm.sigs.x-k8s.io/v1beta2", "kmm.sigs.x-k8s.io/v1beta1")
 PREFLIGHTS = Kind("PreflightValidationOCP", "preflightvalidationsocp", _API_VERSIONS, False, trimmed)
@@ -65,11 +64,6 @@ def _not_verified(preflight: Json, modules: dict[str, Json]) -> Finding:
     message = f"The preflight validation {'failed' if failed else 'has yet to succeed'} for {listed(modules)}, so "
     message += f"nodes may come back on {excerpt(_kernel(preflight)) or 'the new kernel'} without that driver. {why}"
     look = command("oc", "describe", PREFLIGHTS.plural, name_of(preflight))
-    remedy = steps("Give the Module an image, or a build, for the new kernel.", look)
-    return Finding(
-        NOT_VERIFIED,
-        status=FAIL if failed else WARN,
-        subject=ref_of(PREFLIGHTS.kind, preflight),
-        message=message.strip(),
-        fix=remedy,
-    )
+    fix = shell(look, purpose="Give the Module an image, or a build, for the new kernel.")
+    subject = ref_of(PREFLIGHTS.kind, preflight)
+    return Finding(NOT_VERIFIED, status=FAIL if failed else WARN, subject=subject, message=message.strip(), fix=fix)

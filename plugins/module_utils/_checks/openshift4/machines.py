@@ -2,14 +2,13 @@
 
 from __future__ import annotations
 
-from ..api import CLUSTER_VERSIONS, FAIL, INFRASTRUCTURES, MACHINE_CONFIG_POOLS, NODES, OPENSHIFT4, PRE, WARN, Advice
+from ..api import Fix, by_hand, shell, CLUSTER_VERSIONS, FAIL, INFRASTRUCTURES, MACHINE_CONFIG_POOLS, NODES, OPENSHIFT4, PRE, WARN, Advice
 from ..api import Area, Cluster, Code, Effect, Events, Examined, Finding, Json, Kind, NotApplicable, Option, Ref, Run
 from ..api import annotations_of, cluster_check, command, condition, condition_is, counted, dig, entries, excerpt
 from ..api import is_control_plane, labels_of, name_of, ref_of, sentence, trimmed
 from ..common.openshift.conditions import is_recent, lasting, message_of
 from ..common.openshift.topology import flavour, is_hosted
 from ..common.openshift.update import optional_cluster_version, update_under_way
-from ..common.remedies import steps
 
 NAMESPACE, PAUSED = "openshift-machine-api", "cluster.x-k8s.io/paused"
 _V1, _BETA = ("machine.openshift.io/v1",), ("machine.openshift.io/v1beta1",)
@@ -66,8 +65,8 @@ def _machine_set(machine: Json) -> str:
     return labels_of(machine).get("machine.openshift.io/cluster-api-machineset", "")
 
 
-def _oc(verb: str, kind: Kind[Json], item: Json, *more: str) -> str:
-    return command("oc", verb, f"{kind.plural}.machine.openshift.io", name_of(item), "-n", NAMESPACE, *more)
+def _oc(verb: str, kind: Kind[Json], item: Json, *more: str) -> Fix:
+    return shell(command("oc", verb, f"{kind.plural}.machine.openshift.io", name_of(item), "-n", NAMESPACE, *more))
 
 
 def _failed(machine: Json, is_up: bool) -> Finding:
@@ -85,7 +84,7 @@ def _failed(machine: Json, is_up: bool) -> Finding:
         status=FAIL if _is_master(machine) and not is_up else WARN,
         subject=ref_of(MACHINES.kind, machine),
         message=message,
-        fix=steps(advice, _oc("describe", MACHINES, machine)),
+        fix=by_hand(advice) + _oc("describe", MACHINES, machine),
         affects=Ref.nodes([] if is_up else [node]),
         shared_fault=_machine_set(machine),
     )
@@ -99,16 +98,14 @@ def _stuck(cluster: Cluster, run: Run, machine: Json, phase: str, since: str) ->
     why = next(filter(None, map(message_of, unmet)), "") or dig(machine, "status.errorMessage", "")
     message = f"The Machine {name_of(machine)} has been {excerpt(phase, 40)}{lasting(seconds)}"
     message += f": {sentence(excerpt(why))}" if why else "."
-    remedy = _oc("describe", MACHINES, machine)
+    fix = _oc("describe", MACHINES, machine)
     if phase == "Deleting":
         message += " What holds up its drain may hold up the update's."
     else:
         message += " It has no node to take the pods of a drained one."
-        remedy += "\n# A machine that has booted may wait for its certificate:\noc get csr"
-    fault = f"{_machine_set(machine)} {phase}" if _machine_set(machine) else ""
-    yield Finding(
-        STUCK, status=WARN, subject=ref_of(MACHINES.kind, machine), message=message, fix=remedy, shared_fault=fault
-    )
+        fix += shell("oc get csr", purpose="A machine that has booted may wait for its certificate:")
+    subject, fault = ref_of(MACHINES.kind, machine), f"{_machine_set(machine)} {phase}" if _machine_set(machine) else ""
+    yield Finding(STUCK, status=WARN, subject=subject, message=message, fix=fix, shared_fault=fault)
 
 
 def _control_plane_set(item: Json) -> Events:
@@ -120,10 +117,9 @@ def _control_plane_set(item: Json) -> Events:
         yield Advice(f"{tally}. The others are replaced only when they are deleted.")
         return
     message = f"Only {tally}, so it is replacing the others. An update at the same time restarts etcd's members too."
-    remedy = steps("Let it finish first.", _oc("describe", CONTROL_PLANE_SETS, item))
-    yield Finding(
-        REPLACING_MASTERS, status=WARN, subject=ref_of(CONTROL_PLANE_SETS.kind, item), message=message, fix=remedy
-    )
+    fix = by_hand("Let it finish first.") + _oc("describe", CONTROL_PLANE_SETS, item)
+    subject = ref_of(CONTROL_PLANE_SETS.kind, item)
+    yield Finding(REPLACING_MASTERS, status=WARN, subject=subject, message=message, fix=fix)
 
 
 def _watches_readiness(health_check: Json) -> bool:
@@ -132,29 +128,18 @@ def _watches_readiness(health_check: Json) -> bool:
     return dig(health_check, "status.expectedMachines", 0) > 0 and kinds != {"Terminating"}
 
 
-def _pause(cluster: Cluster, run: Run, health_check: Json) -> Events:
-    subject, is_paused = ref_of(HEALTH_CHECKS.kind, health_check), PAUSED in annotations_of(health_check)
-    watched = counted(dig(health_check, "status.expectedMachines", 0), "machine")
+def _pause(cluster: Cluster, run: Run, item: Json) -> Events:
+    subject, is_paused = ref_of(HEALTH_CHECKS.kind, item), PAUSED in annotations_of(item)
+    watched = counted(dig(item, "status.expectedMachines", 0), "machine")
     if run.phase == PRE and not is_paused:
         message = f"The MachineHealthCheck {subject.name} watches {watched}, and is not paused. "
         message += "It may take a node that reboots for the update for dead, and replace it."
-        pause = _oc("annotate", HEALTH_CHECKS, health_check, f"{PAUSED}=")
-        yield Finding(
-            NOT_PAUSED,
-            status=WARN,
-            subject=subject,
-            message=message,
-            fix=steps("Pause it until the update has ended:", pause),
-        )
+        fix = by_hand("Pause it until the update has ended:") + _oc("annotate", HEALTH_CHECKS, item, f"{PAUSED}=")
+        yield Finding(NOT_PAUSED, status=WARN, subject=subject, message=message, fix=fix)
     elif run.phase != PRE and is_paused and not _has_reboots_to_come(cluster):
         message = f"The MachineHealthCheck {subject.name} is still paused, so none of its {watched} is ever repaired."
-        yield Finding(
-            STILL_PAUSED,
-            status=WARN,
-            subject=subject,
-            message=message,
-            fix=_oc("annotate", HEALTH_CHECKS, health_check, f"{PAUSED}-"),
-        )
+        fix = _oc("annotate", HEALTH_CHECKS, item, f"{PAUSED}-")
+        yield Finding(STILL_PAUSED, status=WARN, subject=subject, message=message, fix=fix)
 
 
 def _has_reboots_to_come(cluster: Cluster) -> bool:

@@ -2,8 +2,9 @@
 
 from __future__ import annotations
 
+from functools import partial
 from ..._formats.selectors import selects
-from ..api import CLUSTER_OPERATORS, FAIL, INFRASTRUCTURES, MACHINE_CONFIG_POOLS, NODES, OPENSHIFT4, PRE, WARN, Advice
+from ..api import Fix, shell, CLUSTER_OPERATORS, FAIL, INFRASTRUCTURES, MACHINE_CONFIG_POOLS, NODES, OPENSHIFT4, PRE, WARN, Advice
 from ..api import Area, Cluster, Code, Effect, Events, Examined, Finding, Json, Kind, NotApplicable, Ref, Run, Version
 from ..api import annotations_of, by_hand, cluster_check, command, condition, condition_is, dig, excerpt
 from ..api import kubelet_version, labels_of, listed, name_of, ref_of, trimmed
@@ -11,7 +12,6 @@ from ..common.coverage import add_on_objects
 from ..common.openshift.conditions import quoted
 from ..common.openshift.pools import Pool, read_pools
 from ..common.openshift.topology import is_hosted, is_rhel_worker, rhel_upgrade
-from ..common.remedies import steps
 from ..common.target.versions import assumption, severity
 
 WITHOUT_RHEL = Version(4, 19)
@@ -63,26 +63,21 @@ def node_os(cluster: Cluster, run: Run) -> Events:
 
 
 def _rhel(cluster: Cluster, run: Run, names: list[str]) -> Events:
-    target, subject, details = run.require_target(), Ref("Nodes", name="rhel"), {"nodes": names, "count": len(names)}
-    if cluster.version.series < WITHOUT_RHEL.series <= target.series:
+    target = run.require_target()
+    if cluster.version.series >= WITHOUT_RHEL.series:
+        return
+    finding = partial(Finding, subject=Ref("Nodes", name="rhel"), details={"nodes": names, "count": len(names)})
+    message = f"The update leaves the kubelet and CRI-O of RHEL workers as they are: {listed(names)}."
+    if target.series >= WITHOUT_RHEL.series:
         message = f"{WITHOUT_RHEL} no longer supports package-based RHEL, which runs on {listed(names)}."
         advice = "Add CoreOS workers in their place. Then drain and delete each of these:"
-        fix = steps(advice, "oc get nodes -l node.openshift.io/os_id=rhel")
-        yield Finding(
-            RHEL_REMOVED,
-            status=severity(run),
-            subject=subject,
-            message=message + assumption(run),
-            fix=fix,
-            details=details,
-        )
-    elif cluster.version.series < WITHOUT_RHEL.series:
-        message = f"The update leaves the kubelet and CRI-O of RHEL workers as they are: {listed(names)}."
-        if target.series > cluster.version.series:
-            fix = by_hand(f"Plan this for when the control plane is at {target}.") + rhel_upgrade(names)
-            yield Finding(RHEL_WORKERS, status=WARN, subject=subject, message=message, fix=fix, details=details)
-        else:
-            yield Advice(f"{message} Run openshift-ansible's playbooks/upgrade.yml for them afterwards.")
+        fix = shell("oc get nodes -l node.openshift.io/os_id=rhel", purpose=advice)
+        yield finding(RHEL_REMOVED, status=severity(run), message=message + assumption(run), fix=fix)
+    elif target.series > cluster.version.series:
+        fix = by_hand(f"Plan this for when the control plane is at {target}.") + rhel_upgrade(names)
+        yield finding(RHEL_WORKERS, status=WARN, message=message, fix=fix)
+    else:
+        yield Advice(f"{message} Run openshift-ansible's playbooks/upgrade.yml for them afterwards.")
 
 
 def _pins_an_image(config: Json) -> bool:
@@ -102,14 +97,12 @@ def _pinned(run: Run, config: Json, nodes: list[str]) -> Finding:
     message += "An update leaves their operating system and kubelet as they are, while their pool reports success."
     when = "When the control plane is updated, set" if run.phase == PRE else "Set"
     advice = f"{when} osImageURL to an image built on the new release's, or delete the MachineConfig. Either reboots."
-    fix = steps(advice, command("oc", "edit", "machineconfig", name))
-    subject, status = Ref(MACHINE_CONFIGS.kind, name=name), WARN if run.phase == PRE else FAIL
     return Finding(
         IMAGE_PINNED,
-        status=status,
-        subject=subject,
+        status=WARN if run.phase == PRE else FAIL,
+        subject=Ref(MACHINE_CONFIGS.kind, name=name),
         message=message,
-        fix=fix,
+        fix=shell(command("oc", "edit", "machineconfig", name), purpose=advice),
         details={"nodes": nodes},
         affects=Ref.nodes(nodes),
     )
@@ -122,12 +115,12 @@ def _builds(builds: list[Json]) -> Events:
             pool = labels_of(build).get(f"{_GROUP}/target-machine-config-pool", config)
             message = f"The newest image build for the pool {pool} ended as {kind}, so its nodes take no update: "
             rebuild = command("oc", "annotate", "machineosconfig", config, f"{_GROUP}/rebuild=")
-            fix = command("oc", "describe", "machineosbuild", name_of(build))
+            look = shell(command("oc", "describe", "machineosbuild", name_of(build)))
             yield Finding(
                 BUILD_FAILED,
                 status=FAIL,
                 subject=ref_of(OS_BUILDS.kind, build),
                 message=message + quoted(condition(build, kind)),
-                fix=f"{fix}\n{steps('Fix the cause, and build again:', rebuild)}",
+                fix=look + shell(rebuild, purpose="Fix the cause, and build again:"),
                 affects={Ref("MachineConfigPool", name=pool)},
             )

@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
-from ..api import FOREVER, OPENSHIFT4, WARN, Cluster, Code, Effect, Events, Examined, Finding, Json, Kind, NotApplicable
+from dataclasses import replace
+
+from ..api import shell, Ref, FOREVER, OPENSHIFT4, WARN, Cluster, Code, Effect, Events, Examined, Finding, Json, Kind, NotApplicable
 from ..api import Run, cluster_check, command, condition, condition_is, dig, name_of, ref_of, trimmed
 from ..common.coverage import add_on_objects
 from ..common.openshift.conditions import is_recent, message_of, quoted
@@ -33,27 +35,18 @@ def olm_extensions(cluster: Cluster, run: Run) -> Events:
         if dig(catalog, "spec.availabilityMode") != "Unavailable" and (fault := _fault(cluster, catalog, "Serving")):
             state = "cannot be refreshed" if condition_is(catalog, "Serving") else "is not served"
             message = f"The catalog {name_of(catalog)} {state}, so its extensions get no update: {quoted(fault)}"
-            remedy = command("oc", "describe", "clustercatalog", name_of(catalog))
-            yield Finding(
-                NOT_SERVING,
-                status=WARN,
-                subject=ref_of(CLUSTER_CATALOGS.kind, catalog),
-                message=message,
-                fix=remedy,
-                patience=FOREVER,
-            )
+            yield replace(_finding(NOT_SERVING, ref_of(CLUSTER_CATALOGS.kind, catalog), message), patience=FOREVER)
     for extension in extensions:
         if fault := _fault(cluster, extension, "Installed"):
             state = "cannot be updated" if condition_is(extension, "Installed") else "is not installed"
-            named = (catalog for catalog in catalogs if f'"{name_of(catalog)}"' in message_of(fault))
-            yield Finding(
-                EXTENSION_FAILED,
-                status=WARN,
-                subject=ref_of(EXTENSIONS.kind, extension),
-                message=f"The extension {name_of(extension)} {state}: {quoted(fault)}",
-                fix=command("oc", "describe", "clusterextension", name_of(extension)),
-                depends_on={ref_of(CLUSTER_CATALOGS.kind, catalog) for catalog in named},
-            )
+            message = f"The extension {name_of(extension)} {state}: {quoted(fault)}"
+            named = {ref_of(CLUSTER_CATALOGS.kind, one) for one in catalogs if f'"{name_of(one)}"' in message_of(fault)}
+            yield replace(_finding(EXTENSION_FAILED, ref_of(EXTENSIONS.kind, extension), message), depends_on=named)
+
+
+def _finding(code: Code, subject: Ref, message: str) -> Finding:
+    fix = shell(command("oc", "describe", subject.kind.lower(), subject.name))
+    return Finding(code, status=WARN, subject=subject, message=message, fix=fix)
 
 
 def _fault(cluster: Cluster, item: Json, goal: str) -> Json:

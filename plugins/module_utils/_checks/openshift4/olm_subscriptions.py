@@ -4,12 +4,12 @@ from __future__ import annotations
 
 import re
 
-from ..api import FOREVER, OPENSHIFT4, PODS, PRE, WARN, Advice, Cluster, Code, Effect, Events, Examined, Finding, Json
+from ..api import Fix, by_hand, shell, FOREVER, OPENSHIFT4, PODS, PRE, WARN, Advice, Cluster, Code, Effect, Events, Examined, Finding, Json
 from ..api import Kind, Ref, Run, Version, annotations_of, cluster_check, command, condition, condition_is, dig, excerpt
 from ..api import name_of, namespace_of, ref_of, trimmed
 from ..common.openshift.conditions import is_recent, lasting, message_of, quoted, seconds_in
-from ..common.remedies import steps
 from ..common.target.versions import assumption
+from .patches import merge_patch
 
 MARKETPLACE = "openshift-marketplace"
 # A drain takes a catalog's one pod away, and it loads slowly.
@@ -55,8 +55,8 @@ def _catalog_of(subscription: Json) -> Ref:
     return Ref(CATALOGS.kind, dig(subscription, "spec.sourceNamespace", ""), dig(subscription, "spec.source", ""))
 
 
-def _oc(verb: str, kind: Kind[Json], item: Json) -> str:
-    return command("oc", verb, f"{kind.plural}.operators.coreos.com", name_of(item), "-n", namespace_of(item))
+def _oc(verb: str, kind: Kind[Json], item: Json) -> Fix:
+    return shell(command("oc", verb, f"{kind.plural}.operators.coreos.com", name_of(item), "-n", namespace_of(item)))
 
 
 def _unreachable(cluster: Cluster, catalog: Json) -> Events:
@@ -68,13 +68,13 @@ def _unreachable(cluster: Cluster, catalog: Json) -> Events:
         return
     reach = "any namespace" if subject.namespace == MARKETPLACE else subject.namespace
     message = f"OLM cannot reach the catalog {subject.name}, so it may install or update no operator in {reach}."
-    remedy = command("oc", "describe", "pods", "-n", subject.namespace, "-l", f"olm.catalogSource={subject.name}")
+    fix = shell(command("oc", "describe", "pods", "-n", subject.namespace, "-l", f"olm.catalogSource={subject.name}"))
     if _is_default(catalog):
-        disable = ("operatorhub", "cluster", "--type=merge", "-p", '{"spec":{"disableAllDefaultSources":true}}')
-        remedy += f"\n# On a cluster with no way to the internet: {command('oc', 'patch', *disable)}"
+        disable = merge_patch({"disableAllDefaultSources": True}, "operatorhub", "cluster")
+        fix += by_hand(f"On a cluster with no way to the internet: {disable}")
     needs = {pod.ref for pod in pods}
     yield Finding(
-        CATALOG_DOWN, status=WARN, subject=subject, message=message, fix=remedy, patience=FOREVER, depends_on=needs
+        CATALOG_DOWN, status=WARN, subject=subject, message=message, fix=fix, patience=FOREVER, depends_on=needs
     )
 
 
@@ -97,14 +97,14 @@ def _minor(cluster: Cluster, run: Run, catalog: Json, is_unused: bool) -> Events
     if is_unused:
         yield Advice(f"{message} No Subscription follows it.")
         return
-    message += f" Its operators stay at versions that may not support {due}.{assumption(run) * is_ahead}"
+    message += f" Its operators stay at versions that may not support {due}.{assumption(run) if is_ahead else ''}"
     when = ", once the cluster is there" if due.is_after(cluster.version) else ""
-    remedy = steps(f"Mirror the catalog of {due}, and set spec.image to it{when}:", _oc("edit", CATALOGS, catalog))
-    yield Finding(CATALOG_OUTDATED, status=WARN, subject=ref_of(CATALOGS.kind, catalog), message=message, fix=remedy)
+    fix = by_hand(f"Mirror the catalog of {due}, and set spec.image to it{when}:") + _oc("edit", CATALOGS, catalog)
+    yield Finding(CATALOG_OUTDATED, status=WARN, subject=ref_of(CATALOGS.kind, catalog), message=message, fix=fix)
 
 
 def _subscription(cluster: Cluster, item: Json, catalogs: list[Json]) -> Events:
-    subject, look = ref_of(SUBSCRIPTIONS.kind, item), _oc("describe", SUBSCRIPTIONS, item)
+    subject = ref_of(SUBSCRIPTIONS.kind, item)
     faults = [condition(item, kind) for kind in _FAULTS if condition_is(item, kind)]
     installed, wanted = dig(item, "status.installedCSV", ""), dig(item, "status.currentCSV", "")
     # With the newest release in place, a failed plan holds nothing back. olm_operators judges that release.
@@ -117,9 +117,8 @@ def _subscription(cluster: Cluster, item: Json, catalogs: list[Json]) -> Events:
     elif wanted and wanted != installed and not _waits_for_approval(item) and not is_recent(seconds, UPDATE_MINUTES):
         message = f"{subject.name} has been on its way from {excerpt(installed) or 'nothing'} to {excerpt(wanted)}"
         plans = command("oc", "get", "installplans,clusterserviceversions", "-n", subject.namespace)
-        yield Finding(
-            UPDATE_STUCK, status=WARN, subject=subject, message=f"{message}{lasting(seconds)}.", fix=f"{look}\n{plans}"
-        )
+        fix = _oc("describe", SUBSCRIPTIONS, item) + shell(plans)
+        yield Finding(UPDATE_STUCK, status=WARN, subject=subject, message=f"{message}{lasting(seconds)}.", fix=fix)
 
 
 def _is_of_a_catalog(fault: Json) -> bool:
@@ -137,21 +136,21 @@ def _waits_for_approval(item: Json) -> bool:
 
 
 def _no_way_forward(item: Json, fault: Json, catalogs: list[Json]) -> Finding:
-    subject, said = ref_of(SUBSCRIPTIONS.kind, item), message_of(fault)
-    remedy, who = _oc("describe", SUBSCRIPTIONS, item), f"{subject.name} gets no update"
+    subject = ref_of(SUBSCRIPTIONS.kind, item)
+    fix, who = _oc("describe", SUBSCRIPTIONS, item), f"{subject.name} gets no update"
     if fault.get("type") == "ResolutionFailed":
         who = f"No operator in {subject.namespace} gets an update, since OLM resolves them together"
-    if "no operators found" in said:
+    if "no operators found" in message_of(fault):
         package = command("oc", "describe", "packagemanifest", dig(item, "spec.name", ""), "-n", subject.namespace)
         advice = "Move the Subscription that is named to a channel that its catalog has."
-        remedy = steps(advice, package, _oc("edit", SUBSCRIPTIONS, item))
+        fix = shell(package, purpose=advice) + _oc("edit", SUBSCRIPTIONS, item)
     visible = (catalog for catalog in catalogs if namespace_of(catalog) in (MARKETPLACE, subject.namespace))
     return Finding(
         NO_WAY_FORWARD,
         status=WARN,
         subject=subject,
         message=f"{who} ({fault.get('type')}): {quoted(fault)}",
-        fix=remedy,
+        fix=fix,
         depends_on={ref_of(CATALOGS.kind, catalog) for catalog in visible if _is_of_a_catalog(fault)},
         shared_fault=f"{subject.namespace} {fault.get('type')}" if fault.get("type") == "ResolutionFailed" else "",
     )

@@ -2,13 +2,13 @@
 
 from __future__ import annotations
 
-from ..api import CLUSTER_OPERATORS, FAIL, INFRASTRUCTURES, OPENSHIFT4, PRE, WARN, Advice, Area, Cluster, Code, Effect
+from ..api import by_hand, shell, CLUSTER_OPERATORS, FAIL, INFRASTRUCTURES, OPENSHIFT4, PRE, WARN, Advice, Area, Cluster, Code, Effect
 from ..api import Events, Examined, Finding, Json, Kind, NotApplicable, NotCarried, Note, NotPermitted, Run
 from ..api import cluster_check, command, condition, condition_is, dig, entries, excerpt, listed, name_of, ref_of
 from ..api import trimmed
 from ..common.openshift.conditions import is_recent, lasting, operator_refs, seconds_in
 from ..common.openshift.topology import flavour, is_hosted
-from ..common.remedies import steps
+from .patches import merge_patch
 
 REVISION_MINUTES = 30
 
@@ -79,43 +79,37 @@ def _read(cluster: Cluster) -> tuple[list[tuple[Kind[Json], Json]], list[str]]:
         except NotPermitted:
             raise
         except NotCarried:
-            lacking += [kind.kind] * (kind in _HOLD_THE_UPDATE)
+            if kind in _HOLD_THE_UPDATE:
+                lacking.append(kind.kind)
     if not found:
         raise NotCarried("The source holds none of the operators' configurations, of the group operator.openshift.io.")
     return found, lacking
 
 
-def _patch(kind: Kind[Json], item: Json, spec: str) -> str:
+def _named(kind: Kind[Json], item: Json) -> list[str]:
+    """The object, as oc names it."""
     where = ("-n", kind.namespace) if kind.namespace else ()
-    resource = f"{kind.plural}.{kind.groups[0]}"
-    return command("oc", "patch", resource, name_of(item), *where, "--type=merge", "-p", f'{{"spec":{{{spec}}}}}')
+    return [f"{kind.plural}.{kind.groups[0]}", name_of(item), *where]
 
 
 def _unmanaged(kind: Kind[Json], item: Json) -> Finding:
     holds = kind in _HOLD_THE_UPDATE
     message = f"{kind.kind} {name_of(item)} is Unmanaged, so the {CONFIGS[kind]} operator leaves it at its old release"
     message += ", and an update waits on that operator for good." if holds else "."
-    advice = "The operator then undoes what was changed by hand:"
-    remedy = steps(advice, _patch(kind, item, '"managementState":"Managed"'))
-    status = FAIL if holds else WARN
-    return Finding(
-        UNMANAGED,
-        status=status,
-        subject=ref_of(kind.kind, item),
-        message=message,
-        fix=remedy,
-        affects=operator_refs([CONFIGS[kind]]),
-    )
+    fix = by_hand("The operator then undoes what was changed by hand:")
+    fix += merge_patch({"managementState": "Managed"}, *_named(kind, item))
+    subject, affects = ref_of(kind.kind, item), operator_refs([CONFIGS[kind]])
+    return Finding(UNMANAGED, status=FAIL if holds else WARN, subject=subject, message=message, fix=fix, affects=affects)
 
 
 def _overridden(kind: Kind[Json], item: Json) -> Finding:
     keys = listed(excerpt(str(key), 80) for key in dig(item, "spec.unsupportedConfigOverrides", {}))
     message = f"{kind.kind} {name_of(item)} overrides {keys} in unsupportedConfigOverrides. "
     message += "The new release may not start with that, and most operators refuse a new minor while it is set."
-    remedy = steps("Unless it is still needed:", _patch(kind, item, '"unsupportedConfigOverrides":null'))
+    fix = by_hand("Unless it is still needed:") + merge_patch({"unsupportedConfigOverrides": None}, *_named(kind, item))
     if "UnsafeNonHA" in keys:
-        remedy = "This lets the cluster run on fewer than three masters. Do not remove it until it has three."
-    return Finding(OVERRIDDEN, status=WARN, subject=ref_of(kind.kind, item), message=message, fix=remedy)
+        fix = by_hand("This lets the cluster run on fewer than three masters. Do not remove it until it has three.")
+    return Finding(OVERRIDDEN, status=WARN, subject=ref_of(kind.kind, item), message=message, fix=fix)
 
 
 def _revisions(cluster: Cluster, kind: Kind[Json], item: Json) -> Events:
@@ -133,12 +127,5 @@ def _revisions(cluster: Cluster, kind: Kind[Json], item: Json) -> Events:
         return
     message = f"{name} has been short of its revision {newest} on {listed(behind)}{lasting(seconds)}. "
     message += "The update's own revision would stop at the same place."
-    remedy = command("oc", "describe", f"{kind.plural}.{kind.groups[0]}", name_of(item))
-    yield Finding(
-        REVISIONS_DIFFER,
-        status=WARN,
-        subject=ref_of(kind.kind, item),
-        message=message,
-        fix=remedy,
-        details={"nodes": behind},
-    )
+    subject, fix = ref_of(kind.kind, item), shell(command("oc", "describe", *_named(kind, item)))
+    yield Finding(REVISIONS_DIFFER, status=WARN, subject=subject, message=message, fix=fix, details={"nodes": behind})

@@ -3,12 +3,11 @@
 from __future__ import annotations
 
 from ..._formats.images import parse_image
-from ..api import CLUSTER_VERSIONS, CONFIG_MAPS, FAIL, INFRASTRUCTURES, OPENSHIFT4, PRE, WARN, Area, Cluster, Code
+from ..api import shell, CLUSTER_VERSIONS, CONFIG_MAPS, FAIL, INFRASTRUCTURES, OPENSHIFT4, PRE, WARN, Area, Cluster, Code
 from ..api import Events, Examined, Finding, Json, Kind, NotApplicable, NotCarried, Note, Ref, Run, cluster_check
 from ..api import condition, condition_is, dig, entries, listed, parse_version, trimmed
 from ..common.openshift.topology import Flavour, flavour
 from ..common.openshift.update import CLUSTER_VERSION, read_cluster_version
-from ..common.remedies import steps
 from ..common.target.versions import reaches, severity
 
 VENDOR = "quay.io/openshift-release-dev"
@@ -93,7 +92,7 @@ def _registry_sources(sources: Json, repositories: list[str], mirrors: dict[str,
     if refused := [name for name in repositories if allowed and not _is_within(name, allowed)]:
         by_mirror = all(any(_is_within(place, allowed) for place in _mirrors_of(name, mirrors)) for name in refused)
         message = f"allowedRegistries leaves out {listed(refused)}, so the nodes refuse the new release's images."
-        message += " The policy goes by an image's own name, not by its mirror's." * by_mirror
+        message += " The policy goes by an image's own name, not by its mirror's." if by_mirror else ""
         status = WARN if by_mirror else FAIL
     elif refused := [name for name in repositories if _is_within(name, blocked) and not _mirrors_of(name, mirrors)]:
         message, status = f"blockedRegistries takes in {listed(refused)}, for which there is no mirror. ", FAIL
@@ -104,26 +103,18 @@ def _registry_sources(sources: Json, repositories: list[str], mirrors: dict[str,
             message += "The nodes refuse the new release's images."
     else:
         return
-    remedy = steps(
-        "The change is rolled out to every node: let that end.", "oc edit images.config.openshift.io cluster"
-    )
-    yield Finding(
-        REGISTRY_REFUSED,
-        status=status,
-        subject=Ref("Image", name="cluster"),
-        message=message,
-        fix=remedy,
-        details={"repositories": refused},
-    )
+    fix = shell("oc edit images.config.openshift.io cluster", purpose="The change is rolled out to every node: let that end.")
+    subject, details = Ref("Image", name="cluster"), {"repositories": refused}
+    yield Finding(REGISTRY_REFUSED, status=status, subject=subject, message=message, fix=fix, details=details)
 
 
 def _not_mirrored(missing: list[str], is_certain: bool) -> Finding:
     message = f"The cluster gets no updates from Red Hat's service, and has no mirror for {listed(missing)}. "
     message += f"{'The' if is_certain else 'Unless they reach quay.io, the'} nodes cannot pull the new release."
     advice = "Mirror the release, and apply the mirror set that oc-mirror or oc adm release mirror writes. See:"
-    remedy = steps(advice, "oc get imagecontentsourcepolicies -o yaml", "oc get imagedigestmirrorsets -o yaml")
+    fix = shell("oc get imagecontentsourcepolicies -o yaml", "oc get imagedigestmirrorsets -o yaml", purpose=advice)
     return Finding(
-        NOT_MIRRORED, status=FAIL if is_certain else WARN, subject=CLUSTER_VERSION, message=message, fix=remedy
+        NOT_MIRRORED, status=FAIL if is_certain else WARN, subject=CLUSTER_VERSION, message=message, fix=fix
     )
 
 
@@ -144,14 +135,9 @@ def _signature(cluster: Cluster, run: Run, cluster_version: Json, is_cut_off: bo
         message = f"The cluster takes its releases from a mirror, and holds no signature of {target}. "
         message += f"{'It' if is_cut_off else 'Unless it reaches mirror.openshift.com, it'} will refuse the release."
         advice = "Apply the signature ConfigMap that mirroring the release wrote. Do not use --force in its place."
-        remedy = steps(advice, f"oc get configmaps -n {SIGNATURES.namespace} -l {SIGNATURES.label_selector}")
-        yield Finding(
-            NO_SIGNATURE,
-            status=severity(run) if is_cut_off else WARN,
-            subject=CLUSTER_VERSION,
-            message=message,
-            fix=remedy,
-        )
+        fix = shell(f"oc get configmaps -n {SIGNATURES.namespace} -l {SIGNATURES.label_selector}", purpose=advice)
+        status = severity(run) if is_cut_off else WARN
+        yield Finding(NO_SIGNATURE, status=status, subject=CLUSTER_VERSION, message=message, fix=fix)
 
 
 def _digests(releases: list[Json]) -> set[str]:

@@ -4,15 +4,17 @@ from __future__ import annotations
 
 import json
 from collections.abc import Iterator
+from dataclasses import replace
 
-from ..api import CLUSTER_OPERATORS, CLUSTER_VERSIONS, CONFIG_MAPS, FAIL, FOREVER, INFRASTRUCTURES, OPENSHIFT4, PRE
+from ..api import Fix, by_hand, shell, CLUSTER_OPERATORS, CLUSTER_VERSIONS, CONFIG_MAPS, FAIL, FOREVER, INFRASTRUCTURES, OPENSHIFT4, PRE
 from ..api import WARN, Advice, Area, Cluster, Code, Events, Examined, Finding, Json, Kind, NotApplicable, Ref, Run
 from ..api import Version, annotations_of, cluster_check, command, condition, condition_is, counted, dig, entries
-from ..api import excerpt, listed, name_of, parse_version, sentence, text_map, trimmed
+from ..api import ref_of, excerpt, listed, name_of, parse_version, sentence, text_map, trimmed
 from ..common.openshift.conditions import message_of, operators_named, quoted
 from ..common.openshift.topology import flavour, infrastructure, is_hosted, update_fix
 from ..common.openshift.update import CLUSTER_VERSION, read_cluster_version
 from ..common.target.versions import assumption, is_numbered_for, severity
+from .patches import merge_patch
 
 ADMIN_GATES = CONFIG_MAPS.where(namespace="openshift-config-managed", name="admin-gates").require()
 ADMIN_ACKS = CONFIG_MAPS.where(namespace="openshift-config", name="admin-acks").require()
@@ -20,6 +22,7 @@ CLOUD_CREDENTIALS = Kind(
     "CloudCredential", "cloudcredentials", ("operator.openshift.io/v1",), False, trimmed, required=True
 )
 NETWORKS = Kind("Network", "networks", ("config.openshift.io/v1",), False, trimmed, required=True)
+_STATUS = (CLUSTER_VERSIONS, CLUSTER_OPERATORS)
 
 UPGRADEABLE_TO = "cloudcredential.openshift.io/upgradeable-to"
 OVERRIDES_ALLOW_PATCHES = (4, 22)
@@ -45,16 +48,8 @@ _ALSO_REPORTED = {MANUAL_CREDENTIALS: ("cloud-credential", "annotation"), NETWOR
     area=Area.CONTROL_PLANE,
     phases=(PRE,),
     platforms=(OPENSHIFT4,),
-    needs=[CLUSTER_VERSIONS, CLUSTER_OPERATORS],
-    part_is_enough=[
-        CLUSTER_VERSIONS,
-        CLUSTER_OPERATORS,
-        ADMIN_GATES,
-        ADMIN_ACKS,
-        CLOUD_CREDENTIALS,
-        NETWORKS,
-        INFRASTRUCTURES,
-    ],
+    needs=_STATUS,
+    part_is_enough=[*_STATUS, ADMIN_GATES, ADMIN_ACKS, CLOUD_CREDENTIALS, NETWORKS, INFRASTRUCTURES],
 )
 def upgradeable(cluster: Cluster, run: Run) -> Events:
     """Nothing blocks the next minor: Upgradeable conditions, admin gates, manual credentials, the network plugin."""
@@ -81,6 +76,12 @@ def upgradeable(cluster: Cluster, run: Run) -> Events:
     yield from _unexplained(cluster_version, run, codes, {name_of(operator) for operator in blocking})
 
 
+def _blocker(code: Code, run: Run, subject: Ref, message: str, fix: Fix, **details: object) -> Finding:
+    """It only warns where the target was assumed."""
+    message += assumption(run)
+    return Finding(code, status=severity(run), subject=subject, message=message, fix=fix, details=details)
+
+
 def _overrides(cluster: Cluster, run: Run, cluster_version: Json) -> Iterator[Finding]:
     unmanaged = [entry for entry in entries(cluster_version, "spec.overrides") if entry.get("unmanaged")]
     if not unmanaged:
@@ -93,18 +94,12 @@ def _overrides(cluster: Cluster, run: Run, cluster_version: Json) -> Iterator[Fi
         status, effect = WARN, "A patch update goes ahead, but leaves what is unmanaged as it is."
     names = [excerpt(f"{entry.get('kind')} {entry.get('name')}", 100) for entry in unmanaged]
     message = f"spec.overrides leaves {listed(names)} unmanaged. {effect}"
-    remedy = "# This puts them back as the release has them, and so undoes what was changed by hand:\n"
-    remedy += command("oc", "patch", "clusterversion", "version", "--type=merge", "-p", '{"spec":{"overrides":null}}')
+    fix = by_hand("This puts them back as the release has them, and so undoes what was changed by hand:")
+    fix += merge_patch({"overrides": None}, "clusterversion", "version")
     if is_hosted(cluster) or flavour(cluster).is_service:
-        remedy = "Ask whoever runs this cluster's control plane to remove the overrides."
-    yield Finding(
-        OVERRIDES_SET,
-        status=status,
-        subject=CLUSTER_VERSION,
-        message=message,
-        fix=remedy,
-        details={"count": len(unmanaged)},
-    )
+        fix = by_hand("Ask whoever runs this cluster's control plane to remove the overrides.")
+    details = {"count": len(unmanaged)}
+    yield Finding(OVERRIDES_SET, status=status, subject=CLUSTER_VERSION, message=message, fix=fix, details=details)
 
 
 def _admin_gates(cluster: Cluster, run: Run) -> Iterator[Finding]:
@@ -121,20 +116,11 @@ def _admin_gates(cluster: Cluster, run: Run) -> Iterator[Finding]:
             + " ".join(f"{excerpt(name, 100)}: {sentence(excerpt(gates[name]))}" for name in missing[:3])
         )
         patch = json.dumps({"data": dict.fromkeys(missing, "true")})
-        remedy = "# Only after you have done what each gate asks:\n" + command(
-            "oc", "patch", "configmap", ADMIN_ACKS.name, "-n", ADMIN_ACKS.namespace, "--type=merge", "-p", patch
-        )
-        remedy = update_fix(cluster, remedy) if flavour(cluster).is_service else remedy
         subject = Ref("ConfigMap", ADMIN_ACKS.namespace, ADMIN_ACKS.name)
-        details = {"gates": missing, "count": len(missing)}
-        yield Finding(
-            ADMIN_ACK_MISSING,
-            status=severity(run),
-            subject=subject,
-            message=message + assumption(run),
-            fix=remedy,
-            details=details,
-        )
+        ack = command("oc", "patch", "configmap", subject.name, "-n", subject.namespace, "--type=merge", "-p", patch)
+        fix = shell(ack, purpose="Only after you have done what each gate asks:")
+        fix = update_fix(cluster, fix) if flavour(cluster).is_service else fix
+        yield _blocker(ADMIN_ACK_MISSING, run, subject, message, fix, gates=missing, count=len(missing))
 
 
 def _data(config_maps: list[Json] | None) -> dict[str, str]:
@@ -150,19 +136,11 @@ def _manual_credentials(cluster: Cluster, run: Run) -> Iterator[Finding]:
             continue
         message = (
             f"Cloud credentials are in manual mode, and are not marked as ready for {run.target}. "
-            f"The new release may need permissions that they lack, so the update will not start.{assumption(run)}"
+            "The new release may need permissions that they lack, so the update will not start."
         )
-        remedy = "# Only after you have updated the credentials for the new release's CredentialsRequests:\n" + command(
-            "oc", "annotate", "--overwrite", "cloudcredential", name_of(config), f"{UPGRADEABLE_TO}={run.target}"
-        )
-        remedy = update_fix(cluster, remedy)
-        yield Finding(
-            MANUAL_CREDENTIALS,
-            status=severity(run),
-            subject=Ref("CloudCredential", name=name_of(config)),
-            message=message,
-            fix=remedy,
-        )
+        mark = command("oc", "annotate", "--overwrite", "cloudcredential", name_of(config), f"{UPGRADEABLE_TO}={run.target}")
+        fix = shell(mark, purpose="Only after you have updated the credentials for the new release's CredentialsRequests:")
+        yield _blocker(MANUAL_CREDENTIALS, run, ref_of("CloudCredential", config), message, update_fix(cluster, fix))
 
 
 def _network(cluster: Cluster, run: Run) -> Iterator[Finding]:
@@ -171,38 +149,23 @@ def _network(cluster: Cluster, run: Run) -> Iterator[Finding]:
         plugin = dig(network, "status.networkType", "") or dig(network, "spec.networkType", "")
         removed_in = _REMOVED_NETWORKS.get(plugin)
         if removed_in and run.require_target().series >= removed_in.series:
-            message = f"The cluster's network plugin is {plugin}, which {removed_in} no longer has.{assumption(run)}"
-            remedy = "Migrate the cluster to OVN-Kubernetes before this update."
-            yield Finding(
-                NETWORK_REMOVED,
-                status=severity(run),
-                subject=Ref("Network", name=name_of(network)),
-                message=message,
-                fix=remedy,
-            )
+            message = f"The cluster's network plugin is {plugin}, which {removed_in} no longer has."
+            fix = by_hand("Migrate the cluster to OVN-Kubernetes before this update.")
+            yield _blocker(NETWORK_REMOVED, run, ref_of("Network", network), message, fix)
 
 
 def _is_reported(operator: Json, codes: set[Code]) -> bool:
-    said = message_of(condition(operator, "Upgradeable"))
+    why = message_of(condition(operator, "Upgradeable"))
     return any(
-        code in codes and name_of(operator) == name and word in said for code, (name, word) in _ALSO_REPORTED.items()
+        code in codes and name_of(operator) == name and word in why for code, (name, word) in _ALSO_REPORTED.items()
     )
 
 
 def _blocking_operator(operator: Json, run: Run) -> Finding:
     name, found = name_of(operator), condition(operator, "Upgradeable")
-    message = f"The {name} operator blocks the update to {run.target}: {quoted(found)}{assumption(run)}"
-    details = {"operator": name, "reason": dig(found, "reason", "")}
-    remedy = command("oc", "describe", "clusteroperator", name)
-    return Finding(
-        NOT_UPGRADEABLE,
-        status=severity(run),
-        subject=Ref("ClusterOperator", name=name),
-        message=message,
-        fix=remedy,
-        details=details,
-        patience=_patience(found),
-    )
+    message = f"The {name} operator blocks the update to {run.target}: {quoted(found)}"
+    fix = shell(command("oc", "describe", "clusteroperator", name))
+    return _not_upgradeable(run, found, Ref("ClusterOperator", name=name), message, fix, operator=name)
 
 
 def _unexplained(cluster_version: Json, run: Run, codes: set[Code], blocking: set[str]) -> Iterator[Finding]:
@@ -213,22 +176,14 @@ def _unexplained(cluster_version: Json, run: Run, codes: set[Code], blocking: se
     explained = own_code in codes or (reason != "MultipleReasons" and operators and blocking.issuperset(operators))
     if str(found.get("status")) == "False" and not explained:
         message = f"The cluster is not upgradeable to {run.target} ({excerpt(reason, 100) or 'Upgradeable=False'}): "
-        details = {"operators": operators, "reason": reason}
-        message += quoted(found, 1000) + assumption(run)
-        remedy = "oc describe clusterversion version"
+        fix = shell("oc describe clusterversion version")
         if reason == "AdminAckRequired":
-            remedy = f'# Do what each gate asks, then set it to "true" in {ADMIN_ACKS.namespace}/{ADMIN_ACKS.name}.\n'
-            remedy += command("oc", "get", "configmap", ADMIN_GATES.name, "-n", ADMIN_GATES.namespace, "-o", "yaml")
-        yield Finding(
-            NOT_UPGRADEABLE,
-            status=severity(run),
-            subject=CLUSTER_VERSION,
-            message=message,
-            fix=remedy,
-            details=details,
-            patience=_patience(found),
-        )
+            fix = by_hand(f'Do what each gate asks, then set it to "true" in {ADMIN_ACKS.namespace}/{ADMIN_ACKS.name}.')
+            fix += shell(command("oc", "get", "configmap", ADMIN_GATES.name, "-n", ADMIN_GATES.namespace, "-o", "yaml"))
+        yield _not_upgradeable(run, found, CLUSTER_VERSION, message + quoted(found, 1000), fix, operators=operators)
 
 
-def _patience(found: Json) -> float:
-    return FOREVER if dig(found, "reason") in ("PoolUpdating", "UpdateInProgress") else 0
+def _not_upgradeable(run: Run, found: Json, subject: Ref, message: str, fix: Fix, **details: object) -> Finding:
+    reason = dig(found, "reason", "")
+    finding = _blocker(NOT_UPGRADEABLE, run, subject, message, fix, **details, reason=reason)
+    return replace(finding, patience=FOREVER if reason in ("PoolUpdating", "UpdateInProgress") else 0)

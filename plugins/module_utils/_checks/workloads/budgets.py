@@ -10,6 +10,7 @@ from functools import cached_property
 from ..._formats.selectors import LabelIndex
 from ..api import DEPLOYMENTS, Cluster, Json, Kind, Pod, Ref, condition, dig, entries, name_of, namespace_of, number_in
 from ..api import ref_of
+from ..common.pods.workloads import pods_by
 
 # These operators keep a budget at zero, and move the pod themselves once its node is cordoned.
 _SELF_MOVING_GROUPS = ("kubevirt.io", "postgresql.cnpg.io")
@@ -49,11 +50,8 @@ class Budget:
         return bool(self.sync_failure) or (self.expected == 0 and self.healthy > 0)
 
     def refuses(self, pod: Pod) -> bool:
-        if not pod.ready:
-            if self.lets_unready_go:
-                return False
-            if self.healthy >= self.wanted > 0:
-                return False
+        if not pod.ready and (self.lets_unready_go or self.healthy >= self.wanted > 0):
+            return False
         return self.allowed <= 0 or not self.observed
 
 
@@ -108,11 +106,9 @@ class PodIndex:
 
     def __init__(self, cluster: Cluster, pods: Iterable[Pod], budgets: Iterable[Budget]) -> None:
         self._cluster = cluster
-        self._pods: dict[str, list[Pod]] = {budget.namespace: [] for budget in budgets}
-        for pod in pods:
-            if pod.namespace in self._pods:
-                self._pods[pod.namespace].append(pod)
-        self._labels = {name: LabelIndex(pod.labels for pod in found) for name, found in self._pods.items()}
+        namespaces = {budget.namespace for budget in budgets}
+        self._pods = pods_by(lambda pod: pod.namespace, (pod for pod in pods if pod.namespace in namespaces))
+        self._labels = {name: LabelIndex(pod.labels for pod in self._pods[name]) for name in namespaces}
 
     def selected_by(self, budget: Budget) -> list[Pod]:
         positions = [] if budget.selector is None else self._labels[budget.namespace].positions(budget.selector)
@@ -120,9 +116,7 @@ class PodIndex:
 
     def attainable(self, budget: Budget, selected: Iterable[Pod]) -> int:
         """How many healthy pods the budget will have at best. The controller expects some that never will be."""
-        by_workload: dict[Ref, list[Pod]] = defaultdict(list)
-        for pod in selected:
-            by_workload[pod.workload].append(pod)
+        by_workload = pods_by(lambda pod: pod.workload, selected)
         if budget.minimum is None:
             # It expects all replicas of an owner, even where it selects only some.
             unselected = (self._living[owner] - sum(map(_lives, pods)) for owner, pods in by_workload.items())

@@ -2,11 +2,10 @@
 
 from __future__ import annotations
 
-from ..api import FAIL, FOREVER, KUBERNETES, NODES, OPENSHIFT4, PRE, WARN, Advice, Cluster, Code, Events, Examined
+from ..api import Fix, by_hand, shell, Ref, FAIL, FOREVER, KUBERNETES, NODES, OPENSHIFT4, PRE, WARN, Advice, Cluster, Code, Events, Examined
 from ..api import Finding, Gap, Json, Kind, NotApplicable, Run, cluster_check, command, dig, excerpt, is_cordoned
 from ..api import labels_of, listed, ref_of, trimmed
 from ..common.coverage import add_on_objects
-from ..common.remedies import steps
 
 CEPH_CLUSTERS = Kind("CephCluster", "cephclusters", ("ceph.rook.io/v1",), True, trimmed)
 _STORAGE_NODE = "cluster.ocs.openshift.io/openshift-storage"
@@ -30,8 +29,7 @@ def ceph_health(cluster: Cluster, run: Run) -> Events:
         faults = set(dig(ceph, "status.ceph.details", {}))
         is_routine = run.phase != PRE and health == "HEALTH_WARN" and faults and faults <= _OF_A_DRAIN
         if not health:
-            look = command(cluster.cli, "describe", "cephcluster", subject.name, "-n", subject.namespace)
-            yield Gap(f"The CephCluster {subject.name} does not report its health.", look)
+            yield Gap(f"The CephCluster {subject.name} does not report its health.", _describe(cluster, subject))
         elif is_routine and run.diagnosing and any(map(is_cordoned, nodes)):
             yield Advice(f"Ceph in {subject.namespace} is short of a node, as it is while one is drained.")
         elif health != "HEALTH_OK":
@@ -42,22 +40,20 @@ def _unhealthy(cluster: Cluster, run: Run, ceph: Json, health: str) -> Finding:
     subject, faults = ref_of(CEPH_CLUSTERS.kind, ceph), dig(ceph, "status.ceph.details", {})
     holds = not _HOLD_A_DRAIN.isdisjoint(faults) and not dig(ceph, "spec.external.enable")
     worst_first = sorted(faults, key=lambda name: (name not in _HOLD_A_DRAIN, str(name)))
-    said = listed(excerpt(dig(faults[name], "message", "") or str(name), 150) for name in worst_first)
-    message = f"Ceph is {excerpt(health, 40)}{f': {said}' if said else ''}. "
+    quote = listed(excerpt(dig(faults[name], "message", "") or str(name), 150) for name in worst_first)
+    message = f"Ceph is {excerpt(health, 40)}{f': {quote}' if quote else ''}. "
     message += "Rook lets no further storage node be drained until it has recovered." if holds else ""
-    where = ("-n", subject.namespace)
-    remedy = steps(
-        "Let it recover, or repair what it names.",
-        command(cluster.cli, "describe", "cephcluster", subject.name, *where),
-        command(cluster.cli, "get", "pods", *where, "-o", "wide"),
-    )
-    status = FAIL if health == "HEALTH_ERR" or (holds and run.phase == PRE) else WARN
+    pods = shell(command(cluster.cli, "get", "pods", "-n", subject.namespace, "-o", "wide"))
     return Finding(
         UNHEALTHY,
-        status=status,
+        status=FAIL if health == "HEALTH_ERR" or (holds and run.phase == PRE) else WARN,
         subject=subject,
         message=message.strip(),
-        fix=remedy,
+        fix=by_hand("Let it recover, or repair what it names.") + _describe(cluster, subject) + pods,
         details={"checks": worst_first},
         patience=FOREVER,
     )
+
+
+def _describe(cluster: Cluster, ceph: Ref) -> Fix:
+    return shell(command(cluster.cli, "describe", "cephcluster", ceph.name, "-n", ceph.namespace))

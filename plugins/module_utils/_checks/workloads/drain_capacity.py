@@ -9,10 +9,13 @@ from dataclasses import dataclass, field
 
 from ..._formats.quantities import ONE, format_quantity, parse_quantity
 from ..._formats.scheduling import Placement, Taint, taints_of
-from ..api import CONTROL_PLANE, NODES, PODS, PRE, WARN, Cluster, Code, Events, Examined, Finding, Gap, Json
+from ..api import shell, CONTROL_PLANE, NODES, PODS, PRE, WARN, Cluster, Code, Events, Examined, Finding, Gap, Json
 from ..api import NotApplicable, Pod, Ref, Run, cluster_check, command, condition_is, counted, dig, is_control_plane
 from ..api import is_cordoned, is_virtual, labels_of, listed, name_of
 from ..common.coverage import gap_in, require_several_nodes
+from ..common.node_findings import node_finding
+from ..common.pods.faults import pods_details
+from ..common.pods.workloads import pods_by
 from .budgets import is_evicted
 
 Amounts = Counter[str]
@@ -32,11 +35,7 @@ class Room:
     requested: Amounts = field(default_factory=Counter)
 
 
-@cluster_check(
-    codes=[NO_ROOM, OWNERLESS_PODS],
-    phases=[PRE],
-    needs=[NODES, PODS],
-)
+@cluster_check(codes=[NO_ROOM, OWNERLESS_PODS], phases=[PRE], needs=[NODES, PODS])
 def drain_capacity(cluster: Cluster, run: Run) -> Events:
     """Requests still fit with any one node gone, and a drain loses no pod. Node selectors, node affinity and taints
     count; autoscalers do not. Warns only."""
@@ -110,41 +109,24 @@ def _no_room(cluster: Cluster, rooms: Mapping[str, Room], short: Mapping[str, st
     message = f"Pods would stay Pending while {largest} is drained: {short[largest]}."
     if others := sorted(set(short) - {largest}):
         message += f" The pods of {listed(others)} would not fit either."
-    remedy = "# Add a node for the upgrade, unless an autoscaler will, or lower the requests shown here.\n"
-    remedy += command(cluster.cli, "describe", "node", largest)
-    return Finding(
-        NO_ROOM,
-        status=WARN,
-        subject=Ref.node(largest),
-        message=message,
-        fix=remedy,
-        details={"nodes": sorted(short), "count": len(short)},
-    )
+    advice = "Add a node for the upgrade, unless an autoscaler will, or lower the requests shown here."
+    fix = shell(command(cluster.cli, "describe", "node", largest), purpose=advice)
+    return node_finding(NO_ROOM, WARN, largest, message, fix, nodes=sorted(short), count=len(short))
 
 
 def _ownerless(cluster: Cluster, pods: Iterable[Pod]) -> Events:
-    by_namespace: dict[str, list[Pod]] = defaultdict(list)
-    for pod in pods:
-        # OpenShift's operators recreate their guard and installer pods without owning them.
-        if not pod.namespace.startswith("openshift-"):
-            by_namespace[pod.namespace].append(pod)
-    for namespace, lost in by_namespace.items():
+    # OpenShift's operators recreate their guard and installer pods without owning them.
+    pods = (pod for pod in pods if not pod.namespace.startswith("openshift-"))
+    for namespace, lost in pods_by(lambda pod: pod.namespace, pods).items():
         names = sorted(pod.name for pod in lost)
         message = (
             f"Nothing would recreate {counted(len(names), 'pod')} with no controller: {listed(names)}. "
             "A drain stops at such pods, or with --force deletes them for good."
         )
         save = command(cluster.cli, "get", "pod", "-n", namespace, *names[:50], "-o", "yaml")
-        remedy = f"# Put them under a controller, or save them:\n{save} > {command(f'pods-{namespace}.yaml')}"
-        details = {"pods": names, "nodes": sorted({pod.node for pod in lost}), "count": len(names)}
-        yield Finding(
-            OWNERLESS_PODS,
-            status=WARN,
-            subject=Ref("Namespace", name=namespace),
-            message=message,
-            fix=remedy,
-            details=details,
-        )
+        fix = shell(f"{save} > {command(f'pods-{namespace}.yaml')}", purpose="Put them under a controller, or save them:")
+        subject, details = Ref("Namespace", name=namespace), pods_details(lost)
+        yield Finding(OWNERLESS_PODS, status=WARN, subject=subject, message=message, fix=fix, details=details)
 
 
 def _room(node: Json) -> Room:

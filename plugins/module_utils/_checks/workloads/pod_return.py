@@ -10,12 +10,12 @@ from ..._formats.pod_security import BASELINE, RESTRICTED, violations
 from ..._formats.quantities import parse_quantity
 from ..._releases.api_removals import NO_POD_SECURITY_POLICY
 from ..._releases.kubeadm import RENAMES_MASTER_ROLE
-from ..api import KUBERNETES, NAMESPACES, NODES, PODS, PRE, WARN, Cluster, Code, Events, Examined, Finding, Json, Kind
+from ..api import Fix, by_hand, shell, KUBERNETES, NAMESPACES, NODES, PODS, PRE, WARN, Cluster, Code, Events, Examined, Finding, Json, Kind
 from ..api import Pod, Ref, Run, cluster_check, command, dig, excerpt, labels_of, listed, name_of, namespace_of, ref_of
 from ..api import text_map, trimmed
 from ..common.pods.faults import pods_details
 from ..common.pods.master_role import NEW_ROLE, OLD_ROLE, RENAME, loses_its_nodes
-from ..common.remedies import steps
+from ..common.pods.workloads import pods_by
 from ..common.target.step import step_of
 from ..common.target.versions import assumption
 
@@ -85,21 +85,15 @@ def _pod_security(cluster: Cluster, admitted: Sequence[_Admitted], pods: Mapping
             refused[one.pod.namespace][one.pod] = faults
     for namespace, faults_of in refused.items():
         theirs, level = [pods[ref] for ref in faults_of], levels[namespace]
+        workloads = listed(f"{pod.workload.kind}/{pod.workload.name}" for pod in theirs)
         message = (
-            f"It enforces the Pod Security level {level}, and {_workloads(theirs)} has "
+            f"It enforces the Pod Security level {level}, and {workloads} has "
             f"{listed(fault for faults in faults_of.values() for fault in faults)}. Unless the API server exempts "
             "them, those pods will not be created again."
         )
         lower = command(cluster.cli, "label", "namespace", namespace, "--overwrite", f"{_ENFORCE}=privileged")
-        remedy = f"# Bring the pods' templates up to that level. Or, if the namespace needs none: {lower}"
-        yield Finding(
-            POD_SECURITY,
-            status=WARN,
-            subject=Ref("Namespace", name=namespace),
-            message=message,
-            fix=remedy,
-            details=pods_details(theirs),
-        )
+        fix = by_hand(f"Bring the pods' templates up to that level. Or, if the namespace needs none: {lower}")
+        yield _warning(POD_SECURITY, Ref("Namespace", name=namespace), message, fix, theirs)
 
 
 def _over_quota(cluster: Cluster, namespaces: set[str]) -> Iterator[Finding]:
@@ -114,13 +108,8 @@ def _over_quota(cluster: Cluster, namespaces: set[str]) -> Iterator[Finding]:
         if over and namespace_of(quota) in namespaces:
             message = f"More is in use than it allows ({listed(over)}), so a pod that is evicted may not be replaced."
             show = command(cluster.cli, "describe", "resourcequota", "-n", namespace_of(quota), name_of(quota))
-            yield Finding(
-                OVER_QUOTA,
-                status=WARN,
-                subject=ref_of(QUOTAS.kind, quota),
-                message=message,
-                fix=steps("Raise the quota.", show),
-            )
+            fix = shell(show, purpose="Raise the quota.")
+            yield Finding(OVER_QUOTA, status=WARN, subject=ref_of(QUOTAS.kind, quota), message=message, fix=fix)
 
 
 def _policies(run: Run, admitted: Sequence[_Admitted], pods: Mapping[Ref, Pod]) -> Iterator[Finding]:
@@ -129,34 +118,24 @@ def _policies(run: Run, admitted: Sequence[_Admitted], pods: Mapping[Ref, Pod]) 
             f"Pods were admitted by the PodSecurityPolicy {listed(excerpt(one.policy, 80) for one in theirs)}. From "
             f"1.25 nothing enforces it, and new pods lack the defaults that it gave them.{assumption(run)}"
         )
-        remedy = "Move to Pod Security admission, and put those defaults, such as runAsUser, in the pods' templates."
-        details = pods_details([pods[one.pod] for one in theirs])
-        yield Finding(
-            POLICY_ENDS,
-            status=WARN,
-            subject=Ref("API", name="podsecuritypolicies"),
-            message=message,
-            fix=remedy,
-            details=details,
-        )
+        advice = "Move to Pod Security admission, and put those defaults, such as runAsUser, in the pods' templates."
+        subject = Ref("API", name="podsecuritypolicies")
+        yield _warning(POLICY_ENDS, subject, message, by_hand(advice), [pods[one.pod] for one in theirs])
 
 
 def _role(cluster: Cluster, run: Run, pods: Sequence[Pod]) -> Iterator[Finding]:
     nodes = cluster.optional(NODES) or []
-    stranded: dict[Ref, list[Pod]] = defaultdict(list)
     lost = {placement for placement in {pod.placement for pod in pods} if loses_its_nodes(placement, nodes)}
-    for pod in pods:
-        if pod.placement in lost:
-            stranded[pod.workload].append(pod)
-    for workload, theirs in stranded.items():
+    for workload, theirs in pods_by(lambda pod: pod.workload, (pod for pod in pods if pod.placement in lost)).items():
         message = (
             f"It selects or tolerates only {OLD_ROLE}. kubeadm 1.24 removes that label and adds the taint {NEW_ROLE}, "
             f"so no node will take its next pod.{assumption(run)}"
         )
-        yield Finding(
-            ROLE_RENAMED, status=WARN, subject=workload, message=message, fix=RENAME, details=pods_details(theirs)
-        )
+        yield _warning(ROLE_RENAMED, workload, message, by_hand(RENAME), theirs)
 
 
-def _workloads(pods: Sequence[Pod]) -> str:
-    return listed(f"{pod.workload.kind}/{pod.workload.name}" for pod in pods)
+def _warning(code: Code, subject: Ref, message: str, fix: Fix, pods: Sequence[Pod]) -> Finding:
+    return Finding(code, status=WARN, subject=subject, message=message, fix=fix, details=pods_details(pods))
+
+
+

@@ -6,27 +6,14 @@ from collections.abc import Collection
 from dataclasses import replace
 
 from ..._releases.volumes import IN_TREE_PROVISIONERS, IN_TREE_VOLUMES, InTreeVolume
-from ..api import CLAIMS, FAIL, NODES, OPENSHIFT4, PODS, WARN, Cluster, Code, Effect, Events, Examined, Finding, Gap
+from ..api import Fix, by_hand, shell, CLAIMS, FAIL, NODES, OPENSHIFT4, PODS, WARN, Cluster, Code, Effect, Events, Examined, Finding, Gap
 from ..api import Note, Ref, Run, Status, cluster_check, command, dig, listed, ref_of
 from ..common.coverage import gap_in
 from ..common.pods.faults import RETRY_PATIENCE, pods_details
-from ..common.remedies import steps
 from ..common.target.step import Step, step_of
 from ..common.target.versions import assumption, severity
-from .volumes import (
-    CSI_DRIVERS,
-    CSI_NODES,
-    STORAGE_CLASSES,
-    VOLUMES,
-    Use,
-    Volume,
-    bound_volumes,
-    in_tree_uses,
-    is_installed,
-    may_have_volumes,
-    retain,
-    uses_by,
-)
+from . import volumes
+from .volumes import CSI_DRIVERS, CSI_NODES, STORAGE_CLASSES, VOLUMES, Use, Volume, is_installed, retain
 
 _UNAVAILABLE = [Effect.VOLUME_UNAVAILABLE]
 TYPE_REMOVED = Code("type_removed", "A volume is of a type that the release cannot mount.", _UNAVAILABLE)
@@ -40,15 +27,15 @@ VOLUME_DELETED = Code("volume_deleted", "A CSI volume is being deleted while a p
 )
 def volume_drivers(cluster: Cluster, run: Run) -> Events:
     """The target can mount each volume in use: its type has not been removed, and its CSI driver is installed."""
-    step, volumes = step_of(cluster, run), bound_volumes(cluster)
-    yield Examined(len(volumes))
-    in_tree = in_tree_uses(cluster, volumes)
+    step, bound = step_of(cluster, run), volumes.bound_volumes(cluster)
+    yield Examined(len(bound))
+    in_tree = volumes.in_tree_uses(cluster, bound)
     for name, use in sorted(in_tree.items()):
         yield from _in_tree(cluster, run, step, name, use)
-    for driver, use in sorted(uses_by(lambda volume: volume.driver, volumes).items()):
+    for driver, use in sorted(volumes.uses_by(lambda volume: volume.driver, bound).items()):
         if use.pods and not is_installed(cluster, driver):
             yield from _unregistered(cluster, driver, use)
-    for volume, pods in volumes.items():
+    for volume, pods in bound.items():
         if volume.deleted and volume.driver and any(not pod.deleted for pod in pods):
             yield _deleted(cluster, volume, Use([volume], pods))
     yield from _classes(cluster, step, reported=in_tree)
@@ -64,14 +51,14 @@ def _classes(cluster: Cluster, step: Step, reported: Collection[str]) -> Events:
         if row and step.crosses(row.since) and not (row.driver and is_installed(cluster, row.driver)):
             lack = f" without the CSI driver {row.driver}" if row.driver else ""
             message = f"From 1.{row.since} on, {provisioner} makes no volumes{lack}, so new claims would stay Pending."
-            remedy = f"Install the CSI driver {row.driver}." if row.driver else f"Make a class for {row.successor}."
-            code = NO_DRIVER if row.driver else TYPE_REMOVED
-            yield Finding(code, status=WARN, subject=ref_of(STORAGE_CLASSES.kind, item), message=message, fix=remedy)
+            advice = f"Install the CSI driver {row.driver}." if row.driver else f"Make a class for {row.successor}."
+            code, subject = NO_DRIVER if row.driver else TYPE_REMOVED, ref_of(STORAGE_CLASSES.kind, item)
+            yield Finding(code, status=WARN, subject=subject, message=message, fix=by_hand(advice))
 
 
 def _unseen(cluster: Cluster, step: Step) -> Events:
     """What the source lacks stands in the way of a pass only where this upgrade takes a type away."""
-    if may_have_volumes(cluster) and (gap := gap_in(cluster, VOLUMES)):
+    if volumes.may_have_volumes(cluster) and (gap := gap_in(cluster, VOLUMES)):
         yield Gap(gap) if any(step.crosses(row.since) for row in IN_TREE_VOLUMES.values()) else Note(gap)
     elif gap := gap_in(cluster, PODS):
         yield Note(gap)
@@ -98,17 +85,17 @@ def _in_tree(cluster: Cluster, run: Run, step: Step, name: str, use: Use) -> Eve
     yield _finding(code, status, subject, message, _replacement(cluster, row, use), use, is_ahead=is_new)
 
 
-def _replacement(cluster: Cluster, row: InTreeVolume, use: Use) -> str:
+def _replacement(cluster: Cluster, row: InTreeVolume, use: Use) -> Fix:
     if row.driver:
-        return f"Install the CSI driver {row.driver}. The volumes and their claims can stay as they are."
+        return by_hand(f"Install the CSI driver {row.driver}. The volumes and their claims can stay as they are.")
     gate = f" Before 1.{row.final}, a feature gate of the kubelet puts this off." if row.final > row.since else ""
     if not use.volumes:
-        return f"In the template of these pods, replace the volume with {row.successor}.{gate}"
+        return by_hand(f"In the template of these pods, replace the volume with {row.successor}.{gate}")
     advice = (
         f"Nothing converts them. Set each volume's reclaim policy to Retain, then define it anew for {row.successor}, "
         "or copy its data to a new claim."
     )
-    return steps(advice, command(cluster.cli, "get", "pv", *[volume.name for volume in use.volumes[:20]], "-o", "yaml"))
+    return shell(command(cluster.cli, "get", "pv", *[v.name for v in use.volumes[:20]], "-o", "yaml"), purpose=advice)
 
 
 def _unregistered(cluster: Cluster, driver: str, use: Use) -> Events:
@@ -117,10 +104,8 @@ def _unregistered(cluster: Cluster, driver: str, use: Use) -> Events:
         yield Note(f"The source does not show whether the CSI driver {driver} is installed.")
         return
     message = f"No node has the CSI driver {driver}, so its volumes can be neither mounted nor released. {_users(use)}"
-    remedy = steps(
-        "Install the driver again, or bring its pods back.", command(cluster.cli, "get", "csidrivers,csinodes")
-    )
-    finding = _finding(NO_DRIVER, FAIL if is_certain else WARN, Ref("CSIDriver", name=driver), message, remedy, use)
+    fix = shell(f"{cluster.cli} get csidrivers,csinodes", purpose="Install the driver again, or bring its pods back.")
+    finding = _finding(NO_DRIVER, FAIL if is_certain else WARN, Ref("CSIDriver", name=driver), message, fix, use)
     # A driver registers anew after each restart of a node.
     yield replace(finding, patience=RETRY_PATIENCE)
 
@@ -130,21 +115,21 @@ def _deleted(cluster: Cluster, volume: Volume, use: Use) -> Finding:
         "It has been deleted, and lives on only for its claim. Kubernetes attaches such a volume to no other node, "
         f"so {listed(pod.name for pod in use.pods)} may not start after a drain."
     )
-    remedy = steps("Keep its data, then recreate the volume and its claim.", retain(cluster, volume.name))
-    return _finding(VOLUME_DELETED, WARN, Ref(VOLUMES.kind, name=volume.name), message, remedy, use)
+    fix = shell(retain(cluster, volume.name), purpose="Keep its data, then recreate the volume and its claim.")
+    return _finding(VOLUME_DELETED, WARN, Ref(VOLUMES.kind, name=volume.name), message, fix, use)
 
 
 def _users(use: Use) -> str:
-    volumes = listed(f"{volume.name} (claim {'/'.join(volume.claim)})" for volume in use.volumes)
+    names = listed(f"{volume.name} (claim {'/'.join(volume.claim)})" for volume in use.volumes)
     pods = listed(f"{pod.namespace}/{pod.name}" for pod in use.pods)
     stranded = f"Without them, {pods} cannot start." if pods else "No pod is seen to use them."
-    return f"This cluster has {volumes}. {stranded}" if volumes else stranded
+    return f"This cluster has {names}. {stranded}" if names else stranded
 
 
 def _finding(
-    code: Code, status: Status, subject: Ref, message: str, remedy: str, use: Use, is_ahead: bool = False
+    code: Code, status: Status, subject: Ref, message: str, fix: Fix, use: Use, is_ahead: bool = False
 ) -> Finding:
     """What is yet to break explains nothing that is broken now."""
     details = pods_details(use.pods) | {"volumes": [volume.name for volume in use.volumes]}
     affects = set() if is_ahead else {pod.ref for pod in use.pods}
-    return Finding(code, status=status, subject=subject, message=message, fix=remedy, details=details, affects=affects)
+    return Finding(code, status=status, subject=subject, message=message, fix=fix, details=details, affects=affects)

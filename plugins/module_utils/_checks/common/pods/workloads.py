@@ -4,8 +4,10 @@ from __future__ import annotations
 
 import json
 import re
-from collections.abc import Iterable, Mapping, Sequence
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
+from typing import TypeVar
 
 from ...._formats.images import DIFFERENT, PINNED, SAME, compare_images, parse_image, short_names
 from ...api import CONTROL_PLANE, DEPLOYMENT_CONFIGS, DEPLOYMENTS, KUBERNETES, NODES, STATEFUL_SETS, BadInput, Cluster
@@ -13,6 +15,7 @@ from ...api import Json, Kind, Observe, Option, Pod, Ref, Run, annotations_of, c
 from ...api import name_of, namespace_of, ref_of
 from .components import platform_of
 
+Key = TypeVar("Key")
 MAX_ROLLOUTS = 200
 # In a template, this asks Istio's injector to choose the image, as its gateways do.
 INJECTED_IMAGE = "auto"
@@ -131,6 +134,13 @@ def mirrors_of(run: Run) -> dict[str, str]:
                 "Write, for example, {docker.io: mirror.example.com/hub}.",
             )
     return dict(mirrors)
+
+
+def pods_by(key: Callable[[Pod], Key], pods: Iterable[Pod]) -> dict[Key, list[Pod]]:
+    groups = defaultdict(list)
+    for pod in pods:
+        groups[key(pod)].append(pod)
+    return groups
 
 
 def in_scope(cluster: Cluster, run: Run, pods: Sequence[Pod]) -> list[Pod]:

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from ...api import CLUSTER_VERSIONS, FAIL, FOREVER, OPENSHIFT4, WARN, Cluster, Code, Effect, Events, Every, Examined
+from ...api import by_hand, CLUSTER_VERSIONS, FAIL, FOREVER, OPENSHIFT4, WARN, Cluster, Code, Effect, Events, Every, Examined
 from ...api import Finding, Note, Option, Ref, Run, cluster_check, excerpt, listed, sentence
 from ...common.openshift.conditions import lasting
 from ...common.openshift.update import optional_cluster_version, update_under_way
@@ -48,8 +48,8 @@ def alerts(cluster: Cluster, run: Run) -> Events:
     yield Examined(len(firing))
     groups: dict[tuple[str, str], list[Alert]] = {}
     for alert in firing:
-        if _name(alert) and (_is_critical(alert) or _is_risk(alert, run)):
-            groups.setdefault((_name(alert), alert.labels.get("namespace", "")), []).append(alert)
+        if alert.name and (alert.critical or _is_risk(alert, run)):
+            groups.setdefault((alert.name, alert.labels.get("namespace", "")), []).append(alert)
     if ignored := sorted({name for name, _namespace in groups if name in run.options["ignore"]}):
         yield Note(f"Firing, but ignored by the user: {listed(ignored, 10)}.")
     for (name, namespace), group in groups.items():
@@ -57,29 +57,28 @@ def alerts(cluster: Cluster, run: Run) -> Events:
             yield _finding(cluster, name, namespace, group)
 
 
-def _name(alert: Alert) -> str:
-    return alert.labels.get("alertname", "")
 
 
-def _is_critical(alert: Alert) -> bool:
-    return alert.labels.get("severity", "").lower() == "critical"
+
+
 
 
 def _is_risk(alert: Alert, run: Run) -> bool:
-    return _name(alert) in (*_UPDATE_RISKS, *run.options["also"]) or alert.labels.get(_PRECHECK_LABEL) == "true"
+    return alert.name in (*_UPDATE_RISKS, *run.options["also"]) or alert.labels.get(_PRECHECK_LABEL) == "true"
 
 
 def _finding(cluster: Cluster, name: str, namespace: str, group: list[Alert]) -> Finding:
-    critical = [alert for alert in group if _is_critical(alert)]
+    critical = [alert for alert in group if alert.critical]
     first = min(critical or group, key=lambda alert: (alert.silenced, alert.since, sorted(alert.labels.items())))
-    said = next(filter(None, map(first.annotations.get, ("description", "message", "summary"))), "")
+    description = next(filter(None, map(first.annotations.get, ("description", "message", "summary"))), "")
     since = lasting(cluster.age(first.since))
-    opening = f"The {'critical ' * bool(critical)}alert {excerpt(name, 100)} "
+    opening = f"The {'critical ' if critical else ''}alert {excerpt(name, 100)} "
     opening += f"has been active{since}" if since else "is firing"
     opening += f", in {len(group)} instances" if len(group) > 1 else ""
-    parts = (opening + ", and is silenced" * first.silenced, excerpt(said), _UPDATE_RISKS.get(name, ""))
+    opening += ", and is silenced" if first.silenced else ""
+    parts = (opening, excerpt(description), _UPDATE_RISKS.get(name, ""))
     runbook = excerpt(first.annotations.get("runbook_url", ""))
-    remedy = f"Follow the runbook at {runbook}" if runbook else "Look the alert up in the console, under Observe."
+    advice = f"Follow the runbook at {runbook}" if runbook else "Look the alert up in the console, under Observe."
     nodes = sorted({alert.labels["node"] for alert in group if alert.labels.get("node")})
     details = {
         "count": len(group),
@@ -92,7 +91,7 @@ def _finding(cluster: Cluster, name: str, namespace: str, group: list[Alert]) ->
         status=FAIL if critical and not first.silenced else WARN,
         subject=Ref("Alert", namespace, name),
         message=" ".join(filter(None, map(sentence, parts))),
-        fix=remedy,
+        fix=by_hand(advice),
         details=details,
         patience=FOREVER if update_under_way(optional_cluster_version(cluster)) else 0,
         depends_on=Ref.nodes(nodes),

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from ...._formats.tool_output import not_understood, parse_json
-from ...api import CONFIG_MAPS, Access, Cluster, Document, Json, Kind, NotCarried, Unreadable, dig, entries, text_map
+from ...api import shell, CONFIG_MAPS, Access, Cluster, Document, Json, Kind, NotCarried, Unreadable, dig, entries, text_map
 from ...api import trimmed
 
 
@@ -28,6 +28,8 @@ ALERT_FILES = {path: Document("alerts", files=(path,)) for path in _FILES}
 
 @dataclass(frozen=True)
 class Alert:
+    name: str
+    critical: bool
     labels: dict[str, str]
     annotations: dict[str, str]
     since: str
@@ -38,6 +40,8 @@ def firing_alerts(cluster: Cluster) -> list[Alert]:
     data, name = _ask_querier(cluster) if cluster.live else _read_archive(cluster)
     return [
         Alert(
+            name=dig(entry, "labels.alertname", ""),
+            critical=dig(entry, "labels.severity", "").lower() == "critical",
             labels=text_map(dig(entry, "labels", {})),
             annotations=text_map(dig(entry, "annotations", {})),
             since=dig(entry, "activeAt", "") or dig(entry, "startsAt", ""),
@@ -55,7 +59,7 @@ def _ask_querier(cluster: Cluster) -> tuple[Any, str]:
     if not hosts:
         raise NotCarried(
             "No router serves the Route thanos-querier in openshift-monitoring, so alerts cannot be read.",
-            "oc get routes -n openshift-monitoring",
+            shell("oc get routes -n openshift-monitoring"),
         )
     authority = "".join(text_map(dig(ca, "data", {})).get("ca-bundle.crt", "") for ca in cluster.objects(INGRESS_CA))
     failures = []

@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
-from ...api import CLUSTER_OPERATORS, CLUSTER_VERSIONS, CONTROL_PLANE, FAIL, FOREVER, INFRASTRUCTURES
+from dataclasses import replace
+
+from ...api import by_hand, shell, CLUSTER_OPERATORS, CLUSTER_VERSIONS, CONTROL_PLANE, FAIL, FOREVER, INFRASTRUCTURES
 from ...api import MACHINE_CONFIG_POOLS, NODES, OPENSHIFT4, POD_LOGS, POST, PRE, WARN, WHOLE_CLUSTER, Advice, Area
 from ...api import Cluster, Events, Examined, Finding, Gap, Json, Moment, NotApplicable, NotCarried, Note, Observe, Ref
 from ...api import Run, Status, cluster_check, command, condition, condition_is, counted, dig, excerpt, is_control_plane
@@ -12,9 +14,11 @@ from ...common.openshift.pools import DEGRADED_CONDITIONS, Machine, Pool, machin
 from ...common.openshift.topology import is_hosted
 from ...common.openshift.update import optional_cluster_version, update_under_way
 from ...common.target.versions import is_eus_hop
+from ...common.node_findings import node_finding
+from ..patches import merge_patch
 from .codes import CODES, NODE_UPDATING, POOL_DEGRADED, POOL_PAUSED, POOL_UPDATING
 from .pool_faults import membership, room
-from .stuck_nodes import OPERATOR_PODS, daemon_log_command, stuck_node
+from .stuck_nodes import OPERATOR_PODS, daemon_log, stuck_node
 
 MOST_ROLLOUTS = 200
 
@@ -73,17 +77,9 @@ def _nodes(cluster: Cluster, run: Run, nodes: list[Json], pools: list[Pool]) -> 
 
 def _node_updating(run: Run, machine: Machine) -> Finding:
     message = f"{machine.name} is still moving from {excerpt(machine.current)} to {excerpt(machine.desired)}."
-    status, remedy = WARN if run.phase == PRE else FAIL, daemon_log_command(machine.name)
-    return Finding(
-        NODE_UPDATING,
-        status=status,
-        subject=Ref.node(machine.name),
-        message=message,
-        fix=remedy,
-        details={"nodes": [machine.name]},
-        patience=FOREVER,
-        depends_on={WHOLE_CLUSTER},
-    )
+    status = WARN if run.phase == PRE else FAIL
+    finding = node_finding(NODE_UPDATING, status, machine.name, message, daemon_log(machine.name))
+    return replace(finding, patience=FOREVER, depends_on={WHOLE_CLUSTER})
 
 
 def _pool(cluster: Cluster, run: Run, pool: Pool) -> Events:
@@ -96,7 +92,7 @@ def _pool(cluster: Cluster, run: Run, pool: Pool) -> Events:
             return
     if run.scope == CONTROL_PLANE and not pool.required:
         if pool.size and (pool.paused or not pool.finished):
-            yield Note(f"The pool {pool.name} is outside the scope: {_tally(pool)}{', paused' * pool.paused}.")
+            yield Note(f"The pool {pool.name} is outside the scope: {_tally(pool)}{', paused' if pool.paused else ''}.")
     elif pool.paused and pool.size:
         yield _paused(cluster, run, pool)
     elif not pool.finished and not pool.degraded:
@@ -117,15 +113,13 @@ def _degraded(run: Run, pool: Pool, complaint: Json) -> Finding:
     else:
         message += f": {quoted(complaint)}"
     nodes = stuck or nodes_named(message_of(complaint), [machine.name for machine in pool.machines])
-    details = {**_progress(pool), "nodes": nodes, "count": max(1, len(nodes))}
-    remedy = command("oc", "describe", "machineconfigpool", pool.name)
     return Finding(
         POOL_DEGRADED,
         status=_stuck_status(run, pool.required),
         subject=pool.ref,
         message=message,
-        fix=remedy,
-        details=details,
+        fix=shell(command("oc", "describe", "machineconfigpool", pool.name)),
+        details={**_progress(pool), "nodes": nodes, "count": max(1, len(nodes))},
         affects=Ref.nodes([*nodes, *(machine.name for machine in pool.machines if machine.working)]),
         depends_on={pool.ref, *Ref.nodes(nodes)},
     )
@@ -136,25 +130,23 @@ def _paused(cluster: Cluster, run: Run, pool: Pool) -> Finding:
     left_behind = run.phase == POST and not pool.finished
     message = f"The pool {pool.name} is paused, so {listed(names) or 'its nodes'} "
     message += f"stayed behind: {_tally(pool)}." if left_behind else "will not be updated."
-    remedy = command("oc", "patch", "machineconfigpool", pool.name, "--type=merge", "-p", '{"spec":{"paused":false}}')
+    fix = merge_patch({"paused": False}, "machineconfigpool", pool.name)
     if not pool.required:
-        remedy = f"# If that is meant, as in an EUS update, set upgrade_guard_scope=control_plane. If not:\n{remedy}"
+        fix = by_hand("If that is meant, as in an EUS update, set upgrade_guard_scope=control_plane. If not:") + fix
     under_way = bool(update_under_way(optional_cluster_version(cluster)))
     if pool.required:
         # No update completes while the masters are paused.
         fails = left_behind or run.phase == PRE or under_way
     else:
         fails = left_behind and not (run.diagnosing and under_way)
-    details = {"paused": names, "count": len(names)}
-    behind = Ref.nodes(names if left_behind else ())
     return Finding(
         POOL_PAUSED,
         status=FAIL if fails else WARN,
         subject=pool.ref,
         message=message,
-        fix=remedy,
-        details=details,
-        affects=behind,
+        fix=fix,
+        details={"paused": names, "count": len(names)},
+        affects=Ref.nodes(names if left_behind else ()),
     )
 
 
@@ -167,21 +159,18 @@ def _updating(cluster: Cluster, run: Run, pool: Pool) -> Finding:
         message += f" Now on {listed(working)}."
     elif progress["unavailable"]:
         message += f" It may be held up by {listed(progress['unavailable'])}: cordoned or not Ready."
-    details = {**progress, "nodes": working or progress["unavailable"], "count": pool.size - pool.updated}
-    remedy = command("oc", "get", "machineconfigpool", pool.name)
-    remedy += f"\n{daemon_log_command(working[0])}" if working else ""
-    status = WARN if run.phase == PRE else FAIL
-    nodes = Ref.nodes(details["nodes"])
+    nodes = working or progress["unavailable"]
+    look = shell(command("oc", "get", "machineconfigpool", pool.name))
     return Finding(
         POOL_UPDATING,
-        status=status,
+        status=WARN if run.phase == PRE else FAIL,
         subject=pool.ref,
         message=message,
-        fix=remedy,
-        details=details,
+        fix=look + daemon_log(working[0]) if working else look,
+        details={**progress, "nodes": nodes, "count": pool.size - pool.updated},
         patience=FOREVER,
-        affects=nodes,
-        depends_on={pool.ref, *nodes},
+        affects=Ref.nodes(nodes),
+        depends_on={pool.ref, *Ref.nodes(nodes)},
     )
 
 

@@ -2,10 +2,14 @@
 
 from __future__ import annotations
 
-from ...api import CONTROL_PLANE, FAIL, FOREVER, PRE, WARN, Events, Finding, Json, Ref, Run, command, counted, dig
+from dataclasses import replace
+
+from ...api import Fix, shell, CONTROL_PLANE, FAIL, FOREVER, PRE, WARN, Events, Finding, Json, Ref, Run, command, counted, dig
 from ...api import is_leaving, is_virtual, listed, name_of
 from ...common.openshift.pools import MASTER, WORKER, Pool, custom_pools, is_windows
 from ...common.openshift.update import CLUSTER_VERSION
+from ...common.node_findings import node_finding
+from ..patches import merge_patch
 from .codes import MASTERS_AT_ONCE, NO_POOL, NO_ROOM, SEVERAL_POOLS
 
 
@@ -15,10 +19,8 @@ def room(run: Run, pool: Pool) -> Events:
             f"maxUnavailable lets {pool.at_once} masters update at once. That is not supported: "
             "etcd's quorum then rests on its disruption budget alone."
         )
-        remedy = command(
-            "oc", "patch", "machineconfigpool", MASTER, "--type=merge", "-p", '{"spec":{"maxUnavailable":1}}'
-        )
-        yield Finding(MASTERS_AT_ONCE, status=WARN, subject=pool.ref, message=message, fix=remedy)
+        fix = merge_patch({"maxUnavailable": 1}, "machineconfigpool", MASTER)
+        yield Finding(MASTERS_AT_ONCE, status=WARN, subject=pool.ref, message=message, fix=fix)
     has_work = run.phase == PRE or not (pool.reached and pool.finished)
     if has_work and pool.is_blocked and not pool.paused and (pool.required or run.scope != CONTROL_PLANE):
         yield _no_room(run, pool)
@@ -34,15 +36,18 @@ def _no_room(run: Run, pool: Pool) -> Finding:
     message += ", and the update hangs at machine-config." if pool.required else "."
     cordoned = [machine.name for machine in pool.obstacles if machine.unavailable == "cordoned"]
     others = [name for name in names if name not in cordoned]
-    remedy = ["# Unless someone is working on it:", command("oc", "adm", "uncordon", *cordoned)] if cordoned else []
-    remedy += ["# Repair or remove:", command("oc", "describe", "node", *others)] if others else []
+    fix = Fix()
+    if cordoned:
+        fix += shell(command("oc", "adm", "uncordon", *cordoned), purpose="Unless someone is working on it:")
+    if others:
+        fix += shell(command("oc", "describe", "node", *others), purpose="Repair or remove:")
     is_due = run.phase != PRE and pool.reached
     return Finding(
         NO_ROOM,
         status=FAIL if pool.required or is_due else WARN,
         subject=pool.ref,
         message=message,
-        fix="\n".join(remedy),
+        fix=fix,
         details={"pool": pool.name, "nodes": names, "count": len(names)},
         patience=FOREVER if others else 0,
         affects={CLUSTER_VERSION, Ref("ClusterOperator", name="machine-config")} if pool.required else set(),
@@ -64,17 +69,9 @@ def membership(run: Run, nodes: list[Json], pools: list[Pool]) -> Events:
     selecting = {pool.name for pool in pools if dig(pool.item, "spec.nodeSelector", {})}
     for name in strays if selecting >= {MASTER, WORKER} else ():
         message = "No machine config pool selects this node, so its operating system and kubelet are never updated."
-        remedy = "# Give it the label that its pool selects. For the worker pool:\n"
-        remedy += command("oc", "label", "node", name, "node-role.kubernetes.io/worker=")
-        yield Finding(
-            NO_POOL,
-            status=WARN,
-            subject=Ref.node(name),
-            message=message,
-            fix=remedy,
-            details={"nodes": [name]},
-            shared_fault="no pool",
-        )
+        label = command("oc", "label", "node", name, "node-role.kubernetes.io/worker=")
+        fix = shell(label, purpose="Give it the label that its pool selects. For the worker pool:")
+        yield replace(node_finding(NO_POOL, WARN, name, message, fix), shared_fault="no pool")
 
 
 def _several_pools(run: Run, node: str, pools: list[str]) -> Finding:
@@ -82,18 +79,7 @@ def _several_pools(run: Run, node: str, pools: list[str]) -> Finding:
         f"The custom pools {listed(pools)} each select {node}. The machine-config operator then leaves it out of "
         "every pool, so it is never updated, while the pools report that they are done."
     )
-    remedy = "# Remove the labels of all but one of these pools from the node.\n"
-    remedy += command(
-        "oc", "get", "machineconfigpool", *pools, "-o", "custom-columns=:metadata.name,:spec.nodeSelector"
-    )
+    show = command("oc", "get", "machineconfigpool", *pools, "-o", "custom-columns=:metadata.name,:spec.nodeSelector")
+    fix = shell(show, purpose="Remove the labels of all but one of these pools from the node.")
     status = WARN if run.scope == CONTROL_PLANE else FAIL
-    details = {"nodes": [node], "pools": pools}
-    return Finding(
-        SEVERAL_POOLS,
-        status=status,
-        subject=Ref.node(node),
-        message=message,
-        fix=remedy,
-        details=details,
-        shared_fault=" ".join(pools),
-    )
+    return replace(node_finding(SEVERAL_POOLS, status, node, message, fix, pools=pools), shared_fault=" ".join(pools))

@@ -2,12 +2,13 @@
 
 from __future__ import annotations
 
-from ...api import CLUSTER_VERSIONS, FAIL, FOREVER, OPENSHIFT4, PRE, WARN, Cluster, Code, Events, Examined, Finding, Gap
+from ...api import by_hand, shell, CLUSTER_VERSIONS, FAIL, FOREVER, OPENSHIFT4, PRE, WARN, Cluster, Code, Events, Examined, Finding, Gap
 from ...api import NotCarried, Option, Ref, Run, cluster_check, command, excerpt, is_platform_namespace, listed
 from ...api import parse_version, sentence
 from ...common.openshift.conditions import is_recent, lasting
 from ...common.openshift.update import optional_cluster_version, update_under_way
 from ...common.target.versions import assumption, compatible_series, is_eus_hop, is_numbered_for, severity
+from ..patches import merge_patch
 from .objects import INSTALL_PLANS, OPERATORS, ORIGINAL_OPERATORS, SUMMARY, InstallPlan, Operator, summarised_operators
 
 _SETTLED_PHASES = ("Succeeded", "Replacing", "Deleting")
@@ -68,24 +69,18 @@ def _version_limit(cluster: Cluster, run: Run, operator: Operator) -> Events:
     if not is_numbered_for(target, OPENSHIFT4) or target.series <= cluster.version.series:
         return
     if limit is None:
-        said = f"gives '{excerpt(str(operator.max_version), 40)}' as olm.maxOpenShiftVersion, which is not a version"
+        claim = f"gives '{excerpt(str(operator.max_version), 40)}' as olm.maxOpenShiftVersion, which is not a version"
     elif compatible_series(limit) < compatible_series(target):
-        said = f"supports OpenShift only up to {limit.major}.{limit.minor}"
+        claim = f"supports OpenShift only up to {limit.major}.{limit.minor}"
     else:
         return
-    message = f"{operator.name} {said}, so OLM blocks the update to {target}.{assumption(run)}"
+    message = f"{operator.name} {claim}, so OLM blocks the update to {target}.{assumption(run)}"
     if limit and limit.series > cluster.version.series and is_eus_hop(cluster.version, target):
         message += f" It allows the first hop, so it can also be updated at {cluster.version.next_minor()}."
     subscriptions = command("oc", "get", "subscriptions.operators.coreos.com", "-n", operator.namespace)
-    remedy = f"# Update the operator first, on a newer channel if need be, or uninstall it.\n{subscriptions}"
-    yield Finding(
-        MAX_VERSION,
-        status=severity(run),
-        subject=_subject(operator),
-        message=message,
-        fix=remedy,
-        details={"max_version": operator.max_version},
-    )
+    fix = shell(subscriptions, purpose="Update the operator first, on a newer channel if need be, or uninstall it.")
+    details = {"max_version": operator.max_version}
+    yield Finding(MAX_VERSION, status=severity(run), subject=operator.ref, message=message, fix=fix, details=details)
 
 
 def _unhealthy(cluster: Cluster, run: Run, operator: Operator) -> Events:
@@ -99,18 +94,17 @@ def _unhealthy(cluster: Cluster, run: Run, operator: Operator) -> Events:
         return
     message = f"{operator.name} has been in the phase {excerpt(operator.phase, 40) or 'None'}{lasting(seconds)}"
     message += f": {sentence(excerpt(operator.message))}" if operator.message else "."
-    remedy = command("oc", "describe", "clusterserviceversion", operator.name, "-n", operator.namespace)
+    look = ["describe", "clusterserviceversion", operator.name]
     if operator.summarised:
-        remedy = command("oc", "get", "clusterserviceversions", "-n", operator.namespace)
-    patience = FOREVER if recent or update_under_way(optional_cluster_version(cluster)) else 0
+        look = ["get", "clusterserviceversions"]
     yield Finding(
         code,
         status=status,
-        subject=_subject(operator),
+        subject=operator.ref,
         message=message,
-        fix=remedy,
+        fix=shell(command("oc", *look, "-n", operator.namespace)),
         details={"namespaces": [operator.namespace]},
-        patience=patience,
+        patience=FOREVER if recent or update_under_way(optional_cluster_version(cluster)) else 0,
     )
 
 
@@ -122,19 +116,7 @@ def _waiting_plans(plans: list[InstallPlan], operators: list[Operator]) -> Event
         new = [name for name in plan.installs if (plan.namespace, name) not in installed]
         if plan.waiting and new:
             message = f"The install plan for {listed(excerpt(name, 100) for name in new)} waits for manual approval."
-            approve = ("--type=merge", "-p", '{"spec":{"approved":true}}')
-            remedy = "# Unless the operator is held back on purpose:\n"
-            remedy += command("oc", "patch", "installplan", plan.name, "-n", plan.namespace, *approve)
-            subject = Ref("InstallPlan", plan.namespace, plan.name)
-            yield Finding(
-                APPROVAL_WAITING,
-                status=WARN,
-                subject=subject,
-                message=message,
-                fix=remedy,
-                details={"installs": new, "count": len(new)},
-            )
-
-
-def _subject(operator: Operator) -> Ref:
-    return Ref("ClusterServiceVersion", operator.namespace, operator.name)
+            approve = merge_patch({"approved": True}, "installplan", plan.name, "-n", plan.namespace)
+            fix = by_hand("Unless the operator is held back on purpose:") + approve
+            subject, details = Ref("InstallPlan", plan.namespace, plan.name), {"installs": new, "count": len(new)}
+            yield Finding(APPROVAL_WAITING, status=WARN, subject=subject, message=message, fix=fix, details=details)

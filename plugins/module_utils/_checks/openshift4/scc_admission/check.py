@@ -3,24 +3,12 @@
 from __future__ import annotations
 
 from collections import defaultdict
+from dataclasses import replace
 
-from ...api import FAIL, OPENSHIFT4, PRE, SCCS, WARN, Advice, Area, Cluster, Code, Effect, Events, Examined, Finding
+from ...api import Fix, shell, FAIL, OPENSHIFT4, PRE, SCCS, WARN, Advice, Area, Cluster, Code, Effect, Events, Examined, Finding
 from ...api import Json, NotCarried, Pod, Ref, Run, cluster_check, command, dig, excerpt, listed, name_of, sentence
-from ...common.remedies import steps
-from .model import (
-    ADMITTED_PODS,
-    ANY,
-    NON_ROOT,
-    RANGE,
-    Admitted,
-    admits,
-    harm,
-    is_meant_for,
-    may_use,
-    open_to_all,
-    rank,
-    user_strategy,
-)
+from . import model
+from .model import ADMITTED_PODS, ANY, NON_ROOT, RANGE, Admitted, open_to_all, rank
 
 ANYUID_PRIORITY = 10
 # The release's SCCs, each with its runAsUser strategy. A copy of one keeps its annotations, so only the name tells.
@@ -54,14 +42,14 @@ def scc_admission(cluster: Cluster, run: Run) -> Events:
     yield Examined(len(sccs))
     taken: dict[str, list[Admitted]] = defaultdict(list)
     for one in pods:
-        if _is_foreign(one.scc) and not is_meant_for(sccs.get(one.scc, {}), one):
+        if _is_foreign(one.scc) and not model.is_meant_for(sccs.get(one.scc, {}), one):
             taken[one.scc].append(one)
     for name, victims in sorted(taken.items()):
         yield _taken(name, sccs.get(name), [one.pod for one in victims])
     for name in sorted(sccs.keys() & _DEFAULTS):
         yield from _edits(name, sccs[name])
     if run.phase == PRE:
-        yield from _forecast(sccs, pods, said=set(taken))
+        yield from _forecast(sccs, pods, reported=set(taken))
     if not sccs and cluster.covers(SCCS, ""):
         raise NotCarried("No SCC was found, though every OpenShift 4 cluster has some.")
 
@@ -72,26 +60,18 @@ def _is_foreign(name: str) -> bool:
 
 def _taken(name: str, scc: Json | None, pods: list[Pod]) -> Finding:
     # One that leaves a pod as it is explains no crash, only a want of the user ID that another would have given.
-    imposes = scc is None or user_strategy(scc) != ANY or scc.get("readOnlyRootFilesystem")
-    broken = [pod for pod in pods if (said := _why_down(pod)) and (imposes or "runAsNonRoot" in said)]
+    imposes = scc is None or model.user_strategy(scc) != ANY or scc.get("readOnlyRootFilesystem")
+    broken = [pod for pod in pods if (why := _why_down(pod)) and (imposes or "runAsNonRoot" in why)]
     pod = (broken or pods)[0]
     why = sentence(_why_down(pod))
     message = f"The SCC {excerpt(name)} is not the platform's, but has admitted pods of {_workloads(broken or pods)}. "
     message += f"{pod.name} cannot run under it: {why}" if broken else "Those of a new release may not run."
-    remedy = _remedy(name, scc) if scc else "# See whether it still exists:\noc get scc"
+    fix = _demote(name, scc) if scc else shell("oc get scc", purpose="See whether it still exists:")
     delete = command("oc", "delete", "pod", "-n", pod.namespace, pod.name)
-    remedy += "\n" + steps("Then have the pods admitted again, one at a time:", delete)
-    details = {"pods": [f"{pod.namespace}/{pod.name}" for pod in pods], "count": len(pods)}
+    fix += shell(delete, purpose="Then have the pods admitted again, one at a time:")
+    finding = _warning(TAKEN, name, message, fix, pods=[f"{one.namespace}/{one.name}" for one in pods], count=len(pods))
     affects = {ref for pod in broken for ref in (pod.ref, pod.workload)}
-    return Finding(
-        TAKEN,
-        status=FAIL if broken else WARN,
-        subject=_subject(name),
-        message=message,
-        fix=remedy,
-        details=details,
-        affects=affects,
-    )
+    return replace(finding, status=FAIL, affects=affects) if broken else finding
 
 
 def _why_down(pod: Pod) -> str:
@@ -103,21 +83,21 @@ def _why_down(pod: Pod) -> str:
     return ""
 
 
-def _forecast(sccs: dict[str, Json], pods: list[Admitted], said: set[str]) -> Events:
+def _forecast(sccs: dict[str, Json], pods: list[Admitted], reported: set[str]) -> Events:
     foreign = sorted((scc for name, scc in sccs.items() if _is_foreign(name)), key=rank)
     harmed: dict[str, list[tuple[str, Admitted]]] = defaultdict(list)
     for one in (one for one in pods if one.scc in sccs and not _is_foreign(one.scc)):
         winner = next((scc for scc in foreign if _wins(scc, one, sccs[one.scc])), None)
-        if winner and (effect := harm(winner, one, sccs[one.scc])):
+        if winner and (effect := model.harm(winner, one, sccs[one.scc])):
             harmed[name_of(winner)].append((effect, one))
-    for scc in (scc for scc in foreign if name_of(scc) not in said):
+    for scc in (scc for scc in foreign if name_of(scc) not in reported):
         name, priority = name_of(scc), dig(scc, "priority", 0)
         if name in harmed:
             yield _will_take(scc, harmed[name])
         elif priority > 0 and (groups := open_to_all(scc)):
             message = f"The SCC {name} has the priority {priority} and is open to {listed(groups)}, so it is tried "
             message += "early for every pod that an update replaces and that does not name its own."
-            yield Finding(WILL_TAKE, status=WARN, subject=_subject(name), message=message, fix=_remedy(name, scc))
+            yield _warning(WILL_TAKE, name, message, _demote(name, scc))
         elif priority >= ANYUID_PRIORITY:
             yield Advice(f"The SCC {name} has the priority {priority}. No platform pod was seen that it would harm.")
 
@@ -125,7 +105,7 @@ def _forecast(sccs: dict[str, Json], pods: list[Admitted], said: set[str]) -> Ev
 def _wins(scc: Json, one: Admitted, present: Json) -> bool:
     # If it was there, as it is, when the pod was admitted, then it has already lost.
     has_lost = dig(scc, "metadata.generation") == 1 and dig(scc, "metadata.creationTimestamp", "") < one.pod.created
-    return rank(scc) < rank(present) and not has_lost and may_use(scc, one) and admits(scc, one, present)
+    return rank(scc) < rank(present) and not has_lost and model.may_use(scc, one) and model.admits(scc, one, present)
 
 
 def _will_take(scc: Json, harmed: list[tuple[str, Admitted]]) -> Finding:
@@ -134,10 +114,7 @@ def _will_take(scc: Json, harmed: list[tuple[str, Admitted]]) -> Finding:
         f"The SCC {name} is tried before {listed(one.scc for _effect, one in harmed)}, so it will admit the next "
         f"pods of {_workloads(pods)}. It {listed(effect for effect, _one in harmed)}, so they may not start."
     )
-    details = {"workloads": sorted({str(pod.workload) for pod in pods})}
-    return Finding(
-        WILL_TAKE, status=WARN, subject=_subject(name), message=message, fix=_remedy(name, scc), details=details
-    )
+    return _warning(WILL_TAKE, name, message, _demote(name, scc), workloads=sorted({str(pod.workload) for pod in pods}))
 
 
 def _edits(name: str, scc: Json) -> Events:
@@ -156,16 +133,10 @@ def _edits(name: str, scc: Json) -> Events:
         message = f"The default SCC {name} was changed: {listed(edits, 5)}. The platform's new pods may get the wrong "
         message += "SCC and not start, or the update may undo the change for the workloads that count on it."
         advice = "Give the workloads that need the change an SCC of their own. Then undo it:"
-        yield Finding(
-            DEFAULT_EDITED,
-            status=WARN,
-            subject=_subject(name),
-            message=message,
-            fix=steps(advice, command("oc", "edit", "scc", name)),
-        )
+        yield _warning(DEFAULT_EDITED, name, message, shell(command("oc", "edit", "scc", name), purpose=advice))
 
 
-def _remedy(name: str, scc: Json) -> str:
+def _demote(name: str, scc: Json) -> Fix:
     advice = "With its vendor, "
     if dig(scc, "priority", 0) > 0:
         advice += "remove its priority, and have its own pods ask for it by the annotation openshift.io/required-scc:"
@@ -173,12 +144,12 @@ def _remedy(name: str, scc: Json) -> str:
         advice += "let it run any user on a writable root file system, or remove it for the time of the update:"
     if open_to_all(scc):
         advice = f"Take {listed(open_to_all(scc))} out of its groups. {advice}"
-    return steps(advice, command("oc", "edit", "scc", name))
+    return shell(command("oc", "edit", "scc", name), purpose=advice)
 
 
 def _workloads(pods: list[Pod]) -> str:
     return listed(sorted(f"{pod.namespace}/{pod.workload.name}" for pod in pods))
 
 
-def _subject(name: str) -> Ref:
-    return Ref(SCCS.kind, name=name)
+def _warning(code: Code, name: str, message: str, fix: Fix, **details: object) -> Finding:
+    return Finding(code, status=WARN, subject=Ref(SCCS.kind, name=name), message=message, fix=fix, details=details)

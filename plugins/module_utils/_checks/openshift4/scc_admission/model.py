@@ -70,7 +70,7 @@ def rank(scc: Json) -> tuple[object, ...]:
     return (
         -dig(scc, "priority", 0),
         *(scc.get(flag) is True for flag in ("allowPrivilegedContainer", "allowHostPorts", "allowHostNetwork")),
-        bool(volumes & {"*", "hostPath"}) * 2 or bool(volumes - _PLAIN_VOLUMES),
+        2 if volumes & {"*", "hostPath"} else bool(volumes - _PLAIN_VOLUMES),
         sum(_STRATEGY_POINTS.get(dig(scc, f"{field}.type", ""), 0) for field in ("runAsUser", "seLinuxContext")),
         _capability_points(scc),
         dig(scc, "metadata.name", ""),

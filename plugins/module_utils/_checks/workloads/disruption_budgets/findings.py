@@ -4,11 +4,14 @@ from __future__ import annotations
 
 import json
 from collections import defaultdict
+from collections.abc import Iterator
 from dataclasses import replace
 
 from ...._formats.selectors import selector_text
-from ...api import FAIL, FOREVER, OPENSHIFT3, POST, WARN, Cluster, Code, Effect, Finding, Json, NotCarried, Part, Pod
+from ...api import Fix, Status, by_hand, shell, FAIL, FOREVER, OPENSHIFT3, POST, WARN, Cluster, Code, Effect, Finding, Json, NotCarried, Part, Pod
 from ...api import Ref, Run, command, counted, excerpt, listed
+from ...common.pods.faults import pods_details
+from ...common.pods.workloads import pods_by
 from ..budgets import Budget
 
 NEVER_ALLOWS = Code(
@@ -46,30 +49,27 @@ def blocking(
     """`held` are the pods that it keeps a drain from evicting, and `attainable` is the most that can be healthy."""
     # A controller that fails to count the pods does not mark the budget as observed.
     if not budget.observed and not budget.sync_failure:
-        finding = _not_observed(cluster, budget, held)
-    elif budget.uncountable:
-        finding = _uncountable(cluster, run, budget, held, selected)
-    elif budget.wanted >= attainable:
-        finding = _never_allows(cluster, budget, held, attainable)
-    else:
-        finding = _awaits_pods(cluster, run, budget, held, selected, attainable)
-    details = {**_details(held, budget.namespace), "healthy": budget.healthy, "required": budget.wanted}
-    return replace(finding, details={**details, **finding.details}, affects=_held_back(held))
+        return _not_observed(cluster, budget, held)
+    if budget.uncountable:
+        return _uncountable(cluster, run, budget, held, selected)
+    if budget.wanted >= attainable:
+        return _never_allows(cluster, budget, held, attainable)
+    return _awaits_pods(cluster, run, budget, held, selected, attainable)
+
+
+def _finding(code: Code, status: Status, budget: Budget, held: list[Pod], message: str, fix: Fix, **more: object) -> Finding:
+    details = {"namespace": budget.namespace, **pods_details(held), **more}
+    if code != OVERLAPPING:
+        details |= {"healthy": budget.healthy, "required": budget.wanted}
+    affects = {*(pod.ref for pod in held), *Ref.nodes(pod.node for pod in held)}
+    return Finding(code, status=status, subject=budget.subject, message=message, fix=fix, details=details, affects=affects)
 
 
 def _not_observed(cluster: Cluster, budget: Budget, held: list[Pod]) -> Finding:
     message = f"The controller manager has not processed this budget, and until it does {_holding(held)}."
-    remedy = "# If this lasts, the controller manager is down.\n" + _on_budget(cluster, "get", budget, "-o", "yaml")
-    needs = {Ref.part(Part.CONTROLLER_MANAGER)}
-    return Finding(
-        BUDGET_NOT_OBSERVED,
-        status=WARN,
-        subject=budget.subject,
-        message=message,
-        fix=remedy,
-        patience=FOREVER,
-        depends_on=needs,
-    )
+    fix = shell(_show(cluster, budget), purpose="If this lasts, the controller manager is down.")
+    finding = _finding(BUDGET_NOT_OBSERVED, WARN, budget, held, message, fix)
+    return replace(finding, patience=FOREVER, depends_on={Ref.part(Part.CONTROLLER_MANAGER)})
 
 
 def _uncountable(cluster: Cluster, run: Run, budget: Budget, held: list[Pod], selected: list[Pod]) -> Finding:
@@ -78,9 +78,7 @@ def _uncountable(cluster: Cluster, run: Run, budget: Budget, held: list[Pod], se
     message = f"The controller cannot count this budget's pods ({reason}), so {_holding(held)}."
     # One node's pods do not tell how many the budget has. A plain minimum works whatever owns them.
     running = (0 if run.node else sum(not pod.finished for pod in selected)) or budget.expected or budget.healthy
-    return Finding(
-        UNCOUNTABLE, status=FAIL, subject=budget.subject, message=message, fix=_loosen(cluster, budget, running)
-    )
+    return _finding(UNCOUNTABLE, FAIL, budget, held, message, _loosen(cluster, budget, running))
 
 
 def _never_allows(cluster: Cluster, budget: Budget, held: list[Pod], attainable: int) -> Finding:
@@ -89,14 +87,11 @@ def _never_allows(cluster: Cluster, budget: Budget, held: list[Pod], attainable:
         message += f"Its status expects {budget.expected}, but the others have ended, will go, or are not selected. "
     if budget.self_moving:
         message += "Its operator should let them go once their node is cordoned."
-        remedy = "# Leave the budget to its operator. If a drain does hang, that operator's log says why.\n"
-        remedy += _on_budget(cluster, "get", budget, "-o", "yaml")
-        return Finding(NEVER_ALLOWS, status=WARN, subject=budget.subject, message=message, fix=remedy)
+        advice = "Leave the budget to its operator. If a drain does hang, that operator's log says why."
+        return _finding(NEVER_ALLOWS, WARN, budget, held, message, shell(_show(cluster, budget), purpose=advice))
     by_minimum = budget.minimum is not None or attainable < budget.expected
-    remedy = _loosen(cluster, budget, attainable if by_minimum else None)
-    return Finding(
-        NEVER_ALLOWS, status=FAIL, subject=budget.subject, message=message + "Waiting will not help.", fix=remedy
-    )
+    fix = _loosen(cluster, budget, attainable if by_minimum else None)
+    return _finding(NEVER_ALLOWS, FAIL, budget, held, message + "Waiting will not help.", fix)
 
 
 def _awaits_pods(
@@ -107,33 +102,26 @@ def _awaits_pods(
         f"so until more recover {_holding(held)}."
     )
     unready = {pod.ref for pod in selected if not pod.ready and not pod.finished}
-    details = {"unready_pods": sorted(ref.name for ref in unready)}
     selector = selector_text(budget.selector or {})
     pods = command(cluster.cli, "get", "pods", "-n", budget.namespace, "-o", "wide", "-l", selector)
     stuck = run.phase == POST and (cluster.age(budget.changed) or 0) > run.options["stuck_seconds"]
-    status, remedy = FAIL if stuck else WARN, f"# Fix the pods that are not ready.\n{pods}"
-    return Finding(
-        AWAITS_PODS,
-        status=status,
-        subject=budget.subject,
-        message=message,
-        fix=remedy,
-        details=details,
-        patience=FOREVER,
-        depends_on=unready,
-    )
+    fix, names = shell(pods, purpose="Fix the pods that are not ready."), sorted(ref.name for ref in unready)
+    finding = _finding(AWAITS_PODS, FAIL if stuck else WARN, budget, held, message, fix, unready_pods=names)
+    return replace(finding, patience=FOREVER, depends_on=unready)
 
 
-def _loosen(cluster: Cluster, budget: Budget, pods: int | None) -> str:
+def _loosen(cluster: Cluster, budget: Budget, pods: int | None) -> Fix:
     """With `pods`, by a minimum of one less."""
     if _is_immutable(cluster):
-        saved = f"{_on_budget(cluster, 'get', budget, '-o', 'yaml')} > {command(f'pdb-{budget.name}.yaml')}"
-        return f"# Save the budget and remove it for the upgrade.\n{saved}\n{_on_budget(cluster, 'delete', budget)}"
+        save = f"{_show(cluster, budget)} > {command(f'pdb-{budget.name}.yaml')}"
+        delete = command(cluster.cli, "delete", "pdb", "-n", budget.namespace, budget.name)
+        return shell(save, delete, purpose="Save the budget and remove it for the upgrade.")
     spec: Json = {"minAvailable": None, "maxUnavailable": 1}
     if pods is not None:
         spec = {"minAvailable": max(pods - 1, 0), "maxUnavailable": None}
-    patch = _on_budget(cluster, "patch", budget, "--type=merge", "-p", json.dumps({"spec": spec}))
-    return f"# Add a replica, or let one pod go at a time:\n{patch}"
+    patch = ("--type=merge", "-p", json.dumps({"spec": spec}))
+    fix = shell(command(cluster.cli, "patch", "pdb", "-n", budget.namespace, budget.name, *patch))
+    return by_hand("Add a replica, or let one pod go at a time:") + fix
 
 
 def _is_immutable(cluster: Cluster) -> bool:
@@ -144,37 +132,21 @@ def _is_immutable(cluster: Cluster) -> bool:
         return False
 
 
-def overlaps(cluster: Cluster, guarded: list[tuple[Budget, Pod]]) -> list[Finding]:
-    budgets_of: dict[tuple[str, str], list[str]] = defaultdict(list)
-    for budget, pod in guarded:
-        budgets_of[pod.namespace, pod.name].append(budget.name)
-    groups: dict[tuple[str, tuple[str, ...]], dict[str, Pod]] = defaultdict(dict)
-    for _budget, pod in guarded:
-        if len(names := budgets_of[pod.namespace, pod.name]) > 1:
-            groups[pod.namespace, tuple(sorted(names))][pod.name] = pod
-    findings = []
-    for (namespace, shared), by_name in groups.items():
-        pods, names = list(by_name.values()), list(shared)
+def overlaps(cluster: Cluster, guarded: list[tuple[Budget, Pod]]) -> Iterator[Finding]:
+    budgets_of: dict[Ref, list[Budget]] = defaultdict(list)
+    for budget, pod in sorted(guarded, key=lambda pair: pair[0].name):
+        budgets_of[pod.ref].append(budget)
+    shared = {pod.ref: pod for _budget, pod in guarded if len(budgets_of[pod.ref]) > 1}
+    for pods in pods_by(lambda pod: tuple(one.subject for one in budgets_of[pod.ref]), shared.values()).values():
+        budgets = budgets_of[pods[0].ref]
+        names = [budget.name for budget in budgets]
         message = f"The budgets {listed(names)} select the same pods, and whatever they allow, {_holding(pods)}."
-        show = command(cluster.cli, "get", "pdb", "-n", namespace, *names, "-o", "yaml")
-        remedy = f"# Delete all but one, or narrow their selectors so that each pod has one budget.\n{show}"
-        subject, details = Ref("PodDisruptionBudget", namespace, names[0]), _details(pods, namespace)
-        findings.append(
-            Finding(
-                OVERLAPPING,
-                status=FAIL,
-                subject=subject,
-                message=message,
-                fix=remedy,
-                details=details | {"budgets": names},
-                affects=_held_back(pods),
-            )
-        )
-    return findings
+        advice = "Delete all but one, or narrow their selectors so that each pod has one budget."
+        fix = shell(_show(cluster, *budgets), purpose=advice)
+        yield _finding(OVERLAPPING, FAIL, budgets[0], pods, message, fix, budgets=names)
 
 
-def _held_back(pods: list[Pod]) -> set[Ref]:
-    return {*(pod.ref for pod in pods), *Ref.nodes(pod.node for pod in pods)}
+
 
 
 def _holding(pods: list[Pod]) -> str:
@@ -184,10 +156,8 @@ def _holding(pods: list[Pod]) -> str:
     return f"a drain cannot evict {listed(names)} from {listed(nodes)}"
 
 
-def _details(pods: list[Pod], namespace: str) -> Json:
-    names, nodes = sorted(pod.name for pod in pods), sorted({pod.node for pod in pods})
-    return {"namespace": namespace, "pods": names, "nodes": nodes, "count": len(pods)}
 
 
-def _on_budget(cluster: Cluster, verb: str, budget: Budget, *words: str) -> str:
-    return command(cluster.cli, verb, "pdb", "-n", budget.namespace, budget.name, *words)
+
+def _show(cluster: Cluster, *budgets: Budget) -> str:
+    return command(cluster.cli, "get", "pdb", "-n", budgets[0].namespace, *(one.name for one in budgets), "-o", "yaml")

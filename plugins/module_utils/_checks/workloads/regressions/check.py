@@ -2,10 +2,14 @@
 
 from __future__ import annotations
 
-from ...api import DAEMON_SETS, DEPLOYMENT_CONFIGS, DEPLOYMENTS, FAIL, NODES, OPENSHIFT4, PRE, STATEFUL_SETS, WARN
+from functools import partial
+from dataclasses import replace
+
+from ...api import Fix, by_hand, shell, DAEMON_SETS, DEPLOYMENT_CONFIGS, DEPLOYMENTS, FAIL, NODES, OPENSHIFT4, PRE, STATEFUL_SETS, WARN
 from ...api import Advice, Cluster, Code, Effect, Events, Examined, Finding, Gap, Json, NotApplicable, NotCarried
 from ...api import Observe, Observed, Ref, Run, admin_command, cluster_check, command, counted, dig
 from ...api import is_platform_namespace, listed
+from ...common.node_findings import node_finding
 from .inventory import CLOUD, ELASTIC, LIFETIME, take_inventory, would_show
 
 _RECORDED = "Recorded, to be compared after the upgrade."
@@ -56,34 +60,19 @@ def _nodes(before: Json, now: Json) -> Events:
     kept = [name for name in old if name in new]
     yield Examined(len(kept))
     for name in kept:
-        was, node, details = old[name], new[name], {"nodes": [name]}
+        was, node = old[name], new[name]
         if dig(node, "leaving"):
             continue
         if dig(was, "ready") and not dig(node, "ready"):
-            message, remedy = "It was Ready before the upgrade, and is not now.", command(cli, "describe", "node", name)
-            yield Finding(
-                NODE_NOT_READY,
-                status=FAIL,
-                subject=Ref.node(name),
-                message=message,
-                fix=remedy,
-                details=details,
-                depends_on={Ref.node(name)},
-            )
+            message = "It was Ready before the upgrade, and is not now."
+            finding = node_finding(NODE_NOT_READY, FAIL, name, message, shell(command(cli, "describe", "node", name)))
+            yield replace(finding, depends_on={finding.subject})
         elif dig(node, "cordoned") and not dig(was, "cordoned"):
             message = "It was schedulable before the upgrade, and is cordoned now, as if its turn did not finish."
             uncordon = admin_command(cli, "uncordon", name)
-            remedy = f"# Finish its upgrade first. Then, unless the upgrader does it: {uncordon}\n"
-            remedy += command(cli, "get", "node", name, "-o", "wide")
-            yield Finding(
-                NODE_CORDONED,
-                status=WARN,
-                subject=Ref.node(name),
-                message=message,
-                fix=remedy,
-                details=details,
-                depends_on={Ref.node(name)},
-            )
+            fix = by_hand(f"Finish its upgrade first. Then, unless the upgrader does it: {uncordon}")
+            fix += shell(command(cli, "get", "node", name, "-o", "wide"))
+            yield replace(node_finding(NODE_CORDONED, WARN, name, message, fix), depends_on={Ref.node(name)})
     if len(kept) < len(old) and not would_show(now, "Node"):
         yield Gap(f"The source does not show {counted(len(old) - len(kept), 'node')} of the baseline.")
     else:
@@ -106,17 +95,8 @@ def _gone_nodes(old: Json, new: Json, control_plane: bool) -> Events:
     for name in missed:
         scalable = dig(old[name], LIFETIME) == CLOUD and not control_plane
         message = "It was in the cluster before the upgrade and is gone, with too few new nodes to make up for it."
-        remedy = (
-            "Unless it was removed on purpose, start the machine and its kubelet, and approve its certificate request."
-        )
-        yield Finding(
-            NODE_GONE,
-            status=WARN if scalable else FAIL,
-            subject=Ref.node(name),
-            message=message,
-            fix=remedy,
-            details={"nodes": [name]},
-        )
+        advice = "Unless it was removed on purpose, start the machine and its kubelet, and approve its certificate request."
+        yield node_finding(NODE_GONE, WARN if scalable else FAIL, name, message, by_hand(advice))
 
 
 def _workloads(before: Json, now: Json) -> Events:
@@ -125,9 +105,10 @@ def _workloads(before: Json, now: Json) -> Events:
     for subject, was in old.items():
         kind, _, rest = subject.partition("/")
         namespace, _, name = rest.partition("/")
+        ref = Ref(kind, namespace, name)
         if subject in new:
             describe = command(dig(now, "cli", "kubectl"), "describe", kind.lower(), "-n", namespace, name)
-            yield from _weakened(Ref(kind, namespace, name), was, new[subject], describe)
+            yield from _weakened(ref, was, new[subject], shell(describe))
         elif not would_show(now, kind, namespace):
             unseen.append(subject)
         elif is_platform_namespace(namespace) and dig(now, "platform") == OPENSHIFT4:
@@ -135,14 +116,9 @@ def _workloads(before: Json, now: Json) -> Events:
         else:
             # Upgrades retire and rename parts of the platform.
             status = WARN if is_platform_namespace(namespace) or not dig(was, "ready") else FAIL
-            remedy = "Unless it was removed on purpose, apply its manifest again or restore it from a backup."
-            yield Finding(
-                WORKLOAD_GONE,
-                status=status,
-                subject=Ref(kind, namespace, name),
-                message="It existed before the upgrade, and is gone.",
-                fix=remedy,
-            )
+            message = "It existed before the upgrade, and is gone."
+            fix = by_hand("Unless it was removed on purpose, apply its manifest again or restore it from a backup.")
+            yield Finding(WORKLOAD_GONE, status=status, subject=ref, message=message, fix=fix)
     yield Examined(len(old) - len(unseen))
     if retired:
         yield Advice(f"Removed since the baseline, from namespaces that operators manage: {listed(retired)}.")
@@ -150,23 +126,17 @@ def _workloads(before: Json, now: Json) -> Events:
         yield Gap(f"The source does not show {counted(len(unseen), 'workload')} of the baseline: {listed(unseen)}.")
 
 
-def _weakened(subject: Ref, was: Json, now: Json, describe: str) -> Events:
+def _weakened(subject: Ref, was: Json, now: Json, fix: Fix) -> Events:
+    finding = partial(Finding, subject=subject, fix=fix)
     had, desired, ready = dig(was, "ready", 0), dig(now, "desired", 0), dig(now, "ready", 0)
     # One that was short of pods already has regressed only if it has lost them all.
     if not had or (ready and had < dig(was, "desired", 0)):
         return
     if not desired:
         message = f"It had {counted(had, 'ready pod')} before the upgrade, and now wants none."
-        yield Finding(WORKLOAD_SCALED_TO_ZERO, status=WARN, subject=subject, message=message, fix=describe)
+        yield finding(WORKLOAD_SCALED_TO_ZERO, status=WARN, message=message)
     # One that is scaling up or down has lost nothing.
     elif ready < min(desired, had):
         message = f"It had {counted(had, 'ready pod')} before the upgrade, and now has {ready} of {desired}."
-        yield Finding(
-            WORKLOAD_UNHEALTHY,
-            status=FAIL,
-            subject=subject,
-            message=message,
-            fix=describe,
-            details={"count": desired - ready},
-            depends_on={subject},
-        )
+        details = {"count": desired - ready}
+        yield finding(WORKLOAD_UNHEALTHY, status=FAIL, message=message, details=details, depends_on={subject})
