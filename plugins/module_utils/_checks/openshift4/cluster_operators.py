@@ -6,10 +6,10 @@ import re
 from dataclasses import replace
 from typing import Any
 
-from ..api import Fix, Status, shell, CLUSTER_OPERATORS, CLUSTER_VERSIONS, FAIL, FOREVER, NODES, OPENSHIFT4, POST, WARN, WHOLE_CLUSTER, Area
-from ..api import Cluster, Code, Effect, Events, Every, Examined, Finding, Gap, Json, NotCarried, Option, Part, Ref, Run
-from ..api import Version, cluster_check, command, condition, condition_is, dig, entries, excerpt, listed, name_of
-from ..api import ref_of
+from ..api import CLUSTER_OPERATORS, CLUSTER_VERSIONS, FAIL, FOREVER, NODES, OPENSHIFT4, POST, WARN, WHOLE_CLUSTER, Area
+from ..api import Cluster, Code, Effect, Events, Every, Examined, Finding, Fix, Gap, Json, NotCarried, Option, Part, Ref
+from ..api import Run, Status, Version, cluster_check, command, condition, condition_is, dig, entries, excerpt, listed
+from ..api import name_of, ref_of, shell
 from ..common.openshift.conditions import blamed_in, is_recent, lasting, message_of, nodes_named, quoted, seconds_in
 from ..common.openshift.update import (
     CLUSTER_VERSION,

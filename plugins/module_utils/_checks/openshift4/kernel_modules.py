@@ -4,9 +4,9 @@ from __future__ import annotations
 
 import re
 
-from ..api import shell, FAIL, NODES, OPENSHIFT4, PRE, WARN, Area, Cluster, Code, Events, Examined, Finding, Json, Kind
+from ..api import FAIL, NODES, OPENSHIFT4, PRE, WARN, Area, Cluster, Code, Events, Examined, Finding, Json, Kind
 from ..api import NotApplicable, Note, Run, cluster_check, command, dig, entries, excerpt, labels_of, listed, name_of
-from ..api import ref_of, sentence, trimmed
+from ..api import ref_of, sentence, shell, trimmed
 from ..common.coverage import add_on_objects
 
 _API_VERSIONS = ("kmm.sigs.x-k8s.io/v1beta2", "kmm.sigs.x-k8s.io/v1beta1")

@@ -2,10 +2,10 @@
 
 from __future__ import annotations
 
-from ..api import Fix, by_hand, shell, CLUSTER_VERSIONS, FAIL, INFRASTRUCTURES, MACHINE_CONFIG_POOLS, NODES, OPENSHIFT4, PRE, WARN, Advice
-from ..api import Area, Cluster, Code, Effect, Events, Examined, Finding, Json, Kind, NotApplicable, Option, Ref, Run
-from ..api import annotations_of, cluster_check, command, condition, condition_is, counted, dig, entries, excerpt
-from ..api import is_control_plane, labels_of, name_of, ref_of, sentence, trimmed
+from ..api import CLUSTER_VERSIONS, FAIL, INFRASTRUCTURES, MACHINE_CONFIG_POOLS, NODES, OPENSHIFT4, PRE, WARN, Advice
+from ..api import Area, Cluster, Code, Effect, Events, Examined, Finding, Fix, Json, Kind, NotApplicable, Option, Ref
+from ..api import Run, annotations_of, by_hand, cluster_check, command, condition, condition_is, counted, dig, entries
+from ..api import excerpt, is_control_plane, labels_of, name_of, ref_of, sentence, shell, trimmed
 from ..common.openshift.conditions import is_recent, lasting, message_of
 from ..common.openshift.topology import flavour, is_hosted
 from ..common.openshift.update import optional_cluster_version, update_under_way

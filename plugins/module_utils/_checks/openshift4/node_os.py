@@ -3,11 +3,12 @@
 from __future__ import annotations
 
 from functools import partial
+
 from ..._formats.selectors import selects
-from ..api import Fix, shell, CLUSTER_OPERATORS, FAIL, INFRASTRUCTURES, MACHINE_CONFIG_POOLS, NODES, OPENSHIFT4, PRE, WARN, Advice
+from ..api import CLUSTER_OPERATORS, FAIL, INFRASTRUCTURES, MACHINE_CONFIG_POOLS, NODES, OPENSHIFT4, PRE, WARN, Advice
 from ..api import Area, Cluster, Code, Effect, Events, Examined, Finding, Json, Kind, NotApplicable, Ref, Run, Version
 from ..api import annotations_of, by_hand, cluster_check, command, condition, condition_is, dig, excerpt
-from ..api import kubelet_version, labels_of, listed, name_of, ref_of, trimmed
+from ..api import kubelet_version, labels_of, listed, name_of, ref_of, shell, trimmed
 from ..common.coverage import add_on_objects
 from ..common.openshift.conditions import quoted
 from ..common.openshift.pools import Pool, read_pools

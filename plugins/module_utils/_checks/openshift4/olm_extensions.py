@@ -4,8 +4,8 @@ from __future__ import annotations
 
 from dataclasses import replace
 
-from ..api import shell, Ref, FOREVER, OPENSHIFT4, WARN, Cluster, Code, Effect, Events, Examined, Finding, Json, Kind, NotApplicable
-from ..api import Run, cluster_check, command, condition, condition_is, dig, name_of, ref_of, trimmed
+from ..api import FOREVER, OPENSHIFT4, WARN, Cluster, Code, Effect, Events, Examined, Finding, Json, Kind, NotApplicable
+from ..api import Ref, Run, cluster_check, command, condition, condition_is, dig, name_of, ref_of, shell, trimmed
 from ..common.coverage import add_on_objects
 from ..common.openshift.conditions import is_recent, message_of, quoted
 

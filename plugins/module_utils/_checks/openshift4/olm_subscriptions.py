@@ -4,9 +4,9 @@ from __future__ import annotations
 
 import re
 
-from ..api import Fix, by_hand, shell, FOREVER, OPENSHIFT4, PODS, PRE, WARN, Advice, Cluster, Code, Effect, Events, Examined, Finding, Json
-from ..api import Kind, Ref, Run, Version, annotations_of, cluster_check, command, condition, condition_is, dig, excerpt
-from ..api import name_of, namespace_of, ref_of, trimmed
+from ..api import FOREVER, OPENSHIFT4, PODS, PRE, WARN, Advice, Cluster, Code, Effect, Events, Examined, Finding, Fix
+from ..api import Json, Kind, Ref, Run, Version, annotations_of, by_hand, cluster_check, command, condition
+from ..api import condition_is, dig, excerpt, name_of, namespace_of, ref_of, shell, trimmed
 from ..common.openshift.conditions import is_recent, lasting, message_of, quoted, seconds_in
 from ..common.target.versions import assumption
 from .patches import merge_patch

@@ -2,9 +2,9 @@
 
 from __future__ import annotations
 
-from ..api import by_hand, shell, CLUSTER_OPERATORS, FAIL, INFRASTRUCTURES, OPENSHIFT4, PRE, WARN, Advice, Area, Cluster, Code, Effect
-from ..api import Events, Examined, Finding, Json, Kind, NotApplicable, NotCarried, Note, NotPermitted, Run
-from ..api import cluster_check, command, condition, condition_is, dig, entries, excerpt, listed, name_of, ref_of
+from ..api import CLUSTER_OPERATORS, FAIL, INFRASTRUCTURES, OPENSHIFT4, PRE, WARN, Advice, Area, Cluster, Code, Effect
+from ..api import Events, Examined, Finding, Json, Kind, NotApplicable, NotCarried, Note, NotPermitted, Run, by_hand
+from ..api import cluster_check, command, condition, condition_is, dig, entries, excerpt, listed, name_of, ref_of, shell
 from ..api import trimmed
 from ..common.openshift.conditions import is_recent, lasting, operator_refs, seconds_in
 from ..common.openshift.topology import flavour, is_hosted
@@ -99,7 +99,9 @@ def _unmanaged(kind: Kind[Json], item: Json) -> Finding:
     fix = by_hand("The operator then undoes what was changed by hand:")
     fix += merge_patch({"managementState": "Managed"}, *_named(kind, item))
     subject, affects = ref_of(kind.kind, item), operator_refs([CONFIGS[kind]])
-    return Finding(UNMANAGED, status=FAIL if holds else WARN, subject=subject, message=message, fix=fix, affects=affects)
+    return Finding(
+        UNMANAGED, status=FAIL if holds else WARN, subject=subject, message=message, fix=fix, affects=affects
+    )
 
 
 def _overridden(kind: Kind[Json], item: Json) -> Finding:

@@ -9,4 +9,6 @@ from ..api import Fix, Json, command, shell
 
 def merge_patch(spec: Json, *target: str) -> Fix:
     """`target` names the object as oc does. A field that is None is removed."""
-    return shell(command("oc", "patch", *target, "--type=merge", "-p", json.dumps({"spec": spec}, separators=(",", ":"))))
+    return shell(
+        command("oc", "patch", *target, "--type=merge", "-p", json.dumps({"spec": spec}, separators=(",", ":")))
+    )

@@ -3,9 +3,9 @@
 from __future__ import annotations
 
 from ..._formats.images import parse_image
-from ..api import shell, CLUSTER_VERSIONS, CONFIG_MAPS, FAIL, INFRASTRUCTURES, OPENSHIFT4, PRE, WARN, Area, Cluster, Code
+from ..api import CLUSTER_VERSIONS, CONFIG_MAPS, FAIL, INFRASTRUCTURES, OPENSHIFT4, PRE, WARN, Area, Cluster, Code
 from ..api import Events, Examined, Finding, Json, Kind, NotApplicable, NotCarried, Note, Ref, Run, cluster_check
-from ..api import condition, condition_is, dig, entries, listed, parse_version, trimmed
+from ..api import condition, condition_is, dig, entries, listed, parse_version, shell, trimmed
 from ..common.openshift.topology import Flavour, flavour
 from ..common.openshift.update import CLUSTER_VERSION, read_cluster_version
 from ..common.target.versions import reaches, severity
@@ -103,7 +103,9 @@ def _registry_sources(sources: Json, repositories: list[str], mirrors: dict[str,
             message += "The nodes refuse the new release's images."
     else:
         return
-    fix = shell("oc edit images.config.openshift.io cluster", purpose="The change is rolled out to every node: let that end.")
+    fix = shell(
+        "oc edit images.config.openshift.io cluster", purpose="The change is rolled out to every node: let that end."
+    )
     subject, details = Ref("Image", name="cluster"), {"repositories": refused}
     yield Finding(REGISTRY_REFUSED, status=status, subject=subject, message=message, fix=fix, details=details)
 
@@ -113,9 +115,7 @@ def _not_mirrored(missing: list[str], is_certain: bool) -> Finding:
     message += f"{'The' if is_certain else 'Unless they reach quay.io, the'} nodes cannot pull the new release."
     advice = "Mirror the release, and apply the mirror set that oc-mirror or oc adm release mirror writes. See:"
     fix = shell("oc get imagecontentsourcepolicies -o yaml", "oc get imagedigestmirrorsets -o yaml", purpose=advice)
-    return Finding(
-        NOT_MIRRORED, status=FAIL if is_certain else WARN, subject=CLUSTER_VERSION, message=message, fix=fix
-    )
+    return Finding(NOT_MIRRORED, status=FAIL if is_certain else WARN, subject=CLUSTER_VERSION, message=message, fix=fix)
 
 
 def _signature(cluster: Cluster, run: Run, cluster_version: Json, is_cut_off: bool) -> Events:

@@ -6,10 +6,10 @@ import json
 from collections.abc import Iterator
 from dataclasses import replace
 
-from ..api import Fix, by_hand, shell, CLUSTER_OPERATORS, CLUSTER_VERSIONS, CONFIG_MAPS, FAIL, FOREVER, INFRASTRUCTURES, OPENSHIFT4, PRE
-from ..api import WARN, Advice, Area, Cluster, Code, Events, Examined, Finding, Json, Kind, NotApplicable, Ref, Run
-from ..api import Version, annotations_of, cluster_check, command, condition, condition_is, counted, dig, entries
-from ..api import ref_of, excerpt, listed, name_of, parse_version, sentence, text_map, trimmed
+from ..api import CLUSTER_OPERATORS, CLUSTER_VERSIONS, CONFIG_MAPS, FAIL, FOREVER, INFRASTRUCTURES, OPENSHIFT4, PRE
+from ..api import WARN, Advice, Area, Cluster, Code, Events, Examined, Finding, Fix, Json, Kind, NotApplicable, Ref, Run
+from ..api import Version, annotations_of, by_hand, cluster_check, command, condition, condition_is, counted, dig
+from ..api import entries, excerpt, listed, name_of, parse_version, ref_of, sentence, shell, text_map, trimmed
 from ..common.openshift.conditions import message_of, operators_named, quoted
 from ..common.openshift.topology import flavour, infrastructure, is_hosted, update_fix
 from ..common.openshift.update import CLUSTER_VERSION, read_cluster_version
@@ -138,8 +138,12 @@ def _manual_credentials(cluster: Cluster, run: Run) -> Iterator[Finding]:
             f"Cloud credentials are in manual mode, and are not marked as ready for {run.target}. "
             "The new release may need permissions that they lack, so the update will not start."
         )
-        mark = command("oc", "annotate", "--overwrite", "cloudcredential", name_of(config), f"{UPGRADEABLE_TO}={run.target}")
-        fix = shell(mark, purpose="Only after you have updated the credentials for the new release's CredentialsRequests:")
+        mark = command(
+            "oc", "annotate", "--overwrite", "cloudcredential", name_of(config), f"{UPGRADEABLE_TO}={run.target}"
+        )
+        fix = shell(
+            mark, purpose="Only after you have updated the credentials for the new release's CredentialsRequests:"
+        )
         yield _blocker(MANUAL_CREDENTIALS, run, ref_of("CloudCredential", config), message, update_fix(cluster, fix))
 
 

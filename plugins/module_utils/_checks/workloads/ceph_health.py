@@ -2,9 +2,9 @@
 
 from __future__ import annotations
 
-from ..api import Fix, by_hand, shell, Ref, FAIL, FOREVER, KUBERNETES, NODES, OPENSHIFT4, PRE, WARN, Advice, Cluster, Code, Events, Examined
-from ..api import Finding, Gap, Json, Kind, NotApplicable, Run, cluster_check, command, dig, excerpt, is_cordoned
-from ..api import labels_of, listed, ref_of, trimmed
+from ..api import FAIL, FOREVER, KUBERNETES, NODES, OPENSHIFT4, PRE, WARN, Advice, Cluster, Code, Events, Examined
+from ..api import Finding, Fix, Gap, Json, Kind, NotApplicable, Ref, Run, by_hand, cluster_check, command, dig, excerpt
+from ..api import is_cordoned, labels_of, listed, ref_of, shell, trimmed
 from ..common.coverage import add_on_objects
 
 CEPH_CLUSTERS = Kind("CephCluster", "cephclusters", ("ceph.rook.io/v1",), True, trimmed)

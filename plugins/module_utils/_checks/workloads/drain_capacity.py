@@ -9,9 +9,9 @@ from dataclasses import dataclass, field
 
 from ..._formats.quantities import ONE, format_quantity, parse_quantity
 from ..._formats.scheduling import Placement, Taint, taints_of
-from ..api import shell, CONTROL_PLANE, NODES, PODS, PRE, WARN, Cluster, Code, Events, Examined, Finding, Gap, Json
+from ..api import CONTROL_PLANE, NODES, PODS, PRE, WARN, Cluster, Code, Events, Examined, Finding, Gap, Json
 from ..api import NotApplicable, Pod, Ref, Run, cluster_check, command, condition_is, counted, dig, is_control_plane
-from ..api import is_cordoned, is_virtual, labels_of, listed, name_of
+from ..api import is_cordoned, is_virtual, labels_of, listed, name_of, shell
 from ..common.coverage import gap_in, require_several_nodes
 from ..common.node_findings import node_finding
 from ..common.pods.faults import pods_details
@@ -124,7 +124,9 @@ def _ownerless(cluster: Cluster, pods: Iterable[Pod]) -> Events:
             "A drain stops at such pods, or with --force deletes them for good."
         )
         save = command(cluster.cli, "get", "pod", "-n", namespace, *names[:50], "-o", "yaml")
-        fix = shell(f"{save} > {command(f'pods-{namespace}.yaml')}", purpose="Put them under a controller, or save them:")
+        fix = shell(
+            f"{save} > {command(f'pods-{namespace}.yaml')}", purpose="Put them under a controller, or save them:"
+        )
         subject, details = Ref("Namespace", name=namespace), pods_details(lost)
         yield Finding(OWNERLESS_PODS, status=WARN, subject=subject, message=message, fix=fix, details=details)
 

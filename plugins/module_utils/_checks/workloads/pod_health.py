@@ -10,20 +10,11 @@ from ..api import FAIL, NODES, POD_LOGS, PODS, WARN, Advice, Cluster, Events, Ex
 from ..api import Option, Part, Pod, Ref, Run, cluster_check, listed
 from ..common.coverage import undated
 from ..common.logs.quote import Quote
-from ..common.pods import faults as pod_faults
+from ..common.pods import faults
 from ..common.pods.causes import PodReader, fault_fix
 from ..common.pods.components import component_of, is_cluster_dns, is_csi_driver, is_network_plugin, is_service_proxy
 from ..common.pods.events import EVENTS
-from ..common.pods.faults import (
-    Fault,
-    by_code,
-    makes_way,
-    needs_of,
-    patience_for,
-    pod_fault,
-    pods_details,
-    within_grace,
-)
+from ..common.pods.faults import Fault, by_code, makes_way, needs_of, patience_for, pod_fault, pods_details
 from ..common.pods.platform_parts import PLATFORM_NAMESPACES, is_add_on, is_platform, served_namespace
 
 _NO_READY_NODE = re.compile(r"not[ -]?ready|unreachable|no nodes available", re.IGNORECASE)
@@ -31,13 +22,13 @@ _NODES_CORDONED = re.compile(r"were unschedulable|NodeUnschedulable")
 
 
 @cluster_check(
-    codes=pod_faults.FAULTS,
+    codes=faults.FAULTS,
     needs=[PODS],
     uses=[POD_LOGS],
     part_is_enough=[EVENTS, NODES],
     platform_is_enough=[PODS],
     options={
-        "grace_seconds": Option(int, pod_faults.GRACE_SECONDS, "How long a pod may be Pending or not ready."),
+        "grace_seconds": Option(int, faults.GRACE_SECONDS, "How long a pod may be Pending or not ready."),
         "platform_namespaces": PLATFORM_NAMESPACES,
     },
     moments=[Moment.AFTER_NODE],
@@ -57,20 +48,20 @@ def pod_health(cluster: Cluster, run: Run) -> Events:
         if component_of(pod) and "control_plane" not in run.left_out:
             static.append(pod.name)
         # Nothing is sent to a pod that runs to completion, so its readiness says nothing.
-        elif fault.code != pod_faults.NOT_READY or pod.restart_policy == "Always":
+        elif fault.code != faults.NOT_READY or pod.restart_policy == "Always":
             by_workload[pod.workload].append(fault)
     if static:
         yield Advice(f"The faults of {listed(static)} are left to the check control_plane.")
     if gated := [pod for pod in pods if pod.gates and not pod.deleted]:
         gates, names = listed(gate for pod in gated for gate in pod.gates), listed(str(pod.workload) for pod in gated)
         yield Advice(f"Pods of {names} wait on purpose, for the scheduling gate {gates}.")
-    yield from undated(cluster, within_grace(cluster, pods, run.options["grace_seconds"]))
-    groups = [faults for subject in sorted(by_workload) for faults in by_code(by_workload[subject])]
+    yield from undated(cluster, faults.within_grace(cluster, pods, run.options["grace_seconds"]))
+    groups = [group for subject in sorted(by_workload) for group in by_code(by_workload[subject])]
     reader = PodReader(cluster)
     # Only so many logs are read, so those that can explain the others come first.
-    groups.sort(key=lambda faults: _urgency(cluster, run, faults[0]))
-    reader.prefetch(faults[0] for faults in groups if _may_read_log(cluster, run, faults[0].pod))
-    yield from (_finding(cluster, run, faults, reader) for faults in groups)
+    groups.sort(key=lambda group: _urgency(cluster, run, group[0]))
+    reader.prefetch(group[0] for group in groups if _may_read_log(cluster, run, group[0].pod))
+    yield from (_finding(cluster, run, group, reader) for group in groups)
 
 
 def _is_platforms(cluster: Cluster, run: Run, pod: Pod) -> bool:
@@ -89,21 +80,21 @@ def _is_harmless(fault: Fault) -> bool:
     """A Job is retried, and then given up. But k3s and RKE2 upgrade their own add-ons with Helm Jobs."""
     pod = fault.pod
     is_job = pod.owner is not None and pod.owner.kind in ("Job", "Build")
-    return fault.code == pod_faults.TERMINATING or (is_job and not _is_helm_job(pod))
+    return fault.code == faults.TERMINATING or (is_job and not _is_helm_job(pod))
 
 
 def _is_helm_job(pod: Pod) -> bool:
     return pod.workload.kind == "Job" and pod.workload.name.startswith("helm-install-")
 
 
-def _finding(cluster: Cluster, run: Run, faults: Sequence[Fault], reader: PodReader) -> Finding:
-    first, pods = faults[0], [fault.pod for fault in faults]
+def _finding(cluster: Cluster, run: Run, group: Sequence[Fault], reader: PodReader) -> Finding:
+    first, pods = group[0], [fault.pod for fault in group]
     pod, platform = first.pod, _is_platforms(cluster, run, first.pod)
     fails = platform and not _is_harmless(first)
     quote = reader.explain(first, with_log=_may_read_log(cluster, run, pod))
-    message = first.description if len(faults) == 1 else f"{len(faults)} pods are affected. {first.description}"
+    message = first.description if len(group) == 1 else f"{len(group)} pods are affected. {first.description}"
     drains = Ref.parts(Part.DRAIN, [pod.node for pod in pods if pod.deleted])
-    namespace = [Ref("Namespace", name=pod.namespace)] * fails
+    namespace = [Ref("Namespace", name=pod.namespace)] if fails else []
     return Finding(
         first.code,
         status=FAIL if fails else WARN,
@@ -111,7 +102,7 @@ def _finding(cluster: Cluster, run: Run, faults: Sequence[Fault], reader: PodRea
         message=quote.added_to(message),
         fix=fault_fix(cluster, first, quote),
         details=pods_details(pods) | quote.details,
-        patience=max(patience_for(cluster, fault) for fault in faults) if fails else 0,
+        patience=max(patience_for(cluster, fault) for fault in group) if fails else 0,
         affects={*(pod.ref for pod in pods), *_provided(pods), *drains, *namespace},
         depends_on=_needs(first, pods, quote),
     )
@@ -144,6 +135,6 @@ def _needs(fault: Fault, pods: Sequence[Pod], quote: Quote) -> set[Ref]:
         return needs
     elif is_network_plugin(pod):
         needs |= Ref.parts(Part.NODE_CONFIG, nodes)
-    elif is_cluster_dns(pod) or fault.code == pod_faults.PENDING:
+    elif is_cluster_dns(pod) or fault.code == faults.PENDING:
         needs |= Ref.parts(Part.NETWORK_PLUGIN, nodes)
     return needs

@@ -10,9 +10,9 @@ from ..._formats.pod_security import BASELINE, RESTRICTED, violations
 from ..._formats.quantities import parse_quantity
 from ..._releases.api_removals import NO_POD_SECURITY_POLICY
 from ..._releases.kubeadm import RENAMES_MASTER_ROLE
-from ..api import Fix, by_hand, shell, KUBERNETES, NAMESPACES, NODES, PODS, PRE, WARN, Cluster, Code, Events, Examined, Finding, Json, Kind
-from ..api import Pod, Ref, Run, cluster_check, command, dig, excerpt, labels_of, listed, name_of, namespace_of, ref_of
-from ..api import text_map, trimmed
+from ..api import KUBERNETES, NAMESPACES, NODES, PODS, PRE, WARN, Cluster, Code, Events, Examined, Finding, Fix, Json
+from ..api import Kind, Pod, Ref, Run, by_hand, cluster_check, command, dig, excerpt, labels_of, listed, name_of
+from ..api import namespace_of, ref_of, shell, text_map, trimmed
 from ..common.pods.faults import pods_details
 from ..common.pods.master_role import NEW_ROLE, OLD_ROLE, RENAME, loses_its_nodes
 from ..common.pods.workloads import pods_by
@@ -136,6 +136,3 @@ def _role(cluster: Cluster, run: Run, pods: Sequence[Pod]) -> Iterator[Finding]:
 
 def _warning(code: Code, subject: Ref, message: str, fix: Fix, pods: Sequence[Pod]) -> Finding:
     return Finding(code, status=WARN, subject=subject, message=message, fix=fix, details=pods_details(pods))
-
-
-

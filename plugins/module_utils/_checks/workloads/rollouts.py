@@ -3,48 +3,25 @@
 from __future__ import annotations
 
 import json
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 
 from ..._formats.images import DIFFERENT, REWRITTEN, parse_image
-from ..api import FAIL, FOREVER, OPENSHIFT4, WARN, Cluster, Code, Finding, Json, Pod, Ref, Status, command, counted, dig
-from ..api import is_platform_namespace, listed
+from ..api import FAIL, FOREVER, OPENSHIFT4, WARN, Cluster, Code, Finding, Fix, Json, Pod, Ref, Status, by_hand, command
+from ..api import counted, dig, is_platform_namespace, listed, shell
 from ..common.logs.quote import Quote
-from ..common.pods import faults as pod_faults
+from ..common.pods import faults
 from ..common.pods.causes import fault_fix, status_of
 from ..common.pods.components import CONTROLLER_MANAGER, platform_of, revive
 from ..common.pods.events import EventReader
-from ..common.pods.faults import RETRY_PATIENCE, by_code, makes_way, needs_of, pod_fault, pods_details
-from ..common.pods.workloads import Mismatch, Workload
+from ..common.pods.faults import by_code, makes_way, needs_of, pod_fault, pods_details
+from ..common.pods.workloads import Mismatch, Workload, image_mismatch
 from ..common.signatures.signature import Speaker
-from .rollout_codes import (
-    IMAGE_REWRITTEN,
-    IN_PROGRESS,
-    NOT_OBSERVED,
-    NOT_REPLACED,
-    ON_DELETE,
-    PODS_MISSING,
-    STUCK_CRASHING,
-    STUCK_IMAGE_PULL,
-    STUCK_NOT_READY,
-    STUCK_SCHEDULING,
-    STUCK_TERMINATING,
-)
+from .rollout_codes import IMAGE_REWRITTEN, IN_PROGRESS, NOT_OBSERVED, NOT_REPLACED, ON_DELETE, PODS_MISSING, STUCK
 
 # A working controller reacts within a second; a new leader takes about fifteen.
 CONTROLLER_PATIENCE = 30
 PODS_PER_COMMAND, MOST_PODS_NAMED = 10, 50
-
-_STUCK = {
-    pod_faults.IMAGE_PULL: (STUCK_IMAGE_PULL, RETRY_PATIENCE),
-    pod_faults.CANNOT_START: (STUCK_CRASHING, RETRY_PATIENCE),
-    pod_faults.CRASH_LOOP: (STUCK_CRASHING, RETRY_PATIENCE),
-    pod_faults.UNSCHEDULABLE: (STUCK_SCHEDULING, RETRY_PATIENCE),
-    # A large image, or a node that reboots, can take this long and still come right.
-    pod_faults.PENDING: (STUCK_SCHEDULING, FOREVER),
-    pod_faults.NOT_READY: (STUCK_NOT_READY, FOREVER),
-    pod_faults.TERMINATING: (STUCK_TERMINATING, FOREVER),
-}
 
 
 @dataclass
@@ -60,27 +37,35 @@ class Rollout:
     terminating: list[Pod] = field(default_factory=list)
     mismatches: dict[str, Mismatch] = field(default_factory=dict)
 
-    def add(self, pod: Pod, mismatch: Mismatch | None, old_revision: bool) -> None:
-        if mismatch:
-            self.mismatches[pod.name] = mismatch
-        old = old_revision or (mismatch is not None and mismatch.verdict == DIFFERENT)
-        (self.terminating if pod.deleted else self.old if old else self.current).append(pod)
+    def sort(self, pods: Sequence[Pod], mirrors: Mapping[str, str], outdated: Callable[[list[Pod]], set[str]]) -> None:
+        """`outdated` names, among pods whose images do not tell, those of an earlier revision."""
+        template = self.workload.images()
+        self.mismatches = {pod.name: found for pod in pods if (found := image_mismatch(pod, template, mirrors))}
+        old = {pod.name for pod in self.differing(pods)}
+        old |= outdated([pod for pod in pods if not pod.deleted and pod.name not in old])
+        for pod in pods:
+            (self.terminating if pod.deleted else self.old if pod.name in old else self.current).append(pod)
 
-    def finding(self, code: Code, message: str, remedy: str, pods: Sequence[Pod] = (), patience: float = 0) -> Finding:
+    def differing(self, pods: Sequence[Pod], verdict: str = DIFFERENT) -> list[Pod]:
+        """The pods whose images differ from the template's in that way."""
+        return [pod for pod in pods if pod.name in self.mismatches and self.mismatches[pod.name].verdict == verdict]
+
+    def shell(self, verb: str, *arguments: str) -> Fix:
+        """A command on the workload."""
+        subject = self.workload.subject
+        target = ("-n", subject.namespace, f"{subject.kind.lower()}/{subject.name}")
+        return shell(command(self.cluster.cli, *verb.split(), *target, *arguments))
+
+    def about(self, code: Code, message: str, fix: Fix, details: Json) -> Finding:
+        subject = self.workload.subject
+        return Finding(code, status=self.status, subject=subject, message=message, fix=fix, details=details)
+
+    def finding(self, code: Code, message: str, fix: Fix, pods: Sequence[Pod] = (), patience: float = 0) -> Finding:
+        """One that is about these pods."""
         mismatch = self._difference(pods)
         details = {**pods_details(pods), **(mismatch.details if mismatch else {})} if pods else {}
-        refs = {pod.ref for pod in pods}
-        return Finding(
-            code,
-            status=self.status,
-            subject=self.workload.subject,
-            message=message.strip(),
-            fix=remedy,
-            details=details,
-            patience=patience,
-            affects=refs,
-            depends_on=refs | needs_of(pods),
-        )
+        finding, refs = self.about(code, message.strip(), fix, details), {pod.ref for pod in pods}
+        return replace(finding, patience=patience, affects=refs, depends_on=refs | needs_of(pods))
 
     def progress(self, pods_seen: bool = True) -> Json:
         workload = self.workload
@@ -102,27 +87,25 @@ class Rollout:
         return f"{start} {mismatch.words}." if mismatch else f"{start} an earlier revision of the template."
 
     def not_observed(self) -> Finding:
-        generation, seen = (
-            dig(self.workload.item, "metadata.generation", 0),
-            self.workload.counter("observedGeneration"),
-        )
+        generation = dig(self.workload.item, "metadata.generation", 0)
+        seen = self.workload.counter("observedGeneration")
         message = (
             f"{self.old_pods_sentence(self.old)} The controller has not seen the change (generation {generation}, "
             f"observed {seen}), so the status is out of date and the controller manager is probably down. "
             "Do not delete pods: nothing would replace them."
         )
-        remedy = revive(self.cluster, CONTROLLER_MANAGER)
-        finding = self.finding(NOT_OBSERVED, message, remedy, self.old, CONTROLLER_PATIENCE)
+        fix = revive(self.cluster, CONTROLLER_MANAGER)
+        finding = self.finding(NOT_OBSERVED, message, fix, self.old, CONTROLLER_PATIENCE)
         return replace(finding, depends_on={Ref.part(CONTROLLER_MANAGER)})
 
     def on_delete(self, pods: Sequence[Pod]) -> Finding:
         message = f"{self.old_pods_sentence(pods)} The update strategy is OnDelete, so waiting will not help."
-        remedy = self._delete(pods)
+        fix = self._delete(pods)
         if len(pods) > MOST_PODS_NAMED:
             patch = json.dumps({"spec": {"updateStrategy": {"type": "RollingUpdate"}}})
-            rolling = self.workload.command(self.cluster.cli, "patch", "-p", patch)
-            remedy = f"# Too many to delete by hand: have the controller replace them in turn.\n{rolling}"
-        return self.finding(ON_DELETE, message, remedy, pods)
+            fix = by_hand("Too many to delete by hand: have the controller replace them in turn.")
+            fix += self.shell("patch", "-p", patch)
+        return self.finding(ON_DELETE, message, fix, pods)
 
     def not_replaced(self, pods: Sequence[Pod], why: str = "") -> Finding:
         message = (
@@ -140,11 +123,11 @@ class Rollout:
             message += f" A new pod waits for the scheduling gate {gates}."
         if waiting := next((pod for pod in self.current if self._waits_for_place(pod)), None):
             message += f" Pod {waiting.name} waits for the place of an old pod that is stopping."
-        follow = self.workload.command(self.cluster.cli, "rollout status")
+        follow = self.shell("rollout status")
         if self.workload.on_delete:
-            follow = command(self.cluster.cli, "get", "pods", "-n", self.workload.namespace, "-o", "wide")
-        remedy = f"# Give it time, or set wait_timeout.\n{follow}"
-        finding = self.finding(IN_PROGRESS, message, remedy, pods, FOREVER)
+            follow = shell(command(self.cluster.cli, "get", "pods", "-n", self.workload.namespace, "-o", "wide"))
+        fix = by_hand("Give it time, or set wait_timeout.") + follow
+        finding = self.finding(IN_PROGRESS, message, fix, pods, FOREVER)
         # It waits for the pods that are coming or going, and not for the old ones whose turn has not come.
         return replace(finding, depends_on=needs_of([pod for pod in pods if pod.deleted or not pod.ready] or pods))
 
@@ -157,12 +140,12 @@ class Rollout:
         first, count = groups[0][0], len(groups[0])
         others = f" So it is with {counted(count - 1, 'more pod')}." if count > 1 else ""
         message = f"The rollout cannot finish. {first.description}{others} {self.old_pods_sentence(self.old)}"
-        code, patience = _STUCK[first.code]
+        code, patience = STUCK[first.code]
         quote = status_of(first)
-        remedy = fault_fix(self.cluster, first, quote)
-        if self._can_go_back() and first.code in (pod_faults.IMAGE_PULL, pod_faults.CRASH_LOOP):
-            remedy += f"\n# Or go back: {self.workload.command(self.cluster.cli, 'rollout undo')}"
-        return self.finding(code, quote.added_to(message.strip()), remedy, [fault.pod for fault in groups[0]], patience)
+        fix = fault_fix(self.cluster, first, quote)
+        if self._can_go_back() and first.code in (faults.IMAGE_PULL, faults.CRASH_LOOP):
+            fix += by_hand(f"Or go back: {self.shell('rollout undo')}")
+        return self.finding(code, quote.added_to(message.strip()), fix, [fault.pod for fault in groups[0]], patience)
 
     def pods_missing(
         self, message: str, details: Mapping[str, object], refusal: Quote | None = None, nodes: Sequence[str] = ()
@@ -170,24 +153,14 @@ class Rollout:
         """`refusal` is what its status says. Only a Deployment's says anything, so for others the Events are read."""
         cluster, subject = self.cluster, self.workload.subject
         quote = refusal or self.events.about(subject, ["FailedCreate"])
-        describe = self.workload.command(cluster.cli, "describe")
-        remedy = f"# The events say what refuses the pods: a quota, a security policy or a webhook.\n{describe}"
-        if quote.signature:
-            remedy = quote.fix(Speaker(cluster.installer, cluster.cli, workload=subject))
-        return Finding(
-            PODS_MISSING,
-            status=self.status,
-            subject=subject,
-            message=quote.added_to(message),
-            fix=remedy,
-            details={**details, **quote.details},
-            patience=FOREVER,
-            affects={Ref("Namespace", name=subject.namespace)} if self.status == FAIL else set(),
-            depends_on=Ref.nodes(nodes) | quote.needs([]),
-        )
+        fix = by_hand("The events say what refuses the pods: a quota, a security policy or a webhook.")
+        fix = quote.fix(Speaker(cluster.installer, cluster.cli, workload=subject)) or fix + self.shell("describe")
+        finding = self.about(PODS_MISSING, quote.added_to(message), fix, {**details, **quote.details})
+        affects = {Ref("Namespace", name=subject.namespace)} if self.status == FAIL else set()
+        return replace(finding, patience=FOREVER, affects=affects, depends_on=Ref.nodes(nodes) | quote.needs([]))
 
     def rewritten(self) -> Finding | None:
-        pods = [p for p in self.current if p.name in self.mismatches and self.mismatches[p.name].verdict == REWRITTEN]
+        pods = self.differing(self.current, REWRITTEN)
         if not pods:
             return None
         mismatch = self.mismatches[pods[0].name]
@@ -196,15 +169,12 @@ class Rollout:
             f"run{'s' if len(pods) == 1 else ''} {mismatch.words}. An admission webhook probably rewrote the reference."
         )
         wanted, actual = parse_image(mismatch.wanted), parse_image(mismatch.actual)
-        remedy = "Confirm in the registry that the tag still points at that digest."
+        advice = "Confirm in the registry that the tag still points at that digest."
         if wanted and actual and actual.tag:
-            remedy = (
-                f"If that is your mirror, set the option image_mirrors to {json.dumps({wanted.folder: actual.folder})}."
-            )
+            mirrors = json.dumps({wanted.folder: actual.folder})
+            advice = f"If that is your mirror, set the option image_mirrors to {mirrors}."
         details = {**pods_details(pods), **mismatch.details}
-        return Finding(
-            IMAGE_REWRITTEN, status=WARN, subject=self.workload.subject, message=message, fix=remedy, details=details
-        )
+        return replace(self.about(IMAGE_REWRITTEN, message, by_hand(advice), details), status=WARN)
 
     def _waits_for_place(self, pod: Pod) -> bool:
         return bool(pod.unschedulable) and any(makes_way(self.cluster, old, pod) for old in self.terminating)
@@ -215,10 +185,9 @@ class Rollout:
         return bool(self.old) and not self.workload.on_delete and not operated
 
     def _difference(self, pods: Sequence[Pod]) -> Mismatch | None:
-        found = (self.mismatches.get(pod.name) for pod in pods)
-        return next((mismatch for mismatch in found if mismatch and mismatch.verdict == DIFFERENT), None)
+        return next((self.mismatches[pod.name] for pod in self.differing(pods)), None)
 
-    def _delete(self, pods: Sequence[Pod]) -> str:
+    def _delete(self, pods: Sequence[Pod]) -> Fix:
         names = sorted(pod.name for pod in pods)
         # A StatefulSet's pods often hold a quorum, so they are not named in one command.
         size = 1 if self.workload.kind == "StatefulSet" else PODS_PER_COMMAND
@@ -226,10 +195,10 @@ class Rollout:
             command(self.cluster.cli, "delete", "pod", "-n", self.workload.namespace, *names[start : start + size])
             for start in range(0, len(names), size)
         ]
-        caution = ["# To keep the service up, delete one at a time and let each new pod become ready."]
-        return "\n".join((caution if len(names) > 1 else []) + lines)
+        caution = "To keep the service up, delete one at a time and let each new pod become ready."
+        return shell(*lines, purpose=caution if len(names) > 1 else "")
 
 
-def _blocking_fault(cluster: Cluster, pod: Pod) -> pod_faults.Fault | None:
+def _blocking_fault(cluster: Cluster, pod: Pod) -> faults.Fault | None:
     # The scheduler has given its answer, so there is no more to wait for than a retry.
-    return pod_fault(cluster, pod, 0 if pod.unschedulable and not pod.deleted else pod_faults.GRACE_SECONDS)
+    return pod_fault(cluster, pod, 0 if pod.unschedulable and not pod.deleted else faults.GRACE_SECONDS)

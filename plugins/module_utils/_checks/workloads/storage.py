@@ -7,13 +7,12 @@ from dataclasses import replace
 
 from ..api import CLAIMS, FAIL, FOREVER, POD_LOGS, PODS, POST, WARN, Cluster, Code, Effect, Events, Examined, Finding
 from ..api import Gap, Json, Kind, Option, Pod, Ref, Run, annotations_of, cluster_check, command, dig, duration
-from ..api import is_platform_namespace, listed, name_of, namespace_of, ref_of, trimmed
+from ..api import is_platform_namespace, listed, name_of, namespace_of, ref_of, shell, trimmed
 from ..common.coverage import gap_in, undated
 from ..common.logs.quote import Quote, quote_line
 from ..common.logs.reading import LogReader
 from ..common.pods.events import EVENTS, EventReader
 from ..common.pods.faults import pods_details
-from ..common.remedies import steps
 from ..common.signatures.signature import Program, Speaker
 from .volumes import CSI_DRIVERS, STORAGE_CLASSES, STORAGE_VERSIONS, claim_users, retain
 
@@ -124,57 +123,48 @@ def _being_deleted(cluster: Cluster, run: Run, claim: Json, pods: list[Pod]) -> 
         "spec.claimRef, and create the claim again with the same spec."
     )
     save = command(cluster.cli, "get", "pvc", "-n", namespace_of(claim), name_of(claim), "-o", "yaml")
-    remedy = steps(advice, volume and retain(cluster, volume), save)
     # Someone who deletes a workload deletes its claim too, a moment before or after.
     is_mild = _is_recent(cluster, run, _since(claim)) or (run.phase == POST and not waiting)
-    subject, affects = ref_of(CLAIMS.kind, claim), {pod.ref for pod in pods if not pod.node}
     return Finding(
         CLAIM_DELETED,
         status=WARN if is_mild else FAIL,
-        subject=subject,
+        subject=ref_of(CLAIMS.kind, claim),
         message=message,
-        fix=remedy,
+        fix=shell(volume and retain(cluster, volume), save, purpose=advice),
         details=pods_details(pods),
-        affects=affects,
+        affects={pod.ref for pod in pods if not pod.node},
     )
 
 
 def _unbound(cluster: Cluster, claim: Json, pods: list[Pod], events: EventReader, logs: LogReader) -> Finding:
     namespace, subject = namespace_of(claim), ref_of(CLAIMS.kind, claim)
-    names = sorted(pod.name for pod in pods)
-    details = {"namespace": namespace, "pods": names, "count": len(names)}
-    details["nodes"] = sorted({pod.node for pod in pods if pod.node})
+    names, details = listed(sorted(pod.name for pod in pods)), {"namespace": namespace, **pods_details(pods)}
     describe = command(cluster.cli, "describe", "pvc", "-n", namespace, name_of(claim))
     if dig(claim, "status.phase") == "Lost":
         volume = dig(claim, "spec.volumeName", "that it was bound to")
-        message = f"The volume {volume} is gone, so {listed(names)} will not start again after a drain."
-        remedy = f"# Recreate the PersistentVolume, or restore the data to a new claim.\n{describe}"
-        return Finding(CLAIM_LOST, status=FAIL, subject=subject, message=message, fix=remedy, details=details)
+        message = f"The volume {volume} is gone, so {names} will not start again after a drain."
+        fix = shell(describe, purpose="Recreate the PersistentVolume, or restore the data to a new claim.")
+        return Finding(CLAIM_LOST, status=FAIL, subject=subject, message=message, fix=fix, details=details)
     storage_class = dig(claim, "spec.storageClassName", "")
     origin = f"from the class {storage_class}" if storage_class else "and no storage class"
-    message = f"The claim has no volume {origin}, so {listed(names)} cannot start."
-    status = FAIL if is_platform_namespace(namespace) else WARN
+    message = f"The claim has no volume {origin}, so {names} cannot start."
     quote = events.about(subject, ["ProvisioningFailed", "ExternalProvisioning", "FailedBinding"])
-    quote = quote if quote.is_cause else _provisioners_words(cluster, subject, logs) or quote
-    remedy = (
-        quote.fix(Speaker(cluster.installer, cluster.cli, workload=subject)) or f"# Its events say more.\n{describe}"
-    )
+    quote = quote if quote.is_cause else _provisioners_quote(cluster, subject, logs) or quote
+    speaker = Speaker(cluster.installer, cluster.cli, workload=subject)
     provisioner = annotations_of(claim).get("volume.kubernetes.io/storage-provisioner", "")
-    needs = {Ref(CSI_DRIVERS.kind, name=provisioner), *quote.needs([])}
-    message, details = quote.added_to(message), details | quote.details
     return Finding(
         CLAIM_PENDING,
-        status=status,
+        status=FAIL if is_platform_namespace(namespace) else WARN,
         subject=subject,
-        message=message,
-        fix=remedy,
-        details=details,
+        message=quote.added_to(message),
+        fix=quote.fix(speaker) or shell(describe, purpose="Its events say more."),
+        details=details | quote.details,
         patience=FOREVER,
-        depends_on=needs,
+        depends_on={Ref(CSI_DRIVERS.kind, name=provisioner), *quote.needs([])},
     )
 
 
-def _provisioners_words(cluster: Cluster, claim: Ref, logs: LogReader) -> Quote:
+def _provisioners_quote(cluster: Cluster, claim: Ref, logs: LogReader) -> Quote:
     """One that fails before it can refer to the claim leaves no Event."""
     for pod in cluster.detail(PODS):
         if "provisioner" in pod.workload.name and pod.ready and pod.containers:
@@ -191,11 +181,9 @@ def _volume(attachment: Json) -> str:
 def _why_stuck(attachment: Json, waiting: list[Pod], events: EventReader) -> Quote:
     """The Events of an attachment are on the pod that waits for it."""
     error = dig(attachment, "status.detachError.message", "") or dig(attachment, "status.attachError.message", "")
-    return (
-        quote_line(error, Program.STATUS)
-        if error or not waiting
-        else events.about(waiting[0].ref, ["FailedAttachVolume"])
-    )
+    if error or not waiting:
+        return quote_line(error, Program.STATUS)
+    return events.about(waiting[0].ref, ["FailedAttachVolume"])
 
 
 def _attachment(cluster: Cluster, attachment: Json, quote: Quote) -> Finding:
@@ -207,17 +195,16 @@ def _attachment(cluster: Cluster, attachment: Json, quote: Quote) -> Finding:
         f"The volume {volume} has not {action}ed {direction} {node}{f' in {duration(age)}' if age else ''}, "
         f"which keeps its pod from starting."
     )
-    remedy = "# Check the CSI driver that this names as the attacher.\n"
-    remedy += command(cluster.cli, "describe", "volumeattachment", name_of(attachment))
-    details = {"nodes": [node], "volume": volume, **quote.details}
+    describe = command(cluster.cli, "describe", "volumeattachment", name_of(attachment))
+    fix = shell(describe, purpose="Check the CSI driver that this names as the attacher.")
     driver = Ref(CSI_DRIVERS.kind, name=dig(attachment, "spec.attacher", ""))
     return Finding(
         code,
         status=WARN,
         subject=ref_of(ATTACHMENTS.kind, attachment),
         message=quote.added_to(message),
-        fix=quote.fix(Speaker(cluster.installer, cluster.cli)) or remedy,
-        details=details,
+        fix=quote.fix(Speaker(cluster.installer, cluster.cli)) or fix,
+        details={"nodes": [node], "volume": volume, **quote.details},
         patience=FOREVER,
         depends_on={driver, *Ref.nodes([node]), *quote.needs([node])},
     )

@@ -4,9 +4,9 @@ from __future__ import annotations
 
 from dataclasses import dataclass
 
-from ..api import shell, CONTROL_PLANE, FAIL, KUBERNETES, NODES, OPENSHIFT4, PRE, WARN, Advice, Cluster, Code, Effect, Events
+from ..api import CONTROL_PLANE, FAIL, KUBERNETES, NODES, OPENSHIFT4, PRE, WARN, Advice, Cluster, Code, Effect, Events
 from ..api import Examined, Finding, Gap, Json, Kind, NotApplicable, Ref, Run, Status, cluster_check, command, condition
-from ..api import condition_is, dig, is_control_plane, is_cordoned, labels_of, listed, name_of, ref_of, trimmed
+from ..api import condition_is, dig, is_control_plane, is_cordoned, labels_of, listed, name_of, ref_of, shell, trimmed
 from ..common.coverage import add_on_objects, require_several_nodes
 from ..common.openshift.conditions import quoted
 
@@ -74,4 +74,6 @@ def _cannot_migrate(instance: Instance, status: Status) -> Finding:
     advice = "With its owner, stop it for the upgrade, or restart it with the evictionStrategy LiveMigrateIfPossible."
     fix = shell(command("virtctl", "stop", ref.name, "-n", ref.namespace), purpose=advice)
     details, affects = {"nodes": [instance.node]}, Ref.nodes([instance.node])
-    return Finding(CANNOT_MIGRATE, status=status, subject=ref, message=message, fix=fix, details=details, affects=affects)
+    return Finding(
+        CANNOT_MIGRATE, status=status, subject=ref, message=message, fix=fix, details=details, affects=affects
+    )

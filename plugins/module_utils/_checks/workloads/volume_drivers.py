@@ -6,8 +6,8 @@ from collections.abc import Collection
 from dataclasses import replace
 
 from ..._releases.volumes import IN_TREE_PROVISIONERS, IN_TREE_VOLUMES, InTreeVolume
-from ..api import Fix, by_hand, shell, CLAIMS, FAIL, NODES, OPENSHIFT4, PODS, WARN, Cluster, Code, Effect, Events, Examined, Finding, Gap
-from ..api import Note, Ref, Run, Status, cluster_check, command, dig, listed, ref_of
+from ..api import CLAIMS, FAIL, NODES, OPENSHIFT4, PODS, WARN, Cluster, Code, Effect, Events, Examined, Finding, Fix
+from ..api import Gap, Note, Ref, Run, Status, by_hand, cluster_check, command, dig, listed, ref_of, shell
 from ..common.coverage import gap_in
 from ..common.pods.faults import RETRY_PATIENCE, pods_details
 from ..common.target.step import Step, step_of

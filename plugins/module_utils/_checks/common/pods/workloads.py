@@ -11,8 +11,8 @@ from typing import TypeVar
 
 from ...._formats.images import DIFFERENT, PINNED, SAME, compare_images, parse_image, short_names
 from ...api import CONTROL_PLANE, DEPLOYMENT_CONFIGS, DEPLOYMENTS, KUBERNETES, NODES, STATEFUL_SETS, BadInput, Cluster
-from ...api import Json, Kind, Observe, Option, Pod, Ref, Run, annotations_of, command, dig, entries, is_control_plane
-from ...api import name_of, namespace_of, ref_of
+from ...api import Json, Kind, Observe, Option, Pod, Ref, Run, annotations_of, dig, entries, is_control_plane, name_of
+from ...api import namespace_of, ref_of
 from .components import platform_of
 
 Key = TypeVar("Key")
@@ -83,9 +83,6 @@ class Workload:
                 return dig(trigger, "from.name", "").partition(":")[2]
         return ""
 
-    def command(self, cli: str, verb: str, *arguments: str) -> str:
-        return command(cli, *verb.split(), "-n", self.namespace, f"{self.kind.lower()}/{self.name}", *arguments)
-
     def _annotated_triggers(self) -> list[Json]:
         try:
             triggers = json.loads(annotations_of(self.item).get("image.openshift.io/triggers", "[]"))
@@ -141,6 +138,12 @@ def pods_by(key: Callable[[Pod], Key], pods: Iterable[Pod]) -> dict[Key, list[Po
     for pod in pods:
         groups[key(pod)].append(pod)
     return groups
+
+
+def pods_by_workload(cluster: Cluster, kind: Kind[Pod]) -> dict[Ref, list[Pod]]:
+    """Those that have not finished. A saved source need not hold any."""
+    pods = cluster.objects(kind) if cluster.live else cluster.optional(kind) or []
+    return pods_by(lambda pod: pod.workload, (pod for pod in pods if not pod.finished))
 
 
 def in_scope(cluster: Cluster, run: Run, pods: Sequence[Pod]) -> list[Pod]:

@@ -2,8 +2,8 @@
 
 from __future__ import annotations
 
-from ...api import by_hand, CLUSTER_VERSIONS, FAIL, FOREVER, OPENSHIFT4, WARN, Cluster, Code, Effect, Events, Every, Examined
-from ...api import Finding, Note, Option, Ref, Run, cluster_check, excerpt, listed, sentence
+from ...api import CLUSTER_VERSIONS, FAIL, FOREVER, OPENSHIFT4, WARN, Cluster, Code, Effect, Events, Every, Examined
+from ...api import Finding, Note, Option, Ref, Run, by_hand, cluster_check, excerpt, listed, sentence
 from ...common.openshift.conditions import lasting
 from ...common.openshift.update import optional_cluster_version, update_under_way
 from .feed import ALERT_FILES, INGRESS_CA, QUERIER_ROUTE, QUERY_ALERTS, Alert, firing_alerts
@@ -55,12 +55,6 @@ def alerts(cluster: Cluster, run: Run) -> Events:
     for (name, namespace), group in groups.items():
         if name not in ignored:
             yield _finding(cluster, name, namespace, group)
-
-
-
-
-
-
 
 
 def _is_risk(alert: Alert, run: Run) -> bool:

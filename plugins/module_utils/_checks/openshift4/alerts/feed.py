@@ -6,8 +6,8 @@ from dataclasses import dataclass
 from typing import Any
 
 from ...._formats.tool_output import not_understood, parse_json
-from ...api import shell, CONFIG_MAPS, Access, Cluster, Document, Json, Kind, NotCarried, Unreadable, dig, entries, text_map
-from ...api import trimmed
+from ...api import CONFIG_MAPS, Access, Cluster, Document, Json, Kind, NotCarried, Unreadable, dig, entries, shell
+from ...api import text_map, trimmed
 
 
 def _parse_route(item: Json) -> Json:

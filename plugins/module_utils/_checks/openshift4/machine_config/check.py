@@ -4,17 +4,17 @@ from __future__ import annotations
 
 from dataclasses import replace
 
-from ...api import by_hand, shell, CLUSTER_OPERATORS, CLUSTER_VERSIONS, CONTROL_PLANE, FAIL, FOREVER, INFRASTRUCTURES
+from ...api import CLUSTER_OPERATORS, CLUSTER_VERSIONS, CONTROL_PLANE, FAIL, FOREVER, INFRASTRUCTURES
 from ...api import MACHINE_CONFIG_POOLS, NODES, OPENSHIFT4, POD_LOGS, POST, PRE, WARN, WHOLE_CLUSTER, Advice, Area
 from ...api import Cluster, Events, Examined, Finding, Gap, Json, Moment, NotApplicable, NotCarried, Note, Observe, Ref
-from ...api import Run, Status, cluster_check, command, condition, condition_is, counted, dig, excerpt, is_control_plane
-from ...api import listed
+from ...api import Run, Status, by_hand, cluster_check, command, condition, condition_is, counted, dig, excerpt
+from ...api import is_control_plane, listed, shell
+from ...common.node_findings import node_finding
 from ...common.openshift.conditions import lasting, message_of, nodes_named, quoted, seconds_in
 from ...common.openshift.pools import DEGRADED_CONDITIONS, Machine, Pool, machine_of, read_pools
 from ...common.openshift.topology import is_hosted
 from ...common.openshift.update import optional_cluster_version, update_under_way
 from ...common.target.versions import is_eus_hop
-from ...common.node_findings import node_finding
 from ..patches import merge_patch
 from .codes import CODES, NODE_UPDATING, POOL_DEGRADED, POOL_PAUSED, POOL_UPDATING
 from .pool_faults import membership, room

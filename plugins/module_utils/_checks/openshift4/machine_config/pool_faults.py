@@ -4,11 +4,11 @@ from __future__ import annotations
 
 from dataclasses import replace
 
-from ...api import Fix, shell, CONTROL_PLANE, FAIL, FOREVER, PRE, WARN, Events, Finding, Json, Ref, Run, command, counted, dig
-from ...api import is_leaving, is_virtual, listed, name_of
+from ...api import CONTROL_PLANE, FAIL, FOREVER, PRE, WARN, Events, Finding, Fix, Json, Ref, Run, command, counted, dig
+from ...api import is_leaving, is_virtual, listed, name_of, shell
+from ...common.node_findings import node_finding
 from ...common.openshift.pools import MASTER, WORKER, Pool, custom_pools, is_windows
 from ...common.openshift.update import CLUSTER_VERSION
-from ...common.node_findings import node_finding
 from ..patches import merge_patch
 from .codes import MASTERS_AT_ONCE, NO_POOL, NO_ROOM, SEVERAL_POOLS
 

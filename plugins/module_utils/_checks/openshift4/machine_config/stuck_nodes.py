@@ -4,9 +4,10 @@ from __future__ import annotations
 
 import re
 from dataclasses import replace
+from functools import partial
 
-from ...._evidence.installers.openshift import OpenShift4
-from ...api import PODS, QUOTED, Cluster, Finding, Part, Pod, Ref, Status, command, excerpt, listed, sentence
+from ...api import PODS, QUOTED, Cluster, Finding, Fix, Part, Pod, Ref, Status, by_hand, command, excerpt, listed
+from ...api import sentence, shell
 from ...common.logs.quote import Quote, quote_line
 from ...common.openshift.conditions import nodes_named
 from ...common.openshift.pools import MASTER, Machine
@@ -14,13 +15,11 @@ from ...common.openshift.update import CLUSTER_VERSION
 from ...common.signatures.signature import Program, Speaker
 from .codes import DRAIN_FAILED, NODE_DEGRADED, NODE_UNRECONCILABLE
 
-NAMESPACE, DAEMON, CONTROLLER = (
-    "openshift-machine-config-operator",
-    "machine-config-daemon",
-    "machine-config-controller",
-)
+NAMESPACE = "openshift-machine-config-operator"
+DAEMON, CONTROLLER = "machine-config-daemon", "machine-config-controller"
 OPERATOR_PODS = PODS.where(namespace=NAMESPACE)
 
+_FORCE_FILE = "/run/machine-config-daemon-force"
 _GAVE_UP = re.compile(r"Marking (?:Degraded|Unreconcilable) due to: *(.+)")
 _LOGGED_ERROR = re.compile(r"\b[EF]\d{4} [\d:.]+ +\d+ \S+\] (.+)")
 _DRAIN = re.compile(r"failed to drain|drain failed|error when evicting", re.IGNORECASE)
@@ -39,39 +38,24 @@ def stuck_node(cluster: Cluster, machine: Machine, pool: str, status: Status) ->
     subject = Ref.node(machine.name)
     affects = {Ref("MachineConfigPool", name=pool), Ref("ClusterOperator", name="machine-config")}
     affects |= {Ref.part(Part.MASTERS), CLUSTER_VERSION} if pool == MASTER else set()
+    finding = partial(Finding, status=status, subject=subject, affects=affects)
     if _DRAIN.search(why):
         held = _held_pods(why) or _held_pods(_drain_failure(cluster, machine.name))
         pods = ["/".join(filter(None, pair)) for pair in held]
-        details |= {"pods": pods, "namespaces": sorted({namespace for namespace, _pod in held if namespace})}
+        namespaces = sorted({namespace for namespace, _pod in held if namespace})
+        details |= {"pods": pods, "namespaces": namespaces}
         holding = f" It could not evict {listed(pods)}." if pods else ""
         message = f"{node} cannot be drained, so it cannot be updated: {sentence(quote.line)}{holding}"
         held_by = {subject, *(Ref("Pod", namespace, pod) for namespace, pod in held)}
         held_by |= set() if held else {Ref.part(Part.DRAIN, machine.name)}
-        return Finding(
-            DRAIN_FAILED,
-            status=status,
-            subject=subject,
-            message=message,
-            fix=_drain_remedy(machine, held),
-            details=details,
-            affects=affects,
-            depends_on=held_by,
-            shared_fault=f"{pool} {sorted({namespace for namespace, _pod in held})}",
-        )
+        fix, fault = _free_the_drain(machine, namespaces), f"{pool} {sorted({namespace for namespace, _pod in held})}"
+        return finding(DRAIN_FAILED, message=message, fix=fix, details=details, depends_on=held_by, shared_fault=fault)
     reason = sentence(quote.line) or "neither the node nor the daemon's log says why."
     message = f"{node} cannot apply its machine config ({machine.state}): {reason} {quote.cause}".strip()
     code = NODE_DEGRADED if machine.state == "Degraded" else NODE_UNRECONCILABLE
-    remedy, fault = _remedy(machine, daemon, why, quote), excerpt(machine.reason.replace(machine.name, ""))
-    return Finding(
-        code,
-        status=status,
-        subject=subject,
-        message=message,
-        fix=remedy,
-        details=details,
-        affects=affects,
-        shared_fault=fault,
-    )
+    fix = daemon_log(machine.name, daemon) + _repair(cluster, machine, why, quote)
+    fault = excerpt(machine.reason.replace(machine.name, ""))
+    return finding(code, message=message, fix=fix, details=details, shared_fault=fault)
 
 
 def _quote(why: str) -> Quote:
@@ -80,12 +64,12 @@ def _quote(why: str) -> Quote:
     return replace(root, line=whole.line) if root.is_cause else whole
 
 
-def daemon_log_command(node: str, daemon: Pod | None = None) -> str:
+def daemon_log(node: str, daemon: Pod | None = None) -> Fix:
     logs = command("oc", "logs", "-n", NAMESPACE, "-c", DAEMON, "--tail=50")
     if daemon:
-        return f"{logs} {command(daemon.name)}"
+        return shell(f"{logs} {command(daemon.name)}")
     selectors = ("-l", f"k8s-app={DAEMON}", f"--field-selector=spec.nodeName={node}")
-    return f'{logs} "$({command("oc", "get", "pods", "-n", NAMESPACE, *selectors, "-o", "name")})"'
+    return shell(f'{logs} "$({command("oc", "get", "pods", "-n", NAMESPACE, *selectors, "-o", "name")})"')
 
 
 def _pods(cluster: Cluster, app: str) -> list[Pod]:
@@ -116,27 +100,22 @@ def _held_pods(text: str) -> list[tuple[str, str]]:
     return sorted({(namespace, pod) for pod, namespace in _HELD_POD.findall(text)})
 
 
-def _drain_remedy(machine: Machine, held: list[tuple[str, str]]) -> str:
-    namespaces = sorted({namespace for namespace, _pod in held if namespace})
+def _free_the_drain(machine: Machine, namespaces: list[str]) -> Fix:
     budgets = [command("oc", "get", "poddisruptionbudgets", "-n", namespace) for namespace in namespaces[:3]]
-    return "\n".join(
-        [
-            "# Find the pod that stays, then relax its budget or add a replica. The drain is retried by itself.",
-            command("oc", "get", "pods", "-A", f"--field-selector=spec.nodeName={machine.name}"),
-            *(budgets or ["oc get poddisruptionbudgets -A"]),
-        ]
+    return shell(
+        command("oc", "get", "pods", "-A", f"--field-selector=spec.nodeName={machine.name}"),
+        *(budgets or ["oc get poddisruptionbudgets -A"]),
+        purpose="Find the pod that stays, then relax its budget or add a replica. The drain is retried by itself.",
     )
 
 
-def _remedy(machine: Machine, daemon: Pod | None, why: str, quote: Quote) -> str:
+def _repair(cluster: Cluster, machine: Machine, why: str, quote: Quote) -> Fix:
     if machine.state == "Unreconcilable":
-        advice = "# Revert or delete the MachineConfig that asks for this change.\noc get machineconfigs"
-    elif quote.is_cause and "mismatch for file" not in why:
-        advice = f"# {str(quote.fix(Speaker(OpenShift4(), 'oc'))).removeprefix('# ')}"
-    elif "unexpected on-disk state" in why:
-        force = ("oc", "debug", f"node/{machine.name}", "--", "chroot", "/host", "touch")
-        advice = "# A file was changed on the node. Restore it, or have the daemon overwrite it and reboot with:\n"
-        advice += f"# {command(*force, '/run/machine-config-daemon-force')}"
-    else:
-        advice = "# Fix the cause on the node; the daemon retries by itself. Uncordoning the node does not help."
-    return f"{daemon_log_command(machine.name, daemon)}\n{advice}"
+        return shell("oc get machineconfigs", purpose="Revert or delete the MachineConfig that asks for this change.")
+    if quote.is_cause and "mismatch for file" not in why:
+        return quote.fix(Speaker(cluster.installer, "oc"))
+    if "unexpected on-disk state" in why:
+        force = command("oc", "debug", f"node/{machine.name}", "--", "chroot", "/host", "touch", _FORCE_FILE)
+        advice = "A file was changed on the node. Restore it, or have the daemon overwrite it and reboot with:"
+        return by_hand(f"{advice} {force}")
+    return by_hand("Fix the cause on the node; the daemon retries by itself. Uncordoning the node does not help.")

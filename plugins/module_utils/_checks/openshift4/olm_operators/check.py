@@ -2,9 +2,9 @@
 
 from __future__ import annotations
 
-from ...api import by_hand, shell, CLUSTER_VERSIONS, FAIL, FOREVER, OPENSHIFT4, PRE, WARN, Cluster, Code, Events, Examined, Finding, Gap
-from ...api import NotCarried, Option, Ref, Run, cluster_check, command, excerpt, is_platform_namespace, listed
-from ...api import parse_version, sentence
+from ...api import CLUSTER_VERSIONS, FAIL, FOREVER, OPENSHIFT4, PRE, WARN, Cluster, Code, Events, Examined, Finding, Gap
+from ...api import NotCarried, Option, Ref, Run, by_hand, cluster_check, command, excerpt, is_platform_namespace, listed
+from ...api import parse_version, sentence, shell
 from ...common.openshift.conditions import is_recent, lasting
 from ...common.openshift.update import optional_cluster_version, update_under_way
 from ...common.target.versions import assumption, compatible_series, is_eus_hop, is_numbered_for, severity

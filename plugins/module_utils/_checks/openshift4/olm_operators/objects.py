@@ -6,7 +6,7 @@ import json
 from dataclasses import dataclass
 
 from ...._formats.tool_output import not_understood, parse_json
-from ...api import Ref, Document, Json, Kind, annotations_of, dig, entries, labels_of, name_of, namespace_of
+from ...api import Document, Json, Kind, Ref, annotations_of, dig, entries, labels_of, name_of, namespace_of
 
 COPIED_FROM = "olm.copiedFrom"
 _API_VERSIONS = ("operators.coreos.com/v1alpha1",)

@@ -5,8 +5,9 @@ from __future__ import annotations
 from collections import defaultdict
 from dataclasses import replace
 
-from ...api import Fix, shell, FAIL, OPENSHIFT4, PRE, SCCS, WARN, Advice, Area, Cluster, Code, Effect, Events, Examined, Finding
-from ...api import Json, NotCarried, Pod, Ref, Run, cluster_check, command, dig, excerpt, listed, name_of, sentence
+from ...api import FAIL, OPENSHIFT4, PRE, SCCS, WARN, Advice, Area, Cluster, Code, Effect, Events, Examined, Finding
+from ...api import Fix, Json, NotCarried, Pod, Ref, Run, cluster_check, command, dig, excerpt, listed, name_of, sentence
+from ...api import shell
 from . import model
 from .model import ADMITTED_PODS, ANY, NON_ROOT, RANGE, Admitted, open_to_all, rank
 

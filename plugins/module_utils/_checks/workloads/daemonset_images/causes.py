@@ -5,7 +5,8 @@ from __future__ import annotations
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
-from ...api import FOREVER, NODES, Finding, NotCarried, Pod, Run, Unreadable, counted, listed, name_of, number_in
+from ...api import FOREVER, NODES, Finding, NotCarried, Pod, Run, Unreadable, by_hand, counted, listed, name_of
+from ...api import number_in
 from ...common.pods.faults import GRACE_SECONDS
 from ...common.pods.workloads import in_scope
 from ..rollout_codes import IN_PROGRESS, ON_DELETE
@@ -35,14 +36,14 @@ def pod_findings(rollout: Rollout, run: Run, whole: bool) -> Iterator[Finding]:
 
 def status_finding(rollout: Rollout) -> Finding | None:
     """What the counters admit, where the pods are not to be seen."""
-    daemon_set, cli = rollout.workload, rollout.cluster.cli
+    daemon_set = rollout.workload
     scheduled, updated = daemon_set.counter("currentNumberScheduled"), daemon_set.counter("updatedNumberScheduled")
     if updated < scheduled:
         message = f"By its status, {scheduled - updated} of {scheduled} pods are of an earlier revision."
         if daemon_set.on_delete:
-            remedy = "Run this check with the pods, live or saved, to learn which ones to replace."
-            return rollout.finding(ON_DELETE, f"{message} The update strategy is OnDelete.", remedy)
-        return rollout.finding(IN_PROGRESS, message, daemon_set.command(cli, "rollout status"), patience=FOREVER)
+            fix = by_hand("Run this check with the pods, live or saved, to learn which ones to replace.")
+            return rollout.finding(ON_DELETE, f"{message} The update strategy is OnDelete.", fix)
+        return rollout.finding(IN_PROGRESS, message, rollout.shell("rollout status"), patience=FOREVER)
     if scheduled < daemon_set.desired:
         message = f"By its status, only {scheduled} of {daemon_set.desired} nodes have a pod."
         return rollout.pods_missing(message, {"count": daemon_set.desired - scheduled})
@@ -82,8 +83,8 @@ def _on_delete(rollout: Rollout, pods: Sequence[Pod]) -> Finding:
     if (rollout.workload.namespace, rollout.workload.name) not in NODE_NETWORK:
         return finding
     nodes = listed(sorted(pod.node for pod in pods), 10)
-    remedy = f"Upgrade {nodes} with openshift-ansible's upgrade_nodes.yml: removing this pod cuts its node's network."
-    return replace(finding, fix=remedy)
+    advice = f"Upgrade {nodes} with openshift-ansible's upgrade_nodes.yml: removing this pod cuts its node's network."
+    return replace(finding, fix=by_hand(advice))
 
 
 def _missing(rollout: Rollout, run: Run) -> Finding | None:

@@ -3,15 +3,17 @@
 from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
+from functools import partial
 
-from ...._formats.images import DIFFERENT, short_names
+from ...._formats.images import short_names
 from ...._formats.selectors import parse_selector
 from ...api import DAEMON_SETS, FAIL, NODES, PODS, PRE, WARN, Cluster, Code, Effect, Events, Examined, Finding, Gap
-from ...api import Moment, NotApplicable, NotCarried, Note, Option, Pod, Ref, Run, Status, cluster_check, command, dig
-from ...api import labels_of, listed
+from ...api import Moment, NotApplicable, NotCarried, Note, Option, Ref, Run, Status, by_hand, cluster_check, command
+from ...api import dig, labels_of, listed, shell
 from ...common.pods.events import EVENTS, EventReader
 from ...common.pods.platform_parts import served_namespace
-from ...common.pods.workloads import IMAGE_MIRRORS, Workload, image_mismatch, mirrors_of, progress
+from ...common.pods.workloads import IMAGE_MIRRORS, Workload, mirrors_of, progress
 from ..rollout_codes import ROLLOUT_CODES
 from ..rollouts import CONTROLLER_PATIENCE, Rollout
 from .causes import pod_findings, status_finding
@@ -63,14 +65,15 @@ def daemonset_images(cluster: Cluster, run: Run) -> Events:
     daemon_sets, states, unseen = [Workload("DaemonSet", item) for item in items], [], []
     events = EventReader(cluster)
     for daemon_set, pods in with_pods(cluster, daemon_sets, narrowed=kind != DAEMON_SETS):
-        rollout = _sorted_pods(Rollout(cluster, daemon_set, _status(run, daemon_set), events), pods, expected.mirrors)
+        rollout = Rollout(cluster, daemon_set, _status(run, daemon_set), events)
+        rollout.sort(pods, expected.mirrors, partial(old_revisions, cluster, daemon_set))
         whole = cluster.live or bool(run.node) or len(pods) >= daemon_set.counter("currentNumberScheduled")
         states.append(rollout.progress(whole and not run.node))
         unseen += [] if whole else [f"{daemon_set.namespace}/{daemon_set.name}"]
         yield from _judge(rollout, run, expected, whole)
     if unseen:
         save = f"{cluster.cli} get daemonsets,pods --all-namespaces -o yaml > daemonsets.yaml"
-        yield Gap(f"The source lacks pods of {listed(unseen)}.", save)
+        yield Gap(f"The source lacks pods of {listed(unseen)}.", shell(save))
     yield progress(states)
 
 
@@ -87,18 +90,8 @@ def _none_found(cluster: Cluster, run: Run, gap: str | None) -> Finding:
     if not name:
         raise NotApplicable(f"There are no DaemonSets{where}.")
     subject = Ref("DaemonSet", namespace, name)
-    remedy = f"# Check the name and the namespace.\n{command(cluster.cli, 'get', 'daemonsets', '--all-namespaces')}"
-    return Finding(NOT_FOUND, status=FAIL, subject=subject, message=f"There is no DaemonSet {name}{where}.", fix=remedy)
-
-
-def _sorted_pods(rollout: Rollout, pods: Sequence[Pod], mirrors: Mapping[str, str]) -> Rollout:
-    template = rollout.workload.images()
-    compared = [(pod, image_mismatch(pod, template, mirrors)) for pod in pods]
-    alike = [pod for pod, mismatch in compared if not pod.deleted and not (mismatch and mismatch.verdict == DIFFERENT)]
-    old = old_revisions(rollout.cluster, rollout.workload, alike)
-    for pod, mismatch in compared:
-        rollout.add(pod, mismatch, pod.name in old)
-    return rollout
+    fix = shell(f"{cluster.cli} get daemonsets --all-namespaces", purpose="Check the name and the namespace.")
+    return Finding(NOT_FOUND, status=FAIL, subject=subject, message=f"There is no DaemonSet {name}{where}.", fix=fix)
 
 
 def _judge(rollout: Rollout, run: Run, expected: Expectation, whole: bool) -> Events:
@@ -128,12 +121,9 @@ def _wrong_template(rollout: Rollout, corrections: Mapping[str, str]) -> Finding
     has, wants = short_names(actual, wanted)
     message = f"The template says {has} for the container {container}, not {wants}: the DaemonSet was not updated."
     pairs = (f"{name}={image}" for name, image in corrections.items())
-    remedy = "# Run the step of the upgrade that updates it again, or:\n"
-    remedy += daemon_set.command(rollout.cluster.cli, "set image", *pairs)
+    fix = by_hand("Run the step of the upgrade that updates it again, or:") + rollout.shell("set image", *pairs)
     details = {"container": container, "template_image": actual, "expected_image": wanted}
-    return Finding(
-        WRONG_TEMPLATE, status=rollout.status, subject=daemon_set.subject, message=message, fix=remedy, details=details
-    )
+    return rollout.about(WRONG_TEMPLATE, message, fix, details)
 
 
 def _awaiting_trigger(rollout: Rollout, containers: Sequence[str], expected: bool) -> Finding:
@@ -142,14 +132,7 @@ def _awaiting_trigger(rollout: Rollout, containers: Sequence[str], expected: boo
         f"The template has no image for {listed(containers)} until an image trigger fills it in. "
         "Until then no pod can be created, and those that run cannot be compared."
     )
-    remedy = "# Import the image stream tag that the trigger follows.\n"
-    remedy += command("oc", "describe", "imagestreams", "-n", daemon_set.namespace)
+    look = command("oc", "describe", "imagestreams", "-n", daemon_set.namespace)
+    fix = shell(look, purpose="Import the image stream tag that the trigger follows.")
     status = rollout.status if expected or daemon_set.ready < daemon_set.desired else WARN
-    return Finding(
-        AWAITING_TRIGGER,
-        status=status,
-        subject=daemon_set.subject,
-        message=message,
-        fix=remedy,
-        patience=CONTROLLER_PATIENCE,
-    )
+    return replace(rollout.about(AWAITING_TRIGGER, message, fix, {}), status=status, patience=CONTROLLER_PATIENCE)

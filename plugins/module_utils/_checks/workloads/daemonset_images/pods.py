@@ -2,13 +2,13 @@
 
 from __future__ import annotations
 
-from collections import Counter, defaultdict
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from ...._formats.selectors import selector_text
 from ...api import PODS, Cluster, Json, Kind, Pod, annotations_of, dig, entries, labels_of, number_in
-from ...common.pods.workloads import Workload
+from ...common.pods.workloads import Workload, pods_by_workload
 
 HASH_LABEL, GENERATION_LABEL = "controller-revision-hash", "pod-template-generation"
 # Past this many DaemonSets, one list is cheaper than one each.
@@ -37,13 +37,13 @@ def with_pods(
     separately = narrowed and len(daemon_sets) <= MOST_SEPARATE_LISTS
     namespaces = {daemon_set.namespace for daemon_set in daemon_sets}
     together = PODS.where(namespace=namespaces.pop()) if narrowed and len(namespaces) == 1 else PODS
-    by_owner = {} if separately else _by_owner(cluster, together)
+    by_owner = {} if separately else pods_by_workload(cluster, together)
     for daemon_set in daemon_sets:
         if separately:
             selector = selector_text(dig(daemon_set.item, "spec.selector", {}))
-            by_owner = _by_owner(cluster, PODS.where(namespace=daemon_set.namespace, label_selector=selector))
+            by_owner = pods_by_workload(cluster, PODS.where(namespace=daemon_set.namespace, label_selector=selector))
         uid = str(dig(daemon_set.item, "metadata.uid") or "")
-        namesakes = by_owner.get((daemon_set.namespace, daemon_set.name), [])
+        namesakes = by_owner.get(daemon_set.subject, [])
         yield daemon_set, [pod for pod in namesakes if pod.owner and (not uid or pod.owner.uid in (uid, ""))]
 
 
@@ -63,14 +63,6 @@ def old_revisions(cluster: Cluster, daemon_set: Workload, pods: Sequence[Pod]) -
 def template_generation(daemon_set: Workload) -> int:
     annotation = annotations_of(daemon_set.item).get("deprecated.daemonset.template.generation", "")
     return dig(daemon_set.item, "spec.templateGeneration", 0) or number_in(annotation) or 0
-
-
-def _by_owner(cluster: Cluster, kind: Kind[Pod]) -> dict[tuple[str, str], list[Pod]]:
-    pods = defaultdict(list)
-    for pod in cluster.objects(kind) if cluster.live else cluster.optional(kind) or []:
-        if pod.owner and pod.owner.kind == "DaemonSet" and not pod.finished:
-            pods[pod.namespace, pod.owner.name].append(pod)
-    return pods
 
 
 def _newest_hash(cluster: Cluster, daemon_set: Workload) -> set[str]:

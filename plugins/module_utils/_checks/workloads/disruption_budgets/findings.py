@@ -8,8 +8,8 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 from ...._formats.selectors import selector_text
-from ...api import Fix, Status, by_hand, shell, FAIL, FOREVER, OPENSHIFT3, POST, WARN, Cluster, Code, Effect, Finding, Json, NotCarried, Part, Pod
-from ...api import Ref, Run, command, counted, excerpt, listed
+from ...api import FAIL, FOREVER, OPENSHIFT3, POST, WARN, Cluster, Code, Effect, Finding, Fix, Json, NotCarried, Part
+from ...api import Pod, Ref, Run, Status, by_hand, command, counted, excerpt, listed, shell
 from ...common.pods.faults import pods_details
 from ...common.pods.workloads import pods_by
 from ..budgets import Budget
@@ -57,12 +57,16 @@ def blocking(
     return _awaits_pods(cluster, run, budget, held, selected, attainable)
 
 
-def _finding(code: Code, status: Status, budget: Budget, held: list[Pod], message: str, fix: Fix, **more: object) -> Finding:
+def _finding(
+    code: Code, status: Status, budget: Budget, held: list[Pod], message: str, fix: Fix, **more: object
+) -> Finding:
     details = {"namespace": budget.namespace, **pods_details(held), **more}
     if code != OVERLAPPING:
         details |= {"healthy": budget.healthy, "required": budget.wanted}
     affects = {*(pod.ref for pod in held), *Ref.nodes(pod.node for pod in held)}
-    return Finding(code, status=status, subject=budget.subject, message=message, fix=fix, details=details, affects=affects)
+    return Finding(
+        code, status=status, subject=budget.subject, message=message, fix=fix, details=details, affects=affects
+    )
 
 
 def _not_observed(cluster: Cluster, budget: Budget, held: list[Pod]) -> Finding:
@@ -146,17 +150,11 @@ def overlaps(cluster: Cluster, guarded: list[tuple[Budget, Pod]]) -> Iterator[Fi
         yield _finding(OVERLAPPING, FAIL, budgets[0], pods, message, fix, budgets=names)
 
 
-
-
-
 def _holding(pods: list[Pod]) -> str:
     if not pods:
         return "a drain cannot evict its pods"
     names, nodes = sorted(pod.name for pod in pods), sorted({pod.node for pod in pods})
     return f"a drain cannot evict {listed(names)} from {listed(nodes)}"
-
-
-
 
 
 def _show(cluster: Cluster, *budgets: Budget) -> str:

@@ -2,13 +2,13 @@
 
 from __future__ import annotations
 
-from functools import partial
 from dataclasses import replace
+from functools import partial
 
-from ...api import Fix, by_hand, shell, DAEMON_SETS, DEPLOYMENT_CONFIGS, DEPLOYMENTS, FAIL, NODES, OPENSHIFT4, PRE, STATEFUL_SETS, WARN
-from ...api import Advice, Cluster, Code, Effect, Events, Examined, Finding, Gap, Json, NotApplicable, NotCarried
-from ...api import Observe, Observed, Ref, Run, admin_command, cluster_check, command, counted, dig
-from ...api import is_platform_namespace, listed
+from ...api import DAEMON_SETS, DEPLOYMENT_CONFIGS, DEPLOYMENTS, FAIL, NODES, OPENSHIFT4, PRE, STATEFUL_SETS, WARN
+from ...api import Advice, Cluster, Code, Effect, Events, Examined, Finding, Fix, Gap, Json, NotApplicable, NotCarried
+from ...api import Observe, Observed, Ref, Run, admin_command, by_hand, cluster_check, command, counted, dig
+from ...api import is_platform_namespace, listed, shell
 from ...common.node_findings import node_finding
 from .inventory import CLOUD, ELASTIC, LIFETIME, take_inventory, would_show
 
@@ -95,7 +95,9 @@ def _gone_nodes(old: Json, new: Json, control_plane: bool) -> Events:
     for name in missed:
         scalable = dig(old[name], LIFETIME) == CLOUD and not control_plane
         message = "It was in the cluster before the upgrade and is gone, with too few new nodes to make up for it."
-        advice = "Unless it was removed on purpose, start the machine and its kubelet, and approve its certificate request."
+        advice = (
+            "Unless it was removed on purpose, start the machine and its kubelet, and approve its certificate request."
+        )
         yield node_finding(NODE_GONE, WARN if scalable else FAIL, name, message, by_hand(advice))
 
 

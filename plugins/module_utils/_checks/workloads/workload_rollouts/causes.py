@@ -3,11 +3,11 @@
 from __future__ import annotations
 
 import json
+from collections.abc import Sequence
 from dataclasses import replace
 
-from ...._formats.images import DIFFERENT
-from ...api import FAIL, WARN, Finding, Pod, Run, annotations_of, condition, condition_is, counted, dig, excerpt
-from ...api import number_in, sentence
+from ...api import FAIL, WARN, Finding, Pod, Run, annotations_of, by_hand, condition, condition_is, counted, dig
+from ...api import excerpt, number_in, sentence
 from ...common.logs.quote import quote_line
 from ...common.pods.workloads import Workload, in_scope
 from ...common.signatures.signature import Program
@@ -43,15 +43,15 @@ def rollout_finding(rollout: Rollout, run: Run, platform: bool) -> Finding | Non
     return finding if platform or finding is None else _softened(finding)
 
 
-def is_old_revision(workload: Workload, pod: Pod) -> bool:
-    """A Deployment's pods do not say; its counters do."""
+def old_revisions(workload: Workload, pods: Sequence[Pod]) -> set[str]:
+    """The names of the pods of an earlier revision. A Deployment's pods do not say; its counters do."""
     if workload.kind == "StatefulSet":
         # Not currentRevision, which OnDelete leaves behind for good.
         label, newest = "controller-revision-hash", dig(workload.item, "status.updateRevision", "")
     else:
         number = workload.counter("latestVersion")
         label, newest = "deployment", f"{workload.name}-{number}" if number else ""
-    return bool(newest) and pod.labels.get(label, newest) != newest
+    return {pod.name for pod in pods if newest and pod.labels.get(label, newest) != newest}
 
 
 def _is_first_revision(workload: Workload) -> bool:
@@ -85,19 +85,18 @@ def _is_unfinished(rollout: Rollout) -> bool:
 
 
 def _unfinished(rollout: Rollout) -> Finding:
-    workload, cli = rollout.workload, rollout.cluster.cli
+    workload = rollout.workload
     if stuck := rollout.stuck(rollout.terminating) or _refused(rollout):
         return stuck
     if not condition_is(workload.item, "Progressing", "False"):
         return rollout.in_progress(rollout.old + [pod for pod in rollout.current if not pod.ready])
     status = sentence(excerpt(dig(condition(workload.item, "Progressing"), "message", "")))
     message = f"The rollout has stopped making progress. {status} {rollout.old_pods_sentence(rollout.old)}"
-    remedy = f"# Its events say why.\n{workload.command(cli, 'describe')}"
+    fix = by_hand("Its events say why.") + rollout.shell("describe")
     if workload.kind == "DeploymentConfig":
-        remedy += f"\n# When that is fixed: {workload.command(cli, 'rollout latest')}"
-    return replace(
-        rollout.finding(STALLED, message, remedy, rollout.old), depends_on={pod.ref for pod in rollout.current}
-    )
+        fix += by_hand(f"When that is fixed: {rollout.shell('rollout latest')}")
+    finding = rollout.finding(STALLED, message, fix, rollout.old)
+    return replace(finding, depends_on={pod.ref for pod in rollout.current})
 
 
 def _just_finished(rollout: Rollout) -> bool:
@@ -105,7 +104,7 @@ def _just_finished(rollout: Rollout) -> bool:
     if not rollout.cluster.live:
         return False
     if rollout.workload.kind == "StatefulSet":
-        return any(is_old_revision(rollout.workload, pod) for pod in rollout.old)
+        return bool(old_revisions(rollout.workload, rollout.old))
     age = rollout.cluster.age(condition(rollout.workload.item, "Progressing").get("lastUpdateTime"))
     return age is not None and age < LISTING_SECONDS
 
@@ -115,13 +114,12 @@ def _not_replaced(rollout: Rollout) -> Finding:
     if workload.kind != "DeploymentConfig":
         return finding
     # With no trigger the template changes and nothing follows; a deleted pod would come back as it was.
-    return replace(finding, fix=workload.command("oc", "rollout latest"))
+    return replace(finding, fix=rollout.shell("rollout latest"))
 
 
 def stopping_old_pods(rollout: Rollout) -> list[Pod]:
     """The counters leave out terminating pods, even those that run on for hours."""
-    mismatches = rollout.mismatches
-    return [pod for pod in rollout.terminating if pod.name in mismatches and mismatches[pod.name].verdict == DIFFERENT]
+    return rollout.differing(rollout.terminating)
 
 
 def _lingering(rollout: Rollout) -> Finding | None:
@@ -141,18 +139,15 @@ def _short_of_pods(rollout: Rollout) -> Finding | None:
 def _refused(rollout: Rollout) -> Finding | None:
     if not condition_is(rollout.workload.item, "ReplicaFailure"):
         return None
-    refusal = quote_line(
-        dig(condition(rollout.workload.item, "ReplicaFailure"), "message", ""), Program.STATUS, source=""
-    )
+    failure = condition(rollout.workload.item, "ReplicaFailure")
+    refusal = quote_line(dig(failure, "message", ""), Program.STATUS, source="")
     message = f"Its pods cannot be created: {sentence(refusal.line)} {rollout.old_pods_sentence(rollout.old)}"
     return rollout.pods_missing(message.strip(), {}, refusal)
 
 
 def _paused(rollout: Rollout) -> Finding:
     message = f"{rollout.old_pods_sentence(rollout.old)} The rollout is paused, so waiting will not help."
-    return rollout.finding(
-        PAUSED, message, rollout.workload.command(rollout.cluster.cli, "rollout resume"), rollout.old
-    )
+    return rollout.finding(PAUSED, message, rollout.shell("rollout resume"), rollout.old)
 
 
 def _partition(workload: Workload) -> int:
@@ -169,5 +164,5 @@ def _partitioned(rollout: Rollout) -> Finding:
     workload = rollout.workload
     message = f"{rollout.old_pods_sentence(rollout.old)} The partition of {_partition(workload)} holds them back."
     patch = json.dumps({"spec": {"updateStrategy": {"rollingUpdate": {"partition": 0}}}})
-    remedy = f"# When the rest should follow:\n{workload.command(rollout.cluster.cli, 'patch', '-p', patch)}"
-    return rollout.finding(PARTITIONED, message, remedy, rollout.old)
+    fix = by_hand("When the rest should follow:") + rollout.shell("patch", "-p", patch)
+    return rollout.finding(PARTITIONED, message, fix, rollout.old)

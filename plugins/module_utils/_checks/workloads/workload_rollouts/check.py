@@ -2,17 +2,16 @@
 
 from __future__ import annotations
 
-from collections import defaultdict
-from collections.abc import Mapping, Sequence
+from functools import partial
 
 from ...api import DEPLOYMENT_CONFIGS, DEPLOYMENTS, FAIL, NODES, PODS, POST, STATEFUL_SETS, Advice, Cluster, Events
-from ...api import Examined, Gap, NotApplicable, Note, Pod, Ref, Run, cluster_check, dig, listed
+from ...api import Examined, Gap, NotApplicable, Note, Run, cluster_check, dig, listed
 from ...common.pods.events import EVENTS, EventReader
 from ...common.pods.platform_parts import PLATFORM_NAMESPACES, is_platform
-from ...common.pods.workloads import IMAGE_MIRRORS, Workload, image_mismatch, mirrors_of, progress, replicated_kinds
+from ...common.pods.workloads import IMAGE_MIRRORS, Workload, mirrors_of, pods_by_workload, progress, replicated_kinds
 from ..rollout_codes import PARTITIONED, PAUSED, ROLLOUT_CODES, STALLED
 from ..rollouts import Rollout
-from .causes import is_old_revision, rollout_finding, stopping_old_pods
+from .causes import old_revisions, rollout_finding, stopping_old_pods
 
 
 @cluster_check(
@@ -36,14 +35,12 @@ def workload_rollouts(cluster: Cluster, run: Run) -> Events:
     if not workloads and not absent:
         raise NotApplicable("There are no Deployments, StatefulSets or DeploymentConfigs.")
     yield Examined(len(workloads))
-    pods_of: dict[Ref, list[Pod]] = defaultdict(list)
-    for pod in cluster.objects(PODS) if cluster.live else cluster.optional(PODS) or []:
-        if not pod.finished:
-            pods_of[pod.workload].append(pod)
+    pods_of = pods_by_workload(cluster, PODS)
     states, unseen, lingering, events = [], [], [], EventReader(cluster)
     for workload in workloads:
-        pods = pods_of[workload.subject]
-        rollout = _sorted_pods(Rollout(cluster, workload, FAIL, events), pods, mirrors)
+        pods = pods_of.get(workload.subject, [])
+        rollout = Rollout(cluster, workload, FAIL, events)
+        rollout.sort(pods, mirrors, partial(old_revisions, workload))
         whole = cluster.live or len(pods) >= workload.counter("replicas")
         states.append(rollout.progress(whole))
         unseen += [] if whole else [str(workload.subject)]
@@ -56,11 +53,3 @@ def workload_rollouts(cluster: Cluster, run: Run) -> Events:
     if unseen:
         yield Gap(f"The source lacks pods of {listed(unseen)}.")
     yield progress(states)
-
-
-def _sorted_pods(rollout: Rollout, pods: Sequence[Pod], mirrors: Mapping[str, str]) -> Rollout:
-    workload = rollout.workload
-    template = workload.images()
-    for pod in pods:
-        rollout.add(pod, image_mismatch(pod, template, mirrors), is_old_revision(workload, pod))
-    return rollout
