@@ -20,7 +20,8 @@ export PYTHONWARNINGS := ignore:DSA is deprecated
 demo: .venv/.requirements collection
 	@examples/demo/run
 
-test: lint lab
+# The unit tests need no lab.
+test: lint $(if $(filter tests/unit%,$(firstword $(PYTEST_ARGS))),,lab)
 	.venv/bin/pytest -n 2 --dist loadfile --no-loadscope-reorder $(or $(PYTEST_ARGS),$(EVERY_CODE))
 
 bench: lab

@@ -17,7 +17,7 @@ from tests.lab.browser import chromium
 from tests.unit.harness import linked
 from tests.unit.plugin_utils._render import reports
 
-REMEDY = reports.lost_credentials()["findings"][0]["remedy"]
+REMEDY = "master-restart controllers"
 # The lowest contrast between any text and the nearest background behind it, as WCAG defines it.
 LOWEST_CONTRAST = """
 const pen = document.createElement("canvas").getContext("2d", {willReadFrequently: true});
@@ -245,7 +245,12 @@ def test_so_does_that_of_a_real_stuck_update(browser, show, captures):
     show(render_html(reports.report(findings, name="diagnose", state="during")), height=720)
     assert "7 nodes are stuck" in browser.visible_text("header")
     text = squeezed(printed(browser))
-    lines = [line for f in findings if f["status"] == "fail" for line in (f["subject"], *f["remedy"].splitlines())]
+    lines = [
+        line
+        for f in findings
+        if f["status"] == "fail"
+        for line in (f["subject"], *(step["command"] or step["text"] for step in f["fix"]["steps"]))
+    ]
     assert [line for line in lines if squeezed(line) not in text] == []
 
 
@@ -279,7 +284,7 @@ def test_the_to_do_list_is_copied_as_text_for_a_ticket(browser, show):
     WebDriverWait(browser, 20).until(lambda _: browser.one("#announcer").get_property("textContent") == "Copied")
     assert pasted(browser) == (
         "Must be fixed before the upgrade:\n1. Node/a: Something is wrong with Node/a.\n   Fix:\n     oc get nodes\n\n"
-        "Should be fixed:\n2. a:/var: Something is wrong with a:/var.\n   Fix: Free some space."
+        "Should be fixed:\n2. a:/var: Something is wrong with a:/var.\n   Fix:\n     Free some space."
     )
 
 

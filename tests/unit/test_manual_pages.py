@@ -49,6 +49,7 @@ def test_an_example_check_passes_its_example_tests(monkeypatch, tmp_path, number
     check = getattr(module, name.partition(".")[2])
     monkeypatch.setitem(BY_ID, check.id, check)
     monkeypatch.setattr(host_run, "CHECKS", (*CHECKS, check))
+    monkeypatch.setattr(host_run, "HOST_CHECKS", [check])
     defined = {}
     exec(its_tests, defined)
     tests = [function for name, function in defined.items() if name.startswith("test_")]

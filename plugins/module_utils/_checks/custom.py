@@ -13,8 +13,8 @@ from .._formats.placeholders import fill, fill_command
 from .._formats.selectors import parse_selector
 from .._formats.values import as_bool, as_choice, as_dict, as_list, as_names, as_type
 from .api import ERROR, FAIL, FOREVER, PHASES, WARN, BadInput, Cluster, ClusterCheck, Code, Events, Examined, Finding
-from .api import Json, Kind, NotApplicable, Ref, Run, Status, bounded, counted, listed, name_of, namespace_of
-from .api import suggestion
+from .api import Json, Kind, NotApplicable, Ref, Run, Status, bounded, by_hand, counted, listed, name_of, namespace_of
+from .api import shell, suggestion
 
 MAX_FINDINGS = 200
 ASSERTION_FAILED = Code("assertion_failed", "An object does not meet the assertion.")
@@ -23,6 +23,8 @@ NOT_EVALUABLE = Code("not_evaluable", "The assertion cannot be evaluated on an o
 CODES = (ASSERTION_FAILED, MISSING, NOT_EVALUABLE)
 _TEXT_KEYS = ("id", "kind", "api_version", "namespace", "name", "assert", "status", "message", "remedy")
 _KEYS = (*_TEXT_KEYS, "assertion", "label_selectors", "field_selectors", "phases", "required")
+# A user's remedy that has this form is a step by hand, and any other is shell.
+_SENTENCE = re.compile(r"[A-Z][a-z]*[ ,][^\n]*[.!?]")
 _FORMS = {
     "id": (r"\w[\w.-]{0,99}", "letters, digits, underscores, hyphens and dots"),
     "kind": (r"[A-Za-z][A-Za-z0-9-]*", "a kind such as Deployment, with its group in api_version"),
@@ -58,25 +60,25 @@ class Rule:
             yield self._broken(cluster, verdict)
         if rest := broken[MAX_FINDINGS:]:
             message = f"The assertion also fails on {counted(len(rest), 'more object')}: {self._names(rest)}."
-            remedy = "Fix the objects that are listed and run the check again."
+            fix = by_hand("Fix the objects that are listed and run the check again.")
             yield Finding(
                 ASSERTION_FAILED,
                 status=self.status,
                 subject=Ref(self.kind.kind),
                 message=message,
-                fix=remedy,
+                fix=fix,
                 details={"count": len(rest)},
                 patience=FOREVER,
             )
         if odd := [verdict for verdict in verdicts if verdict.problem]:
             message = f"The assertion cannot be evaluated on {self._names(odd)}: {odd[0].problem}."
-            remedy = "Give a field that may be absent a default, as in length(spec.volumes || `[]`)."
+            fix = by_hand("Give a field that may be absent a default, as in length(spec.volumes || `[]`).")
             yield Finding(
                 NOT_EVALUABLE,
                 status=ERROR,
                 subject=Ref(self.kind.kind),
                 message=message,
-                fix=remedy,
+                fix=fix,
                 details={"count": len(odd)},
             )
         if not verdicts and cluster.covers(self.kind, self.kind.namespace):
@@ -88,13 +90,14 @@ class Rule:
         details: Json = {"assert": self.expression}
         if self.kind.kind == "Node":
             details["nodes"] = [verdict.name]
-        message, remedy = fill(self.message, values), fill_command(self.remedy, values)
+        message, advice = fill(self.message, values), fill_command(self.remedy, values)
+        fix = by_hand(advice) if _SENTENCE.fullmatch(self.remedy) else shell(advice)
         return Finding(
             ASSERTION_FAILED,
             status=self.status,
             subject=subject,
             message=message,
-            fix=remedy,
+            fix=fix,
             details=details,
             patience=FOREVER,
         )
@@ -106,13 +109,13 @@ class Rule:
         if not self.required:
             raise NotApplicable(f"There is no {wanted}, so nothing was checked.")
         message = f"There is no {wanted}, and this check requires one."
-        remedy = "Create it, or correct the check's name, namespace and selectors."
+        fix = by_hand("Create it, or correct the check's name, namespace and selectors.")
         return Finding(
             MISSING,
             status=self.status,
             subject=self._subject(kind.namespace, kind.name),
             message=message,
-            fix=remedy,
+            fix=fix,
             details={},
             patience=FOREVER,
         )

@@ -167,7 +167,7 @@ class Result(_Result, total=False):
 
 def finding_record(check: str, finding: Finding, host: str | None = None) -> FindingRecord:
     subject, host = bounded(str(finding.subject), MAX_SUBJECT), finding.host or host
-    own_node, fix = Ref.nodes([host or ""]), _safe_fix(as_fix(finding.fix))
+    own_node, fix = Ref.nodes([host or ""]), safe_fix(as_fix(finding.fix))
     return {
         "id": f"{check}:{finding.code.name}:{subject}",
         "check": check,
@@ -223,7 +223,7 @@ def in_order(findings: Iterable[FindingRecord]) -> list[FindingRecord]:
     return ordered
 
 
-def _safe_fix(fix: Fix) -> Fix:
+def safe_fix(fix: Fix) -> Fix:
     """Commands are not masked, nor cut: half of one could do something else. Steps past the limit are dropped."""
 
     def safe(steps: Sequence[Step]) -> tuple[Step, ...]:

@@ -10,6 +10,7 @@ from pathlib import Path
 
 from ...module_utils._formats.objects import dig, format_time
 from ...module_utils._model.findings import ERROR, worst
+from ...module_utils._model.fixes import by_hand
 from ...module_utils._model.text import listed
 from .._render.fleet import render_fleet_html
 from .._render.wording import check_counts
@@ -27,7 +28,7 @@ def entry_of(host: str, report: Report, page: str | None) -> ClusterEntry:
         f for f in report["findings"] if f["status"] == report["verdict"] and not f["waiver"]
     ]
     shown = (
-        FirstFinding(status=f["status"], subject=f["subject"], message=f["message"], remedy=f["remedy"])
+        FirstFinding(status=f["status"], subject=f["subject"], message=f["message"], remedy=f["remedy"], fix=f["fix"])
         for f in findings
     )
     return {
@@ -58,7 +59,7 @@ def entry_without_report(
         "target": {"version": None, "origin": None},
         "counts": {},
         "waived": 0,
-        "first_finding": {"status": status, "subject": host, "message": message, "remedy": remedy},
+        "first_finding": _own_finding(status, host, message, remedy),
         "report": None,
     }
 
@@ -106,12 +107,16 @@ def _marks(entry: ClusterEntry) -> list[tuple[str, str]]:
 
 
 def _as_twin(entry: ClusterEntry, twins: Sequence[str]) -> ClusterEntry:
-    finding: FirstFinding = {
-        "status": ERROR,
-        "subject": entry["host"],
-        "message": f"It reaches the same cluster as {listed(twins)} ({dig(entry, 'cluster.name')}), "
+    finding = _own_finding(
+        ERROR,
+        entry["host"],
+        f"It reaches the same cluster as {listed(twins)} ({dig(entry, 'cluster.name')}), "
         "so a cluster that was meant may not have been checked.",
-        "remedy": "Give each host its own upgrade_guard_kubeconfig, upgrade_guard_context or upgrade_guard_source, "
+        "Give each host its own upgrade_guard_kubeconfig, upgrade_guard_context or upgrade_guard_source, "
         "and unset K8S_AUTH_HOST.",
-    }
+    )
     return {**entry, "verdict": worst([entry["verdict"], ERROR]), "blocked": True, "first_finding": finding}
+
+
+def _own_finding(status: str, host: str, message: str, advice: str) -> FirstFinding:
+    return {"status": status, "subject": host, "message": message, "remedy": advice, "fix": by_hand(advice).record()}

@@ -4,15 +4,20 @@ from __future__ import annotations
 
 from typing import TypedDict
 
+from ...module_utils._model.fixes import FixRecord
 from ...module_utils._model.plan import TargetRecord
 from ...module_utils._model.results import ClusterDescription
 
 
-class FirstFinding(TypedDict):
+class _FirstFinding(TypedDict):
     status: str
     subject: str
     message: str
     remedy: str
+
+
+class FirstFinding(_FirstFinding, total=False):
+    fix: FixRecord
 
 
 class _ClusterEntry(TypedDict):

@@ -48,7 +48,8 @@ def headline(report: Report, outline: Outline) -> str:
         return answers.cannot_tell
     warnings = len(outline.warnings)
     waived = len(report["findings"]) - len(live)
-    buts = [counted(warnings, "warning")] * bool(warnings) + [f"{counted(waived, 'finding')} waived"] * bool(waived)
+    buts = [counted(warnings, "warning")] if warnings else []
+    buts += [f"{counted(waived, 'finding')} waived"] if waived else []
     narrowed = ", by the chosen checks alone" if chosen_checks(report) else ""
     return answers.yes + (f", with {listed(buts)}" if buts else "") + narrowed
 

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import itertools
 import textwrap
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from pathlib import PurePosixPath
@@ -13,9 +12,10 @@ from .._report.shape import Report
 from . import wording
 from .answer import explanation, headline
 from .inert import MAX_PATH
-from .outline import OF_A_KIND, Entry, Outline, alike, grouped, is_sentence, outline_of
+from .outline import OF_A_KIND, Entry, Outline, alike, grouped, outline_of
 from .reading import for_reading
 from .remarks import Remark, advice, left_out
+from .steps import ShownFix
 from .todo import Task, todo_list
 
 WIDTH = 100
@@ -63,22 +63,12 @@ def labelled(label: str, text: str, most: int = 3) -> Lines:
     return wrapped(text, f"{label + ':':<10}", most=most)
 
 
-def fix_lines(remedy: str, label: str = "Fix", margin: str = _MARGIN) -> Lines:
+def fix_lines(fix: ShownFix, label: str = "Fix", margin: str = _MARGIN) -> Lines:
     """Commands stand on lines of their own, whole, so that they can be pasted."""
-    if not remedy or is_sentence(remedy):
-        return wrapped(remedy, f"{margin}{label}: ")
-    lines = [f"{margin}{label}:"]
-    # A margin would change a here-document, a quoted text of several lines or a continued word.
-    if "<<" in remedy or any(_runs_on(line) for line in remedy.split("\n")):
-        return lines + remedy.split("\n")
-    for is_note, some in itertools.groupby(remedy.split("\n"), lambda line: line.startswith("# ")):
-        block = list(some)
-        # A note that its writer has wrapped about narrowly enough is left as it is.
-        if is_note and max(map(len, block)) > WIDTH + 10:
-            lines += wrapped(" ".join(line[2:] for line in block), f"{margin}  # ", f"{margin}  # ", most=20)
-        else:
-            lines += [f"{margin}  {line}" for line in block]
-    return lines
+    if not any(block.commands for block in fix.blocks):
+        return wrapped(" ".join(block.text for block in fix.blocks), f"{margin}{label}: ", most=20)
+    inner = margin + "  "
+    return [f"{margin}{fix.label(label)}:", *fix.lines(inner, lambda text: wrapped(text, inner, most=20))]
 
 
 def file_lines(files: Sequence[str]) -> Lines:
@@ -89,10 +79,6 @@ def file_lines(files: Sequence[str]) -> Lines:
         also = f" (also {', '.join(path.suffix for path in others)})" if others else ""
         lines.append(f"{'' if lines else 'Reports:':<10}{first}{also}")
     return lines or labelled("Reports", "none could be written")
-
-
-def _runs_on(line: str) -> bool:
-    return not line.startswith("#") and (line.endswith("\\") or line.count("'") % 2 == 1 or line.count('"') % 2 == 1)
 
 
 def _header(report: Report, outline: Outline) -> Lines:
@@ -136,8 +122,8 @@ def _cause(entry: Entry, others: Sequence[Entry]) -> Lines:
         *wrapped(_heading(entry), rest=_MARGIN, most=3),
         *wrapped(entry.first["message"], _MARGIN),
         *symptoms,
-        *fix_lines(entry.first["remedy"], entry.fix_label),
-        *(line for symptom in graver for line in fix_lines(symptom.first["remedy"], f"Then, for {symptom.title}")),
+        *fix_lines(entry.fix),
+        *(line for symptom in graver for line in fix_lines(symptom.fix, f"Then, for {symptom.title}")),
         *(wrapped(f"And {wording.more_alike(others)}", _MARGIN, most=2) if others else []),
     ]
 
@@ -160,7 +146,7 @@ def _symptoms(entries: Sequence[Entry], margin: str) -> Iterator[str]:
 def _summary(kind: Sequence[Entry], message: str) -> str:
     entry = kind[0]
     others = sum(len(other.subjects) for other in kind[1:])
-    notes = [f"and {others} more"] * bool(others) + [tag for tag in entry.tags if tag != "new"]
+    notes = ([f"and {others} more"] if others else []) + [tag for tag in entry.tags if tag != "new"]
     aside = f" ({'; '.join(notes)})" if notes else ""
     opening = f"{entry.first['status'].upper()} {bounded(entry.title, 160)}{aside}"
     # A message that begins with the subject's name goes on from it.
@@ -175,7 +161,7 @@ def _brief(kind: Sequence[Entry]) -> Lines:
 
 
 def _brief_with_fix(kind: Sequence[Entry]) -> Lines:
-    return _brief(kind) + fix_lines(kind[0].first["remedy"], kind[0].fix_label, _MARGIN + "  ")
+    return _brief(kind) + fix_lines(kind[0].fix, margin=_MARGIN + "  ")
 
 
 def _not_checked(outline: Outline, omitted: Sequence[Remark]) -> Lines:
@@ -206,7 +192,8 @@ def _todo(tasks: dict[str, list[Task]]) -> Lines:
             more = f" (and {len(task.others)} more like it)" if task.others else ""
             text = f"{bounded(task.title, 160)}{more}: {wording.gist(task.entry.first['message'])}"
             lines += wrapped(text, f"{task.number:>4}. ", most=4)
-        lines += [f"{_MARGIN}... and {len(some) - _MOST_TASKS} more."] * (len(some) > _MOST_TASKS)
+        if len(some) > _MOST_TASKS:
+            lines.append(f"{_MARGIN}... and {len(some) - _MOST_TASKS} more.")
     return lines
 
 
@@ -225,7 +212,7 @@ def _unchecked(kind: Sequence[Entry]) -> Lines:
         *wrapped(_heading(entry), _MARGIN, margin, most=3),
         *wrapped(entry.first["message"], margin),
         *list(_symptoms(entry.symptoms, margin))[:_SYMPTOM_LINES],
-        *fix_lines(entry.first["remedy"], entry.fix_label, margin),
+        *fix_lines(entry.fix, margin=margin),
         *(wrapped(f"And {wording.more_alike(others)}", margin, most=2) if others else []),
     ]
 

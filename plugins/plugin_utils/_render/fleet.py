@@ -14,6 +14,7 @@ from .inert import inert
 from .outline import grouped
 from .page import relative_link, render_page
 from .reading import SHOWN_STATUSES, WAIVED, worst_shown
+from .steps import shown_fix
 
 # Once the console has this many lines of clusters in trouble, it only names the rest.
 _TROUBLE_LINES = 36
@@ -73,7 +74,7 @@ def _cluster_lines(cluster: ClusterEntry) -> list[str]:
     lines = wrapped(f"{cluster['verdict'].upper()} {cluster['host']}{about and ': '}{about}", rest="   ", most=2)
     if finding := cluster["first_finding"]:
         lines += wrapped(f"{finding['subject']}: {finding['message']}", "   ", most=3)
-        lines += fix_lines(finding["remedy"]) if cluster["blocked"] else []
+        lines += fix_lines(shown_fix(finding)) if cluster["blocked"] else []
     return lines
 
 

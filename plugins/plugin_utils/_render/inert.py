@@ -5,7 +5,8 @@ from __future__ import annotations
 from collections.abc import Mapping
 from typing import Any
 
-from ...module_utils._model.results import MAX_MESSAGE, MAX_REMEDY, MAX_SUBJECT, FindingRecord
+from ...module_utils._model.fixes import Fix
+from ...module_utils._model.results import MAX_MESSAGE, MAX_REMEDY, MAX_SUBJECT, FindingRecord, safe_fix
 from ...module_utils._model.text import bounded, bounded_data, bounded_lines
 
 MAX_NAME = 253
@@ -21,9 +22,11 @@ _REMEDY_SLACK = 100
 
 
 def inert(value: Any, key: str = "") -> Any:
-    """A copy in which each text is one short printable line. Only a remedy keeps its lines."""
+    """A copy in which each text is one short printable line. Only a fix keeps its lines."""
     if isinstance(value, str):
         return _remedy(value) if key == "remedy" else bounded(value, _LIMITS.get(key, MAX_NAME))
+    if key == "fix":
+        return safe_fix(Fix.from_record(value)).record()
     if key == "evidence":
         return value
     if isinstance(value, Mapping):

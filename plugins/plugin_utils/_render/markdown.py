@@ -11,9 +11,10 @@ from ...module_utils._model.text import bounded, counted, listed
 from .._report.shape import EarlierFinding, Report, RolloutProgress
 from . import wording
 from .answer import explanation, headline
-from .outline import OF_A_KIND, Entry, alike, grouped, is_sentence, outline_of
+from .outline import OF_A_KIND, Entry, alike, grouped, outline_of
 from .reading import for_reading, worst_shown
 from .remarks import Remark, advice, left_out
+from .steps import ShownFix
 from .tables import Compared, comparison, earlier_findings, unfinished
 from .todo import Task, todo_list
 
@@ -100,17 +101,18 @@ def _entry(entry: Entry) -> str:
     if symptoms := list(_symptoms(entry.symptoms, "")):
         more = ["- ..."] if len(symptoms) > _SYMPTOMS else []
         blocks += [f"It explains {counted(entry.explains, 'finding')}:", "\n".join(symptoms[:_SYMPTOMS] + more)]
-    blocks += _fix(first["remedy"], entry.fix_label)
+    blocks += _fix(entry.fix)
     for symptom in entry.failures_below()[:OF_A_KIND]:
-        blocks += _fix(symptom.first["remedy"], f"If {bounded(symptom.title, 200)} outlasts it")
+        blocks += _fix(symptom.fix, f"If {bounded(symptom.title, 200)} outlasts it")
     return "\n\n".join(blocks)
 
 
-def _fix(remedy: str, label: str) -> list[str]:
-    if is_sentence(remedy):
-        return [f"**{_text(label)}:** {_text(remedy)}"]
-    fence = _ticks(remedy, 3)
-    return [f"{_text(label)}:", f"{fence}sh\n{remedy}\n{fence}"] if remedy else []
+def _fix(fix: ShownFix, label: str = "Fix") -> list[str]:
+    parts = [f"**{_text(fix.label(label))}:**"] if fix.blocks else []
+    for block in fix.blocks:
+        fence = _ticks(block.script, 3)
+        parts += filter(None, (_text(block.text), block.script and f"{fence}sh\n{block.script}\n{fence}"))
+    return parts
 
 
 def _remarks(remarks: Sequence[Remark]) -> list[str]:

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import re
 from collections import defaultdict
 from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
@@ -14,6 +13,7 @@ from ...module_utils._model.text import counted, listed
 from ...module_utils._run.gate import RUN
 from .._report.about_run import NO_RESULT, run_finding
 from .._report.shape import Report
+from .steps import ShownFix, shown_fix
 
 T = TypeVar("T")
 # A longer chain of causes goes on as siblings at this depth.
@@ -22,8 +22,6 @@ MAX_DEPTH = 6
 OF_A_KIND = 3
 # These say that a check had nothing to look at, in the same words for every check that needed it.
 GAP_CODES = ("unreadable", "not_carried", NO_RESULT)
-_RUNS_ELSEWHERE = re.compile(r"^(oc|kubectl|# On|ansible-playbook) ", re.MULTILINE)
-_SENTENCE = re.compile(r"[A-Z][a-z]*[ ,][^\n]*[.!?]")
 
 
 @dataclass(eq=False)
@@ -79,12 +77,8 @@ class Entry:
         return sum(len(entry.findings) for entry in self.tree()) - len(self.findings)
 
     @property
-    def fix_label(self) -> str:
-        """A host's remedy does not name the host, so that it is the same for many. Some are meant for elsewhere."""
-        hosts, remedy = self.hosts, self.first["remedy"]
-        if not hosts or self.is_gap or is_sentence(remedy) or _RUNS_ELSEWHERE.search(remedy):
-            return "Fix"
-        return f"Fix on {hosts[0]}" if len(hosts) == 1 else "Fix on each host"
+    def fix(self) -> ShownFix:
+        return shown_fix(self.first, self.hosts)
 
     def failures_below(self) -> list[Entry]:
         """The symptoms that fail, one of each kind, with a fix that is not this one's."""
@@ -155,11 +149,6 @@ def grouped(items: Iterable[T], key: Callable[[T], Hashable]) -> list[list[T]]:
     return list(groups.values())
 
 
-def is_sentence(remedy: str) -> bool:
-    """A remedy is either commands to paste or plain words."""
-    return _SENTENCE.fullmatch(remedy) is not None
-
-
 def _row_as_finding(row: Row, report: Report) -> FindingRecord:
     finding = run_finding(
         NO_RESULT,
@@ -193,8 +182,8 @@ def _entries(findings: Sequence[FindingRecord], symptoms: dict[str, list[Finding
 
 
 def _sameness(finding: FindingRecord) -> Hashable:
-    said = [finding[key] for key in ("code", "status", "message", "remedy", "change", "waiver", "blocking")]
-    return *said, _on_host(finding), None if finding["code"] in GAP_CODES else finding["check"]
+    words = [finding[key] for key in ("code", "status", "message", "remedy", "change", "waiver", "blocking")]
+    return *words, _on_host(finding), None if finding["code"] in GAP_CODES else finding["check"]
 
 
 def _on_host(finding: FindingRecord) -> str | None:

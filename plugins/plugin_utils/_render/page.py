@@ -15,7 +15,8 @@ from markupsafe import Markup
 from ...module_utils._model.text import counted, listed
 from . import wording
 from .inert import evidence_pairs
-from .outline import alike, is_sentence, varied
+from .outline import alike, varied
+from .steps import shown_fix
 
 TEMPLATES = Path(__file__).parent / "templates"
 
@@ -48,7 +49,7 @@ def _environment() -> Environment:
         wording=wording,
         counted=counted,
         listed=listed,
-        is_sentence=is_sentence,
+        shown_fix=shown_fix,
         alike=alike,
         varied=varied,
         evidence_pairs=evidence_pairs,

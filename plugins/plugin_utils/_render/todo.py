@@ -10,7 +10,7 @@ from ...module_utils._model.plan import PRE
 from ...module_utils._model.text import bounded, listed
 from .._report.shape import Report
 from . import wording
-from .outline import OF_A_KIND, Entry, Outline, alike, is_sentence
+from .outline import OF_A_KIND, Entry, Outline, alike
 
 MUST, SHOULD = "Must be fixed before the upgrade", "Should be fixed"
 
@@ -43,7 +43,9 @@ def todo_list(report: Report, outline: Outline) -> dict[str, list[Task]]:
         for kind in alike(entries):
             for position, entry in enumerate(kind[:OF_A_KIND], 1):
                 number += 1
-                tasks.setdefault(heading, []).append(Task(number, entry, kind[position:] * (position == OF_A_KIND)))
+                tasks.setdefault(heading, []).append(
+                    Task(number, entry, kind[position:] if position == OF_A_KIND else [])
+                )
     return tasks
 
 
@@ -53,7 +55,5 @@ def as_text(tasks: dict[str, list[Task]]) -> str:
 
 def _task(task: Task) -> str:
     first = task.entry.first
-    label, remedy = task.entry.fix_label, first["remedy"]
-    fix = f"{label}: {remedy}" if is_sentence(remedy) else f"{label}:\n{textwrap.indent(remedy, '  ')}"
-    below = "\n".join(filter(None, (fix if remedy else "", task.likewise)))
+    below = "\n".join(filter(None, (str(task.entry.fix), task.likewise)))
     return f"{task.number}. {task.title}: {first['message']}\n{textwrap.indent(below, '   ')}".rstrip()

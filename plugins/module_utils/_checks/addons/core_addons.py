@@ -6,9 +6,8 @@ from ..._formats.images import version_of
 from ..._releases.coredns import oldest_coredns
 from ..._releases.skew import allowed_skew
 from ..api import DAEMON_SETS, FAIL, FOREVER, KUBERNETES, NODES, PODS, POST, WARN, Advice, Area, Cluster, Code, Events
-from ..api import Examined, Finding, Gap, NotApplicable, Note, Run, Version, cluster_check, command, kubelet_version
-from ..api import name_of
-from ..common.remedies import steps
+from ..api import Examined, Finding, Fix, Gap, NotApplicable, Note, Run, Version, by_hand, cluster_check, command
+from ..api import kubelet_version, name_of, shell
 from ..common.target.step import Step, step_of
 from ..common.target.versions import assumption, severity, stated_target
 from .programs import WORKLOADS, Program, programs
@@ -35,6 +34,7 @@ def core_addons(cluster: Cluster, run: Run) -> Events:
     step, reached = step_of(cluster, run), _reached_target(cluster, run)
     system = list(programs(cluster, "kube-system"))
     proxies = [program for program in system if program.container == _PROXY] or _proxy_pods(cluster)
+    # Other installers pin a CoreDNS of their own choosing.
     is_kubeadm = cluster.installer.reads_stored_config
     dns = [program for program in system if program.workload.name == program.container == "coredns" and is_kubeadm]
     yield Examined(len(proxies) + len(dns))
@@ -71,27 +71,27 @@ def _reached_target(cluster: Cluster, run: Run) -> Version | None:
 
 
 def _proxy(cluster: Cluster, run: Run, step: Step, proxy: Program, version: Version, reached: Version | None) -> Events:
-    remedy = _remedy(cluster, proxy, _PROXY)
+    fix = _upgrade(cluster, proxy, _PROXY)
     allowed = allowed_skew(KUBERNETES, step.goal, version.minor)
     start = f"kube-proxy is {version}, "
     # A capture may show only the kubelets' version, which the control plane and kube-proxy are ahead of for a while.
     if version.minor > step.now + (not cluster.live):
         message = f"{start}which is newer than the API server's 1.{step.now} and not supported."
-        yield Finding(PROXY_SKEW, status=FAIL, subject=proxy.workload, message=message, fix=remedy)
+        yield Finding(PROXY_SKEW, status=FAIL, subject=proxy.workload, message=message, fix=fix)
     elif step.now - version.minor > allowed:
         message = f"{start}and at most {allowed} minors behind the API server's 1.{step.now} are supported."
-        yield Finding(PROXY_SKEW, status=FAIL, subject=proxy.workload, message=message, fix=remedy)
+        yield Finding(PROXY_SKEW, status=FAIL, subject=proxy.workload, message=message, fix=fix)
     elif step.goal - version.minor > allowed and version.minor < step.now:
         message = f"{start}which an API server at 1.{step.goal} does not support. Upgrade it first.{assumption(run)}"
-        yield Finding(PROXY_SKEW, status=severity(run), subject=proxy.workload, message=message, fix=remedy)
+        yield Finding(PROXY_SKEW, status=severity(run), subject=proxy.workload, message=message, fix=fix)
     elif version.minor < step.now and not reached:
         yield Advice(f"{start}behind the API server's 1.{step.now} but still supported.")
     elif reached and reached.is_after(version) and cluster.installer.upgrades_proxy:
         message = f"{start}but the upgrade was to bring it to {reached}."
-        yield Finding(LEFT_BEHIND, status=FAIL, subject=proxy.workload, message=message, fix=remedy, patience=FOREVER)
+        yield Finding(LEFT_BEHIND, status=FAIL, subject=proxy.workload, message=message, fix=fix, patience=FOREVER)
     elif version.minor < step.now:
         message = f"{start}behind the API server's 1.{step.now}. That is still supported, but limits later upgrades."
-        yield Finding(LEFT_BEHIND, status=WARN, subject=proxy.workload, message=message, fix=remedy)
+        yield Finding(LEFT_BEHIND, status=WARN, subject=proxy.workload, message=message, fix=fix)
 
 
 def _coredns(cluster: Cluster, step: Step, coredns: Program, version: Version) -> Events:
@@ -102,15 +102,15 @@ def _coredns(cluster: Cluster, step: Step, coredns: Program, version: Version) -
             status=WARN,
             subject=coredns.workload,
             message=message,
-            fix=_remedy(cluster, coredns, "coredns"),
+            fix=_upgrade(cluster, coredns, "coredns"),
         )
 
 
-def _remedy(cluster: Cluster, program: Program, addon: str) -> str:
+def _upgrade(cluster: Cluster, program: Program, addon: str) -> Fix:
     installer, workload, server = cluster.installer, program.workload, cluster.kubernetes_version
     if fix := installer.upgrade_addon(addon, server):
         return fix
     if workload.kind == PODS.kind and installer.rewrites_manifests:
         return installer.upgrade_node()
     show = command(cluster.cli, "get", workload.kind.lower(), "-n", workload.namespace, workload.name, "-o", "wide")
-    return steps(f"Bring its image to 1.{server.minor}, with the tool that installed it.", show)
+    return by_hand(f"Bring its image to 1.{server.minor}, with the tool that installed it.") + shell(show)

@@ -1,6 +1,7 @@
 """Reports for the renderers to show. Names and messages are made up."""
 
 from plugins.module_utils._model.findings import worst
+from plugins.module_utils._model.fixes import Fix, Place, by_hand, shell
 
 HOST_CHECKS = ["sysconfig_credentials", "node_config", "host_disk", "host_clock", "host_dns", "host_certificates"]
 CLUSTER = {
@@ -15,7 +16,11 @@ CLUSTER = {
 }
 
 
-def finding(check="node_health", subject="Node/a", status="fail", *, code="broken", cause=None, **fields):
+def finding(
+    check="node_health", subject="Node/a", status="fail", *, code="broken", cause=None, remedy="oc get nodes", **fields
+):
+    """`remedy` is a Fix, a sentence that ends in a full stop, or one command."""
+    fix = remedy if isinstance(remedy, Fix) else by_hand(remedy) if remedy.endswith(".") else shell(remedy)
     return {
         "id": f"{check}:{code}:{subject}",
         "check": check,
@@ -24,7 +29,8 @@ def finding(check="node_health", subject="Node/a", status="fail", *, code="broke
         "host": None,
         "subject": subject,
         "message": f"Something is wrong with {subject}.",
-        "remedy": "oc get nodes",
+        "remedy": str(fix),
+        "fix": fix.record(),
         "evidence": {},
         "caused_by": cause and cause["id"],
         "change": None,
@@ -86,8 +92,7 @@ def lost_credentials():
         host="master-1",
         message="AWS_ACCESS_KEY_ID and AWS_SECRET_ACCESS_KEY were set before the upgrade and are missing now. "
         "The controllers cannot reach the cloud provider without them.",
-        remedy="# Add both keys to the file, then restart.\nsudoedit /etc/origin/master/master.env\n"
-        "master-restart controllers",
+        remedy=by_hand("Add both keys to the file.") + shell("master-restart controllers", on=Place.HOST),
         evidence={"keys": ["AWS_ACCESS_KEY_ID", "AWS_SECRET_ACCESS_KEY"], "count": 2},
         change="new",
     )
@@ -200,7 +205,7 @@ def fleet():
 
 
 # Fields that hold one of a few fixed words, and so nothing from a cluster.
-FIXED = ("status", "verdict", "phase", "state", "scope", "change", "fail_on")
+FIXED = ("status", "place", "verdict", "phase", "state", "scope", "change", "fail_on")
 
 
 def poisoned(value, text, key=""):

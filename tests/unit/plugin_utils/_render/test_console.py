@@ -3,6 +3,7 @@ import subprocess
 
 import pytest
 
+from plugins.module_utils._model.fixes import Place, by_hand, risk, shell, verify, way_back
 from plugins.plugin_utils._render import console
 from plugins.plugin_utils._render.fleet import render_fleet_console
 from tests.unit.plugin_utils._render.reports import finding, fleet, healthy, huge, lost_credentials, report, row
@@ -38,9 +39,8 @@ def test_a_typical_failure_is_one_screen():
         "      `- FAIL DaemonSet/openshift-sdn/sdn and DaemonSet/openshift-sdn/ovs: No controller has seen",
         "           its new template.",
         "   Fix on master-1:",
-        "     # Add both keys to the file, then restart.",
-        "     sudoedit /etc/origin/master/master.env",
-        "     master-restart controllers",
+        "     Add both keys to the file.",
+        "       master-restart controllers",
         "",
         "Warnings:",
         "   WARN node-2:/var (existing): Only 11 GiB are free.",
@@ -88,7 +88,6 @@ def test_the_verdict_says_what_was_found_and_what_follows(of, verdict):
     "remedy",
     [
         "echo " + "word " * 60 + "end",
-        "# " + "A long comment; it's wrapped. " * 9 + "\necho done",
         "cat <<EOF\n  indented\n# " + "no comment " * 20 + "\nEOF",
         "echo 'one\ntwo'",
         "echo one\\\ntwo",
@@ -220,11 +219,18 @@ def test_a_cluster_whose_failure_was_waived_is_not_listed_as_passed():
     assert "WAIVED west" in render_fleet_console(overview | {"verdict": "pass", "blocked": False}, [])
 
 
-def test_a_note_that_was_wrapped_wider_is_wrapped_again_as_one_paragraph():
-    note = "# " + "word " * 22 + "end\n# of the note:"
-    assert console.fix_lines(f"{note}\necho done")[2:] == [
-        "     # word word word word end of the note:",
-        "     echo done",
+def test_each_step_says_where_it_is_typed_and_a_risk_comes_first():
+    fix = by_hand("Edit the file.") + shell("a", "b", on=Place.NODE, machine="n1") + risk("Data may go.")
+    fix += verify(shell("c")) + way_back(by_hand("Restore the file."))
+    assert shown(report([finding(remedy=fix)])).split("Fix:\n")[1].split("\n\n")[0].splitlines() == [
+        "     Take care: Data may go.",
+        "     Edit the file.",
+        "     Run on n1:",
+        "       a",
+        "       b",
+        "     Then see that it worked. Run where you are logged in to the cluster:",
+        "       c",
+        "     To go back, do this. Restore the file.",
     ]
 
 

@@ -2,6 +2,7 @@ from hypothesis import example, given, settings
 from hypothesis import strategies as st
 from markdown_it import MarkdownIt
 
+from plugins.module_utils._model.fixes import shell
 from plugins.plugin_utils._render import markdown
 from plugins.plugin_utils._render.markdown import render_markdown
 from tests.unit.plugin_utils._render.reports import finding, huge, lost_credentials, report, row
@@ -46,7 +47,7 @@ def test_a_symptom_is_nested_beneath_its_cause():
 @example("a@b\\|c")
 def test_any_text_reads_as_it_was_written(text):
     remedy = f"echo\n{text}\n{text}"
-    tokens = parsed(report([finding(subject=text, message=text, remedy=remedy)], [row("a", reason=text)]))
+    tokens = parsed(report([finding(subject=text, message=text, remedy=shell(remedy))], [row("a", reason=text)]))
     assert {f"FAIL {text}", f"{text} (node_health)", text} <= set(texts(tokens))
     assert [token.content for token in tokens if token.type == "fence"] == [remedy + "\n"]
 

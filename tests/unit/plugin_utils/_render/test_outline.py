@@ -1,3 +1,4 @@
+from plugins.module_utils._model.fixes import Place, shell
 from plugins.plugin_utils._render import outline, tables
 from tests.unit.plugin_utils._render.reports import finding, host, lost_credentials, report, row
 
@@ -7,7 +8,7 @@ def on_host(name, **fields):
         "node_config",
         f"{name}:/etc/node.yaml",
         host=name,
-        **{"message": "It is missing.", "remedy": "reboot", **fields},
+        **{"message": "It is missing.", "remedy": shell("reboot", on=Place.HOST), **fields},
     )
 
 
@@ -34,7 +35,7 @@ def test_the_same_finding_on_200_hosts_is_one_entry_with_all_their_symptoms():
     symptoms = [finding(subject=f"Node/{cause['host']}", cause=cause) for cause in causes]
     [entry] = outline.outline_of(report(causes + symptoms)).causes
     assert entry.title == "/etc/node.yaml on 200 hosts (n0, n1 and 198 more)"
-    assert (entry.explains, entry.fix_label) == (200, "Fix on each host")
+    assert (entry.explains, entry.fix.label()) == (200, "Fix on each host")
 
 
 def test_findings_that_differ_in_what_to_do_stay_apart():

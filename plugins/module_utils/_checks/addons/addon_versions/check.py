@@ -8,7 +8,7 @@ from dataclasses import dataclass
 
 from ...._releases.addons import ADDONS, Addon, Break, Row
 from ...api import FAIL, KUBERNETES, OPENSHIFT4, PODS, PRE, WARN, Advice, Cluster, Code, Effect, Events, Examined
-from ...api import Finding, Note, Option, Ref, Run, Status, Version, cluster_check
+from ...api import Finding, Note, Option, Ref, Run, Status, Version, by_hand, cluster_check
 from ...common.coverage import gap_in
 from ...common.target.step import Step, step_of
 from ...common.target.versions import assumption, severity, stated_target
@@ -107,7 +107,7 @@ def _finding(code: Code, status: Status, step: Step, installed: Installed, messa
         status=status,
         subject=installed.workloads[0],
         message=message,
-        fix=_move(installed, step),
+        fix=by_hand(_move(installed, step)),
         details=details,
         affects=pods,
     )

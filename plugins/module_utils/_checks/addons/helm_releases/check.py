@@ -6,11 +6,11 @@ from collections import defaultdict
 
 from ...._formats.version_ranges import range_takes
 from ...._releases.api_removals import REMOVED_KINDS
-from ...api import FAIL, KUBERNETES, OPENSHIFT4, PODS, PRE, WARN, Cluster, Code, Effect, Events, Examined, Finding, Gap
-from ...api import NotCarried, Note, NotEnabled, Ref, Run, cluster_check, command, duration, excerpt, listed
+from ...api import FAIL, KUBERNETES, OPENSHIFT4, PODS, PRE, WARN, Cluster, Code, Effect, Events, Examined, Finding, Fix
+from ...api import Gap, NotCarried, Note, NotEnabled, Ref, Run, by_hand, cluster_check, command, duration, excerpt
+from ...api import listed, shell
 from ...common.coverage import gap_in
 from ...common.pods.faults import pod_fault
-from ...common.remedies import steps
 from ...common.target.step import Step, step_of
 from ...common.target.versions import assumption, severity
 from .revisions import IN_CONFIG_MAPS, IN_SECRETS, OldObject, Revision
@@ -76,9 +76,7 @@ def _pending(cluster: Cluster, subject: Ref, last: Revision) -> Events:
     if last.status.startswith("pending-") and age > _PENDING_SECONDS:
         message = f"Revision {last.number} has been {last.status} for {duration(age)}, so Helm refuses to upgrade it."
         advice = "If nothing is still working on it, go back with helm rollback, or uninstall a first revision."
-        yield Finding(
-            STUCK_PENDING, status=WARN, subject=subject, message=message, fix=steps(advice, _helm("history", subject))
-        )
+        yield Finding(STUCK_PENDING, status=WARN, subject=subject, message=message, fix=_after_a_look(advice, subject))
 
 
 def _removed(cluster: Cluster, run: Run, step: Step, subject: Ref, revision: Revision) -> Events:
@@ -94,16 +92,16 @@ def _removed(cluster: Cluster, run: Run, step: Step, subject: Ref, revision: Rev
         message += (
             f"It would keep running on Kubernetes 1.{step.goal}, but every helm upgrade would fail.{assumption(run)}"
         )
-        status, remedy = WARN if is_bundled else severity(run), _before_removal(subject, old, is_bundled)
+        status, fix = WARN if is_bundled else severity(run), _before_removal(subject, old, is_bundled)
     else:
         message += (
             "So the Job that upgrades it fails." if failing else "It keeps running, but every helm upgrade fails."
         )
         advice = "Rewrite the stored manifest with the plugin helm/helm-mapkubeapis. A newer chart alone does not help."
-        status, remedy = FAIL if failing else WARN, steps(advice, _helm("mapkubeapis", subject))
+        status, fix = FAIL if failing else WARN, shell(_helm("mapkubeapis", subject), purpose=advice)
     details = {"objects": [f"{one.api_version} {one.kind}/{one.name}" for one in old], "count": len(old)}
     yield Finding(
-        REMOVED_API, status=status, subject=subject, message=message, fix=remedy, details=details, affects=failing
+        REMOVED_API, status=status, subject=subject, message=message, fix=fix, details=details, affects=failing
     )
 
 
@@ -117,12 +115,12 @@ def _removed_in(old: OldObject) -> int:
     return REMOVED_KINDS[old.api_version, old.kind].series[1]
 
 
-def _before_removal(subject: Ref, old: list[OldObject], is_bundled: bool) -> str:
+def _before_removal(subject: Ref, old: list[OldObject], is_bundled: bool) -> Fix:
     if is_bundled:
-        return f"The upgrade brings a new chart. If its Job then fails, run {_helm('mapkubeapis', subject)}."
+        return by_hand(f"The upgrade brings a new chart. If its Job then fails, run {_helm('mapkubeapis', subject)}.")
     successors = {one.kind: REMOVED_KINDS[one.api_version, one.kind].successor for one in old}
     wanted = listed(f"{kind} as {successor}" if successor else f"no {kind}" for kind, successor in successors.items())
-    return steps(f"First upgrade the release to a chart, or values, that give {wanted}.", _helm("history", subject))
+    return _after_a_look(f"First upgrade the release to a chart, or values, that give {wanted}.", subject)
 
 
 def _excluded(cluster: Cluster, run: Run, step: Step, subject: Ref, revision: Revision) -> Events:
@@ -136,8 +134,12 @@ def _excluded(cluster: Cluster, run: Run, step: Step, subject: Ref, revision: Re
             f"and not {version if is_exact else f'1.{step.goal}'}. It keeps running, but Helm will not apply that "
             f"chart again.{assumption(run) if is_ahead else ''}"
         )
-        remedy = steps("Upgrade the release to a chart that takes this version.", _helm("history", subject))
-        yield Finding(CHART_EXCLUDES, status=WARN, subject=subject, message=message, fix=remedy)
+        fix = _after_a_look("Upgrade the release to a chart that takes this version.", subject)
+        yield Finding(CHART_EXCLUDES, status=WARN, subject=subject, message=message, fix=fix)
+
+
+def _after_a_look(advice: str, release: Ref) -> Fix:
+    return shell(_helm("history", release)) + by_hand(advice)
 
 
 def _helm(verb: str, release: Ref) -> str:

@@ -12,8 +12,7 @@ from functools import partial
 
 from ...._formats.documents import load_documents
 from ...._releases.api_removals import REMOVED_KINDS
-from ...api import CONFIG_MAPS, SECRETS, Json, Status, Unreadable, dig, entries, labels_of, name_of, namespace_of
-from ...api import number_in
+from ...api import CONFIG_MAPS, SECRETS, Json, Unreadable, dig, entries, labels_of, name_of, namespace_of, number_in
 
 # A Secret holds at most 1 MiB, and real releases shrink to about a tenth.
 MAX_RELEASE_BYTES = 32 * 2**20
@@ -36,7 +35,7 @@ class Revision:
     namespace: str
     release: str
     number: int
-    status: Status
+    status: str
     created: str
     # None where it is redacted, damaged or too large.
     old_objects: tuple[OldObject, ...] | None
