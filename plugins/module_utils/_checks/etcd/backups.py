@@ -3,10 +3,10 @@
 from __future__ import annotations
 
 from ..._evidence.script import quote
-from ..api import FAIL, OPENSHIFT4, PRE, Area, BadInput, Cluster, Code, Events, Examined, Finding, Gap, Host, Kind
-from ..api import NotApplicable, Note, Observe, Observed, Option, Ref, Run, Unreadable, bounded, cluster_check, command
-from ..api import dig, duration, host_check, name_of, namespace_of, number_in, probes, trimmed
-from ..common.remedies import steps
+from ..api import FAIL, OPENSHIFT4, PRE, Area, BadInput, Cluster, Code, Events, Examined, Finding, Fix, Gap, Host, Kind
+from ..api import NotApplicable, Note, Observe, Observed, Option, Place, Ref, Run, Unreadable, bounded, by_hand
+from ..api import cluster_check, command, dig, duration, host_check, name_of, namespace_of, number_in, probes, shell
+from ..api import shell_file, trimmed
 
 CRON_JOBS = Kind("CronJob", "cronjobs", ("batch/v1", "batch/v1beta1"), True, trimmed)
 NO_BACKUP = Code("no_backup", "There is no backup of etcd where one was said to be.")
@@ -14,12 +14,6 @@ TOO_OLD = Code("too_old", "The newest backup of etcd is older than max_age_hours
 
 _MAX_AGE = {"max_age_hours": Option(float, 24.0, "How old the newest backup may be.")}
 _RISK = "If the upgrade damages etcd, all that changed since then is lost."
-# A log, a script or a snapshot that was cut short is no backup.
-_FIND = (
-    'date +%s; find -H "$1" -maxdepth 3 -type f -size +4k ! -name "*.log" ! -name "*.txt" ! -name "*.sh" '
-    '! -name "*.part" ! -name "*.tmp" ! -name "static_kuberesources*" -exec stat -c %Y {} + 2>&1 '
-    "| sort -n | tail -n 1"
-)
 
 
 @cluster_check(
@@ -47,38 +41,24 @@ def etcd_backup(cluster: Cluster, run: Run) -> Events:
     if job is None and not cluster.covers(jobs, namespace):
         yield Gap(f"The source does not hold the CronJobs of {namespace}.")
     elif job is None:
-        remedy = steps("Correct etcd_backup.cronjob:", command(cluster.cli, "get", "cronjobs", "--all-namespaces"))
-        yield Finding(
-            NO_BACKUP,
-            status=FAIL,
-            subject=subject,
-            message="It does not exist, so no backup of etcd is known.",
-            fix=remedy,
-        )
+        fix = shell(f"{cluster.cli} get cronjobs --all-namespaces") + by_hand("Correct etcd_backup.cronjob.")
+        yield _failure(NO_BACKUP, subject, "It does not exist, so no backup of etcd is known.", fix)
     else:
         yield Examined(1)
         now = command(cluster.cli, "create", "job", "-n", namespace, f"--from=cronjob/{name}", "before-upgrade")
-        remedy = steps("Run it now, and wait for it to succeed:", now)
+        fix = shell(now, purpose="Run it now, and wait for it to succeed.")
         state = "It is suspended, and" if dig(job, "spec.suspend") else "It"
         age = cluster.age(dig(job, "status.lastSuccessfulTime"))
         if age is None and dig(job, "apiVersion") != "batch/v1":
             yield Gap("This release does not record when a CronJob last succeeded.", "Look at its Jobs.")
         elif age is None:
-            yield Finding(
-                NO_BACKUP,
-                status=FAIL,
-                subject=subject,
-                message=f"{state} has never succeeded, so etcd has no backup.",
-                fix=remedy,
-            )
+            yield _failure(NO_BACKUP, subject, f"{state} has never succeeded, so etcd has no backup.", fix)
         elif age > run.options["max_age_hours"] * 3600:
-            yield Finding(
-                TOO_OLD,
-                status=FAIL,
-                subject=subject,
-                message=f"{state} last succeeded {duration(age)} ago. {_RISK}",
-                fix=remedy,
-            )
+            yield _failure(TOO_OLD, subject, f"{state} last succeeded {duration(age)} ago. {_RISK}", fix)
+
+
+def _failure(code: Code, subject: Ref, message: str, fix: Fix) -> Finding:
+    return Finding(code, status=FAIL, subject=subject, message=message, fix=fix)
 
 
 def _probes(run: Run) -> list[str]:
@@ -86,7 +66,8 @@ def _probes(run: Run) -> list[str]:
         return []
     if not path.startswith("/"):
         raise BadInput(f"host_etcd_backup.path is '{bounded(path, 80)}', which is not an absolute path.")
-    return [probes.stat(path), f'[ $S = absent ] || ug_start "etcd backup" find 30 {quote(_FIND)} "$P"']
+    find = quote(shell_file(__file__, "backups.sh"))
+    return [probes.stat(path), f'[ $S = absent ] || ug_start "etcd backup" find 30 {find} "$P"']
 
 
 def _newest_of_all_hosts(observed: Observed) -> Events:
@@ -94,14 +75,12 @@ def _newest_of_all_hosts(observed: Observed) -> Events:
     ages = {host: seen["age"] for host, seen in observed.hosts.items() if seen["age"] is not None}
     host = min(ages, key=ages.__getitem__) if ages else min(observed.hosts)
     seen = observed.hosts[host]
-    subject, remedy = Ref.named(seen["path"]), seen["remedy"]
+    subject, fix = Ref.named(seen["path"]), Fix.from_record(seen["fix"])
     if not ages:
-        yield Finding(
-            NO_BACKUP, status=FAIL, subject=subject, message="No host has a backup of etcd there.", fix=remedy
-        )
+        yield _failure(NO_BACKUP, subject, "No host has a backup of etcd there.", fix)
     elif ages[host] > seen["max_age"]:
         message = f"The newest backup of etcd, on {host}, is {duration(ages[host])} old. {_RISK}"
-        yield Finding(TOO_OLD, status=FAIL, subject=subject, message=message, fix=remedy)
+        yield _failure(TOO_OLD, subject, message, fix)
 
 
 @host_check(
@@ -124,7 +103,7 @@ def host_etcd_backup(host: Host, run: Run) -> Events:
             raise Unreadable(f"{path} could not be searched: {bounded(newest, 200)}", "Run with --become.")
         age = int(now) - int(newest) if newest else None
     yield Examined(1)
-    remedy = "Take a snapshot now, with the job that usually does, or with etcdctl snapshot save on a member."
+    fix = by_hand("Take a snapshot now, with the job that usually does, or with etcdctl snapshot save on a member.")
     if host.platform == OPENSHIFT4:
-        remedy = steps("On a control-plane node:", command("/usr/local/bin/cluster-backup.sh", path))
-    yield Observe({"path": path, "age": age, "max_age": run.options["max_age_hours"] * 3600, "remedy": remedy})
+        fix = shell(command("/usr/local/bin/cluster-backup.sh", path), on=Place.MASTER)
+    yield Observe({"path": path, "age": age, "max_age": run.options["max_age_hours"] * 3600, "fix": fix.record()})

@@ -2,10 +2,9 @@
 
 from __future__ import annotations
 
-from ..._evidence.script import compact
 from ..api import FAIL, KUBERNETES, MASTER, NODE, OPENSHIFT3, Code, Effect, Events, Examined, Finding, Host, NotCarried
-from ..api import Part, Ref, Run, command, host_check, listed, probes
-from .node_facts import PROLOGUE, require_pods
+from ..api import Part, Place, Ref, Run, command, host_check, listed, probes, shell, shell_file
+from .node_facts import prologue, require_pods
 
 OFF = Code("off", "The node does not forward packets.", effects=[Effect.NETWORK_DOWN])
 # Read last of the files in its folder, so it overrides them.
@@ -13,29 +12,12 @@ _OUR_FILE = "/etc/sysctl.d/zz-kubernetes-forwarding.conf"
 # Some network plugins turn it on as they start.
 _PATIENCE = 60
 
-# IPv4 can be on for single interfaces, as OVN-Kubernetes and systemd-networkd set it.
-_SHELL = compact(r"""
-value() { v=; ug_path "/proc/sys/$1"; [ ! -f "$P" ] || read -r v <"$P"; }
-case $DNS in
-  *:*) key=net.ipv6.conf.all.forwarding; value net/ipv6/conf/all/forwarding; on=$v;;
-  *) key=net.ipv4.ip_forward; value net/ipv4/ip_forward; on=$v
-    ug_path /proc/net/route
-    [ "$on" != 0 ] || for link in ovn-k8s-mp0 $(awk "\$2 == \"00000000\" { print \$1 }" "$P"); do
-      value "net/ipv4/conf/$link/forwarding"; [ "$v" != 1 ] || on=1
-    done;;
-esac
-[ -z "$on" ] || ug_say forwarding "$on" $key
-[ "$on" != 0 ] || for f in "$R"/etc/sysctl.conf "$R"/etc/sysctl.d/*.conf; do
-  [ -L "$f" ] || ! grep -qE "^ *-?$key *= *0" "$f" || ug_say forwarding_off_in - "${f#"$R"}"
-done
-""")
-
 
 @host_check(
     codes=[OFF],
     platforms=[KUBERNETES, OPENSHIFT3],
     roles=[MASTER, NODE],
-    probes=lambda run: [probes.block(PROLOGUE, _SHELL)],
+    probes=lambda run: [probes.block(prologue(), shell_file(__file__, "host_forwarding.sh"))],
 )
 def host_forwarding(host: Host, run: Run) -> Events:
     """Each node forwards the packets of its pods."""
@@ -60,7 +42,7 @@ def _off(host: Host, key: str, files: list[str]) -> Finding:
         status=FAIL,
         subject=host.subject(key),
         message=message,
-        fix=f"sysctl -w {key}=1\n{keep}",
+        fix=shell(f"sysctl -w {key}=1", keep, on=Place.HOST),
         details={"files": files},
         patience=_PATIENCE,
         affects={Ref.node(host.name), Ref.part(Part.POD_NETWORK)},

@@ -5,6 +5,6 @@ from __future__ import annotations
 from ..api import Check
 from .cluster_dns.check import cluster_dns
 from .host_forwarding import host_forwarding
-from .service_endpoints.check import service_endpoints
+from .service_endpoints import service_endpoints
 
 CHECKS: tuple[Check, ...] = (service_endpoints, host_forwarding, cluster_dns)

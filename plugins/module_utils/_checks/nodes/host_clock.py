@@ -3,17 +3,20 @@
 from __future__ import annotations
 
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from ..api import FAIL, WARN, Advice, Code, Effect, Events, Examined, Finding, Gap, Host, NotCarried, Observe, Observed
-from ..api import Option, Ref, Run, Unreadable, duration, excerpt, host_check, listed, probes
-from ..common.hosts.basics import RESTART_PATIENCE, seconds_for, time_limit
+from ..api import Option, Place, Ref, Run, Unreadable, by_hand, duration, excerpt, host_check, listed, probes, shell
+from ..api import verify
+from ..common.hosts.basics import RESTART_PATIENCE, host_finding, seconds_for, time_limit
 
 # The first stamp bounds the offset from above and the last from below, so slow probes between them cost no precision.
 STAMPS = '[ -z "$LIVE" ] || { ug_say clock "$(date +%s.%N)" first; ug_last() { ug_say clock "$(date +%s.%N)" last; }; }'
 # Past this many seconds of doubt, a reading could hide a skew that breaks certificates.
 _USELESS_WINDOW = 60
-_START_SYNC = "timedatectl set-ntp true\ntimedatectl timesync-status || ntpq -pn"
+_START_SYNC = shell("timedatectl set-ntp true", on=Place.HOST)
+_SOURCES = shell("chronyc -n sources", on=Place.HOST)
+_SOURCES_WITHOUT_CHRONY = shell("timedatectl timesync-status || ntpq -pn", on=Place.HOST)
 _SYNC = re.compile(r"(?:NTP|System clock) synchronized: (yes|no)|Leap status *: (\w+)")
 
 
@@ -81,6 +84,7 @@ def _compare(observed: Observed) -> Events:
 
 
 def _skewed(clock: _Clock, node: str, skew: float, others: list[str], undecided: bool) -> Finding:
+    step = _SOURCES + shell("chronyc makestep", on=Place.HOST)
     return Finding(
         SKEWED,
         status=FAIL,
@@ -88,8 +92,8 @@ def _skewed(clock: _Clock, node: str, skew: float, others: list[str], undecided:
         message=f"The clock of {clock.host} is {_offset(skew)} that of {listed(others)}. "
         "New certificates and tokens are refused as not yet valid, and etcd can fail to form."
         + (" Nothing shows which side is right." if undecided else ""),
-        fix="# In a virtual machine, correct the hypervisor's clock too.\n"
-        + ("chronyc -n sources\nchronyc makestep" if clock.has_chrony else _START_SYNC),
+        fix=by_hand("In a virtual machine, correct the hypervisor's clock too.")
+        + (step if clock.has_chrony else _START_SYNC + verify(_SOURCES_WITHOUT_CHRONY)),
         details={"nodes": [node], "skew_seconds": round(skew, 1)},
         host=clock.host,
     )
@@ -127,15 +131,9 @@ def host_clock(host: Host, run: Run) -> Events:
     has_chrony = "sync chronyc" in host.commands("sync ")
     yield Observe({**reading, "synchronized": synchronized, "has_chrony": has_chrony})
     if not synchronized:
-        yield Finding(
-            NOT_SYNCHRONIZED,
-            status=WARN,
-            subject=host.subject("clock"),
-            message="The clock is not synchronized with any time source, so it will drift from the other hosts'.",
-            fix="timedatectl set-ntp true\nchronyc -n sources" if has_chrony else _START_SYNC,
-            details={"nodes": [host.hostname]},
-            patience=RESTART_PATIENCE,
-        )
+        message = "The clock is not synchronized with any time source, so it will drift from the other hosts'."
+        fix = _START_SYNC + verify(_SOURCES if has_chrony else _SOURCES_WITHOUT_CHRONY)
+        yield replace(host_finding(host, NOT_SYNCHRONIZED, WARN, "clock", message, fix), patience=RESTART_PATIENCE)
 
 
 def _synchronized(host: Host) -> bool:

@@ -8,13 +8,15 @@ from dataclasses import dataclass
 
 from ..._evidence.script import quote
 from ..._formats.values import as_number
-from ..api import FAIL, GROUPS, MASTER, OPENSHIFT4, PRE, WARN, BadInput, Code, Effect, Events, Examined, Finding, Gap
-from ..api import Host, Inventory, Moment, Note, Option, Run, bounded, command, host_check, listed, probes
+from ..api import FAIL, GROUPS, MASTER, OPENSHIFT4, PRE, WARN, Code, Effect, Events, Examined, Gap, Host, Inventory
+from ..api import Moment, Note, Option, Place, Run, by_hand, command, host_check, listed, probes, shell
 from ..common.hosts.basics import (
+    host_finding,
     installer_ignores,
     is_about_to_be_upgraded,
     is_openshift3,
     number_in,
+    require_absolute,
     seconds_for,
     time_limit,
 )
@@ -51,9 +53,7 @@ class _Mount:
 
 def _given_paths(run: Run) -> dict[str, float]:
     given = run.options["paths"] or {}
-    for path in given:
-        if not path.startswith("/") or not path.isprintable():
-            raise BadInput(f"The option paths of host_disk takes absolute paths, not '{bounded(path, 80)}'.")
+    require_absolute(given, "host_disk")
     return {path: as_number(size, f"The size for {path} in paths of host_disk") for path, size in given.items()}
 
 
@@ -94,9 +94,9 @@ def host_disk(host: Host, run: Run) -> Events:
         if mount := _mount(rows):
             by_mount[mount.point][path] = mount
         else:
-            yield Gap(f"df gave no figures for {path}.", command("df", "-h", path))
+            yield Gap(f"df gave no figures for {path}.", shell(command("df", "-h", path), on=Place.HOST))
     if not by_mount:
-        yield Gap("df gave no figures for /var.", "df -h /var")
+        yield Gap("df gave no figures for /var.", shell("df -h /var", on=Place.HOST))
     yield Examined(len(by_mount))
     for paths in by_mount.values():
         neediest = max(paths, key=wanted.__getitem__)
@@ -144,42 +144,32 @@ def _inventory_gb(host: Host) -> dict[str, float]:
 
 
 def _judge_space(host: Host, run: Run, mount: _Mount, path: str, wanted: float, paths: list[str]) -> Events:
-    remedy = "# See what takes the space, then free some or grow the volume.\n"
-    remedy += f"{command('du', '-xh', '--max-depth=3', mount.point)} | sort -h | tail -n 20"
-    details = {"nodes": [host.hostname], "paths": paths, "free_bytes": mount.free, "size_bytes": mount.size}
     has = f"The mount {mount.point}, which holds {path}, has {mount.free / GB:.1f} GB free"
     if mount.free < wanted * GB:
         # An upgrade uses up the very room that was asked for it.
         asked = is_about_to_be_upgraded(host, run) and not installer_ignores(host, "disk_availability")
-        stops = asked or mount.free < GB / 2
+        code, status = LOW_SPACE, FAIL if asked or mount.free < GB / 2 else WARN
         message = f"{has}, and an upgrade of this host needs {wanted:g} GB for new packages and images."
-        yield Finding(
-            LOW_SPACE,
-            status=FAIL if stops else WARN,
-            subject=host.subject(mount.point),
-            message=message,
-            fix=remedy,
-            details=details,
-        )
     elif set(paths) & set(_DATA) and mount.free * 100 < mount.size * run.options["min_free_percent"]:
+        code, status = NEARLY_FULL, WARN
         message = f"{has}, only {mount.free / mount.size:.0%} of it. By default the kubelet evicts pods below 10%."
-        yield Finding(
-            NEARLY_FULL, status=WARN, subject=host.subject(mount.point), message=message, fix=remedy, details=details
-        )
+    else:
+        return
+    look = f"du -xh --max-depth=3 {command(mount.point)} | sort -h | tail -n 20"
+    fix = shell(look, on=Place.HOST, purpose="See what takes the space.") + by_hand("Free some, or grow the volume.")
+    sizes = {"free_bytes": mount.free, "size_bytes": mount.size}
+    yield host_finding(host, code, status, mount.point, message, fix, paths=paths, **sizes)
 
 
 def _judge_inodes(host: Host, run: Run, mount: _Mount, paths: list[str]) -> Events:
     if mount.inodes and mount.free_inodes * 100 < mount.inodes * run.options["min_free_inodes_percent"]:
-        yield Finding(
-            LOW_INODES,
-            status=FAIL,
-            subject=host.subject(mount.point),
-            message=f"The mount {mount.point}, which holds {listed(paths)}, has {mount.free_inodes} of {mount.inodes} inodes "
-            "free. New images will not unpack, however much space there is.",
-            fix="# See which folders hold the files.\n"
-            f"{command('du', '-x', '--inodes', '--max-depth=3', mount.point)} | sort -n | tail -n 20",
-            details={"nodes": [host.hostname], "paths": paths},
+        message = (
+            f"The mount {mount.point}, which holds {listed(paths)}, has {mount.free_inodes} of {mount.inodes} inodes "
+            "free. New images will not unpack, however much space there is."
         )
+        look = f"du -x --inodes --max-depth=3 {command(mount.point)} | sort -n | tail -n 20"
+        fix = shell(look, on=Place.HOST, purpose="See which folders hold the files.")
+        yield host_finding(host, LOW_INODES, FAIL, mount.point, message, fix, paths=paths)
 
 
 def _judge_backup_room(host: Host, run: Run) -> Events:
@@ -193,14 +183,7 @@ def _judge_backup_room(host: Host, run: Run) -> Events:
             f"openshift-ansible backs etcd up into {folder}, and stops unless twice the data's size is free there: "
             f"{needed / GB:.1f} GB. The mount {mount.point} has {mount.free / GB:.1f} GB."
         )
-        remedy = "# Move the backups of earlier upgrades off this mount, or grow the volume.\n"
-        remedy += f"du -sh {command(folder.rstrip('/'))}/*"
-        details = {"free_bytes": mount.free, "needed_bytes": needed}
-        yield Finding(
-            NO_ROOM_FOR_BACKUP,
-            status=refusal_status(run),
-            subject=host.subject(folder),
-            message=message,
-            fix=remedy,
-            details=details,
-        )
+        fix = shell(f"du -sh {command(folder.rstrip('/'))}/*", on=Place.HOST)
+        fix += by_hand("Move the backups of earlier upgrades off this mount, or grow the volume.")
+        sizes = {"free_bytes": mount.free, "needed_bytes": needed}
+        yield host_finding(host, NO_ROOM_FOR_BACKUP, refusal_status(run), folder, message, fix, **sizes)

@@ -2,11 +2,9 @@
 
 from __future__ import annotations
 
-import re
-
 from ..api import ETCD, FAIL, KUBERNETES, MASTER, NODE, OPENSHIFT3, OPENSHIFT4, WARN, Code, Effect, Events, Examined
-from ..api import Finding, Host, Option, Run, Unreadable, host_check
-from ..common.hosts.basics import installer_ignores, is_about_to_be_upgraded, is_openshift3, number_in
+from ..api import Host, Option, Place, Run, Unreadable, by_hand, host_check, shell
+from ..common.hosts.basics import host_finding, installer_ignores, is_about_to_be_upgraded, is_openshift3, number_in
 
 GIB = 2**30
 # OpenShift 4's installer takes Google's machines of 15 and 7.5 GiB.
@@ -36,7 +34,7 @@ EXHAUSTED = Code("exhausted", "Almost none of the host's memory is available.", 
 def host_memory(host: Host, run: Run) -> Events:
     """The host has enough memory for its role, and has not run out."""
     host.require_running()
-    sizes = {key: int(value) * 1024 for key, value in host.said("memory").items() if re.fullmatch("[0-9]+", value)}
+    sizes = {key: int(value) * 1024 for key, value in host.said("memory").items() if value.isdecimal()}
     if "MemTotal:" not in sizes:
         raise Unreadable("/proc/meminfo could not be read.", "Check that /proc is mounted on the host.")
     yield Examined(1)
@@ -48,25 +46,18 @@ def host_memory(host: Host, run: Run) -> Events:
         # Only openshift-ansible refuses to upgrade a small host.
         asked = is_about_to_be_upgraded(host, run) and not installer_ignores(host, "memory_availability")
         refused = asked and is_openshift3(host)
-        yield Finding(
-            TOO_SMALL,
-            status=FAIL if refused or run.options["min_total_gib"] else WARN,
-            subject=host.subject("memory"),
-            message=f"The host has {total / GIB:.1f} GiB of memory, and its role needs {wanted:.3g} GiB. "
-            + ("openshift-ansible will refuse to upgrade it." if refused else "It may run out during an upgrade."),
-            fix="Give the host more memory, or set min_total_gib for host_memory in upgrade_guard_check_options.",
-            details={"nodes": [host.hostname], "total_bytes": total},
-        )
+        status = FAIL if refused or run.options["min_total_gib"] else WARN
+        message = f"The host has {total / GIB:.1f} GiB of memory, and its role needs {wanted:.3g} GiB. "
+        message += "openshift-ansible will refuse to upgrade it." if refused else "It may run out during an upgrade."
+        fix = by_hand("Give the host more memory, or set min_total_gib for host_memory in upgrade_guard_check_options.")
+        yield host_finding(host, TOO_SMALL, status, "memory", message, fix, total_bytes=total)
     if available is not None and available < run.options["min_available_mib"] * 2**20:
-        yield Finding(
-            EXHAUSTED,
-            status=WARN,
-            subject=host.subject("memory"),
-            message=f"Only {available >> 20} MiB of memory is available. The kubelet evicts pods below 100 MiB by default, "
-            "and the host cannot take pods from a drained node.",
-            fix="ps -eo rss,pid,comm --sort=-rss | head",
-            details={"nodes": [host.hostname], "available_bytes": available},
+        message = (
+            f"Only {available >> 20} MiB of memory is available. The kubelet evicts pods below 100 MiB by default, "
+            "and the host cannot take pods from a drained node."
         )
+        fix = shell("ps -eo rss,pid,comm --sort=-rss | head", on=Place.HOST)
+        yield host_finding(host, EXHAUSTED, WARN, "memory", message, fix, available_bytes=available)
 
 
 def _wanted_gib(host: Host, run: Run) -> float:

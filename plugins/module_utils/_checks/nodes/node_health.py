@@ -8,10 +8,10 @@ from dataclasses import replace
 
 from ..._formats.scheduling import taints_of
 from ..api import CONTROL_PLANE, FAIL, FOREVER, NODES, OPENSHIFT3, OPENSHIFT4, POST, WARN, Area, Cluster, Code, Effect
-from ..api import Events, Examined, Finding, Json, Moment, NotApplicable, Note, Part, Ref, Run, Status, admin_command
-from ..api import annotations_of, cluster_check, command, condition, condition_is, dig, duration, entries, excerpt_ends
-from ..api import is_control_plane, is_cordoned, is_leaving, is_virtual, kubelet_version, listed, name_of, ref_of
-from ..api import sentence, shell
+from ..api import Events, Examined, Finding, Fix, Json, Moment, NotApplicable, Note, Part, Ref, Run, Status
+from ..api import admin_command, annotations_of, by_hand, cluster_check, command, condition, condition_is, dig, duration
+from ..api import entries, excerpt_ends, is_control_plane, is_cordoned, is_leaving, is_virtual, kubelet_version, listed
+from ..api import name_of, ref_of, sentence, shell
 from ..common.logs.quote import quote_line
 from ..common.openshift.pools import STUCK_STATES
 from ..common.pods.components import platform_of
@@ -87,15 +87,9 @@ def node_health(cluster: Cluster, run: Run) -> Events:
     nodes = cluster.objects(NODES)
     has_none = not nodes and cluster.covers(NODES, "")
     if has_none and run.node:
-        remedy = f"# Compare the name. A deleted node registers again when its kubelet starts.\n{cluster.cli} get nodes"
-        yield Finding(
-            NOT_FOUND,
-            status=FAIL,
-            subject=Ref.node(run.node),
-            message="The cluster has no such node.",
-            fix=remedy,
-            patience=120,
-        )
+        purpose = "Compare the name. A deleted node registers again when its kubelet starts."
+        message, fix = "The cluster has no such node.", shell(f"{cluster.cli} get nodes", purpose=purpose)
+        yield Finding(NOT_FOUND, status=FAIL, subject=Ref.node(run.node), message=message, fix=fix, patience=120)
     elif has_none:
         raise NotApplicable("There are no nodes.")
     leaving = {name_of(node) for node in nodes if is_leaving(node)}
@@ -116,28 +110,29 @@ def _conditions(cluster: Cluster, run: Run, node: Json) -> Iterator[Finding]:
         yield _not_ready(cluster, run, node, describe)
         return
     if condition_is(node, "NetworkUnavailable"):
-        message = f"The node's network is not set up, so its pods reach nothing. {_said(node, 'NetworkUnavailable')}"
-        remedy = f"# Look at the network plugin's pod on this node.\n{describe}"
-        yield _down(node, _finding(node, NETWORK_UNAVAILABLE, FAIL, message, remedy, FOREVER), for_network=True)
+        message = "The node's network is not set up, so its pods reach nothing. "
+        message += _status_quote(node, "NetworkUnavailable")
+        fix = shell(describe, purpose="Look at the network plugin's pod on this node.")
+        yield _down(node, _finding(node, NETWORK_UNAVAILABLE, FAIL, message, fix, FOREVER), for_network=True)
     if pressures := [kind for kind in _PRESSURES if condition_is(node, kind)]:
-        message = f"The node reports {listed(pressures)}, so it evicts pods. {_said(node, pressures[0])}"
-        remedy = f"# Free what it is short of; for disk, start with unused images and logs.\n{describe}"
-        yield _finding(node, PRESSURE, FAIL, message, remedy, PRESSURE_PATIENCE)
+        message = f"The node reports {listed(pressures)}, so it evicts pods. {_status_quote(node, pressures[0])}"
+        fix = shell(describe) + by_hand("Free what it is short of; for disk, start with unused images and logs.")
+        yield _finding(node, PRESSURE, FAIL, message, fix, PRESSURE_PATIENCE)
     if (cluster.age(dig(node, "metadata.creationTimestamp")) or 0) > JOINING_SECONDS:
         yield from _without_its_cloud(node)
 
 
 def _without_its_cloud(node: Json) -> Iterator[Finding]:
     """A kubelet with --cloud-provider=external leaves both the taint and the addresses to the cloud's controller."""
-    remedy = "Install the cloud's controller manager, or get it running."
+    fix = by_hand("Install the cloud's controller manager, or get it running.")
     kinds = {dig(address, "type", "") for address in entries(node, "status.addresses")}
     if any(taint.key == _UNINITIALIZED for taint in taints_of(node)):
         message = f"The node still has the taint {_UNINITIALIZED}, so it takes no pods: no cloud controller set it up."
-        yield replace(_finding(node, UNINITIALIZED, FAIL, message, remedy, FOREVER), shared_fault="cloud")
+        yield replace(_finding(node, UNINITIALIZED, FAIL, message, fix, FOREVER), shared_fault="cloud")
     elif kinds and not kinds & {"InternalIP", "ExternalIP"} and not is_virtual(node):
         message = "The node has no InternalIP, so its host-network pods have no address, and logs and exec may fail."
-        remedy += " Without one, give the kubelet --node-ip."
-        yield replace(_finding(node, NO_ADDRESS, WARN, message, remedy), shared_fault="cloud")
+        fix += by_hand("Without one, give the kubelet --node-ip.")
+        yield replace(_finding(node, NO_ADDRESS, WARN, message, fix), shared_fault="cloud")
 
 
 def _not_ready(cluster: Cluster, run: Run, node: Json, describe: str) -> Finding:
@@ -150,19 +145,19 @@ def _not_ready(cluster: Cluster, run: Run, node: Json, describe: str) -> Finding
         message += " It has only just joined the cluster."
     elif _is_updating(node):
         message += " The machine-config operator is updating it, which includes a reboot."
-    message += f" {_said(node, 'Ready')}" if ready else " Its kubelet has never reported."
+    message += f" {_status_quote(node, 'Ready')}" if ready else " Its kubelet has never reported."
     quote = quote_line(dig(ready, "message", ""), Program.NODE, source="")
     speaker = Speaker(cluster.installer.on(is_control_plane(node)), cluster.cli, Part.KUBELET)
-    remedy = quote.fix(speaker) or shell(describe) + speaker.installer.read_kubelet_log(name_of(node))
+    fix = quote.fix(speaker) or shell(describe) + speaker.installer.read_kubelet_log(name_of(node))
     # Afterwards, new nodes that never become Ready are how an upgrade by replacement fails.
     status = WARN if joining and run.phase != POST else FAIL
-    finding = _finding(node, NODE_NOT_READY, status, quote.added_to(message), remedy, FOREVER)
-    return _down(node, finding, for_network=_OF_NETWORK.search(_said(node, "Ready")) is not None)
+    finding = _finding(node, NODE_NOT_READY, status, quote.added_to(message), fix, FOREVER)
+    return _down(node, finding, for_network=_OF_NETWORK.search(_status_quote(node, "Ready")) is not None)
 
 
 def _down(node: Json, finding: Finding, for_network: bool) -> Finding:
     """Nodes that give one reason have one fault. A node that has only gone silent gives none."""
-    name, status = name_of(node), _said(node, "Ready")
+    name, status = name_of(node), _status_quote(node, "Ready")
     parts = [Part.NETWORK_PLUGIN] if for_network else [Part.KUBELET, Part.RUNTIME, Part.CERTIFICATES]
     depends_on = {Ref.node(name), *(Ref.part(part, name) for part in (*parts, Part.NODE_CONFIG))}
     reported = re.sub(r"\d+", "", status.replace(name, "")) if condition_is(node, "Ready", "False") else ""
@@ -175,18 +170,18 @@ def _cordon(cluster: Cluster, run: Run, node: Json) -> Finding:
     if not _is_updating(node):
         who = ", and not by the machine-config operator" if platform_of(cluster) == OPENSHIFT4 else ""
         message = f"The node is cordoned{who}. It takes no pods, which leaves less room for draining the others."
-        uncordon = admin_command(cluster.cli, "uncordon", name)
-        return _finding(node, CORDONED, WARN, message, f"# Unless someone is working on it:\n{uncordon}")
+        fix = shell(admin_command(cluster.cli, "uncordon", name), purpose="Unless someone is working on it:")
+        return _finding(node, CORDONED, WARN, message, fix)
     state = _machine_config(node, "state")
     stuck = state in STUCK_STATES
     outcome = f"its update is {state}, so it stays cordoned" if stuck else "is still updating it"
     message = f"The machine-config operator cordoned the node, and {outcome}."
     pods = ("-n", "openshift-machine-config-operator", "--field-selector", f"spec.nodeName={name}")
-    remedy = "# Do not uncordon it: the operator does that when it is done. Its daemon's log shows how far it is.\n"
-    remedy += command("oc", "get", "pods", *pods)
+    fix = by_hand("Do not uncordon it: the operator does that when it is done.")
+    fix += shell(command("oc", "get", "pods", *pods), purpose="Its daemon's log shows how far it is.")
     due = run.phase == POST and (run.scope != CONTROL_PLANE or is_control_plane(node))
     patience = FOREVER if due else 0
-    return _finding(node, CORDONED_FOR_UPDATE, FAIL if due or stuck else WARN, message, remedy, patience)
+    return _finding(node, CORDONED_FOR_UPDATE, FAIL if due or stuck else WARN, message, fix, patience)
 
 
 def _is_updating(node: Json) -> bool:
@@ -209,13 +204,13 @@ def _machine_config(node: Json, key: str) -> str:
     return annotations_of(node).get(_MACHINE_CONFIG + key, "")
 
 
-def _said(node: Json, kind: str) -> str:
+def _status_quote(node: Json, kind: str) -> str:
     entry = condition(node, kind)
     words = dig(entry, "message", "") or dig(entry, "reason", "")
     return sentence(f"Its status says: {excerpt_ends(words)}") if words else ""
 
 
-def _finding(node: Json, code: Code, status: Status, message: str, remedy: str, patience: float = 0) -> Finding:
+def _finding(node: Json, code: Code, status: Status, message: str, fix: Fix, patience: float = 0) -> Finding:
     details = {"nodes": [name_of(node)]}
     subject = ref_of("Node", node)
     affects = {Ref.part(Part.SCHEDULABLE_NODES)} if Effect.NODE_CORDONED in code.effects else set()
@@ -224,7 +219,7 @@ def _finding(node: Json, code: Code, status: Status, message: str, remedy: str, 
         status=status,
         subject=subject,
         message=message.strip(),
-        fix=remedy,
+        fix=fix,
         details=details,
         patience=patience,
         affects=affects,

@@ -6,7 +6,8 @@ import ipaddress
 from collections.abc import Iterable
 from typing import Any
 
-from ...api import OPENSHIFT3, PRE, Events, Gap, Host, NotCarried, Option, Run, Unreadable, stays_behind
+from ...api import OPENSHIFT3, PRE, BadInput, Code, Events, Finding, Fix, Gap, Host, NotCarried, Option, Run, Status
+from ...api import Unreadable, bounded, stays_behind
 
 # How long a wait gives a service that the upgrade has restarted.
 RESTART_PATIENCE = 180
@@ -20,6 +21,18 @@ def seconds_for(run: Run) -> int:
     return max(1, run.options["timeout_seconds"])
 
 
+def require_absolute(paths: Iterable[str], check: str) -> None:
+    for path in paths:
+        if not path.startswith("/") or not path.isprintable():
+            raise BadInput(f"The option paths of {check} takes absolute paths, not '{bounded(path, 80)}'.")
+
+
+def host_finding(host: Host, code: Code, status: Status, what: str, message: str, fix: Fix, **details: Any) -> Finding:
+    """A finding about something on this host, which names the host's node in its details."""
+    details = {"nodes": [host.hostname], **details}
+    return Finding(code, status=status, subject=host.subject(what), message=message, fix=fix, details=details)
+
+
 def each_of(parts: Iterable[Events]) -> Events:
     """Judge every part, even if another has lost its evidence."""
     lost: list[Unreadable] = []
@@ -27,7 +40,7 @@ def each_of(parts: Iterable[Events]) -> Events:
         try:
             yield from part
         except NotCarried as gap:
-            yield Gap(gap.message, str(gap.fix))
+            yield Gap(gap.message, gap.fix)
         except Unreadable as error:
             lost.append(error)
     if lost:

@@ -4,19 +4,16 @@ from __future__ import annotations
 
 import re
 
-from ...api import CLUSTER_OPERATORS, CLUSTER_VERSIONS, FAIL, FOREVER, INFRASTRUCTURES, KUBERNETES, NODES, OPENSHIFT4
-from ...api import POST, WARN, Advice, Area, Cluster, Code, Effect, Events, Every, Examined, Finding, Gap, Json
-from ...api import NotApplicable, Note, Option, Part, Ref, Run, cluster_check, counted, dig, entries, excerpt
-from ...api import is_control_plane, labels_of, listed, name_of
+from ...api import CLUSTER_VERSIONS, FAIL, FOREVER, INFRASTRUCTURES, KUBERNETES, NODES, OPENSHIFT4, POST, WARN, Advice
+from ...api import Area, Cluster, Code, Effect, Events, Every, Examined, Finding, Fix, Gap, Json, NotApplicable, Note
+from ...api import Option, Part, Ref, Run, by_hand, cluster_check, counted, dig, entries, excerpt, is_control_plane
+from ...api import labels_of, listed, name_of, shell
 from ...common.openshift.topology import infrastructure, is_hosted
 from ...common.openshift.update import optional_cluster_version, update_under_way
 from .members import (
     ALARM_LIST,
     ENDPOINT_STATUS,
-    ETCD_DOCUMENTS,
-    OPENSHIFT_PODS,
-    SYSTEM_LEASES,
-    SYSTEM_PODS,
+    NEEDS,
     Members,
     etcd_file,
     etcd_pods,
@@ -34,26 +31,29 @@ GIB = 1 << 30
 # Time for a member to rejoin after the restart that ended an upgrade.
 REJOIN_SECONDS = 120
 _ALARMS = {"1": "NOSPACE", "2": "CORRUPT"}
-_DEFRAGMENT = "Delete objects that are not needed, then run etcdctl defrag on one member at a time, the leader last."
+_DEFRAGMENT = by_hand(
+    "Delete objects that are not needed, then run etcdctl defrag on one member at a time, the leader last."
+)
+_CAUSES = (Every(Effect.COMPONENT_DOWN), Every(Effect.NODE_DOWN))
 
 
 QUORUM_LOST = Code(
     "quorum_lost",
     "Too few members are healthy for etcd to accept writes.",
     effects=[Effect.ETCD_DEGRADED],
-    explained_by=[Every(Effect.COMPONENT_DOWN), Every(Effect.NODE_DOWN)],
+    explained_by=_CAUSES,
 )
 NO_SPARE_MEMBER = Code(
     "no_spare_member",
     "etcd loses its quorum if one more member stops, as each does in an upgrade.",
     effects=[Effect.ETCD_DEGRADED],
-    explained_by=[Every(Effect.COMPONENT_DOWN), Every(Effect.NODE_DOWN)],
+    explained_by=_CAUSES,
 )
 MEMBER_UNHEALTHY = Code(
     "member_unhealthy",
     "A member is unhealthy, but the quorum survives the loss of another.",
     effects=[Effect.ETCD_DEGRADED],
-    explained_by=[Every(Effect.COMPONENT_DOWN), Every(Effect.NODE_DOWN)],
+    explained_by=_CAUSES,
 )
 ALARM = Code("alarm", "etcd has raised an alarm, such as NOSPACE or CORRUPT.", effects=[Effect.ETCD_DEGRADED])
 DATABASE_SIZE = Code("database_size", "The database is close to its quota.")
@@ -62,16 +62,7 @@ DATABASE_SIZE = Code("database_size", "The database is close to its quota.")
 @cluster_check(
     codes=[QUORUM_LOST, NO_SPARE_MEMBER, MEMBER_UNHEALTHY, ALARM, DATABASE_SIZE],
     area=Area.CONTROL_PLANE,
-    part_is_enough=[
-        *ETCD_DOCUMENTS.values(),
-        OPENSHIFT_PODS,
-        SYSTEM_PODS,
-        SYSTEM_LEASES,
-        NODES,
-        CLUSTER_OPERATORS,
-        CLUSTER_VERSIONS,
-        INFRASTRUCTURES,
-    ],
+    part_is_enough=[*NEEDS, NODES, CLUSTER_VERSIONS, INFRASTRUCTURES],
     options={
         "quota_gib": Option(float, 0.0, "The database quota. 0 takes what etcd reports, else the platform's default."),
         "warn_percent": Option(int, 75, "The share of the quota from which the database's size warns."),
@@ -108,13 +99,13 @@ def _nodes_with_a_member(cluster: Cluster) -> list[str]:
 
 
 def _members_from_api(cluster: Cluster, masters: list[str]) -> Members | None:
-    """A pod can be Ready while its member is not, and the operator can be behind: the worse account counts."""
+    """A pod can be Ready while its member is not, and the operator can be behind: the worse of the two counts."""
     pods = etcd_pods(cluster)
     by_pods = members_from_pods(cluster, pods or [], masters)
-    accounts = [found for found in (by_pods, members_from_operator(cluster)) if found]
-    if not accounts and (is_hosted(cluster) if cluster.platform == OPENSHIFT4 else pods == []):
+    counts = [found for found in (by_pods, members_from_operator(cluster)) if found]
+    if not counts and (is_hosted(cluster) if cluster.platform == OPENSHIFT4 else pods == []):
         raise NotApplicable("etcd does not run as pods here: it is managed, or has its own hosts (see host_etcd).")
-    return max(accounts, key=lambda members: members.total - members.healthy, default=None)
+    return max(counts, key=lambda members: members.total - members.healthy, default=None)
 
 
 def _quorum(cluster: Cluster, run: Run, members: Members, masters: int) -> Events:
@@ -127,11 +118,8 @@ def _quorum(cluster: Cluster, run: Run, members: Members, masters: int) -> Event
     elif members.healthy < quorum:
         code, status, effect = QUORUM_LOST, FAIL, f"A quorum takes {quorum}, so the cluster cannot store changes."
     elif members.healthy == quorum and members.healthy < max(members.total, masters):
-        code, status, effect = (
-            NO_SPARE_MEMBER,
-            FAIL,
-            "If one more stops, as each does in an upgrade, so does the API.",
-        )
+        code, status = NO_SPARE_MEMBER, FAIL
+        effect = "If one more stops, as each does in an upgrade, so does the API."
         state += f", on a cluster of {masters} masters" if masters > members.total else ""
     elif members.healthy < members.total:
         code, status, effect = MEMBER_UNHEALTHY, WARN, "The quorum survives the loss of one more."
@@ -153,7 +141,7 @@ def _quorum(cluster: Cluster, run: Run, members: Members, masters: int) -> Event
         status=status,
         subject=SUBJECT,
         message=f"etcd has {state}. {effect}",
-        fix=_remedy(cluster, members),
+        fix=_fix(cluster, members),
         details=details,
         patience=patience,
         affects={_OPERATOR, *Ref.nodes(members.down)},
@@ -161,14 +149,15 @@ def _quorum(cluster: Cluster, run: Run, members: Members, masters: int) -> Event
     )
 
 
-def _remedy(cluster: Cluster, members: Members) -> str:
+def _fix(cluster: Cluster, members: Members) -> Fix:
     if members.healthy == members.total and _topology(cluster) == WITH_ARBITER:
-        return f"# The third member belongs on the arbiter, so see why that has none.\noc get nodes -l {_ARBITER}"
+        purpose = "The third member belongs on the arbiter, so see why that has none."
+        return shell(f"oc get nodes -l {_ARBITER}", purpose=purpose)
     if members.healthy == members.total:
-        return "Add a third member, or take a backup and plan for the API to be away."
+        return by_hand("Add a third member, or take a backup and plan for the API to be away.")
     if cluster.platform == OPENSHIFT4:
-        return "oc get pods -n openshift-etcd -l k8s-app=etcd -o wide\noc describe clusteroperator etcd"
-    return f"{cluster.cli} get pods -n kube-system -o wide | grep etcd"
+        return shell("oc get pods -n openshift-etcd -l k8s-app=etcd -o wide", "oc describe clusteroperator etcd")
+    return shell(f"{cluster.cli} get pods -n kube-system -o wide | grep etcd")
 
 
 def _topology(cluster: Cluster) -> str:
@@ -181,17 +170,12 @@ def _alarms(alarms: list[Json], statuses: list[Json]) -> Events:
         raised.update(re.findall(r"alarm:(\w+)", str(dig(status, "Status.errors", []))))
     if names := sorted(excerpt(name, 40) for name in raised - {"NONE"}):
         message = f"etcd has raised the alarm {listed(names)}, and refuses writes until it is cleared."
-        remedy = f"{_DEFRAGMENT} Then run etcdctl alarm disarm."
+        fix = _DEFRAGMENT + by_hand("Then run etcdctl alarm disarm.")
         if names != ["NOSPACE"]:
-            remedy = "Find the member with etcdctl alarm list and replace it, or restore etcd from a backup."
+            fix = by_hand("Find the member with etcdctl alarm list and replace it, or restore etcd from a backup.")
+        details = {"alarms": names, "count": len(names)}
         yield Finding(
-            ALARM,
-            status=FAIL,
-            subject=SUBJECT,
-            message=message,
-            fix=remedy,
-            details={"alarms": names, "count": len(names)},
-            affects={_OPERATOR},
+            ALARM, status=FAIL, subject=SUBJECT, message=message, fix=fix, details=details, affects={_OPERATOR}
         )
 
 
@@ -209,14 +193,8 @@ def _database_size(cluster: Cluster, run: Run, statuses: list[Json]) -> Events:
         )
         message += f" Defragmenting would free {(size - in_use) / GIB:.1f} GiB." if in_use else ""
         status = FAIL if percent >= run.options["fail_percent"] else WARN
-        yield Finding(
-            DATABASE_SIZE,
-            status=status,
-            subject=SUBJECT,
-            message=message,
-            fix=_DEFRAGMENT,
-            details={"bytes": size, "percent": percent},
-        )
+        details = {"bytes": size, "percent": percent}
+        yield Finding(DATABASE_SIZE, status=status, subject=SUBJECT, message=message, fix=_DEFRAGMENT, details=details)
 
 
 def _default_quota(cluster: Cluster) -> int:

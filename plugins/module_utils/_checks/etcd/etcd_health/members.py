@@ -16,6 +16,7 @@ MEMBER_LIST, ENDPOINT_HEALTH, ENDPOINT_STATUS, ALARM_LIST = ETCD_FILES = tuple(
 ETCD_DOCUMENTS = {path: Document(path, files=(path,)) for path in ETCD_FILES}
 OPENSHIFT_PODS, SYSTEM_PODS = PODS.where(namespace="openshift-etcd"), PODS.where(namespace="kube-system")
 SYSTEM_LEASES = LEASES.where(namespace="kube-system")
+NEEDS = (*ETCD_DOCUMENTS.values(), OPENSHIFT_PODS, SYSTEM_PODS, SYSTEM_LEASES, CLUSTER_OPERATORS)
 # The kubelet probes etcd every 10 seconds. A leader renews its lease every 2, and on OpenShift every 26.
 FIRST_PROBE_SECONDS, STARTING_SECONDS, RENEWAL_SECONDS = 30, 10, 30
 

@@ -7,9 +7,9 @@ import re
 from dataclasses import dataclass
 from urllib.parse import urlsplit
 
-from ...api import BECOME, ETCD, FAIL, MASTER, Area, Code, Effect, Events, Examined, Finding, Gap, Host, Moment
-from ...api import NotApplicable, NotCarried, Note, Observe, Observed, Option, Part, Ref, Run, Unreadable, command
-from ...api import excerpt, host_check, listed
+from ...api import BECOME, ETCD, FAIL, MASTER, Area, Code, Effect, Events, Examined, Finding, Fix, Gap, Host, Moment
+from ...api import NotApplicable, NotCarried, Note, Observe, Observed, Option, Part, Place, Ref, Run, Unreadable
+from ...api import by_hand, command, excerpt, host_check, listed, shell, verify
 from ...common.hosts.basics import RESTART_PATIENCE, each_of, is_address, time_limit
 from ...common.openshift import etcd_discovery as discovery
 from .probe import etcd_probes
@@ -17,7 +17,7 @@ from .probe import etcd_probes
 # curl's exit statuses.
 _UNRESOLVED, _REFUSED, _SILENT, _BAD_CLIENT_FILE, _BAD_CA_FILE = 6, 7, 28, 58, 77
 _HEALTHY, _UNREACHABLE = "healthy", "unreachable"
-_LOOK = "# Whichever fits the platform:\ncrictl ps -a --name etcd\njournalctl -u etcd -u kubelet -n 50 --no-pager"
+_LOOK = ("crictl ps -a --name etcd", "journalctl -u etcd -u kubelet -n 50 --no-pager")
 
 
 MEMBER_DOWN = Code(
@@ -64,13 +64,14 @@ def _compare(observed: Observed) -> Events:
     for host, data in hosts.items():
         for url in (url for url, state in data["endpoints"].items() if state == _UNREACHABLE):
             if reaching := [name for name, other in hosts.items() if other["endpoints"].get(url) == _HEALTHY]:
+                address = urlsplit(url)
                 yield Finding(
                     BLOCKED,
                     status=FAIL,
                     subject=Ref.on_host(host, url),
                     message=f"{url} is healthy as seen from {listed(reaching)}, but {host} cannot connect to it. "
                     "The fault is in the network between them, not in etcd.",
-                    fix=f"Open TCP port {urlsplit(url).port} from {host} to {urlsplit(url).hostname} in every firewall.",
+                    fix=by_hand(f"Open TCP port {address.port} from {host} to {address.hostname} in every firewall."),
                     details={"nodes": [observed.node_of.get(host, data["node"])]},
                     host=host,
                 )
@@ -154,19 +155,19 @@ def _judge(host: Host, url: str, states: dict[str, str]) -> Events:
         yield from _judge_handshake(host, reply)
 
 
-def _finding(host: Host, reply: _Reply, code: Code, message: str, remedy: str = "") -> Finding:
+def _finding(host: Host, reply: _Reply, code: Code, message: str, fix: Fix | None = None) -> Finding:
     # The name in the URL is all that the member's own finding and its peers' are sure to share.
     names = {host.hostname if reply.own else reply.owner, urlsplit(reply.url).hostname or ""}
     nodes = sorted(name for name in names if not _is_loopback(name))
     details = {"nodes": nodes, "endpoint": reply.url, "member": reply.owner}
-    remedy = remedy or (_LOOK if reply.own else f"# On {reply.owner}:\n{_LOOK}")
+    place, machine = (Place.HOST, "") if reply.own else (Place.NODE, reply.owner)
     subject, member = host.subject(reply.url), Ref.parts(Part.ETCD, [reply.owner, *nodes])
     return Finding(
         code,
         status=FAIL,
         subject=subject,
         message=message,
-        fix=remedy,
+        fix=fix or shell(*_LOOK, on=place, machine=machine, purpose="Use whichever fits the platform."),
         details=details,
         patience=RESTART_PATIENCE,
         affects=member,
@@ -179,8 +180,8 @@ def _unresolved(host: Host, reply: _Reply) -> Finding | Gap:
     # The targets of the SRV record are host_dns's to report.
     if host.said("domain").get("etcd"):
         return Gap(message, "Fix what host_dns reports.")
-    lookup = command("getent", "ahosts", urlsplit(reply.url).hostname or "")
-    return _finding(host, reply, UNREACHABLE, message, f"# Correct the record, then check:\n{lookup}")
+    lookup = shell(command("getent", "ahosts", urlsplit(reply.url).hostname or ""), on=Place.HOST)
+    return _finding(host, reply, UNREACHABLE, message, by_hand("Correct the record.") + verify(lookup))
 
 
 def _not_listening(host: Host, reply: _Reply) -> Finding:
@@ -216,12 +217,10 @@ def _judge_handshake(host: Host, reply: _Reply) -> Events:
             "Set cert_file and key_file for host_etcd.",
         )
         return
-    address = urlsplit(reply.url).netloc
-    yield _finding(
-        host,
-        reply,
-        TLS_FAILED,
+    message = (
         f"The handshake with the etcd member on {reply.owner} at {reply.url} failed: {reply.error}. "
-        "A certificate has expired or has another signer, or a clock is wrong.",
-        f"date\n{command('openssl', 's_client', '-connect', address)} </dev/null | openssl x509 -noout -issuer -dates",
+        "A certificate has expired or has another signer, or a clock is wrong."
     )
+    connect = command("openssl", "s_client", "-connect", urlsplit(reply.url).netloc)
+    fix = shell("date", f"{connect} </dev/null | openssl x509 -noout -issuer -dates", on=Place.HOST)
+    yield _finding(host, reply, TLS_FAILED, message, fix)

@@ -4,79 +4,11 @@ from __future__ import annotations
 
 import re
 
-from ...._evidence.script import compact
-from ...api import ETCD, GROUPS, MASTER, BadInput, Run, bounded, probes
+from ...api import ETCD, GROUPS, MASTER, BadInput, Run, bounded, probes, shell_file
 from ...common.hosts.basics import seconds_for
 from ...common.openshift import etcd_discovery as discovery
 
 _URL = re.compile(r"https?://([A-Za-z0-9][A-Za-z0-9._-]*|\[[0-9a-fA-F:]+\]):[0-9]{1,5}")
-
-# $1 is the URL, and the rest are curl's TLS options. Keys are only ever named.
-# On a host with no certificate for etcd at all, https may have been a wrong guess, so http gets a turn.
-# Given a HOME, RHEL 7's curl would make ~/.pki there.
-_ASK = compact(r"""
-u=$1; shift; h=${u#*//}; unset HOME
-getent ahosts "${h%:*}" | sed "s/^/address /"
-ask() { curl -q -gsS --noproxy "*" --connect-timeout 4 -w "\nstatus %{http_code}\n" "$@"; }
-ask "$@" "$u/health"; s=$?
-if [ $s = 35 ] && [ "$*" = -k ] && ask "http://$h/health" 2>&1 | grep "\"health\""; then exit 0; fi
-exit $s
-""")
-
-# Each source adds endpoints to U. The first one with a client certificate supplies CA, CERT and KEY.
-_SHELL = compact(r"""
-[ -n "$LIVE" ] || exit
-K=/etc/kubernetes S4=/etc/kubernetes/static-pod-resources U= O=/etc/origin/master
-urls() { grep -oE "https?://([A-Za-z0-9][A-Za-z0-9._-]*|\[[0-9a-fA-F:]+\]):[0-9]+"; }
-value() { sed -n "s/^[ \"-]*$1=[\"]*\([^\" ]*\).*/\1/p" "$F" | tail -n 1; }
-login() { [ -z "$CERT" ] && [ -n "$2" ] && ug_open etcd "$3" && ug_open etcd "$2" && CA=${CA:-$1} CERT=$2 KEY=$3; }
-login_any() { for c in "$R"$2; do c=${c#"$R"}; login "$1" "$c" "${c%.crt}.key"; done; }
-for f in /etc/etcd/etcd.conf /etc/etcd.env; do
-  ug_open etcd $f && F=$P && [ "$(value ETCD_NAME)" != default ] || continue
-  U="$U $(value ETCD_ADVERTISE_CLIENT_URLS | urls)"
-  c=$(value ETCD_TRUSTED_CA_FILE)
-  login "${c:-$(value ETCD_CA_FILE)}" "$(value ETCD_PEER_CERT_FILE)" "$(value ETCD_PEER_KEY_FILE)"
-done
-if ug_open etcd $O/master-config.yaml; then
-  U="$U $(sed -n "/^etcdClientInfo:/,/^[a-z]/p" "$P" | grep -v -e "^ *#" -e "^[a-z]" | urls)"
-  login $O/master.etcd-ca.crt $O/master.etcd-client.crt $O/master.etcd-client.key
-fi
-if ug_open etcd $K/manifests/kube-apiserver.yaml; then
-  F=$P; U="$U $(value etcd-servers | urls)"
-  login "$(value etcd-cafile)" "$(value etcd-certfile)" "$(value etcd-keyfile)"
-fi
-if ug_open etcd $K/manifests/etcd.yaml; then
-  F=$P; U="$U $(value advertise-client-urls | urls)"
-  login "$(value trusted-ca-file)" "$(value peer-cert-file)" "$(value peer-key-file)"
-fi
-if ug_open etcd $K/manifests/etcd-pod.yaml; then
-  U="$U $(tr -d " \n\"" <"$P" | grep -oE "name:ETCDCTL_ENDPOINTS,?value:[][a-zA-Z0-9.:/,_-]*" | head -n 1 | urls)"
-  for c in etcd-all-bundles/server-ca-bundle.crt etcd-serving-ca/ca-bundle.crt; do
-    c=$S4/etcd-certs/configmaps/$c
-    ! ug_has $c || login_any $c "$S4/etcd-certs/secrets/etcd-all-*/etcd-peer-*.crt"
-  done
-fi
-ug_domain etcd
-if [ -n "$D" ]; then
-  ug_say domain "$D" etcd
-  command -v dig >/dev/null || ug_say tool dig etcd
-  [ -n "$GIVEN" ] || for t in $(ug_targets); do U="$U https://$t:2379" PEERS="$PEERS https://$t:2380"; done
-  login_any $S4/etcd-member/ca.crt "$S4/etcd-member/system:etcd-peer:*.crt"
-fi
-set -f
-set -- ${GIVEN:-$U}
-[ $# != 0 ] || [ -n "$D" ] || set -- $LISTED
-U=$*
-[ -n "$U" ] || exit
-ug_addresses etcd
-if [ -n "$CA" ] && ug_open etcd "$CA"; then set -- --cacert "$P"; else set -- -k; ug_say etcd - unverified; fi
-if [ -n "$CERT" ]; then
-  ug_say etcd - certificate
-  set -- "$@" --cert "$(printf %s "$R$CERT" | sed "s/:/\\\\:/g")" --key "$R$KEY"
-fi
-for u in $U; do ug_run "etcd $u" curl $T "$ASK" "$u" "$@"; done
-for u in $PEERS; do ug_run "peer $u" curl $T "$ASK" "$u" "$@"; done
-""")
 
 
 def etcd_probes(run: Run) -> list[str]:
@@ -84,8 +16,8 @@ def etcd_probes(run: Run) -> list[str]:
     if bool(options["cert_file"]) != bool(options["key_file"]):
         raise BadInput("The options cert_file and key_file of host_etcd go together.")
     block = probes.block(
-        _SHELL,
-        ASK=_ASK,
+        shell_file(__file__, "probe.sh"),
+        ASK=shell_file(__file__, "ask_health.sh"),
         T=seconds_for(run),
         D=discovery.given_domain(run, "host_etcd"),
         GIVEN=" ".join(map(_checked_url, options["endpoints"])),
@@ -95,7 +27,7 @@ def etcd_probes(run: Run) -> list[str]:
         CERT=options["cert_file"],
         KEY=options["key_file"],
     )
-    return [discovery.FUNCTIONS, block]
+    return [discovery.functions(), block]
 
 
 def _checked_url(url: str) -> str:

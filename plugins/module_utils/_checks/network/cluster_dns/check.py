@@ -3,10 +3,9 @@
 from __future__ import annotations
 
 from collections.abc import Mapping
-from dataclasses import replace
 
-from ...api import FAIL, KUBERNETES, MASTER, NODE, Code, Effect, Events, Examined, Finding, Gap, Host, NotApplicable
-from ...api import Note, Observe, Part, Ref, Run, host_check, listed
+from ...api import FAIL, KUBERNETES, MASTER, NODE, Code, Effect, Events, Examined, Finding, Fix, Gap, Host
+from ...api import NotApplicable, Note, Observe, Part, Place, Ref, Run, by_hand, host_check, listed, shell
 from ...common.hosts.basics import RESTART_PATIENCE, time_limit
 from ..node_facts import require_pods
 from .queries import NOERROR, POD, REFUSED, SERVICE, cni_plugins, query_probes, replies
@@ -71,11 +70,12 @@ def _unless_policy(host: Host, finding: Finding, known_to_be_allowed: bool | Non
     )
 
 
-def _finding(host: Host, code: Code, message: str, remedy: str) -> Finding:
+def _finding(host: Host, code: Code, message: str, fix: Fix, *also_needs: Ref) -> Finding:
     subject = host.subject("cluster DNS")
     needs = {Ref.part(Part.POD_NETWORK), Ref.part(Part.CLUSTER_DNS), Ref.part(Part.NETWORK_PLUGIN, host.name)}
+    needs.update(also_needs)
     return Finding(
-        code, status=FAIL, subject=subject, message=message, fix=remedy, patience=RESTART_PATIENCE, depends_on=needs
+        code, status=FAIL, subject=subject, message=message, fix=fix, patience=RESTART_PATIENCE, depends_on=needs
     )
 
 
@@ -85,22 +85,18 @@ def _pods_silent(host: Host, silent: list[str], asked: int) -> Finding:
         f"No answer from the cluster's DNS at the pod address {listed(silent)}. {share} by this node's pods time out. "
         "If those pods are Ready, the pod network between the nodes is broken."
     )
-    remedy = f"ip route get {silent[0]}\n# Find the pod's node, then look at the network plugin and firewall on both:\n"
-    return _finding(host, PODS_SILENT, message, remedy + _LOOK)
+    fix = shell(f"ip route get {silent[0]}", on=Place.HOST) + shell(_LOOK, purpose="Find the pod's node.")
+    return _finding(host, PODS_SILENT, message, fix + by_hand("Look at the network plugin and firewall on both nodes."))
 
 
 def _service_silent(host: Host, address: str, pods_answer: bool) -> Finding:
     message = f"No answer from the cluster's DNS at {address}, so this node's pods cannot resolve names."
+    fix = shell(_LOOK, purpose="Look at the DNS pods, and at the kube-proxy of this node.")
     if pods_answer:
         message += " Its pods do answer, so the fault is in the node's Service rules or its connection tracking."
-    remedy = f"# Look at the DNS pods, and at the kube-proxy of this node:\n{_LOOK}"
-    finding = _finding(host, SERVICE_SILENT, message, remedy)
+        return _finding(host, SERVICE_SILENT, message, fix)
     # A node that goes down takes its DNS pods out of the Service, minutes before they are reported themselves.
-    return (
-        finding
-        if pods_answer
-        else replace(finding, depends_on={*(finding.depends_on or ()), Ref.part(Part.READY_NODES)})
-    )
+    return _finding(host, SERVICE_SILENT, message, fix, Ref.part(Part.READY_NODES))
 
 
 def _wrong_answer(host: Host, name: str, codes: list[str]) -> Finding:
@@ -108,5 +104,7 @@ def _wrong_answer(host: Host, name: str, codes: list[str]) -> Finding:
         f"The cluster's DNS answers {listed(codes)} for {name}, so pods cannot find Services. "
         "It cannot read the API server, or serves another domain than the kubelet's clusterDomain."
     )
-    remedy = "kubectl -n kube-system logs -l k8s-app=kube-dns\nkubectl -n kube-system get configmap coredns -o yaml"
-    return _finding(host, WRONG_ANSWER, message, remedy)
+    fix = shell(
+        "kubectl -n kube-system logs -l k8s-app=kube-dns", "kubectl -n kube-system get configmap coredns -o yaml"
+    )
+    return _finding(host, WRONG_ANSWER, message, fix)

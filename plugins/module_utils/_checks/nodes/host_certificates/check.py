@@ -7,13 +7,14 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from datetime import datetime, timezone
 
+from ...._evidence.script import quote
 from ...._formats.certificates import Certificate, chains_to
-from ...api import ABSENT, FAIL, KUBERNETES, WARN, BadInput, Code, Effect, Events, Examined, Finding, Gap, Host, Moment
-from ...api import NotCarried, Option, Part, Ref, Run, Status, Unreadable, bounded, duration, format_time, host_check
-from ...api import listed
-from ...common.hosts.basics import RESTART_PATIENCE, number_in
-from ..host_clock import host_time
-from .files import KUBELET_CLIENT, certificate_probes, use_of
+from ...api import ABSENT, FAIL, WARN, Code, Effect, Events, Examined, Finding, Fix, Gap, Host, Moment, NotCarried
+from ...api import Option, Part, Place, Ref, Run, Status, Unreadable, bounded, duration, format_time, host_check, listed
+from ...api import probes, shell, shell_file
+from ...common.hosts.basics import RESTART_PATIENCE, number_in, require_absolute
+from ..host_clock import STAMPS, host_time
+from .files import KUBELET_CLIENT, use_of
 from .openshift3 import WITH_NEW_CA, ExpiryLimit, expiry_limit
 from .reading import AUTHORITY, CLIENT, FILE, Held, read_held
 
@@ -42,7 +43,7 @@ MISSING = Code("missing", "A kubeconfig names a certificate file that does not e
 
 
 @dataclass(frozen=True)
-class _Fault:
+class _Defect:
     code: Code
     held: Held
     # Follows the file's name in the message. Files with the same words share a finding.
@@ -52,10 +53,9 @@ class _Fault:
 
 
 def _probes(run: Run) -> list[str]:
-    for path in run.options["paths"]:
-        if not path.startswith("/") or not path.isprintable():
-            raise BadInput(f"The option paths of host_certificates takes absolute paths, not '{bounded(path, 80)}'.")
-    return certificate_probes(list(run.options["paths"]))
+    require_absolute(run.options["paths"], "host_certificates")
+    given = (f"given {quote(path)}" for path in run.options["paths"])
+    return [STAMPS, probes.block(shell_file(__file__, "probe.sh"), *given)]
 
 
 @host_check(
@@ -77,26 +77,26 @@ def host_certificates(host: Host, run: Run) -> Events:
     days = run.options["warning_days"]
     if days is None:
         days = number_in(host.inventory.variable("openshift_certificate_expiry_warning_days")) or _WARNING_DAYS
-    faults = [_Fault(DAMAGED, held, f"cannot be used: {held.damage}.") for held in everything if held.damage]
+    defects = [_Defect(DAMAGED, held, f"cannot be used: {held.damage}.") for held in everything if held.damage]
     for path, part, named in _named_but_absent(host):
         if host.running:
             held = Held(path, part, use_of(path, host.name))
-            faults.append(_Fault(MISSING, held, f"cannot be used: the file {named} does not exist."))
+            defects.append(_Defect(MISSING, held, f"cannot be used: the file {named} does not exist."))
         else:
             # An sosreport leaves out files that hold keys.
             yield Gap(f"{named}, which {path} names, is not among the files under {host.root}.")
     limit = expiry_limit(host, run)
     for held in sound:
-        faults += _dates(held, now, days, limit)
+        defects += _dates(held, now, days, limit)
         if held.part == AUTHORITY:
-            faults += _refuses_server(held, sound)
+            defects += _refuses_server(held, sound)
         elif not held.is_bundle and held.use.signers:
             if signers := _signers(held, sound):
-                faults += _trust(held, signers, now)
+                defects += _trust(held, signers, now)
             elif not held.use.rotates and not any(other.path in held.use.signers for other in everything):
                 yield Gap(f"{held.use.signers[0]} is absent, so what it signed is not verified.", "Restore that file.")
     yield Examined(len(everything))
-    yield from _findings(host, run, faults, now)
+    yield from _findings(host, run, defects, now)
     _require_all(host, found=bool(everything))
 
 
@@ -117,24 +117,24 @@ def _named_but_absent(host: Host) -> Iterator[tuple[str, str, str]]:
             yield path, part, named
 
 
-def _dates(held: Held, now: datetime, days: float, limit: ExpiryLimit | None) -> Iterator[_Fault]:
+def _dates(held: Held, now: datetime, days: float, limit: ExpiryLimit | None) -> Iterator[_Defect]:
     certificate = held.certificates[0]
     if held.is_bundle:
         # A bundle keeps retired authorities beside the present one, so the best of them counts.
         certificate = max(held.certificates, key=lambda one: (one.not_before <= now <= one.not_after, one.not_after))
     day = certificate.not_after.date()
     if certificate.is_expired(now):
-        yield _Fault(EXPIRED, held, f"expired on {day}.")
+        yield _Defect(EXPIRED, held, f"expired on {day}.")
     elif now < certificate.not_before:
-        yield _Fault(NOT_YET_VALID, held, f"will not be valid until {certificate.not_before:%Y-%m-%d %H:%M} UTC.")
+        yield _Defect(NOT_YET_VALID, held, f"will not be valid until {certificate.not_before:%Y-%m-%d %H:%M} UTC.")
     else:
         left, soon = certificate.not_after - now, certificate.is_expiring(now, days, held.use.rotates)
         overdue = _OVERDUE if soon and held.use.rotates else ""
         words = f"will expire on {day}, in {duration(left.total_seconds())}.{overdue}"
         if limit and left.days < limit.days and limit.holds_for(held.path, held.use.vital):
-            yield _Fault(EXPIRING, held, words, (limit, left.days))
+            yield _Defect(EXPIRING, held, words, (limit, left.days))
         elif soon:
-            yield _Fault(EXPIRING, held, words)
+            yield _Defect(EXPIRING, held, words)
 
 
 def _signers(held: Held, sound: list[Held]) -> list[Held]:
@@ -143,24 +143,24 @@ def _signers(held: Held, sound: list[Held]) -> list[Held]:
     return files or [other for other in sound if other.part == AUTHORITY and other.path == held.path]
 
 
-def _trust(held: Held, signers: list[Held], now: datetime) -> Iterator[_Fault]:
+def _trust(held: Held, signers: list[Held], now: datetime) -> Iterator[_Defect]:
     leaf, *rest = held.certificates
     bundle = [certificate for signer in signers for certificate in signer.certificates]
     current = [certificate for certificate in bundle if not certificate.is_expired(now)]
     if not chains_to(leaf, bundle, rest):
-        yield _Fault(UNTRUSTED, held, f"cannot be verified with {signers[0].label}: {_stranger(leaf, bundle)}.")
+        yield _Defect(UNTRUSTED, held, f"cannot be verified with {signers[0].label}: {_stranger(leaf, bundle)}.")
     elif current and not chains_to(leaf, current, rest):
-        yield _Fault(EXPIRED, held, f"can be verified only with an expired CA in {signers[0].path}.")
+        yield _Defect(EXPIRED, held, f"can be verified only with an expired CA in {signers[0].path}.")
 
 
-def _refuses_server(held: Held, sound: list[Held]) -> Iterator[_Fault]:
+def _refuses_server(held: Held, sound: list[Held]) -> Iterator[_Defect]:
     """A kubeconfig may be for a load balancer with another CA, so only a CA with the signer's name is judged."""
     for server in (other for other in sound if other.path in _SERVING):
         leaf, *rest = server.certificates
         own_signers = [certificate for signer in _signers(server, sound) for certificate in signer.certificates]
         namesake = any(authority.subject == leaf.issuer for authority in held.certificates)
         if namesake and chains_to(leaf, own_signers, rest) and not chains_to(leaf, held.certificates, rest):
-            yield _Fault(UNTRUSTED, held, f"did not sign {server.path}: {_stranger(leaf, held.certificates)}.")
+            yield _Defect(UNTRUSTED, held, f"did not sign {server.path}: {_stranger(leaf, held.certificates)}.")
 
 
 def _stranger(leaf: Certificate, bundle: list[Certificate]) -> str:
@@ -170,29 +170,31 @@ def _stranger(leaf: Certificate, bundle: list[Certificate]) -> str:
     return f"the signer is {issuer}"
 
 
-def _findings(host: Host, run: Run, faults: list[_Fault], now: datetime) -> Events:
-    groups: dict[tuple[Code, str, str, str], list[Held]] = defaultdict(list)
-    ending = [fault.held for fault in faults if fault.code in (EXPIRED, EXPIRING) and fault.held.is_bundle]
-    new_cas = {WITH_NEW_CA.get(h.use.remedy) if h.part == AUTHORITY else h.use.remedy for h in ending if h.use.vital}
-    for fault in faults:
-        use = fault.held.use
-        stops = fault.code != EXPIRING and (use.vital or fault.held.path in run.options["paths"])
+def _findings(host: Host, run: Run, defects: list[_Defect], now: datetime) -> Events:
+    groups: dict[tuple[Code, Status, str, Fix], list[Held]] = defaultdict(list)
+    ending = [defect.held for defect in defects if defect.code in (EXPIRED, EXPIRING) and defect.held.is_bundle]
+    renewals = [(held.part, held.use.renewal(host)) for held in ending if held.use.vital]
+    new_cas = {WITH_NEW_CA.get(fix, fix) if part == AUTHORITY else fix for part, fix in renewals}
+    for defect in defects:
+        use = defect.held.use
+        stops = defect.code != EXPIRING and (use.vital or defect.held.path in run.options["paths"])
         status = FAIL if stops else WARN
-        remedy = WITH_NEW_CA[use.remedy] if WITH_NEW_CA.get(use.remedy, "") in new_cas else use.remedy
-        consequence = _consequence(host, fault.code, status, now)
-        if fault.refused:
-            limit, days_left = fault.refused
-            in_time = use.rotates and _OVERDUE not in fault.words
+        fix = use.renewal(host)
+        if WITH_NEW_CA.get(fix) in new_cas:
+            fix = WITH_NEW_CA[fix]
+        consequence = _consequence(host, defect.code, status, now)
+        if defect.refused:
+            limit, days_left = defect.refused
+            in_time = use.rotates and _OVERDUE not in defect.words
             status, consequence = limit.status, limit.consequence
-            remedy = limit.remedy(None if in_time else remedy, days_left)
-        groups[fault.code, status, f"{fault.words} {consequence}", remedy].append(fault.held)
-    for (code, status, words, remedy), members in groups.items():
+            fix = limit.fix(None if in_time else fix, days_left)
+        groups[defect.code, status, f"{defect.words} {consequence}", fix].append(defect.held)
+    for (code, status, words, fix), members in groups.items():
         # Certificate files before the kubeconfigs that repeat them.
         members.sort(key=lambda held: (held.part != FILE, held.part != CLIENT, held.path))
         message = f"{listed(held.label for held in members)} {words}"
-        remedy = remedy.format(cli="kubectl" if host.platform == KUBERNETES else "oc")
         if code == NOT_YET_VALID:
-            remedy = "# Compare with the host that issued it.\ndate -u\nchronyc tracking"
+            fix = shell("date -u", "chronyc tracking", on=Place.HOST, purpose="Compare with the host that issued it.")
         paths = list(dict.fromkeys(held.path for held in members))
         details = {"nodes": [host.hostname], "paths": paths, "count": len(paths)}
         # An upgrade can make the kubelet ask for its certificate anew.
@@ -202,7 +204,7 @@ def _findings(host: Host, run: Run, faults: list[_Fault], now: datetime) -> Even
             status=status,
             subject=host.subject(paths[0]),
             message=message[0].upper() + message[1:],
-            fix=remedy,
+            fix=fix,
             details=details,
             patience=patience,
             affects={Ref.part(Part.CERTIFICATES, host.name)},

@@ -5,36 +5,37 @@ from __future__ import annotations
 from dataclasses import dataclass
 
 from ...._evidence.installers.openshift import PLAYBOOK
-from ...api import Host, Run, Status
+from ...api import Fix, Host, Place, Run, Status, by_hand, risk, shell
 from ...common.hosts.basics import is_openshift3
 from ...common.openshift.openshift_ansible import V311, is_its_inventory, is_on, refusal_status, release_for
 
-_RENEW, _WITH_CA = f"{PLAYBOOK}redeploy-certificates.yml", "-e openshift_redeploy_openshift_ca=true"
-REDEPLOY = f"# With your inventory. It restarts the masters and the nodes' service:\n{_RENEW}"
+
+def _playbooks(*names: str, purpose: str = "") -> Fix:
+    return shell(*(PLAYBOOK + name for name in names), on=Place.INSTALLER, purpose=purpose)
+
+
+_RENEW, _RENEW_ETCD = "redeploy-certificates.yml", "openshift-etcd/redeploy-certificates.yml"
 # Only with this variable does the playbook touch the service signer, and the kubeconfigs of bootstrapped nodes.
-REDEPLOY_ALL = (
-    "# With your inventory. It keeps the CA, and replaces the service signer and every node's credentials. "
-    f"3.11 drains the nodes for that:\n{_RENEW} {_WITH_CA}"
+_RENEW_ALL = f"{_RENEW} -e openshift_redeploy_openshift_ca=true"
+REDEPLOY = _playbooks(_RENEW, purpose="This restarts the masters and the nodes' service.")
+REDEPLOY_ALL = risk("3.11 drains the nodes for this.") + _playbooks(
+    _RENEW_ALL, purpose="This keeps the CA, and replaces the service signer and every node's credentials."
 )
 REDEPLOY_CA = (
-    "# If /etc/origin/master/ca.crt is sound on the first master, restore this host's copy from it instead.\n"
-    "# Otherwise, with your inventory: make a new CA, then certificates from it. Clients must then trust the new CA.\n"
-    f"{PLAYBOOK}openshift-master/redeploy-openshift-ca.yml\n{_RENEW} {_WITH_CA}"
+    by_hand("If /etc/origin/master/ca.crt is sound on the first master, restore this host's copy from it instead.")
+    + _playbooks("openshift-master/redeploy-openshift-ca.yml", _RENEW_ALL, purpose="Otherwise make a new CA.")
+    + risk("Clients stop working until they trust a new CA.")
 )
-REDEPLOY_ETCD = f"# With your inventory:\n{PLAYBOOK}openshift-etcd/redeploy-certificates.yml"
-REDEPLOY_ETCD_CA = (
-    "# If /etc/etcd/ca/ca.crt is sound on the first etcd host, restore this host's copy from it instead.\n"
-    "# Otherwise, with your inventory: make a new CA for etcd, then certificates from it.\n"
-    f"{PLAYBOOK}openshift-etcd/redeploy-ca.yml\n{PLAYBOOK}openshift-etcd/redeploy-certificates.yml"
-)
-REDEPLOY_NAMED = (
-    "# Get a new certificate from its issuer, and name it in openshift_master_named_certificates. Then:\n"
-    f"{_RENEW} -e openshift_master_overwrite_named_certificates=true"
-)
+REDEPLOY_ETCD = _playbooks(_RENEW_ETCD)
+REDEPLOY_ETCD_CA = by_hand(
+    "If /etc/etcd/ca/ca.crt is sound on the first etcd host, restore this host's copy from it instead."
+) + _playbooks("openshift-etcd/redeploy-ca.yml", _RENEW_ETCD, purpose="Otherwise make a new CA for etcd.")
+REDEPLOY_NAMED = by_hand(
+    "Get a new certificate from its issuer, and name it in openshift_master_named_certificates."
+) + _playbooks(f"{_RENEW} -e openshift_master_overwrite_named_certificates=true")
 # What is needed instead where the CA ends too: the others keep it.
 WITH_NEW_CA = {REDEPLOY: REDEPLOY_CA, REDEPLOY_ALL: REDEPLOY_CA, REDEPLOY_ETCD: REDEPLOY_ETCD_CA}
 
-SERVED_FILES = "served files"
 _DAYS, _FAIL_ON_WARN = "openshift_certificate_expiry_warning_days", "openshift_certificate_expiry_fail_on_warn"
 
 
@@ -56,12 +57,12 @@ class ExpiryLimit:
     def consequence(self) -> str:
         return f"openshift-ansible 3.11 refuses to upgrade within {self.days:g} days of that."
 
-    def remedy(self, renewal: str | None, days_left: int) -> str:
+    def fix(self, renewal: Fix | None, days_left: int) -> Fix:
         """`renewal` is None for a certificate that the kubelet renews in time."""
         lower = f"set {_DAYS}={max(0, days_left - 7)} in the inventory."
         if renewal is None:
-            return f"The kubelet will renew it in time, so {lower}"
-        return f"# To upgrade first and renew afterwards, {lower} To renew now:\n{renewal}"
+            return by_hand(f"The kubelet will renew it in time, so {lower}")
+        return by_hand(f"To upgrade first and renew afterwards, {lower} Otherwise renew now.") + renewal
 
 
 def expiry_limit(host: Host, run: Run) -> ExpiryLimit | None:
@@ -72,4 +73,4 @@ def expiry_limit(host: Host, run: Run) -> ExpiryLimit | None:
         return None
     given = str(host.inventory.variable(_DAYS))
     status = refusal_status(run, certain=is_its_inventory(host))
-    return ExpiryLimit(int(given) if given.isdecimal() else 183, status, "".join(host.sent(SERVED_FILES).values()))
+    return ExpiryLimit(int(given) if given.isdecimal() else 183, status, "".join(host.sent("served files").values()))

@@ -3,10 +3,12 @@
 from __future__ import annotations
 
 import re
+from dataclasses import replace
 
 from ...api import FAIL, FILE, MASTER, OPENSHIFT3, OPENSHIFT4, WARN, Code, Events, Examined, Finding, Gap, Host
-from ...api import NotCarried, Observe, Option, Part, Ref, Run, command, host_check, listed
-from ...common.hosts.basics import each_of, is_address, is_openshift3, time_limit
+from ...api import NotCarried, Observe, Option, Part, Place, Ref, Run, by_hand, command, host_check, listed, shell
+from ...api import verify
+from ...common.hosts.basics import each_of, host_finding, is_address, is_openshift3, time_limit
 from ...common.openshift import etcd_discovery as discovery
 from .codes import NO_HOST_NAME, ODD_ANSWER, ODD_NAMESERVER, RESOLVER_BROKEN, SRV_INCOMPLETE, SRV_MISSING, UNRESOLVED
 from .compare import compare_answers
@@ -41,13 +43,10 @@ def host_dns(host: Host, run: Run) -> Events:
     if not host.commands("dns "):
         raise NotCarried("No name to look up was found on the host.", "Set names for host_dns in check_options.")
     lookups: dict[str, Lookup] = {}
-    yield from each_of([*(_ask(host, probe, lookups) for probe in _in_order(host)), _judge(host, lookups)])
+    in_order = [probe for kind in _STAKES for probe in host.commands(f"dns {kind} ")]
+    yield from each_of([*(_ask(host, probe, lookups) for probe in in_order), _judge(host, lookups)])
     if not any(found.kind == API for found in lookups.values()):
         host.require_access("dns")
-
-
-def _in_order(host: Host) -> list[str]:
-    return [probe for kind in _STAKES for probe in host.commands(f"dns {kind} ")]
 
 
 def _ask(host: Host, probe: str, lookups: dict[str, Lookup]) -> Events:
@@ -71,7 +70,10 @@ def _judge(host: Host, lookups: dict[str, Lookup]) -> Events:
         }
     )
     if host.platform == OPENSHIFT4 and host.hostname.split(".")[0] == "localhost":
-        yield _no_host_name(host)
+        name = host.hostname
+        message = f"The host calls itself {name}, so its kubelet cannot register as the node that it should be."
+        fix = by_hand("Give the host's address a reverse DNS record or a name from DHCP, then reboot it.")
+        yield Finding(NO_HOST_NAME, status=FAIL, subject=host.subject("hostname"), message=message, fix=fix)
     remote = [item for item in needed if item.name != host.hostname.lower()]
     if len(remote) > 2 and not any(item.addresses for item in remote):
         yield _resolver_broken(host, [item.name for item in remote])
@@ -95,18 +97,9 @@ def _judge_srv(host: Host, domain: str, lookups: dict[str, Lookup]) -> Events:
     yield Examined(1)
 
     def finding(code: Code, message: str) -> Finding:
-        remedy = f"# Give the record one entry '0 10 2380 etcd-N.{domain}.' for each control-plane host, then check:\n"
-        remedy += command("dig", "+short", "SRV", record)
-        details = {"nodes": [host.hostname], "targets": targets}
-        return Finding(
-            code,
-            status=FAIL,
-            subject=host.subject(record),
-            message=message,
-            fix=remedy,
-            details=details,
-            affects=_lost(host),
-        )
+        fix = by_hand(f"Give the record one entry '0 10 2380 etcd-N.{domain}.' for each control-plane host.")
+        fix += verify(shell(command("dig", "+short", "SRV", record), on=Place.HOST))
+        return replace(host_finding(host, code, FAIL, record, message, fix, targets=targets), affects=_lost(host))
 
     if not targets:
         why = "got no answer from any nameserver" if output.status else "does not exist"
@@ -131,43 +124,26 @@ def _lost(host: Host) -> set[Ref]:
     return {Ref.node(host.name), Ref.part(Part.ETCD)}
 
 
-def _servers(host: Host) -> str:
-    return f"nameserver {listed(servers)}" if (servers := nameservers(host)) else "no nameserver in /etc/resolv.conf"
-
-
 def _unresolved(host: Host, item: Lookup) -> Finding:
     minor = item.kind == PUBLIC or (item.kind == OWN and not is_openshift3(host))
-    return Finding(
-        UNRESOLVED,
-        status=WARN if minor else FAIL,
-        subject=host.subject(item.name),
-        message=f"{item.name} does not resolve on this host ({_servers(host)}). {_STAKES[item.kind]}",
-        fix=f"# Add or correct the DNS record, then check:\n{command('getent', 'ahosts', item.name)}",
-        details={"nodes": [host.hostname], "name": item.name, "nameservers": nameservers(host)},
-        patience=_PATIENCE,
-        affects=set() if minor else _lost(host),
-    )
+    message = f"{item.name} does not resolve on this host ({_servers(host)}). {_STAKES[item.kind]}"
+    fix = by_hand("Add or correct the DNS record.")
+    fix += verify(shell(command("getent", "ahosts", item.name), on=Place.HOST))
+    details = {"name": item.name, "nameservers": nameservers(host)}
+    found = host_finding(host, UNRESOLVED, WARN if minor else FAIL, item.name, message, fix, **details)
+    return replace(found, patience=_PATIENCE, affects=set() if minor else _lost(host))
 
 
 def _resolver_broken(host: Host, names: list[str]) -> Finding:
-    return Finding(
-        RESOLVER_BROKEN,
-        status=FAIL,
-        subject=host.subject("/etc/resolv.conf"),
-        message=f"None of the cluster's names resolves on this host ({_servers(host)}): {listed(names)}. "
-        "The nameserver is the wrong one, is down, or lacks the cluster's zone.",
-        fix=f"cat /etc/resolv.conf\n{command('dig', names[0])}",
-        details={"nodes": [host.hostname], "names": names, "count": len(names), "nameservers": nameservers(host)},
-        patience=_PATIENCE,
-        affects=_lost(host),
+    message = (
+        f"None of the cluster's names resolves on this host ({_servers(host)}): {listed(names)}. "
+        "The nameserver is the wrong one, is down, or lacks the cluster's zone."
     )
+    fix = shell("cat /etc/resolv.conf", command("dig", names[0]), on=Place.HOST)
+    details = {"names": names, "count": len(names), "nameservers": nameservers(host)}
+    found = host_finding(host, RESOLVER_BROKEN, FAIL, "/etc/resolv.conf", message, fix, **details)
+    return replace(found, patience=_PATIENCE, affects=_lost(host))
 
 
-def _no_host_name(host: Host) -> Finding:
-    return Finding(
-        NO_HOST_NAME,
-        status=FAIL,
-        subject=host.subject("hostname"),
-        message=f"The host calls itself {host.hostname}, so its kubelet cannot register as the node that it should be.",
-        fix="Give the host's address a reverse DNS record or a name from DHCP, then reboot it.",
-    )
+def _servers(host: Host) -> str:
+    return f"nameserver {listed(servers)}" if (servers := nameservers(host)) else "no nameserver in /etc/resolv.conf"

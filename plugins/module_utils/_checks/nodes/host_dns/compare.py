@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections import Counter
 from collections.abc import Mapping
 
-from ...api import FAIL, Events, Finding, Json, Observed, Ref, command, listed
+from ...api import FAIL, Events, Finding, Json, Observed, Place, Ref, by_hand, command, listed, shell
 from .codes import ODD_ANSWER, ODD_NAMESERVER
 
 
@@ -40,7 +40,7 @@ def _odd_nameserver(
         subject=Ref.on_host(host, "/etc/resolv.conf"),
         message=f"{host} uses the nameserver {listed(mine) or '(none)'} and cannot resolve {listed(failed)}. "
         f"On {listed(sorted(working))} the nameserver is {listed(right)}, which can.",
-        fix=f"Set the nameserver of {host} to {listed(right)} in its network configuration or in DHCP.",
+        fix=by_hand(f"Set the nameserver of {host} to {listed(right)} in its network configuration or in DHCP."),
         details={"nodes": nodes, "nameservers": mine, "expected": right, "count": len(failed)},
         host=host,
     )
@@ -58,8 +58,9 @@ def _odd_answer(host: str, name: str, resolving: Mapping[str, Json], nodes: list
             ODD_ANSWER,
             status=FAIL,
             subject=Ref.on_host(host, name),
-            message=f"{name} is {listed(mine)} on {host}, but {listed(usual)} on most hosts. It dials the wrong member.",
-            fix=f"{command('grep', '-F', name, '/etc/hosts')}\n{command('dig', '+short', name)}",
+            message=f"{name} is {listed(mine)} on {host}, but {listed(usual)} on most hosts. "
+            "It dials the wrong member.",
+            fix=shell(command("grep", "-F", name, "/etc/hosts"), command("dig", "+short", name), on=Place.HOST),
             details={"nodes": nodes},
             host=host,
         )

@@ -5,14 +5,12 @@ from __future__ import annotations
 import re
 from dataclasses import replace
 
-from ...._evidence.script import compact
-from ...api import ETCD, FAIL, KUBERNETES, MASTER, NODE, OPENSHIFT3, OPENSHIFT4, POST, PRE, WARN, Events, Examined
-from ...api import Finding, Gap, Host, NotApplicable, NotCarried, Note, Option, Run, Version, host_check, listed
-from ...api import parse_version, probes, stays_behind
-from ...common.hosts.basics import each_of, is_about_to_be_upgraded, seconds_for, time_limit
+from ...api import ETCD, FAIL, KUBERNETES, MASTER, NODE, OPENSHIFT3, OPENSHIFT4, POST, PRE, WARN, Area, Code, Effect
+from ...api import Events, Examined, Gap, Host, NotApplicable, NotCarried, Note, Option, Place, Run, Version, by_hand
+from ...api import host_check, listed, parse_version, probes, shell, shell_file, stays_behind
+from ...common.hosts.basics import each_of, host_finding, is_about_to_be_upgraded, seconds_for, time_limit
 from ...common.target.versions import stated_target
-from .codes import IMAGE_UNAVAILABLE, MIXED_VERSIONS, NOT_UPGRADED, PACKAGE_UNAVAILABLE
-from .images import image_probes, judge_images
+from .images import IMAGE_UNAVAILABLE, image_probes, judge_images
 
 _PARTS = ("", "-master", "-node", "-clients", "-hyperkube", "-sdn-ovs")
 _OPENSHIFT = [f"{name}{part}" for name in ("atomic-openshift", "origin") for part in _PARTS]
@@ -20,24 +18,17 @@ _DPKG_STATUS = "/var/lib/dpkg/status"
 _RPM = rf'rpm -q --qf "%{{NAME}} %{{VERSION}}\n" kubelet kubeadm {" ".join(_OPENSHIFT)}'
 _DPKG = r'dpkg-query -W -f "\${Package} \${Version} \${Status}\n" kubelet kubeadm | grep " installed$"'
 _APT = "apt-cache -o Dir::Cache::pkgcache= -o Dir::Cache::srcpkgcache= madison kubelet kubeadm"
-# yum and dnf write locks, logs and caches even when told to use only the cache, so their metadata is read directly.
-_YUM = compact(r"""
-for id in $(awk "/^\[/ {id = substr(\$1, 2, length(\$1) - 2); on[id] = 1}
-  /^enabled *= *(0|[Ff]alse|no)/ {on[id] = 0} END {for (id in on) if (on[id]) print id}" \
-  "$R"/etc/yum.repos.d/*.repo); do
-  seen=uncached
-  for f in "$R"/var/cache/yum/*/*/"$id"/gen/primary_db.sqlite "$R"/var/cache/yum/*/*/"$id"/*primary.xml.gz \
-    "$R"/var/cache/*dnf*/"$id"-????????????????/repodata/*primary.xml.*; do
-    case $f in *.gz) z=gzip;; *.xz) z=xz;; *.zst) z=zstd;; *.zck) z=unzck;; *.sqlite) z=tr;; *) continue;; esac
-    [ -r "$f" ] && command -v $z >/dev/null || continue
-    seen=cached
-    case $z in tr) tr "\000" "\n" <"$f";; unzck) unzck -c "$f";; *) $z -dc "$f";; esac |
-      grep -aoE "(kubelet|kubeadm|(atomic-openshift|origin)-node)-[0-9]+\.[0-9]+\.[0-9]+-" | sort -u
-  done
-  echo "$seen $id"
-done
-""")
 _VERSIONS = re.compile(r"^ *([a-z-]+?)(?: \| +| |-)(?:\d+:)?(\d+\.\d+\.\d+)", re.MULTILINE)
+
+MIXED_VERSIONS = Code("mixed_versions", "Packages that belong together are at different versions.")
+NOT_UPGRADED = Code(
+    "not_upgraded",
+    "The host's packages, or its kubelet, are not at the target.",
+    explained_by=[Effect.UPGRADE_UNFINISHED],
+    unfinished=True,
+    area=Area.PROGRESS,
+)
+PACKAGE_UNAVAILABLE = Code("package_unavailable", "No enabled repository has the target's packages.")
 
 
 def _is_meant(run: Run) -> bool:
@@ -52,7 +43,7 @@ def _probes(run: Run) -> list[str]:
     before = run.phase == PRE and _is_meant(run)
     if before and run.options["check_repositories"]:
         apt.append(probes.run("available", "apt-cache", _APT, seconds))
-        yum.append(probes.run("available", "awk", _YUM, seconds))
+        yum.append(probes.run("available", "awk", shell_file(__file__, "yum_metadata.sh"), seconds))
     guard = "ug_has /etc/origin /etc/kubernetes /var/lib/kubelet && ! ug_has /etc/machine-config-daemon /etc/pivot"
     packages = "\n".join([f"if {guard}; then if ug_has {_DPKG_STATUS}; then", *apt, "else", *yum, "fi; fi"])
     return [probes.stat(_DPKG_STATUS), packages, *image_probes(run, run.target if before else None)]
@@ -111,23 +102,22 @@ def _installed(host: Host) -> dict[str, Version]:
     text = host.output("installed").text
     installed = dict(_versions(text))
     if not installed and re.search(r"^(error|dpkg-query: error)", text, re.MULTILINE):
-        raise NotCarried("The package database could not be read.", "rpm -q kubelet || dpkg -s kubelet")
+        look = shell("rpm -q kubelet || dpkg -s kubelet", on=Place.HOST)
+        raise NotCarried("The package database could not be read.", look)
     return installed
 
 
 def _agreement(host: Host, run: Run, installed: dict[str, Version]) -> Events:
     versions = listed((f"{name} {version}" for name, version in installed.items()), 6)
-    details = {"nodes": [host.hostname], "installed": {name: str(version) for name, version in installed.items()}}
-    remedy = "Run the upgrade again for this host, so that it finishes."
+    shown = {name: str(version) for name, version in installed.items()}
+    fix = by_hand("Run the upgrade again for this host, so that it finishes.")
     behind = run.target and _is_meant(run) and any(run.target.is_after(version) for version in installed.values())
     # A bastion or a separate etcd host may have the packages too, and no upgrade touches them.
     if run.phase == POST and behind and host.roles & {MASTER, NODE}:
         message = f"The target is {run.target}, but this host has {versions}."
         if not host.roles & {MASTER, ETCD}:
-            remedy += " If workers are to stay old for now, set upgrade_guard_scope=control_plane."
-        yield Finding(
-            NOT_UPGRADED, status=FAIL, subject=host.subject("packages"), message=message, fix=remedy, details=details
-        )
+            fix += by_hand("If workers are to stay old for now, set upgrade_guard_scope=control_plane.")
+        yield host_finding(host, NOT_UPGRADED, FAIL, "packages", message, fix, installed=shown)
         return
     if host.platform == KUBERNETES:
         # kubeadm is upgraded first, and its patch level is free.
@@ -140,14 +130,7 @@ def _agreement(host: Host, run: Run, installed: dict[str, Version]) -> Events:
         # Before an upgrade, running it is the cure.
         stops = run.phase == POST and host.platform == OPENSHIFT3
         message = f"The host has {versions}. An upgrade stopped half way, or some were updated by hand."
-        yield Finding(
-            MIXED_VERSIONS,
-            status=FAIL if stops else WARN,
-            subject=host.subject("packages"),
-            message=message,
-            fix=remedy,
-            details=details,
-        )
+        yield host_finding(host, MIXED_VERSIONS, FAIL if stops else WARN, "packages", message, fix, installed=shown)
 
 
 def _availability(host: Host, target: Version, installed: dict[str, Version]) -> Events:
@@ -160,7 +143,7 @@ def _availability(host: Host, target: Version, installed: dict[str, Version]) ->
     if not missing:
         return
     uncached = re.findall(r"^uncached (\S+)", text, re.MULTILINE)
-    refresh = "apt-get update" if host.exists(_DPKG_STATUS) else "yum makecache"
+    refresh = shell("apt-get update" if host.exists(_DPKG_STATUS) else "yum makecache", on=Place.HOST)
     if uncached or not text.strip():
         which = f" for {listed(uncached)}" if uncached else ""
         yield Gap(f"No package metadata is cached{which}, so {target} could not be looked for.", refresh)
@@ -168,19 +151,11 @@ def _availability(host: Host, target: Version, installed: dict[str, Version]) ->
     series = f"{target.major}.{target.minor}"
     message = f"The cached metadata of the enabled repositories has no {listed(missing)} {target}"
     if any(version.series == target.series for _, version in _versions(text)):
-        status, remedy = WARN, refresh
+        status, fix = WARN, refresh
         message += f", only other releases of {series}. The cache is old, or the target is wrong."
     else:
         # Changing the repository is a step of a kubeadm upgrade. openshift-ansible wants it done beforehand.
         status = FAIL if host.platform == OPENSHIFT3 else WARN
-        remedy = f"# Enable the repository for {series}, then:\n{refresh}"
+        fix = by_hand(f"Enable the repository for {series}.") + refresh
         message += ", so the upgrade cannot install it."
-    details = {"nodes": [host.hostname], "packages": missing}
-    yield Finding(
-        PACKAGE_UNAVAILABLE,
-        status=status,
-        subject=host.subject("packages"),
-        message=message,
-        fix=remedy,
-        details=details,
-    )
+    yield host_finding(host, PACKAGE_UNAVAILABLE, status, "packages", message, fix, packages=missing)

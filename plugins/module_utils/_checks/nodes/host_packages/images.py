@@ -4,15 +4,16 @@ from __future__ import annotations
 
 import re
 
-from ...._evidence.script import compact
-from ...api import FAIL, WARN, BadInput, Events, Examined, Finding, Gap, Host, Inventory, Note, Run, Version, bounded
-from ...api import command, excerpt, listed, probes
-from ...common.hosts.basics import each_of, installer_ignores, seconds_for
+from ...api import FAIL, WARN, BadInput, Code, Events, Examined, Gap, Host, Inventory, Note, Place, Run, Version
+from ...api import bounded, by_hand, command, excerpt, listed, probes, shell, shell_file, verify
+from ...common.hosts.basics import each_of, host_finding, installer_ignores, seconds_for
 from ...common.openshift.openshift_ansible import deployment_type
-from .codes import IMAGE_UNAVAILABLE
+
+IMAGE_UNAVAILABLE = Code("image_unavailable", "An image of the target is neither on the host nor in its registry.")
 
 _REFERENCE = re.compile(r"[A-Za-z0-9][A-Za-z0-9._/:@-]{0,200}")
 _LOGIN_REFUSED = re.compile("unauthorized|authentication required|invalid username", re.IGNORECASE)
+# The exit statuses of find_image.sh.
 _NOT_LOCAL, _NO_SKOPEO = 3, 4
 _DEFAULT_FORMATS: dict[tuple[str, tuple[int, int] | None], str] = {
     ("openshift-enterprise", (3, 10)): "registry.access.redhat.com/openshift3/ose-${component}:${version}",
@@ -20,46 +21,6 @@ _DEFAULT_FORMATS: dict[tuple[str, tuple[int, int] | None], str] = {
     ("origin", (3, 10)): "docker.io/openshift/origin-${component}:${version}",
     ("origin", (3, 11)): "quay.io/openshift/origin-${component}:${version}",
 }
-
-# Asking an idle docker.socket would start the daemon, so it must have a pid file.
-# A name without a registry is looked for in those that the host's runtime searches: any other would be a guess.
-_FIND = compact(rf"""
-if [ -e "$R/var/run/docker.pid" ] && docker inspect --type image "$1" >/dev/null 2>&1; then exit 0; fi
-if [ -e "$R/etc/crictl.yaml" ] && crictl inspecti "$1" >/dev/null 2>&1; then exit 0; fi
-command -v skopeo >/dev/null || exit {_NO_SKOPEO}
-[ ! -r "$R/var/lib/origin/.docker/config.json" ] || export HOME="$R/var/lib/origin"
-case $1 in *[.:]*/*|localhost/*) skopeo inspect --raw "docker://$1" 2>&1 >/dev/null && exit 0; exit 1;; esac
-for r in $({{
-  sed -n "s/^ADD_REGISTRY=//p" "$R/etc/sysconfig/docker"
-  sed -n "s/^unqualified-search-registries *=//p; /^.registries.search]/,/^\[/s/^registries *=//p" \
-    "$R/etc/containers/registries.conf"
-}} 2>/dev/null | sed "s/#.*//" | grep -oE "[A-Za-z0-9][A-Za-z0-9-]*(\.[A-Za-z0-9-]+)+(:[0-9]+)?"); do
-  skopeo inspect --raw "docker://$r/$1" >/dev/null 2>&1 && exit 0
-done
-exit {_NOT_LOCAL}
-""")
-_SHELL = compact(r"""
-set -f
-look() {
-  case $2 in ""|-*|*[!A-Za-z0-9._/:@-]*) ug_say images - unknown;; *) ug_run "image $1 $2" sh $T "$FIND" "$2";; esac
-}
-for i in $GIVEN; do look given $i; done
-if [ -n "$TAG" ] && ug_has /etc/origin; then
-  for f in /etc/origin/master/master-config.yaml /etc/origin/node/node-config.yaml; do
-    [ -z "$FORMAT" ] && ug_open images $f &&
-      FORMAT=$(sed -n "/^imageConfig:/,/^[a-z]/s/^ *format: *//p" "$P" | tr -d "\"\047\r")
-  done
-  ug_has /etc/origin/master/master-config.yaml || MASTER_PARTS=
-  for c in $PARTS $MASTER_PARTS; do
-    look release "$(printf %s "$FORMAT" | sed "s/[$]{component}/$c/; s/[$]{version}/$TAG/")"
-  done
-elif [ -n "$RELEASE" ] && ug_open images /etc/kubernetes/manifests/kube-apiserver.yaml; then
-  from=$(sed -n "s,^[ -]*image: *\(.*\)/kube-apiserver:.*,\1,p" "$P" | head -n 1)
-  for c in apiserver controller-manager scheduler proxy; do
-    [ -z "$from" ] || look kubeadm "$from/kube-$c:$RELEASE"
-  done
-fi
-""")
 
 
 def image_probes(run: Run, target: Version | None) -> list[str]:
@@ -76,8 +37,8 @@ def image_probes(run: Run, target: Version | None) -> list[str]:
         tag = f"v{target}"
     is_static = bool(target and target.series >= (3, 10))
     block = probes.block(
-        _SHELL,
-        FIND=_FIND,
+        shell_file(__file__, "images.sh"),
+        FIND=shell_file(__file__, "find_image.sh"),
         T=seconds_for(run),
         GIVEN=" ".join(given),
         TAG=tag if target and target.major == 3 else "",
@@ -105,15 +66,11 @@ def judge_images(host: Host) -> Events:
 
 def _unavailable(host: Host, images: list[str]) -> Events:
     if images:
-        yield Finding(
-            IMAGE_UNAVAILABLE,
-            status=WARN if installer_ignores(host, "docker_image_availability") else FAIL,
-            subject=host.subject("images"),
-            message=f"Neither the host nor the registry has {listed(images, 4)}. The upgrade will stop at the first pull.",
-            fix="# Correct the target, or mirror the images. Then check:\n"
-            + command("skopeo", "inspect", f"docker://{images[0]}"),
-            details={"nodes": [host.hostname], "images": images, "count": len(images)},
-        )
+        status = WARN if installer_ignores(host, "docker_image_availability") else FAIL
+        message = f"Neither the host nor the registry has {listed(images, 4)}. The upgrade will stop at the first pull."
+        fix = by_hand("Correct the target, or mirror the images.")
+        fix += verify(shell(command("skopeo", "inspect", f"docker://{images[0]}"), on=Place.HOST))
+        yield host_finding(host, IMAGE_UNAVAILABLE, status, "images", message, fix, images=images, count=len(images))
 
 
 def _judge(host: Host, probe: str, absent: list[str]) -> Events:

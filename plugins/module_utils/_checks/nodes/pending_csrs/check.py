@@ -5,12 +5,11 @@ from __future__ import annotations
 from collections import defaultdict
 from dataclasses import replace
 
-from ...api import FAIL, FOREVER, KUBERNETES, NODES, WARN, Area, Cluster, Code, Effect, Events, Examined, Finding, Note
-from ...api import Option, Part, Ref, Run, admin_command, cluster_check, command, condition_is, counted, dig, duration
-from ...api import excerpt, listed, name_of, sentence
+from ...api import FAIL, FOREVER, KUBERNETES, NODES, WARN, Area, Cluster, Code, Effect, Events, Examined, Finding, Fix
+from ...api import Note, Option, Part, Ref, Run, admin_command, by_hand, cluster_check, command, condition_is, counted
+from ...api import dig, duration, excerpt, listed, name_of, sentence, shell
 from ...common.coverage import undated
 from ...common.pods.components import revive
-from ...common.remedies import steps
 from .requests import CLIENT, REQUESTS, SERVING, Request
 
 # A kubelet that waits asks anew every 15 minutes. Issued requests are deleted after an hour, pending ones after a day.
@@ -99,11 +98,13 @@ def _abandoned(cluster: Cluster, waiting: list[Request]) -> Finding:
         f"{duration(cluster.age(newest.created) or 0)} ago ({listed(names)}). One that waits keeps asking, "
         "so it has probably had one since, or the machine is gone."
     )
-    remedy = "# The cluster deletes such requests after a day. To do it now:\n"
-    remedy += command(cluster.cli, "delete", "csr", *names[:50])
-    return Finding(
-        ABANDONED, status=WARN, subject=Ref.node(newest.node), message=message, fix=remedy, details={"requests": names}
-    )
+    delete = command(cluster.cli, "delete", "csr", *names[:50])
+    fix = shell(delete, purpose="The cluster deletes such requests after a day. This does it now.")
+    return _warning(ABANDONED, newest.node, names, message, fix)
+
+
+def _warning(code: Code, node: str, names: list[str], message: str, fix: Fix) -> Finding:
+    return Finding(code, status=WARN, subject=Ref.node(node), message=message, fix=fix, details={"requests": names})
 
 
 def _still_matters(cluster: Cluster, refused: Request) -> bool:
@@ -118,24 +119,17 @@ def _refused(cluster: Cluster, request: Request) -> Finding:
         f"The kubelet on {request.node} was refused its {request.purpose} certificate ({request.name}): "
         f"{sentence(why)} {_WITHOUT[request.purpose]}"
     )
-    describe = command(cluster.cli, "describe", "csr", request.name)
-    remedy = steps("Fix what the approver or the signer objects to. The kubelet then asks again.", describe)
-    return Finding(
-        REFUSED,
-        status=WARN,
-        subject=Ref.node(request.node),
-        message=message,
-        fix=remedy,
-        details={"requests": [request.name]},
-    )
+    fix = shell(command(cluster.cli, "describe", "csr", request.name))
+    fix += by_hand("Fix what the approver or the signer objects to. The kubelet then asks again.")
+    return _warning(REFUSED, request.node, [request.name], message, fix)
 
 
 def _not_issued(cluster: Cluster, unsigned: list[Request], age: float | None) -> Finding:
     when = f" {duration(age)} ago" if age else ""
     state = f"waits for its {unsigned[-1].purpose} certificate, which was approved{when} but which nothing signs"
-    remedy = "# The controller manager signs these, given --cluster-signing-cert-file and --cluster-signing-key-file.\n"
-    remedy += str(revive(cluster, Part.CONTROLLER_MANAGER))
-    finding = _waiting(cluster, NOT_ISSUED, unsigned, state, remedy)
+    fix = by_hand("The controller manager needs --cluster-signing-cert-file and --cluster-signing-key-file to sign.")
+    fix += str(revive(cluster, Part.CONTROLLER_MANAGER))
+    finding = _waiting(cluster, NOT_ISSUED, unsigned, state, fix)
     return replace(finding, depends_on={Ref.part(Part.CONTROLLER_MANAGER)}, shared_fault="no signer")
 
 
@@ -143,11 +137,11 @@ def _pending(cluster: Cluster, waiting: list[Request], age: float | None) -> Fin
     newest = waiting[-1]
     state = f"has been waiting{f' {duration(age)}' if age else ''} for approval of its {newest.purpose} certificate"
     approve = admin_command(cluster.cli, "certificate", "approve", newest.name)
-    remedy = steps("Approve it only if this machine is yours.", approve)
-    return _waiting(cluster, SERVING_PENDING if newest.purpose == SERVING else CLIENT_PENDING, waiting, state, remedy)
+    fix = by_hand("Approve it only if this machine is yours.") + shell(approve)
+    return _waiting(cluster, SERVING_PENDING if newest.purpose == SERVING else CLIENT_PENDING, waiting, state, fix)
 
 
-def _waiting(cluster: Cluster, code: Code, waiting: list[Request], state: str, remedy: str) -> Finding:
+def _waiting(cluster: Cluster, code: Code, waiting: list[Request], state: str, fix: Fix) -> Finding:
     newest, names = waiting[-1], [request.name for request in reversed(waiting)]
     where = f" on {newest.node}" if newest.node else ""
     message = f"The kubelet{where} {state} ({listed(names)}). {_WITHOUT[newest.purpose]}"
@@ -161,7 +155,7 @@ def _waiting(cluster: Cluster, code: Code, waiting: list[Request], state: str, r
         status=status,
         subject=subject,
         message=message,
-        fix=remedy,
+        fix=fix,
         details=details,
         patience=FOREVER,
         affects=login,

@@ -7,9 +7,10 @@ from dataclasses import dataclass
 
 from ...._releases.skew import allowed_skew
 from ...api import CONTROL_PLANE, CURRENT, FAIL, FOREVER, INFRASTRUCTURES, KUBERNETES, NODES, OPENSHIFT3, OPENSHIFT4
-from ...api import POST, PRE, WARN, Area, Cluster, Code, Effect, Events, Every, Examined, Finding, Gap, Json, Moment
-from ...api import NotApplicable, NotCarried, Note, Observe, Ref, Run, Status, Version, by_hand, cluster_check, command
+from ...api import POST, PRE, WARN, Area, Cluster, Code, Effect, Events, Every, Examined, Finding, Fix, Gap, Json
+from ...api import Moment, NotApplicable, NotCarried, Note, Observe, Ref, Run, Status, Version, by_hand, cluster_check
 from ...api import condition_is, is_control_plane, is_virtual, kubelet_version, kubernetes_series, listed, name_of
+from ...api import shell
 from ...common.openshift.topology import is_hosted, is_rhel_worker, rhel_upgrade
 from ...common.target.versions import assumption
 from .servers import EMULATING, EMULATION_TOO_OLD, SERVER_NEEDS, SERVERS_APART, emulated_version, server_skew
@@ -37,14 +38,14 @@ LEFT_BEHIND = Code(
 
 
 @dataclass(frozen=True)
-class Fault:
+class Skew:
     code: Code
     status: Status
     # Follows "The kubelet on NODE is VERSION, ".
     problem: str
     upgrade_to: str
     # Where no upgrade of the node is the fix.
-    remedy: str = ""
+    advice: str = ""
 
 
 @cluster_check(
@@ -60,26 +61,27 @@ def version_skew(cluster: Cluster, run: Run) -> Events:
     nodes = [node for node in cluster.objects(NODES) if not is_virtual(node)]
     if not nodes and cluster.covers(NODES, ""):
         if run.node:
-            raise NotCarried(f"There is no Node named {run.node}.", command(cluster.cli, "get", "nodes"))
+            raise NotCarried(f"There is no Node named {run.node}.", shell(f"{cluster.cli} get nodes"))
         raise NotApplicable("The cluster has no nodes.")
     yield Examined(len(nodes))
-    emulated = emulated_version(cluster) if cluster.platform == KUBERNETES and not run.node else None
+    emulated = None
     if cluster.platform == KUBERNETES and not run.node:
+        emulated = emulated_version(cluster)
         yield from server_skew(cluster, run, emulated)
-    faulty: dict[tuple[Fault, Version], list[Json]] = defaultdict(list)
+    skewed: dict[tuple[Skew, Version], list[Json]] = defaultdict(list)
     for node in nodes:
-        if (kubelet := kubelet_version(node)) and (fault := _fault(cluster, run, node, kubelet, emulated)):
-            faulty[fault, kubelet].append(node)
-    for (fault, kubelet), found in faulty.items():
+        if (kubelet := kubelet_version(node)) and (skew := _skew(cluster, run, node, kubelet, emulated)):
+            skewed[skew, kubelet].append(node)
+    for (skew, kubelet), found in skewed.items():
         for group in [[node] for node in found] if len(found) <= MOST_SINGLE_NODES else [found]:
-            yield _finding(cluster, run, fault, kubelet, group)
+            yield _finding(cluster, run, skew, kubelet, group)
     if silent := [name_of(node) for node in nodes if not kubelet_version(node)]:
         yield Gap(f"There is no kubelet version in the status of {listed(silent)}.", "Check that the kubelet runs.")
     if run.phase == POST and not run.node:
         yield from _progress(cluster, run, nodes)
 
 
-def _fault(cluster: Cluster, run: Run, node: Json, kubelet: Version, emulated: Version | None) -> Fault | None:
+def _skew(cluster: Cluster, run: Run, node: Json, kubelet: Version, emulated: Version | None) -> Skew | None:
     server = Version(*cluster.kubernetes_version.series)
     target = Version(*kubernetes_series(run.target)) if run.target else server
     if cluster.platform == OPENSHIFT3:
@@ -87,20 +89,20 @@ def _fault(cluster: Cluster, run: Run, node: Json, kubelet: Version, emulated: V
         target = Version(1, min(target.minor, 11))
     # In a hook, a master that is not yet upgraded may be the one that answers.
     if kubelet.minor > (max(server.minor, target.minor) if run.node else server.minor):
-        remedy = "Upgrade the control plane to the kubelet's minor, or reinstall the node at the API server's."
-        return Fault(TOO_NEW, FAIL, f"which is newer than the API server's {server} and not supported", "", remedy)
+        advice = "Upgrade the control plane to the kubelet's minor, or reinstall the node at the API server's."
+        return Skew(TOO_NEW, FAIL, f"which is newer than the API server's {server} and not supported", "", advice)
     if emulated and kubelet.minor > emulated.minor:
         problem = f"which is newer than the {emulated} that the API server emulates, and not supported"
-        return Fault(TOO_NEW, FAIL, problem, "", "Raise or remove the control plane's --emulated-version.")
+        return Skew(TOO_NEW, FAIL, problem, "", "Raise or remove the control plane's --emulated-version.")
     if not _supported(cluster, server, kubelet):
-        return Fault(TOO_OLD, FAIL, f"too far behind the API server's {server} to be supported", str(server))
+        return Skew(TOO_OLD, FAIL, f"too far behind the API server's {server} to be supported", str(server))
     if run.phase == PRE and not _supported(cluster, target, kubelet):
         problem = f"which an API server at {target} does not support. Upgrade it before the control plane gets there"
-        return Fault(TOO_OLD_FOR_TARGET, FAIL, problem, str(server) if kubelet.minor < server.minor else "")
+        return Skew(TOO_OLD_FOR_TARGET, FAIL, problem, str(server) if kubelet.minor < server.minor else "")
     if run.phase == POST and _is_due(cluster, run, node) and (goal := _goal(cluster, run)).is_after(kubelet):
         if _upgrade_was_asked_for(run):
-            return Fault(LEFT_BEHIND, FAIL, f"but the upgrade was to bring it to {_named(run, goal)}", str(goal))
-        return Fault(LEFT_BEHIND, WARN, f"behind the API server's {goal} but still supported", str(goal))
+            return Skew(LEFT_BEHIND, FAIL, f"but the upgrade was to bring it to {_named(run, goal)}", str(goal))
+        return Skew(LEFT_BEHIND, WARN, f"behind the API server's {goal} but still supported", str(goal))
     return None
 
 
@@ -146,38 +148,40 @@ def _progress(cluster: Cluster, run: Run, nodes: list[Json]) -> Events:
         yield Observe({"rollouts": [rollout]})
 
 
-def _finding(cluster: Cluster, run: Run, fault: Fault, kubelet: Version, nodes: list[Json]) -> Finding:
+def _finding(cluster: Cluster, run: Run, skew: Skew, kubelet: Version, nodes: list[Json]) -> Finding:
     names = sorted(map(name_of, nodes))
     subject = Ref.node(names[0]) if len(names) == 1 else Ref("Kubelet", name=str(kubelet))
-    message = f"The kubelet on {listed(names)} is {kubelet}, {fault.problem}."
-    message += assumption(run) if fault.code == TOO_OLD_FOR_TARGET else ""
+    message = f"The kubelet on {listed(names)} is {kubelet}, {skew.problem}."
+    message += assumption(run) if skew.code == TOO_OLD_FOR_TARGET else ""
     details = {"nodes": names, "count": len(names), "kubelet": str(kubelet)}
     # Until the control plane has arrived, cluster_version decides whether to wait.
     their_turn = run.node or not _goal(cluster, run).is_after(cluster.kubernetes_version)
-    patience = FOREVER if run.phase == POST and fault.status == FAIL and their_turn else 0
+    patience = FOREVER if run.phase == POST and skew.status == FAIL and their_turn else 0
     return Finding(
-        fault.code,
-        status=fault.status,
+        skew.code,
+        status=skew.status,
         subject=subject,
         message=message,
-        fix=fault.remedy or _remedy(cluster, fault, nodes),
+        fix=by_hand(skew.advice) or _upgrade(cluster, skew, nodes),
         details=details,
         patience=patience,
         depends_on=Ref.nodes(names),
     )
 
 
-def _remedy(cluster: Cluster, fault: Fault, nodes: list[Json]) -> str:
-    if not fault.upgrade_to:
-        return "Choose a nearer target, and upgrade the nodes after each step."
+def _upgrade(cluster: Cluster, skew: Skew, nodes: list[Json]) -> Fix:
+    if not skew.upgrade_to:
+        return by_hand("Choose a nearer target, and upgrade the nodes after each step.")
     if is_hosted(cluster):
-        return "Update the node pool, on the management cluster or through the service that hosts this cluster."
+        return by_hand(
+            "Update the node pool, on the management cluster or through the service that hosts this cluster."
+        )
     if cluster.platform == OPENSHIFT4:
         rhel = sorted(name_of(node) for node in nodes if is_rhel_worker(node))
-        pools = "# Look for a pool that is paused, degraded or still updating.\noc get machineconfigpools"
-        return "\n".join([pools] * (len(rhel) < len(nodes)) + [str(rhel_upgrade(rhel))] * bool(rhel))
+        pools = shell("oc get machineconfigpools", purpose="Look for a pool that is paused, degraded or updating.")
+        return (pools if len(rhel) < len(nodes) else Fix()) + (rhel_upgrade(rhel) if rhel else Fix())
     only = name_of(nodes[0]) if len(nodes) == 1 else ""
-    remedy = cluster.installer.on(control_plane=any(map(is_control_plane, nodes))).upgrade_node(only)
+    fix = cluster.installer.on(control_plane=any(map(is_control_plane, nodes))).upgrade_node(only)
     if cluster.platform == OPENSHIFT3:
-        return remedy
-    return by_hand(f"The kubelet is to be {fault.upgrade_to}.") + remedy
+        return fix
+    return by_hand(f"The kubelet is to be {skew.upgrade_to}.") + fix

@@ -10,7 +10,7 @@ from dataclasses import dataclass
 from ...._formats.images import version_of
 from ...._releases.skew import MINORS_EMULATED
 from ...api import CONTROL_PLANE, FAIL, KUBERNETES_VERSION, NODES, PODS, PRE, PROGRAMS, WARN, Advice, Area, Cluster
-from ...api import Code, Events, Finding, Json, NotCarried, Part, Ref, Run, Version, by_hand, dig, entries
+from ...api import Code, Events, Finding, Fix, Json, NotCarried, Part, Ref, Run, Version, by_hand, dig, entries
 from ...api import is_control_plane, kubelet_version, listed, name_of, namespace_of, parse_pod, parse_version
 from ...common.pods.components import ETCD, component_of
 from ...common.target.versions import assumption, severity
@@ -76,10 +76,8 @@ def server_skew(cluster: Cluster, run: Run, emulated: Version | None) -> Events:
         if target and target.minor - version.minor > MINORS_EMULATED:
             oldest = Version(1, target.minor - MINORS_EMULATED)
             message = f"It is set to emulate {version}, but that of {target} will not start with less than {oldest}."
-            status, remedy = severity(run), _lift(cluster, part)
-            yield Finding(
-                EMULATION_TOO_OLD, status=status, subject=Ref.part(part), message=message + assumption(run), fix=remedy
-            )
+            message, fix = message + assumption(run), _lift(cluster, part)
+            yield Finding(EMULATION_TOO_OLD, status=severity(run), subject=Ref.part(part), message=message, fix=fix)
         elif part is Part.API_SERVER:
             yield from _emulating(cluster, run, version, target)
 
@@ -108,12 +106,10 @@ def _apart(cluster: Cluster, run: Run, target: Version | None) -> Events:
             message += ", and at most one minor may lie between them."
         else:
             message += f". Going to {target} would put them two minors apart, which is not supported.{assumption(run)}"
-        remedy = cluster.installer.on(control_plane=True).upgrade_node(node)
-        remedy = by_hand(f"First bring {node} to 1.{newest}, one minor at a time.") + remedy
-        status = FAIL if already else severity(run)
-        yield Finding(
-            SERVERS_APART, status=status, subject=Ref.node(node), message=message, fix=remedy, details={"nodes": [node]}
-        )
+        fix = by_hand(f"First bring {node} to 1.{newest}, one minor at a time.")
+        fix += cluster.installer.on(control_plane=True).upgrade_node(node)
+        status, details = FAIL if already else severity(run), {"nodes": [node]}
+        yield Finding(SERVERS_APART, status=status, subject=Ref.node(node), message=message, fix=fix, details=details)
 
 
 def _emulating(cluster: Cluster, run: Run, emulated: Version, target: Version | None) -> Events:
@@ -127,13 +123,12 @@ def _emulating(cluster: Cluster, run: Run, emulated: Version, target: Version | 
             return
     else:
         return
-    yield Finding(
-        EMULATING, status=WARN, subject=Ref.part(Part.API_SERVER), message=message, fix=_lift(cluster, Part.API_SERVER)
-    )
+    fix = _lift(cluster, Part.API_SERVER)
+    yield Finding(EMULATING, status=WARN, subject=Ref.part(Part.API_SERVER), message=message, fix=fix)
 
 
-def _lift(cluster: Cluster, part: Part) -> str:
+def _lift(cluster: Cluster, part: Part) -> Fix:
     if cluster.installer.managed:
-        return "Complete the control plane's upgrade with the provider's tools."
+        return by_hand("Complete the control plane's upgrade with the provider's tools.")
     advice = cluster.installer.change(part, "Raise --emulated-version by one minor, or remove it,")
     return by_hand("Change the API server first, then the controller manager and the scheduler.") + advice

@@ -8,12 +8,12 @@ from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
-from ...._formats.selectors import selector_text, selects
-from ...api import FAIL, PODS, PRE, SERVICES, WARN, Area, Cluster, Code, Effect, Events, Examined, Finding, Gap, Json
-from ...api import Observe, Part, Pod, Ref, Run, cluster_check, command, dig, entries, listed, ref_of, text_map
-from ...common.pods.backends import SERVED_KINDS
-from ...common.pods.platform_parts import PLATFORM_NAMESPACES, is_platform
-from .ports import served_ports
+from ..._formats.selectors import selector_text, selects
+from ..api import FAIL, PODS, PRE, SERVICES, WARN, Area, Cluster, Code, Effect, Events, Examined, Finding, Fix, Gap
+from ..api import Json, Observe, Part, Pod, Ref, Run, cluster_check, command, dig, entries, listed, ref_of, shell
+from ..api import text_map
+from ..common.pods.backends import READY_ENDPOINTS, READY_SLICES, SERVED_KINDS, may_read_endpoints
+from ..common.pods.platform_parts import PLATFORM_NAMESPACES, is_platform
 
 PORT_UNSERVED = Code(
     "port_unserved", "A port of a Service has no endpoint, although its pods are Ready.", effects=[Effect.NETWORK_DOWN]
@@ -88,7 +88,7 @@ def service_endpoints(cluster: Cluster, run: Run) -> Events:
         for service in cluster.objects(_SERVICES)
         if service.selector and is_platform(cluster, run, service.ref.namespace, service.ref.name)
     ]
-    served = served_ports(cluster) if services else {}
+    served = _served_ports(cluster) if services else {}
     pods_in: dict[str, list[Pod]] = defaultdict(list)
     for pod in cluster.objects(PODS):
         pods_in[pod.namespace].append(pod)
@@ -108,6 +108,17 @@ def service_endpoints(cluster: Cluster, run: Run) -> Events:
     yield Observe(seen)
     if unseen:
         yield Gap(f"The source has no endpoints of the Service {listed(unseen)}.", "Add endpointslices to the capture.")
+
+
+def _served_ports(cluster: Cluster) -> dict[Ref, dict[str, int]]:
+    """Only of Services for which the source has an object. The controllers keep one even where no pod is ready."""
+    found = cluster.optional(READY_SLICES)
+    if not found and may_read_endpoints(cluster):
+        found = cluster.optional(READY_ENDPOINTS)
+    served: dict[Ref, dict[str, int]] = defaultdict(dict)
+    for item in found or ():
+        served[item.service] |= item.ports or {}
+    return dict(served)
 
 
 def _has_settled(cluster: Cluster, pod: Pod) -> bool:
@@ -132,25 +143,24 @@ def _unserved(cluster: Cluster, run: Run, service: _Service, served: Mapping[str
         status=FAIL if is_new or first.number == 53 else WARN,
         subject=service.ref,
         message=message,
-        fix=_port_remedy(cluster.cli, service, first, served),
+        fix=_port_fix(cluster.cli, service, first, served),
         details={"ports": [str(port) for port in missing], "count": len(missing)},
         patience=_SETTLING_SECONDS,
         affects=service.affects,
     )
 
 
-def _port_remedy(cli: str, service: _Service, port: _Port, served: Mapping[str, int]) -> str:
+def _port_fix(cli: str, service: _Service, port: _Port, served: Mapping[str, int]) -> Fix:
     where = (cli, "-n", service.ref.namespace)
     # A nameserver listens on one number for both protocols.
     twin = next((served[other.name] for other in service.ports if other.number == 53 and other.name in served), None)
     if port.number == 53 and twin:
         patch = [{"op": "replace", "path": f"/spec/ports/{service.ports.index(port)}/targetPort", "value": twin}]
-        return command(*where, "patch", "service", service.ref.name, "--type=json", "-p", json.dumps(patch))
+        return shell(command(*where, "patch", "service", service.ref.name, "--type=json", "-p", json.dumps(patch)))
     ports = "jsonpath={.items[0].spec.containers[*].ports}"
-    return (
-        f"{command(*where, 'get', 'pods', '-l', selector_text(service.selector), '-o', ports)}\n"
-        f"# Set the targetPort to one of those:\n{command(*where, 'edit', 'service', service.ref.name)}"
-    )
+    look = shell(command(*where, "get", "pods", "-l", selector_text(service.selector), "-o", ports))
+    edit = command(*where, "edit", "service", service.ref.name)
+    return look + shell(edit, purpose="Set the targetPort to one of those.")
 
 
 def _unselected(cluster: Cluster, service: _Service, neighbours: Sequence[Pod], before: Json | None) -> Events:
@@ -166,8 +176,8 @@ def _unselected(cluster: Cluster, service: _Service, neighbours: Sequence[Pod], 
         subject=service.ref,
         message=f"Its selector {selector_text(service.selector)} matches no pod, so it has no endpoint, "
         f"although the pods of {pod.workload.name} are Ready.",
-        fix=f"{command(*where, 'get', 'pod', pod.name, '--show-labels')}\n"
-        f"# Make the selector match those labels:\n{command(*where, 'edit', 'service', service.ref.name)}",
+        fix=shell(command(*where, "get", "pod", pod.name, "--show-labels"))
+        + shell(command(*where, "edit", "service", service.ref.name), purpose="Make the selector match those labels."),
         patience=_SETTLING_SECONDS,
         affects=service.affects,
     )
