@@ -75,7 +75,7 @@ def test_a_certificate_from_another_kubernetes_ca_is_found_and_the_remedy_fixes_
     finding = only_finding(check(host, "host_certificates"))
     assert finding["id"] == f"host_certificates:untrusted:cp1:{PKI}/apiserver.crt"
     assert "another CA with the same name, CN=kubernetes" in finding["message"]
-    host.run(f"PATH=$PATH:/opt/kubernetes/bin\n{finding['remedy']} --config /kubeadm.yaml")
+    host.run(f"PATH=$PATH:/opt/kubernetes/bin\n{finding['fix']['steps'][0]['command']} --config /kubeadm.yaml")
     assert status(check(host, "host_certificates")) == "pass"
 
 

@@ -31,7 +31,7 @@ from .._evidence.kinds import (
     SERVICES,
     STATEFUL_SETS,
 )
-from .._evidence.needs import Access, Document, Kind, trimmed
+from .._evidence.needs import Access, Document, Kind, Need, trimmed
 from .._evidence.nodes import (
     is_control_plane,
     is_cordoned,

@@ -12,25 +12,31 @@ from .._model.results import HostDescription
 from .._model.versions import Version, parse_version
 from .host import ABSENT, DENIED, DIRECTORY, FILE, Host
 from .installers.detection import HOST_MARKS, installer_of_host
+from .installers.openshift import (
+    FLAVOURS,
+    HOSTNAME_OVERRIDE,
+    MASTER_CONFIG,
+    MASTER_DIR,
+    MASTER_ENV,
+    NODE_DIR,
+    NODE_SYSCONFIGS,
+    master_sysconfig,
+)
+from .installers.profile import Installer
 from .script import shell_file
 
-FLAVOURS = ("atomic-openshift", "origin")
-ADMIN_KUBECONFIGS = ("/etc/origin/master/admin.kubeconfig", "/etc/kubernetes/admin.conf")
+ADMIN_KUBECONFIGS = (f"{MASTER_DIR}/admin.kubeconfig", Installer.admin_kubeconfig)
 GROUPS = {
     MASTER: ("masters", "kube_control_plane", "kube-master"),
     NODE: ("nodes", "workers", "kube_node", "kube-node"),
     ETCD: ("etcd",),
 }
 
-_MASTER_UNIT_FILES = [f"/etc/sysconfig/{name}-master-{unit}" for name in FLAVOURS for unit in ("api", "controllers")]
-_HOSTNAME_OVERRIDE = "/etc/sysconfig/KUBELET_HOSTNAME_OVERRIDE"
-_OPENSHIFT3_MASTER = [
-    "/etc/origin/master/master-config.yaml",
-    "/etc/origin/master/master.env",
-    *_MASTER_UNIT_FILES,
-    *(f"/etc/sysconfig/{name}-master-api.backup" for name in FLAVOURS),
-]
-_OPENSHIFT3_NODE = ["/etc/origin/node", *(f"/etc/sysconfig/{name}-node" for name in FLAVOURS)]
+_API_FILES = [master_sysconfig(flavour, "api") for flavour in FLAVOURS]
+_CONTROLLERS_FILES = [master_sysconfig(flavour, "controllers") for flavour in FLAVOURS]
+_OPENSHIFT3_MASTER = [MASTER_CONFIG, MASTER_ENV, *_API_FILES, *_CONTROLLERS_FILES]
+_OPENSHIFT3_MASTER += [f"{path}.backup" for path in _API_FILES]
+_OPENSHIFT3_NODE = [NODE_DIR, *NODE_SYSCONFIGS]
 _OPENSHIFT4 = [
     "/etc/machine-config-daemon",
     "/etc/pivot",
@@ -46,7 +52,7 @@ _ROLE_FILES = {
         # Before the bootstrap ends, this is all that marks a master of 4.1 to 4.3.
         "/etc/kubernetes/manifests/etcd-member.yaml",
     ],
-    NODE: [*_OPENSHIFT3_NODE, "/etc/kubernetes/kubelet.conf", "/var/lib/kubelet/config.yaml"],
+    NODE: [*_OPENSHIFT3_NODE, Installer.kubelet_kubeconfig, "/var/lib/kubelet/config.yaml"],
     ETCD: [
         "/etc/etcd/etcd.conf",
         "/etc/etcd.env",
@@ -116,7 +122,7 @@ def is_another_machine(recorded_id: str | None, present_id: str | None) -> bool:
 
 def describe(host: Host) -> HostDescription:
     """What the report needs to tell hosts apart, match them to Nodes and see that an upgrade has reached them."""
-    names = [_first_word(host, _HOSTNAME_OVERRIDE), host.hostname, host.name]
+    names = [_first_word(host, HOSTNAME_OVERRIDE), host.hostname, host.name]
     names += [host.inventory.variable(name) for name in ("openshift_hostname", "ansible_host")]
     readable_first = [path for state in (FILE, DENIED) for path in ADMIN_KUBECONFIGS if host.raw_state(path) == state]
     return {
@@ -134,8 +140,8 @@ def describe(host: Host) -> HostDescription:
 def _migration(host: Host) -> list[str] | None:
     """The traces that the move to OpenShift 3.10 leaves. None where they cannot be seen."""
     traces = {
-        "master_units_gone": [host.raw_state(path) for path in _MASTER_UNIT_FILES[1::2]],
-        "api_unit_gone": [host.raw_state(path) for path in _MASTER_UNIT_FILES[::2]],
+        "master_units_gone": [host.raw_state(path) for path in _CONTROLLERS_FILES],
+        "api_unit_gone": [host.raw_state(path) for path in _API_FILES],
     }
     if any(DENIED in states for states in traces.values()):
         return None

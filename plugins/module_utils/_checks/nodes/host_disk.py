@@ -8,8 +8,8 @@ from dataclasses import dataclass
 
 from ..._evidence.script import quote
 from ..._formats.values import as_number
-from ..api import FAIL, GROUPS, MASTER, OPENSHIFT4, PRE, WARN, Code, Effect, Events, Examined, Gap, Host, Inventory
-from ..api import Moment, Note, Option, Place, Run, by_hand, command, host_check, listed, probes, shell
+from ..api import FAIL, GROUPS, MASTER, OPENSHIFT4, PRE, WARN, Code, Effect, Events, Examined, Gap, Host, Installer
+from ..api import Inventory, Moment, Note, Option, Place, Run, by_hand, command, host_check, listed, probes, shell
 from ..common.hosts.basics import (
     host_finding,
     installer_ignores,
@@ -68,7 +68,7 @@ def _probes(run: Run) -> list[str]:
 
 def _etcd_folder(inventory: Inventory) -> str:
     folder = str(inventory.variable("etcd_data_dir"))
-    return folder if folder.startswith("/") and folder.isprintable() else "/var/lib/etcd"
+    return folder if folder.startswith("/") and folder.isprintable() else Installer.etcd_data
 
 
 @host_check(

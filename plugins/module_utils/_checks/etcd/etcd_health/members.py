@@ -6,8 +6,8 @@ import re
 from dataclasses import dataclass
 
 from ...._formats.tool_output import not_understood, parse_json
-from ...api import CLUSTER_OPERATORS, LEASES, OPENSHIFT4, PODS, Cluster, Document, Json, NotCarried, Pod, condition, dig
-from ...api import entries, name_of
+from ...api import CLUSTER_OPERATORS, LEASES, OPENSHIFT4, PODS, Cluster, Document, Json, Need, NotCarried, Pod
+from ...api import condition, dig, entries, name_of
 from ...common.openshift.conditions import message_of
 
 MEMBER_LIST, ENDPOINT_HEALTH, ENDPOINT_STATUS, ALARM_LIST = ETCD_FILES = tuple(
@@ -16,7 +16,7 @@ MEMBER_LIST, ENDPOINT_HEALTH, ENDPOINT_STATUS, ALARM_LIST = ETCD_FILES = tuple(
 ETCD_DOCUMENTS = {path: Document(path, files=(path,)) for path in ETCD_FILES}
 OPENSHIFT_PODS, SYSTEM_PODS = PODS.where(namespace="openshift-etcd"), PODS.where(namespace="kube-system")
 SYSTEM_LEASES = LEASES.where(namespace="kube-system")
-NEEDS = (*ETCD_DOCUMENTS.values(), OPENSHIFT_PODS, SYSTEM_PODS, SYSTEM_LEASES, CLUSTER_OPERATORS)
+NEEDS: list[Need] = [*ETCD_DOCUMENTS.values(), OPENSHIFT_PODS, SYSTEM_PODS, SYSTEM_LEASES, CLUSTER_OPERATORS]
 # The kubelet probes etcd every 10 seconds. A leader renews its lease every 2, and on OpenShift every 26.
 FIRST_PROBE_SECONDS, STARTING_SECONDS, RENEWAL_SECONDS = 30, 10, 30
 

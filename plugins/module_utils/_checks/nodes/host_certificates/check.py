@@ -7,18 +7,19 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from datetime import datetime, timezone
 
+from ...._evidence.installers.openshift import MASTER_DIR
 from ...._evidence.script import quote
 from ...._formats.certificates import Certificate, chains_to
-from ...api import ABSENT, FAIL, WARN, Code, Effect, Events, Examined, Finding, Fix, Gap, Host, Moment, NotCarried
-from ...api import Option, Part, Place, Ref, Run, Status, Unreadable, bounded, duration, format_time, host_check, listed
-from ...api import probes, shell, shell_file
+from ...api import ABSENT, FAIL, WARN, Code, Effect, Events, Examined, Finding, Fix, Gap, Host, Installer, Moment
+from ...api import NotCarried, Option, Part, Place, Ref, Run, Status, Unreadable, bounded, duration, format_time
+from ...api import host_check, listed, probes, shell, shell_file
 from ...common.hosts.basics import RESTART_PATIENCE, number_in, require_absolute
 from ..host_clock import STAMPS, host_time
 from .files import KUBELET_CLIENT, use_of
 from .openshift3 import WITH_NEW_CA, ExpiryLimit, expiry_limit
 from .reading import AUTHORITY, CLIENT, FILE, Held, read_held
 
-_SERVING = ("/etc/kubernetes/pki/apiserver.crt", "/etc/origin/master/master.server.crt")
+_SERVING = (f"{Installer.pki}/apiserver.crt", f"{MASTER_DIR}/master.server.crt")
 _WARNING_DAYS = 30
 _OVERDUE = " It should have been renewed by now."
 

@@ -5,15 +5,16 @@ from __future__ import annotations
 import fnmatch
 from dataclasses import dataclass
 
-from ...api import KUBERNETES, Fix, Host, Place, by_hand, shell
+from ...._evidence.installers.openshift import MASTER_DIR, NODE_DIR
+from ...api import KUBERNETES, Fix, Host, Installer, Place, by_hand, shell
 from .openshift3 import REDEPLOY, REDEPLOY_ALL, REDEPLOY_CA, REDEPLOY_ETCD, REDEPLOY_ETCD_CA, REDEPLOY_NAMED
 
-_MASTER, _NODE, _PKI = "/etc/origin/master", "/etc/origin/node", "/etc/kubernetes/pki"
+_PKI = Installer.pki
 _MEMBER, _KUBESPRAY = "/etc/kubernetes/static-pod-resources/etcd-member", "/etc/ssl/etcd/ssl"
-KUBELET_CLIENT = "/var/lib/kubelet/pki/kubelet-client-current.pem"
-_NODE_CLIENT = f"{_NODE}/certificates/kubelet-client-current.pem"
-_MASTER_CAS = (f"{_MASTER}/ca-bundle.crt", f"{_MASTER}/ca.crt")
-_NODE_CAS = (f"{_NODE}/client-ca.crt", f"{_NODE}/ca.crt", *_MASTER_CAS)
+KUBELET_CLIENT = f"{Installer.kubelet_folder}/pki/kubelet-client-current.pem"
+_NODE_CLIENT = f"{NODE_DIR}/certificates/kubelet-client-current.pem"
+_MASTER_CAS = (f"{MASTER_DIR}/ca-bundle.crt", f"{MASTER_DIR}/ca.crt")
+_NODE_CAS = (f"{NODE_DIR}/client-ca.crt", f"{NODE_DIR}/ca.crt", *_MASTER_CAS)
 
 _NEW_CA = by_hand(
     "Replace the CA on every host, as the Kubernetes page 'Manual Rotation of CA Certificates' describes."
@@ -49,19 +50,19 @@ class Use:
 
 # The first match counts.
 _USES = (
-    Use(_MASTER, "ca.crt ca-bundle.crt client-ca-bundle.crt", REDEPLOY_CA),
-    Use(_MASTER, "service-signer.crt", REDEPLOY_ALL),
-    Use(_MASTER, "named_certificates/*", REDEPLOY_NAMED, vital=False),
-    Use(_MASTER, "master.etcd-ca.crt", REDEPLOY_ETCD_CA),
-    Use(_MASTER, "master.etcd-client.crt", REDEPLOY_ETCD, (f"{_MASTER}/master.etcd-ca.crt", *_MASTER_CAS)),
-    Use(_MASTER, "master.server.crt master.*-client.crt admin.* openshift-master.*", REDEPLOY, _MASTER_CAS),
-    Use(_MASTER, "front*proxy-ca.crt aggregator-front-proxy.crt", REDEPLOY),
-    Use(_NODE, "certificates/*", None, _NODE_CAS, rotates=True),
-    Use(_NODE, "ca.crt", REDEPLOY_CA, _NODE_CAS, replaced_by=_NODE_CLIENT),
-    Use(_NODE, "server.crt system:node:*", REDEPLOY, _NODE_CAS, replaced_by=_NODE_CLIENT),
-    Use(_NODE, "client-ca.crt", REDEPLOY_CA, _NODE_CAS),
-    Use(_NODE, "node.kubeconfig", REDEPLOY_ALL, _NODE_CAS),
-    Use(_NODE, "bootstrap.kubeconfig", REDEPLOY_ALL, _NODE_CAS, vital=False),
+    Use(MASTER_DIR, "ca.crt ca-bundle.crt client-ca-bundle.crt", REDEPLOY_CA),
+    Use(MASTER_DIR, "service-signer.crt", REDEPLOY_ALL),
+    Use(MASTER_DIR, "named_certificates/*", REDEPLOY_NAMED, vital=False),
+    Use(MASTER_DIR, "master.etcd-ca.crt", REDEPLOY_ETCD_CA),
+    Use(MASTER_DIR, "master.etcd-client.crt", REDEPLOY_ETCD, (f"{MASTER_DIR}/master.etcd-ca.crt", *_MASTER_CAS)),
+    Use(MASTER_DIR, "master.server.crt master.*-client.crt admin.* openshift-master.*", REDEPLOY, _MASTER_CAS),
+    Use(MASTER_DIR, "front*proxy-ca.crt aggregator-front-proxy.crt", REDEPLOY),
+    Use(NODE_DIR, "certificates/*", None, _NODE_CAS, rotates=True),
+    Use(NODE_DIR, "ca.crt", REDEPLOY_CA, _NODE_CAS, replaced_by=_NODE_CLIENT),
+    Use(NODE_DIR, "server.crt system:node:*", REDEPLOY, _NODE_CAS, replaced_by=_NODE_CLIENT),
+    Use(NODE_DIR, "client-ca.crt", REDEPLOY_CA, _NODE_CAS),
+    Use(NODE_DIR, "node.kubeconfig", REDEPLOY_ALL, _NODE_CAS),
+    Use(NODE_DIR, "bootstrap.kubeconfig", REDEPLOY_ALL, _NODE_CAS, vital=False),
     Use("/etc/etcd", "ca.crt", REDEPLOY_ETCD_CA),
     Use("/etc/etcd", "server.crt peer.crt", REDEPLOY_ETCD, ("/etc/etcd/ca.crt",)),
     Use(_PKI, "ca.crt front-proxy-ca.crt etcd/ca.crt", _NEW_CA),
@@ -73,9 +74,9 @@ _USES = (
     Use("/etc/kubernetes", "super-admin.conf", None, (f"{_PKI}/ca.crt",), vital=False),
     Use("/etc/kubernetes", "kubelet.conf", _REISSUE, (f"{_PKI}/ca.crt",)),
     Use("/etc/kubernetes", "kubeconfig", _NEW_IGNITION, replaced_by=KUBELET_CLIENT),
-    Use("/var/lib/kubelet", "pki/kubelet-client-current.pem", None, (f"{_PKI}/ca.crt",), rotates=True),
+    Use(Installer.kubelet_folder, "pki/kubelet-client-current.pem", None, (f"{_PKI}/ca.crt",), rotates=True),
     # It stays behind when serverTLSBootstrap is turned off.
-    Use("/var/lib/kubelet", "pki/kubelet-server-current.pem", None, vital=False, rotates=True),
+    Use(Installer.kubelet_folder, "pki/kubelet-server-current.pem", None, vital=False, rotates=True),
     Use(_MEMBER, "system:etcd-server:* system:etcd-peer:*", signers=(f"{_MEMBER}/ca.crt",)),
     Use(_KUBESPRAY, "ca.pem member-{host}.pem node-{host}.pem", signers=(f"{_KUBESPRAY}/ca.pem",)),
 )

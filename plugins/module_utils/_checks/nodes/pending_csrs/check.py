@@ -128,7 +128,7 @@ def _not_issued(cluster: Cluster, unsigned: list[Request], age: float | None) ->
     when = f" {duration(age)} ago" if age else ""
     state = f"waits for its {unsigned[-1].purpose} certificate, which was approved{when} but which nothing signs"
     fix = by_hand("The controller manager needs --cluster-signing-cert-file and --cluster-signing-key-file to sign.")
-    fix += str(revive(cluster, Part.CONTROLLER_MANAGER))
+    fix += revive(cluster, Part.CONTROLLER_MANAGER)
     finding = _waiting(cluster, NOT_ISSUED, unsigned, state, fix)
     return replace(finding, depends_on={Ref.part(Part.CONTROLLER_MANAGER)}, shared_fault="no signer")
 
