@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
+from functools import partial
 from typing import Any
 
 from ..._formats.images import parse_image
@@ -35,21 +36,9 @@ _KINDS: tuple[Kind[Any], ...] = (*_COMPONENTS, PODS)
 SYNC, SYNC_SINCE = Ref("DaemonSet", "openshift-node", "sync"), (3, 10)
 _RELEASE_TAG = re.compile(r"v?3\.(\d{1,3})(?:\.(\d{1,6}))?(?:[-._].*)?")
 
-
-WRONG_VERSION = Code(
-    "wrong_version",
-    "A component of the platform is not set to the target release.",
-    explained_by=[Effect.UPGRADE_UNFINISHED],
-    unfinished=True,
-    area=Area.PROGRESS,
-)
-MISSING = Code(
-    "missing",
-    "The node sync DaemonSet, which every cluster has from 3.10 on, does not exist.",
-    explained_by=[Effect.UPGRADE_UNFINISHED],
-    unfinished=True,
-    area=Area.PROGRESS,
-)
+_not_reached = partial(Code, explained_by=[Effect.UPGRADE_UNFINISHED], unfinished=True, area=Area.PROGRESS)
+WRONG_VERSION = _not_reached("wrong_version", "A component of the platform is not set to the target release.")
+MISSING = _not_reached("missing", "The node sync DaemonSet, which every cluster has from 3.10 on, does not exist.")
 
 
 @dataclass(frozen=True)

@@ -5,7 +5,7 @@ from __future__ import annotations
 from dataclasses import replace
 
 from ...api import FAIL, FOREVER, WARN, WHOLE_CLUSTER, Area, Code, Effect, Finding, Fix, Json, Run, Status, by_hand
-from ...api import command, condition, condition_is, dig, listed, shell
+from ...api import command, condition, condition_is, counted, dig, listed, shell
 from ...common.openshift.conditions import (
     is_recent,
     lasting,
@@ -85,11 +85,12 @@ def _on_its_way(progress: Progress, run: Run, running: float | None, operators: 
     if update_under_way(found):
         verb = "Installing" if is_installing(found) else "Updating to"
         message = f"{verb} {release_named(found)}{lasting(running)}. {quoted(condition(found, 'Progressing'))}"
-    if not is_installing(found):
-        message += f" {progress.summary()} {progress.estimate()}"
+    if (minutes := progress.minutes_left()) is not None:
+        left = counted(minutes, "minute") if minutes < 180 else counted(round(minutes / 60), "hour")
+        message += f" {progress.summary()} About {left} left."
     fix = by_hand("Let it finish: post_upgrade waits for it if upgrade_guard_wait_timeout is set.") + _FOLLOW
     finding = _finding(progress, UPDATING, WARN if run.diagnosing else FAIL, message, fix, operators)
-    details = {**finding.details, "minutes_left": progress.minutes_left()}
+    details = {**finding.details, "minutes_left": minutes}
     return replace(finding, details=details, affects={WHOLE_CLUSTER, *progress.disturbed()})
 
 

@@ -5,8 +5,8 @@ from __future__ import annotations
 import math
 from dataclasses import dataclass
 
-from ...api import CLUSTER_OPERATORS, MACHINE_CONFIG_POOLS, NODES, Cluster, Json, Part, Ref, condition_is, counted
-from ...api import duration, entries, listed, name_of, parse_time
+from ...api import CLUSTER_OPERATORS, MACHINE_CONFIG_POOLS, NODES, Cluster, Json, Part, Ref, condition_is, duration
+from ...api import entries, listed, name_of, parse_time
 from ...common.openshift.conditions import is_recent
 from ...common.openshift.pools import Machine, Pool, read_pools
 from ...common.openshift.update import desired_version, is_installing, operator_version, update_under_way
@@ -109,12 +109,6 @@ class Progress:
         share_left = len(self.behind) / len(self.operators) if self.operators else 0
         control_plane = max(MARGIN * (usual - elapsed), usual * share_left, masters, NODE_MINUTES / 2)
         return round(control_plane + nodes - masters)
-
-    def estimate(self) -> str:
-        minutes = self.minutes_left()
-        if minutes is None:
-            return ""
-        return f"About {counted(minutes, 'minute') if minutes < 180 else counted(round(minutes / 60), 'hour')} left."
 
     def _overdue(self, machine: Machine) -> str:
         away, cordoned = self.cluster.age(machine.ready_changed), self.cluster.age(machine.cordoned_since)

@@ -82,12 +82,10 @@ def _is_run_by_provider(cluster: Cluster) -> bool:
 
 def _ovn(cluster: Cluster, subject: Ref, hooks: list[Hook]) -> Events:
     """One master without it is for the checks of pods to judge: that happens in every update."""
-    backend = next(
-        iter(cluster.optional(DAEMON_SETS.where(namespace=subject.namespace, name=subject.name)) or ()), None
-    )
-    if backend is None:
+    found = cluster.optional(DAEMON_SETS.where(namespace=subject.namespace, name=subject.name))
+    if not found:
         yield Note(f"The backend of OVN's own {listed(owners_of(hooks))} is not to be seen.")
-    elif not dig(backend, "status.numberReady", 0):
+    elif not dig(found[0], "status.numberReady", 0):
         pods = {pod.ref for pod in cluster.optional(PODS.where(namespace=subject.namespace)) or ()}
         yield Finding(
             NO_READY_BACKEND,

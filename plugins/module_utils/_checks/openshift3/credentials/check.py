@@ -77,17 +77,12 @@ def sysconfig_credentials(host: Host, run: Run) -> Events:
     elif not node_record:
         raise NotApplicable("A node's sysconfig file is compared only with the baseline, which has no record of it.")
     if node_record:
-        yield from _of_node(_node_after(host, run, files, node_record))
+        yield from _node_after(host, run, files, node_record)
 
 
 def _of_control_plane(host: Host, events: Events) -> Events:
     affects = {Ref.node(host.name), Ref.part(Part.CONTROLLER_MANAGER), Ref.part(Part.SCHEDULER)}
     return (replace(event, affects=affects) if isinstance(event, Finding) else event for event in events)
-
-
-def _of_node(events: Events) -> Events:
-    """A node's file is not read by the control plane on the same host."""
-    return (replace(event, affects={event.subject}) if isinstance(event, Finding) else event for event in events)
 
 
 def _before(host: Host, run: Run, files: SysconfigFiles, env: MasterEnv | None, is_master: bool) -> Events:
@@ -184,11 +179,11 @@ def _old_master_after(host: Host, run: Run, files: SysconfigFiles, record: Json 
 
 def _node_after(host: Host, run: Run, files: SysconfigFiles, record: Json) -> Events:
     yield Examined(1)
-    path = files.node.path if files.node else NODE_SYSCONFIGS[0]
-    current = _edited_by_hand(
-        host, path, files.node.variables if files.node else {}, "The kubelet", restart_units(path)
-    )
-    yield from differences(current, [baseline_reference(record, run)], whole=True)
+    path, variables = (files.node.path, files.node.variables) if files.node else (NODE_SYSCONFIGS[0], {})
+    current = _edited_by_hand(host, path, variables, "The kubelet", restart_units(path))
+    for event in differences(current, [baseline_reference(record, run)], whole=True):
+        # A node's file is not read by the control plane on the same host.
+        yield replace(event, affects={event.subject}) if isinstance(event, Finding) else event
 
 
 def _edited_by_hand(host: Host, path: str, variables: Mapping[str, str], users: str, restart: str) -> Current:

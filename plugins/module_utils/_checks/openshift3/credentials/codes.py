@@ -2,7 +2,11 @@
 
 from __future__ import annotations
 
+from functools import partial
+
 from ...api import Code, Effect
+
+_wrong_environment = partial(Code, effects=[Effect.WRONG_ENVIRONMENT])
 
 ONLY_IN_CONTROLLERS = Code(
     "only_in_controllers", "Before 3.10: only the -controllers file, which the upgrade deletes, has a key."
@@ -20,26 +24,19 @@ NO_MASTER_ENV = Code(
     explained_by=[Effect.UPGRADE_UNFINISHED],
     unfinished=True,
 )
-MASTER_ENV_ABORTS = Code(
-    "master_env_aborts",
-    "Bash cannot read master.env, so the control-plane pods die or lose a value.",
-    effects=[Effect.WRONG_ENVIRONMENT],
+MASTER_ENV_ABORTS = _wrong_environment(
+    "master_env_aborts", "Bash cannot read master.env, so the control-plane pods die or lose a value."
 )
-CARRIAGE_RETURN = Code("carriage_return", "master.env has Windows line endings.", effects=[Effect.WRONG_ENVIRONMENT])
-CREDENTIALS_MISSING = Code(
-    "credentials_missing",
-    "A credential or proxy key from before the upgrade is gone.",
-    effects=[Effect.WRONG_ENVIRONMENT],
+CARRIAGE_RETURN = _wrong_environment("carriage_return", "master.env has Windows line endings.")
+CREDENTIALS_MISSING = _wrong_environment(
+    "credentials_missing", "A credential or proxy key from before the upgrade is gone."
 )
-CREDENTIALS_DIFFER = Code(
+CREDENTIALS_DIFFER = _wrong_environment(
     "credentials_differ",
     "A credential or proxy key has another value than before the upgrade, or NO_PROXY has lost an entry.",
-    effects=[Effect.WRONG_ENVIRONMENT],
 )
-CREDENTIALS_ADDED = Code(
-    "credentials_added",
-    "A credential or proxy key is set that was not set before the upgrade.",
-    effects=[Effect.WRONG_ENVIRONMENT],
+CREDENTIALS_ADDED = _wrong_environment(
+    "credentials_added", "A credential or proxy key is set that was not set before the upgrade."
 )
 NO_PROXY_CHANGED = Code("no_proxy_changed", "NO_PROXY has changed, and a baseline of release 1.0.0 cannot tell how.")
 SETTINGS_DIFFER = Code("settings_differ", "Some other key is gone, or has another value than before the upgrade.")

@@ -13,8 +13,6 @@ from ...api import shell
 from .codes import CREDENTIALS_ADDED, CREDENTIALS_DIFFER, CREDENTIALS_MISSING, NO_PROXY_CHANGED, SETTINGS_DIFFER
 from .environment import EnvFile, is_compared, is_vital, named, split_vital
 
-BASELINE = "the baseline"
-
 
 @dataclass(frozen=True)
 class Reference:
@@ -56,7 +54,7 @@ def baseline_reference(record: Json, run: Run) -> Reference:
         return [key for key in changed_keys(record, variables) if key in keys]
 
     whole_only = [key for key in keys if is_no_proxy(key) and not has_entries(record, key)]
-    return Reference(BASELINE, keys, changed, whole_only=whole_only)
+    return Reference("the baseline", keys, changed, whole_only=whole_only)
 
 
 def witnesses(references: Sequence[Reference]) -> dict[str, Reference]:

@@ -10,10 +10,10 @@ from ...._evidence.installers.openshift import HOSTNAME_OVERRIDE, NODE_SYSCONFIG
 from ...._formats.env_sync import read_config_name
 from ...._formats.env_systemd import read_systemd
 from ...api import DIRECTORY, FAIL, FILE, FOREVER, BadInput, Code, Events, Finding, Fix, Host, Json, Note, Part, Place
-from ...api import Ref, Run, Unreadable, bounded, by_hand, command, listed, probes, shell
+from ...api import Ref, Run, Unreadable, bounded, by_hand, command, listed, probes, shell, shell_file
 from ...common.openshift.openshift_ansible import node_sysconfig
 from . import codes
-from .file import NODE_CONFIG, file_probes, is_there, named_files, parse_node_config
+from .file import NODE_CONFIG, is_there, named_files, parse_node_config
 
 CONFIG_NAME = "BOOTSTRAP_CONFIG_NAME"
 NAMESPACE = "openshift-node"
@@ -53,7 +53,8 @@ def node_probes(run: Run) -> list[str]:
         *(probes.read(path) for path in (*NODE_SYSCONFIGS, HOSTNAME_OVERRIDE)),
         *(probes.stat(f"{folder}/{name}") for name in names),
         probes.stat_matching(f"{folder}/certificates"),
-        *file_probes(folder),
+        probes.stat_matching(folder),
+        f"ug_folder={command(folder)}\n{shell_file(__file__, 'file.sh')}",
     ]
 
 

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import hashlib
 from dataclasses import replace
 
 from ...._evidence.installers.openshift import NODE_DIR
@@ -25,7 +26,7 @@ from .chain import (
 )
 from .cluster import OBSERVER
 from .compare import compare
-from .file import NODE_CONFIG, digests, md5
+from .file import NODE_CONFIG, digests
 
 _OPENSHIFT_ANSIBLE_GROUPS = {"OSEv3", "nodes", "masters"}
 
@@ -130,7 +131,8 @@ def _describe_disk(node: Node, config: Json) -> Json:
     path = node.path(NODE_CONFIG)
     content = node.host.file(path) or b""
     # The second sum is that of the file before an editor changed its line ends or its encoding.
-    sums = sorted({md5(content), md5(decode_text(content, path).replace("\r\n", "\n").encode())})
+    versions = (content, decode_text(content, path).replace("\r\n", "\n").encode())
+    sums = sorted({hashlib.md5(version, usedforsecurity=False).hexdigest() for version in versions})
     return {
         "path": path,
         "settings": digests(config),

@@ -9,7 +9,7 @@ from collections.abc import Iterator
 from typing import Any
 
 from ...._formats.documents import decode_text, load_documents
-from ...api import EMPTY, FILE, OTHER, Host, Json, Unreadable, bounded, command, dig, listed, probes, shell_file
+from ...api import EMPTY, FILE, OTHER, Host, Json, Unreadable, bounded, dig, listed
 
 NODE_CONFIG = "node-config.yaml"
 # The settings that name a file without which the kubelet or the SDN pod does not start.
@@ -22,10 +22,6 @@ _FILE_SETTINGS = (
     "kubeletArguments.cloud-config",
     "kubeletArguments.bootstrap-kubeconfig",
 )
-
-
-def file_probes(folder: str) -> list[str]:
-    return [probes.stat_matching(folder), f"ug_folder={command(folder)}\n{shell_file(__file__, 'file.sh')}"]
 
 
 def parse_node_config(content: bytes, name: str) -> Json:
@@ -70,7 +66,3 @@ def digests(config: Json) -> dict[str, str]:
 
 def digest(value: Any) -> str:
     return hashlib.sha256(json.dumps(value, sort_keys=True).encode()).hexdigest()[:12]
-
-
-def md5(content: bytes) -> str:
-    return hashlib.md5(content, usedforsecurity=False).hexdigest()
