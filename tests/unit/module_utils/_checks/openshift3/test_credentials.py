@@ -253,6 +253,7 @@ class TestNoProxy:
         lost = check({NODE: NEW + self.SWAPPED}, before=before)
         assert codes(lost) == [("credentials_differ", "fail")]
         assert "openshift_no_proxy" in lost["findings"][0]["remedy"]
+        assert [kind for kind, _, _ in lost["findings"][0]["links"]["affects"]] == ["Host"]
 
     def test_nor_does_it_matter_against_a_file_or_from_nothing(self, check):
         assert check({CONTROLLERS: self.BEFORE, ENV: self.GROWN})["verdict"] == "pass"
