@@ -4,22 +4,15 @@ from __future__ import annotations
 
 import re
 from dataclasses import replace
+from functools import partial
 from typing import Any
 
 from ..api import CLUSTER_OPERATORS, CLUSTER_VERSIONS, FAIL, FOREVER, NODES, OPENSHIFT4, POST, WARN, WHOLE_CLUSTER, Area
 from ..api import Cluster, Code, Effect, Events, Every, Examined, Finding, Fix, Gap, Json, NotCarried, Option, Part, Ref
 from ..api import Run, Status, Version, cluster_check, command, condition, condition_is, dig, entries, excerpt, listed
 from ..api import name_of, ref_of, shell
+from ..common.openshift import update
 from ..common.openshift.conditions import blamed_in, is_recent, lasting, message_of, nodes_named, quoted, seconds_in
-from ..common.openshift.update import (
-    CLUSTER_VERSION,
-    desired_version,
-    operator_version,
-    optional_cluster_version,
-    requested_release,
-    slow_operators,
-    update_under_way,
-)
 from ..common.target.versions import is_numbered_for, reaches, stated_target
 
 # With more operators than this behind, the cause is the update itself and not any one of them.
@@ -39,18 +32,9 @@ _CAUSES = (
     Effect.POOL_BEHIND,
 )
 
-UNAVAILABLE = Code(
-    "unavailable",
-    "The operator's component is not available. A recent change only warns.",
-    effects=[Effect.OPERATOR_DOWN],
-    explained_by=_CAUSES,
-)
-DEGRADED = Code(
-    "degraded",
-    "The operator is degraded. A recent change only warns.",
-    effects=[Effect.OPERATOR_DOWN],
-    explained_by=_CAUSES,
-)
+_operator_down = partial(Code, effects=[Effect.OPERATOR_DOWN], explained_by=_CAUSES)
+UNAVAILABLE = _operator_down("unavailable", "The operator's component is not available. A recent change only warns.")
+DEGRADED = _operator_down("degraded", "The operator is degraded. A recent change only warns.")
 PROGRESSING = Code(
     "progressing",
     "The operator has been progressing for longer than expected. That fails where an update waits on it.",
@@ -84,9 +68,9 @@ def cluster_operators(cluster: Cluster, run: Run) -> Events:
     if not operators:
         raise NotCarried("No ClusterOperator was found, though every OpenShift 4 cluster has some.")
     yield Examined(len(operators))
-    cluster_version = optional_cluster_version(cluster)
-    moving = bool(update_under_way(cluster_version) or requested_release(cluster_version))
-    slow, progressing = slow_operators(cluster, cluster_version, operators), []
+    cluster_version = update.optional_cluster_version(cluster)
+    moving = bool(update.update_under_way(cluster_version) or update.requested_release(cluster_version))
+    slow, progressing = update.slow_operators(cluster, cluster_version, operators), []
     for operator in operators:
         faults = [_fault(cluster, run, operator, code, moving) for code in _fault_codes(operator)]
         if run.diagnosing and moving:
@@ -162,7 +146,7 @@ def _fault(cluster: Cluster, run: Run, operator: Json, code: Code, moving: bool)
 
 def _expected_version(run: Run, cluster_version: Json) -> Version | None:
     """The cluster's desired release where it meets the target, since a target may name only the minor."""
-    target, desired = stated_target(run), desired_version(cluster_version)
+    target, desired = stated_target(run), update.desired_version(cluster_version)
     if target is None or not is_numbered_for(target, OPENSHIFT4):
         return desired
     return desired if desired and reaches(desired, target) else target
@@ -180,7 +164,7 @@ def _versions(operators: list[Json], expected: Version | None, moving: bool, rep
         yield Finding(
             NOT_UPDATED,
             status=FAIL,
-            subject=CLUSTER_VERSION,
+            subject=update.CLUSTER_VERSION,
             message=message,
             fix=shell("oc get clusteroperators"),
             details={"behind": names, "count": len(behind)},
@@ -189,7 +173,7 @@ def _versions(operators: list[Json], expected: Version | None, moving: bool, rep
         )
         return
     for operator in (operator for operator in behind if name_of(operator) not in reported):
-        message = f"The {name_of(operator)} operator reports {operator_version(operator)}, not {expected}."
+        message = f"The {name_of(operator)} operator reports {update.operator_version(operator)}, not {expected}."
         if condition_is(operator, "Progressing"):
             message += f" It is updating: {quoted(condition(operator, 'Progressing'))}"
         finding = _finding(NOT_UPDATED, FAIL, operator, message, moving)
@@ -198,7 +182,7 @@ def _versions(operators: list[Json], expected: Version | None, moving: bool, rep
 
 def _is_behind(operator: Json, expected: Version) -> bool:
     """An operator from outside the release, as managed services add, has a numbering of its own."""
-    version = operator_version(operator)
+    version = update.operator_version(operator)
     if version is None or not is_numbered_for(version, OPENSHIFT4):
         return False
     return not reaches(version, expected)

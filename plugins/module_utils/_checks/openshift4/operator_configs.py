@@ -4,8 +4,8 @@ from __future__ import annotations
 
 from ..api import CLUSTER_OPERATORS, FAIL, INFRASTRUCTURES, OPENSHIFT4, PRE, WARN, Advice, Area, Cluster, Code, Effect
 from ..api import Events, Examined, Finding, Json, Kind, NotApplicable, NotCarried, Note, NotPermitted, Run, by_hand
-from ..api import cluster_check, command, condition, condition_is, dig, entries, excerpt, listed, name_of, ref_of, shell
-from ..api import trimmed
+from ..api import cluster_check, command, condition, condition_is, dig, entries, excerpt, listed, name_of, ref_of, risk
+from ..api import shell, trimmed
 from ..common.openshift.conditions import is_recent, lasting, operator_refs, seconds_in
 from ..common.openshift.topology import flavour, is_hosted
 from .patches import merge_patch
@@ -96,7 +96,7 @@ def _unmanaged(kind: Kind[Json], item: Json) -> Finding:
     holds = kind in _HOLD_THE_UPDATE
     message = f"{kind.kind} {name_of(item)} is Unmanaged, so the {CONFIGS[kind]} operator leaves it at its old release"
     message += ", and an update waits on that operator for good." if holds else "."
-    fix = by_hand("The operator then undoes what was changed by hand:")
+    fix = risk("The operator then undoes what was changed by hand.")
     fix += merge_patch({"managementState": "Managed"}, *_named(kind, item))
     subject, affects = ref_of(kind.kind, item), operator_refs([CONFIGS[kind]])
     return Finding(

@@ -9,7 +9,7 @@ from dataclasses import replace
 from ..api import CLUSTER_OPERATORS, CLUSTER_VERSIONS, CONFIG_MAPS, FAIL, FOREVER, INFRASTRUCTURES, OPENSHIFT4, PRE
 from ..api import WARN, Advice, Area, Cluster, Code, Events, Examined, Finding, Fix, Json, Kind, NotApplicable, Ref, Run
 from ..api import Version, annotations_of, by_hand, cluster_check, command, condition, condition_is, counted, dig
-from ..api import entries, excerpt, listed, name_of, parse_version, ref_of, sentence, shell, text_map, trimmed
+from ..api import entries, excerpt, listed, name_of, parse_version, ref_of, risk, sentence, shell, text_map, trimmed
 from ..common.openshift.conditions import message_of, operators_named, quoted
 from ..common.openshift.topology import flavour, infrastructure, is_hosted, update_fix
 from ..common.openshift.update import CLUSTER_VERSION, read_cluster_version
@@ -94,7 +94,7 @@ def _overrides(cluster: Cluster, run: Run, cluster_version: Json) -> Iterator[Fi
         status, effect = WARN, "A patch update goes ahead, but leaves what is unmanaged as it is."
     names = [excerpt(f"{entry.get('kind')} {entry.get('name')}", 100) for entry in unmanaged]
     message = f"spec.overrides leaves {listed(names)} unmanaged. {effect}"
-    fix = by_hand("This puts them back as the release has them, and so undoes what was changed by hand:")
+    fix = risk("This puts them back as the release has them, and so undoes what was changed by hand.")
     fix += merge_patch({"overrides": None}, "clusterversion", "version")
     if is_hosted(cluster) or flavour(cluster).is_service:
         fix = by_hand("Ask whoever runs this cluster's control plane to remove the overrides.")

@@ -6,6 +6,7 @@ import re
 from collections import defaultdict
 from collections.abc import Sequence, Set
 
+from ..._evidence.installers.openshift import NODE_DIR
 from ..api import FAIL, NODES, POD_LOGS, PODS, WARN, Advice, Cluster, Events, Examined, Finding, Moment, NotApplicable
 from ..api import Option, Part, Pod, Ref, Run, cluster_check, listed
 from ..common.coverage import undated
@@ -59,7 +60,7 @@ def pod_health(cluster: Cluster, run: Run) -> Events:
     groups = [group for subject in sorted(by_workload) for group in by_code(by_workload[subject])]
     reader = PodReader(cluster)
     # Only so many logs are read, so those that can explain the others come first.
-    groups.sort(key=lambda group: _urgency(cluster, run, group[0]))
+    groups.sort(key=lambda group: (not _provided([group[0].pod]), not _is_platforms(cluster, run, group[0].pod)))
     reader.prefetch(group[0] for group in groups if _may_read_log(cluster, run, group[0].pod))
     yield from (_finding(cluster, run, group, reader) for group in groups)
 
@@ -72,19 +73,12 @@ def _may_read_log(cluster: Cluster, run: Run, pod: Pod) -> bool:
     return _is_platforms(cluster, run, pod) or is_add_on(served_namespace(pod.namespace, pod.labels))
 
 
-def _urgency(cluster: Cluster, run: Run, fault: Fault) -> tuple[bool, bool]:
-    return not _provided([fault.pod]), not _is_platforms(cluster, run, fault.pod)
-
-
 def _is_harmless(fault: Fault) -> bool:
     """A Job is retried, and then given up. But k3s and RKE2 upgrade their own add-ons with Helm Jobs."""
     pod = fault.pod
     is_job = pod.owner is not None and pod.owner.kind in ("Job", "Build")
-    return fault.code == faults.TERMINATING or (is_job and not _is_helm_job(pod))
-
-
-def _is_helm_job(pod: Pod) -> bool:
-    return pod.workload.kind == "Job" and pod.workload.name.startswith("helm-install-")
+    is_helm_job = pod.workload.kind == "Job" and pod.workload.name.startswith("helm-install-")
+    return fault.code == faults.TERMINATING or (is_job and not is_helm_job)
 
 
 def _finding(cluster: Cluster, run: Run, group: Sequence[Fault], reader: PodReader) -> Finding:
@@ -129,7 +123,7 @@ def _needs(fault: Fault, pods: Sequence[Pod], quote: Quote) -> set[Ref]:
         needs.add(Ref.part(Part.READY_NODES))
     if _NODES_CORDONED.search(pod.unschedulable):
         needs.add(Ref.part(Part.SCHEDULABLE_NODES))
-    if "/etc/origin/node/" in quote.line:
+    if f"{NODE_DIR}/" in quote.line:
         needs.add(Ref.part(Part.NODE_CONFIG, pod.node))
     elif quote.is_cause or is_service_proxy(pod):
         return needs

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 from dataclasses import replace
+from functools import partial
 
 from ..api import CLAIMS, FAIL, FOREVER, POD_LOGS, PODS, POST, WARN, Cluster, Code, Effect, Events, Examined, Finding
 from ..api import Gap, Json, Kind, Option, Pod, Ref, Run, annotations_of, cluster_check, command, dig, duration
@@ -19,27 +20,19 @@ from .volumes import CSI_DRIVERS, STORAGE_CLASSES, STORAGE_VERSIONS, claim_users
 ATTACHMENTS = Kind("VolumeAttachment", "volumeattachments", STORAGE_VERSIONS, False, trimmed, required=True)
 
 
-CLAIM_LOST = Code("claim_lost", "A claim that a pod uses has lost its volume.", effects=[Effect.VOLUME_UNAVAILABLE])
-CLAIM_PENDING = Code(
+_withholds_volume = partial(Code, effects=[Effect.VOLUME_UNAVAILABLE])
+CLAIM_LOST = _withholds_volume("claim_lost", "A claim that a pod uses has lost its volume.")
+CLAIM_PENDING = _withholds_volume(
     "claim_pending",
     "A claim that a pod uses has no volume. Fails in platform namespaces, and warns in others.",
-    effects=[Effect.VOLUME_UNAVAILABLE],
     explained_by=[Effect.VOLUME_UNAVAILABLE],
 )
-CLAIM_DELETED = Code(
-    "claim_deleted", "A claim is being deleted while pods use it.", effects=[Effect.VOLUME_UNAVAILABLE]
+CLAIM_DELETED = _withholds_volume("claim_deleted", "A claim is being deleted while pods use it.")
+ATTACH_STUCK = _withholds_volume(
+    "attach_stuck", "A volume does not attach to its node.", explained_by=[Effect.VOLUME_UNAVAILABLE, Effect.NODE_DOWN]
 )
-ATTACH_STUCK = Code(
-    "attach_stuck",
-    "A volume does not attach to its node.",
-    effects=[Effect.VOLUME_UNAVAILABLE],
-    explained_by=[Effect.VOLUME_UNAVAILABLE, Effect.NODE_DOWN],
-)
-DETACH_STUCK = Code(
-    "detach_stuck",
-    "A volume does not detach from its node.",
-    effects=[Effect.VOLUME_UNAVAILABLE],
-    explained_by=[Effect.NODE_DOWN],
+DETACH_STUCK = _withholds_volume(
+    "detach_stuck", "A volume does not detach from its node.", explained_by=[Effect.NODE_DOWN]
 )
 
 

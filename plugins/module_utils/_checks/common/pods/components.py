@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 
+from ...._evidence.installers.openshift import MASTER_ENV
 from ...api import KUBERNETES, OPENSHIFT3, OPENSHIFT4, Cluster, Fix, NotCarried, Part, Place, Pod, Unreadable, command
 from ...api import shell
 
@@ -58,7 +59,7 @@ def revive(cluster: Cluster, component: Part) -> Fix:
             "master-logs controllers controllers 2>&1 | tail -n 20",
             "master-restart controllers",
             on=Place.MASTERS,
-            purpose="Read why the controllers stopped, fix that (often /etc/origin/master/master.env), "
+            purpose=f"Read why the controllers stopped, fix that (often {MASTER_ENV}), "
             "and restart them. Before 3.10 they are the systemd unit *-master-controllers.",
         )
     program = "kube-scheduler" if component == SCHEDULER else "kube-controller-manager"

@@ -11,8 +11,7 @@ from ...common.pods.faults import GRACE_SECONDS
 from ...common.pods.workloads import in_scope
 from ..rollout_codes import IN_PROGRESS, ON_DELETE
 from ..rollouts import Rollout
-from .placement import wants_node
-from .pods import GENERATION_LABEL, old_revisions, template_generation
+from .pods import GENERATION_LABEL, old_revisions, template_generation, wants_node
 
 NODE_NETWORK = {("openshift-sdn", "sdn"), ("openshift-sdn", "ovs")}
 

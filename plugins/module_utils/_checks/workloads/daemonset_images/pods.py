@@ -1,4 +1,4 @@
-"""Find each DaemonSet's pods, and tell which are of an earlier revision."""
+"""A DaemonSet's pods: which they are, which are of an earlier revision, and which nodes should have one."""
 
 from __future__ import annotations
 
@@ -6,13 +6,18 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
+from ...._formats.scheduling import placement_of, taints_of
 from ...._formats.selectors import selector_text
-from ...api import PODS, Cluster, Json, Kind, Pod, annotations_of, dig, entries, labels_of, number_in
+from ...api import PODS, Cluster, Json, Kind, Pod, annotations_of, dig, entries, labels_of, name_of, number_in
 from ...common.pods.workloads import Workload, pods_by_workload
 
 HASH_LABEL, GENERATION_LABEL = "controller-revision-hash", "pod-template-generation"
 # Past this many DaemonSets, one list is cheaper than one each.
 MOST_SEPARATE_LISTS = 25
+# The controller adds tolerations for these to every pod.
+_ALWAYS_TOLERATED = {
+    f"node.kubernetes.io/{name}" for name in ("unschedulable", "disk-pressure", "memory-pressure", "pid-pressure")
+}
 
 
 class Revision(NamedTuple):
@@ -58,6 +63,17 @@ def old_revisions(cluster: Cluster, daemon_set: Workload, pods: Sequence[Pod]) -
     current = {pod.labels.get(HASH_LABEL, "") for pod in pods if pod.labels.get(GENERATION_LABEL) == generation}
     current = current or _newest_hash(cluster, daemon_set) or _counted_hashes(daemon_set, labelled)
     return {pod.name for pod in doubtful if pod.labels.get(HASH_LABEL, pod.name) not in current}
+
+
+def wants_node(daemon_set: Json, node: Json) -> bool:
+    """Admission plugins can narrow this, so the DaemonSet's own counters have the last word."""
+    spec = dig(daemon_set, "spec.template.spec", {})
+    placement = placement_of(spec)
+    return (
+        dig(spec, "nodeName", "") in ("", name_of(node))
+        and placement.selects(name_of(node), labels_of(node))
+        and all(taint.key in _ALWAYS_TOLERATED or placement.tolerates(taint) for taint in taints_of(node))
+    )
 
 
 def template_generation(daemon_set: Workload) -> int:

@@ -6,6 +6,7 @@ import json
 from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import replace
+from functools import partial
 
 from ...._formats.selectors import selector_text
 from ...api import FAIL, FOREVER, OPENSHIFT3, POST, WARN, Cluster, Code, Effect, Finding, Fix, Json, NotCarried, Part
@@ -14,33 +15,18 @@ from ...common.pods.faults import pods_details
 from ...common.pods.workloads import pods_by
 from ..budgets import Budget
 
-NEVER_ALLOWS = Code(
-    "never_allows",
-    "The budget allows no eviction even when all of its pods are healthy.",
-    effects=[Effect.DRAIN_BLOCKED],
+_blocks_drain = partial(Code, effects=[Effect.DRAIN_BLOCKED])
+NEVER_ALLOWS = _blocks_drain("never_allows", "The budget allows no eviction even when all of its pods are healthy.")
+AWAITS_PODS = _blocks_drain(
+    "awaits_pods", "The budget allows no eviction until its pods recover.", explained_by=[Effect.POD_DOWN]
 )
-AWAITS_PODS = Code(
-    "awaits_pods",
-    "The budget allows no eviction until its pods recover.",
-    effects=[Effect.DRAIN_BLOCKED],
-    explained_by=[Effect.POD_DOWN],
-)
-UNCOUNTABLE = Code(
-    "uncountable",
-    "The controller cannot count the budget's pods, so it allows no eviction.",
-    effects=[Effect.DRAIN_BLOCKED],
-)
-BUDGET_NOT_OBSERVED = Code(
+UNCOUNTABLE = _blocks_drain("uncountable", "The controller cannot count the budget's pods, so it allows no eviction.")
+BUDGET_NOT_OBSERVED = _blocks_drain(
     "not_observed",
     "The controller has not processed the budget, so it allows no eviction.",
-    effects=[Effect.DRAIN_BLOCKED],
     explained_by=[Effect.COMPONENT_DOWN, Effect.WRONG_ENVIRONMENT],
 )
-OVERLAPPING = Code(
-    "overlapping",
-    "Pods are under more than one budget, which the eviction API refuses.",
-    effects=[Effect.DRAIN_BLOCKED],
-)
+OVERLAPPING = _blocks_drain("overlapping", "Pods are under more than one budget, which the eviction API refuses.")
 
 
 def blocking(

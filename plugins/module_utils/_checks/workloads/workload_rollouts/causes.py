@@ -39,7 +39,7 @@ def rollout_finding(rollout: Rollout, run: Run, platform: bool) -> Finding | Non
     elif rollout.old:
         return rollout.in_progress(rollout.old) if _just_finished(rollout) else _not_replaced(rollout)
     # The health of pods whose rollout is over is the business of pod_health.
-    finding = _lingering(rollout) or _short_of_pods(rollout)
+    finding = replace(rollout, current=[]).stuck(stopping_old_pods(rollout)) or _short_of_pods(rollout)
     return finding if platform or finding is None else _softened(finding)
 
 
@@ -120,10 +120,6 @@ def _not_replaced(rollout: Rollout) -> Finding:
 def stopping_old_pods(rollout: Rollout) -> list[Pod]:
     """The counters leave out terminating pods, even those that run on for hours."""
     return rollout.differing(rollout.terminating)
-
-
-def _lingering(rollout: Rollout) -> Finding | None:
-    return replace(rollout, current=[]).stuck(stopping_old_pods(rollout))
 
 
 def _short_of_pods(rollout: Rollout) -> Finding | None:
