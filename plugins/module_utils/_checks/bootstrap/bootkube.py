@@ -37,7 +37,7 @@ _SIGNS = {
 API_ANSWERED = ("complete", "api_up", "pod", "created", "pods_up", "handover")
 # Past these, an exit of bootkube is only the end of a wait.
 _RENDERED = (*API_ANSWERED, "member", "etcd_down", "etcd_awaited", "api_awaited")
-_ENDPOINT = re.compile(r"(?:https?://)?(\S+?):2379 is (un)?healthy")
+_ENDPOINT = re.compile(r"(?<!\S)(?:https?://)?(\S+?):2379 is (un)?healthy")
 _POD = re.compile(r"Pod Status:\s*(\S+)\s+(\S+)")
 _MANIFEST = re.compile(r'"([^"]{1,255})"')
 
@@ -81,7 +81,7 @@ def read_bootkube(cluster: Cluster, root: str) -> Bootkube:
 def _keep(journal: Bootkube, sign: str, line: Line) -> None:
     if len(journal.members) + len(journal.pods) > _MOST_KEPT:
         return
-    if sign == "member" and (endpoint := _ENDPOINT.search(line.text[:500])):
+    if sign == "member" and (endpoint := _ENDPOINT.search(line.text)):
         journal.members[endpoint[1]] = Verdict(not endpoint[2], line)
     elif sign == "pod" and (pod := _POD.search(line.text)):
         journal.pods[pod[1]] = pod[2]

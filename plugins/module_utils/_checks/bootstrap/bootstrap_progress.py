@@ -13,12 +13,11 @@ from .consoles import console_fault, consoles_in, failed_machine
 from .control_plane_hosts import ControlPlaneHost, etcd_clue, kubelet_clue, read_control_plane_hosts
 from .host_faults import fault_of
 from .journal import Line, last_error, last_lines
-from .reasons import reason_for
 from .stages import API, BOOTSTRAP_ETCD, CONTAINERS, ETCD, IGNITION, KUBELET, Progress, Stage, order_of, progress_of
-from .stop import CONTROL_PLANE, Stop, finding_of, host_checks, ssh
+from .stop import CONTROL_PLANE, Stop, finding_of, host_checks, known_line, on_host
 from .takeover import not_complete
 
-_GATHER = "openshift-install gather bootstrap --bootstrap BOOTSTRAP_ADDRESS --master ADDRESS --key SSH_KEY"
+_GATHER = "Run openshift-install gather bootstrap --bootstrap BOOTSTRAP_ADDRESS --master ADDRESS --key SSH_KEY."
 
 
 @cluster_check(codes=CODES, area=Area.CONTROL_PLANE, layout=BOOTSTRAP_BUNDLE)
@@ -72,7 +71,7 @@ def _stopped(cluster: Cluster, stage: Stage, progress: Sequence[Progress], boots
     here = [each for each in progress if each.stopped_at is stage]
     empty = [each for each in progress if stage is ETCD and each.stopped_at is CONTAINERS]
     stopped = [each.host for each in progress if each in here or each in empty]
-    message = [stage.fault.format(_labels(stopped))]
+    message = [stage.message.format(_labels(stopped))]
     if empty:
         message.append(f"No container started on {_labels([each.host for each in empty])}.")
     if units := sorted({unit for host in stopped for unit in host.failed_units}):
@@ -81,26 +80,27 @@ def _stopped(cluster: Cluster, stage: Stage, progress: Sequence[Progress], boots
     if left_behind:
         message.append("The bootstrap completed all the same.")
     clues = list(filter(None, (etcd_clue(cluster, host) for host in stopped if stage is ETCD)))
-    address = "" if stage.on_bootstrap_host else "ADDRESS" if bootstrap.in_place else stopped[0].address
+    machine = "the single node" if bootstrap.in_place else stopped[0].address
+    look = on_host(stage.inspect) if stage.on_bootstrap_host or not machine else on_host(stage.inspect, machine=machine)
     return Stop(
         stage.code,
         stage.name,
         " ".join(message),
         _deeper_line(cluster, stage, here[0]) or here[0].line,
         stage.advice,
-        [ssh(stage.inspect, address), *host_checks(progress)],
-        stage.reasons,
+        look + host_checks(progress),
+        stage.program,
         CONTROL_PLANE,
         stopped,
         WARN if left_behind else FAIL,
-        {"etcd_logs": [f"{clue.place}: {excerpt(clue.text, 250)}" for clue in clues]} if clues else {},
+        {"etcd_logs": [f"{clue.location}: {excerpt(clue.text, 250)}" for clue in clues]} if clues else {},
     )
 
 
 def _deeper_line(cluster: Cluster, stage: Stage, progress: Progress) -> Line | None:
     """Why, where the stage's own line says only that something is missing."""
     line = progress.line
-    if line and reason_for(line.text, stage.reasons):
+    if known_line(line, stage.program):
         return None
     if stage is KUBELET and not (line and line.text and "ependency failed" not in line.text):
         return kubelet_clue(cluster, progress.host)
@@ -114,7 +114,8 @@ def _deeper_line(cluster: Cluster, stage: Stage, progress: Progress) -> Line | N
 
 def _furthest(progress: Sequence[Progress], bootstrap: BootstrapHost) -> str:
     stages = [f"{_labels([each.host])}: {each.reached.name if each.reached else 'none'}" for each in progress]
-    return "The bootstrap completed. " * bootstrap.complete + f"Furthest stage of {'; '.join(stages)}."
+    furthest = f"Furthest stage of {'; '.join(stages)}."
+    return f"The bootstrap completed. {furthest}" if bootstrap.complete else furthest
 
 
 def _labels(hosts: Sequence[ControlPlaneHost]) -> str:

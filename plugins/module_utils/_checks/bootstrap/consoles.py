@@ -8,10 +8,10 @@ from dataclasses import replace
 
 from ..._formats.documents import load_documents
 from ..api import Cluster, Unreadable, dig, excerpt, listed, name_of
+from ..common.signatures.signature import Program
 from .codes import BOOTSTRAP_HOST_NOT_READY, IGNITION_FAILED
 from .journal import Line, last_lines, last_state, latest
-from .reasons import OF_IGNITION, OF_PULLS, PULL_ADVICE
-from .stop import BOOTSTRAP_HOST, CONTROL_PLANE, Stop
+from .stop import BOOTSTRAP_HOST, CONTROL_PLANE, PULL_ADVICE, Stop
 
 _SIGNS = {
     "fetched": ("GET result: OK", "Ignition finished successfully"),
@@ -52,7 +52,12 @@ def console_fault(cluster: Cluster, of_bootstrap_host: bool) -> Stop | None:
         if (state := last_state(latest(lines, "booted", "has_image"), lines.get("no_image"))).passed is False:
             message = "The bootstrap host booted, but cannot use the release image."
             return Stop(
-                BOOTSTRAP_HOST_NOT_READY, "bootstrap host ready", message, state.line, PULL_ADVICE, (), OF_PULLS
+                BOOTSTRAP_HOST_NOT_READY,
+                "bootstrap host ready",
+                message,
+                state.line,
+                PULL_ADVICE,
+                program=Program.BOOTSTRAP,
             )
     return None
 
@@ -78,4 +83,6 @@ def _no_ignition(names: list[str], lines: dict[str, Line]) -> Stop:
     source = f" from {excerpt(address[1], 200)}" if address else ""
     message = f"{excerpt(listed(names))} cannot fetch or apply its ignition{source}, and so never finishes booting."
     advice = "See that the address leads to the right file, from the host's network."
-    return Stop(IGNITION_FAILED, "ignition served", message, line, advice, (), OF_IGNITION, details={"machines": names})
+    return Stop(
+        IGNITION_FAILED, "ignition served", message, line, advice, program=Program.IGNITION, details={"machines": names}
+    )

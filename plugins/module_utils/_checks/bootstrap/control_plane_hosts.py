@@ -26,7 +26,7 @@ _KUBELET_SIGNS = {
 # So many exits with no sign of work between them are a crash loop, even if the log ends on a start.
 _CRASH_LOOP = 4
 _JOURNAL_HOST = re.compile(r"\w{3} +\d+ [\d:.]+ ([\w.-]+) ")
-_FAILED_UNIT = re.compile(r"([\w@.-]+\.service) +loaded +failed")
+_FAILED_UNIT = re.compile(r"(?<![\w@.-])([\w@.-]+\.service) +loaded +failed")
 
 
 @dataclass(frozen=True)
@@ -131,4 +131,4 @@ def _host_name(cluster: Cluster, pattern: str) -> str:
 
 def _failed_units(cluster: Cluster, pattern: str) -> tuple[str, ...]:
     lines = (line for path in cluster.paths(pattern + "failed-units.txt") for line in cluster.lines(path))
-    return tuple(unit[1] for line in itertools.islice(lines, 50) if (unit := _FAILED_UNIT.search(line[:300])))
+    return tuple(unit[1] for line in itertools.islice(lines, 50) if (unit := _FAILED_UNIT.search(line)))

@@ -5,15 +5,15 @@ from __future__ import annotations
 import re
 from collections.abc import Sequence
 
-from ..api import Cluster, command, excerpt
+from ..api import Cluster, Fix, command, excerpt
+from ..common.signatures.signature import Program
 from .bootkube import API_ANSWERED, BOOTKUBE
 from .bootstrap_host import BootstrapHost
 from .codes import API_INT_UNRESOLVED, BOOTSTRAP_HOST_NOT_READY
 from .control_plane_hosts import ControlPlaneHost
 from .journal import Line, last_line, last_lines, last_state
 from .manifests import invalid_machine_config, is_for_good, manifest_behind, refused_manifest
-from .reasons import OF_BOOTSTRAP_API, OF_PULLS, PULL_ADVICE, reason_for
-from .stop import Stop, ssh
+from .stop import PULL_ADVICE, Stop, known_line, on_host, read_journal
 
 _READY = "bootstrap host ready"
 # In the order in which they run.
@@ -48,8 +48,8 @@ def api_int_doubt(bootstrap: BootstrapHost) -> Line | None:
     state = last_state(journal.last.get("api_int_resolved"), journal.last.get("api_int_unresolved"))
     if state.passed is None:
         failures = bootstrap.service("bootkube").failures
-        said = (line for line in failures.values() if _UNRESOLVED.search(line.text))
-        return failures.get("resolve-api-int-url") or next(said, None)
+        unresolved = (line for line in failures.values() if _UNRESOLVED.search(line.text))
+        return failures.get("resolve-api-int-url") or next(unresolved, None)
     return None if state.passed else state.line
 
 
@@ -61,20 +61,27 @@ def _crash(cluster: Cluster, bootstrap: BootstrapHost) -> Stop | None:
     failed = [
         step
         for step, line in failures.items()
-        if not _ONLY_WAITS.fullmatch(step) or reason_for(line.text, OF_PULLS) or is_for_good(line)
+        if not _ONLY_WAITS.fullmatch(step) or known_line(line, Program.BOOTSTRAP) or is_for_good(line)
     ]
     step = failed[-1] if failed else ""
     errors = [line for line in (crash, failures[step] if failed else None) if line]
     # Outside any step, the record also holds the end of a wait.
     if not errors or not (step or crash or not bootstrap.is_under_way):
         return None
-    message = f"bootkube fails{f' in its step {excerpt(step, 60)}' * bool(step)} and starts over, so nothing follows."
+    where = f" in its step {excerpt(step, 60)}" if step else ""
+    message = f"bootkube fails{where} and starts over, so nothing follows."
     line = next((line for line in errors if line.text and "ain process exited" not in line.text), errors[0])
     if _UNRESOLVED.search(line.text):
         return _unresolved(line, "and bootkube starts over")
     advice = "Read what bootkube says before it exits."
     return manifest_behind(cluster, excerpt(step, 60), errors) or Stop(
-        BOOTSTRAP_HOST_NOT_READY, _READY, message, line, advice, [_journal("bootkube")], OF_BOOTSTRAP_API
+        BOOTSTRAP_HOST_NOT_READY,
+        _READY,
+        message,
+        line,
+        advice,
+        read_journal("bootkube"),
+        Program.BOOTSTRAP | Program.BOOTSTRAP_API,
     )
 
 
@@ -86,15 +93,17 @@ def _not_started(cluster: Cluster, bootstrap: BootstrapHost) -> Stop | None:
     line = next(iter(errors), None) or bootstrap.bootkube.latest("fatal", "error") or last_line(cluster, log)
     message = "The bootstrap host never began to serve ignition, so no control-plane host could boot."
     advice = "See which of its units does not finish."
-    commands = [ssh("systemctl list-jobs"), _journal("bootkube -u release-image")]
-    return Stop(BOOTSTRAP_HOST_NOT_READY, _READY, message, line or Line(log), advice, commands, OF_PULLS)
+    look = on_host("systemctl list-jobs", "sudo journalctl -b -n 100 -u bootkube -u release-image")
+    return Stop(BOOTSTRAP_HOST_NOT_READY, _READY, message, line or Line(log), advice, look, Program.BOOTSTRAP)
 
 
 def _no_image(cluster: Cluster, bootstrap: BootstrapHost) -> Stop | None:
     for unit, image in _PULLS.items():
         if line := _failed_pull(cluster, bootstrap, unit):
             message = f"The bootstrap host cannot pull {image}, so it serves no ignition and no other host can boot."
-            return Stop(BOOTSTRAP_HOST_NOT_READY, _READY, message, line, PULL_ADVICE, [_journal(unit)], OF_PULLS)
+            return Stop(
+                BOOTSTRAP_HOST_NOT_READY, _READY, message, line, PULL_ADVICE, read_journal(unit), Program.BOOTSTRAP
+            )
     return None
 
 
@@ -127,7 +136,8 @@ def _unresolved(line: Line, effect: str) -> Stop:
     name = found[0] if (found := _API_INT.search(line.text)) else "api-int.CLUSTER.DOMAIN"
     message = f"The bootstrap host cannot resolve {excerpt(name, 253)}, {effect}."
     advice = "Add that name, with the load balancer's address, to the DNS server that the hosts use. They keep trying."
-    return Stop(API_INT_UNRESOLVED, "api-int resolved", message, line, advice, [ssh(command("getent", "hosts", name))])
+    look = on_host(command("getent", "hosts", name)) if found else Fix()
+    return Stop(API_INT_UNRESOLVED, "api-int resolved", message, line, advice, look)
 
 
 def _not_on_disk(bootstrap: BootstrapHost) -> Stop | None:
@@ -137,8 +147,4 @@ def _not_on_disk(bootstrap: BootstrapHost) -> Stop | None:
     advice = (
         "See that bootstrapInPlace.installationDisk in install-config.yaml names a disk that exists and is not in use."
     )
-    return Stop(BOOTSTRAP_HOST_NOT_READY, "installed to disk", message, line, advice, [_journal("install-to-disk")])
-
-
-def _journal(unit: str) -> str:
-    return ssh(f"sudo journalctl -b -n 100 -u {unit}")
+    return Stop(BOOTSTRAP_HOST_NOT_READY, "installed to disk", message, line, advice, read_journal("install-to-disk"))

@@ -27,7 +27,7 @@ class Line:
     text: str = ""
 
     @property
-    def place(self) -> str:
+    def location(self) -> str:
         return f"{self.file}:{self.number}" if self.number else self.file
 
 
@@ -66,12 +66,12 @@ def last_error(cluster: Cluster, *patterns: str) -> Line | None:
     """From the first of these logs that has one. A fatal line comes before the stack trace that follows it."""
     for path in (path for pattern in patterns for path in cluster.paths(pattern)):
         lines = (Line(path, number, text) for number, text in enumerate(cluster.lines(path), 1))
-        if error := telling_line(lines):
+        if error := worst_line(lines):
             return error
     return None
 
 
-def telling_line(lines: Iterable[Line]) -> Line | None:
+def worst_line(lines: Iterable[Line]) -> Line | None:
     last: dict[str, Line] = {}
     for line in lines:
         found = (sign for sign, phrases in (NOISE | FAULTS).items() if any(phrase in line.text for phrase in phrases))

@@ -7,11 +7,11 @@ from collections.abc import Iterator
 
 from ..._formats.documents import load_documents
 from ..api import Cluster, Json, Unreadable, dig, excerpt, listed, name_of
+from ..common.signatures.bootstrap import START_AGAIN
 from .bootstrap_host import BootstrapHost
 from .codes import BROKEN_MANIFEST, INVALID_MACHINE_CONFIG
 from .journal import Line, last_error
-from .reasons import START_AGAIN
-from .stop import Stop, ssh
+from .stop import Stop, on_host, read_journal
 
 _FILE = re.compile(r"(?<![\w.-])[\w.-]{1,200}\.ya?ml\b|(?<=manifests/)[\w.-]{1,200}\.json\b")
 _BAD_YAML = re.compile(r"yaml: |YAML to JSON")
@@ -32,9 +32,8 @@ def manifest_behind(cluster: Cluster, step: str, errors: list[Line]) -> Stop | N
         if not names and _BAD_YAML.search(line.text):
             names = [name for name, objects in _added_manifests(cluster) if objects is None]
         if names:
-            return _broken(
-                names, f"bootkube fails over it{f' in its step {step}' * bool(step)}, and starts over.", line
-            )
+            where = f" in its step {step}" if step else ""
+            return _broken(names, f"bootkube fails over it{where}, and starts over.", line)
     return None
 
 
@@ -74,17 +73,15 @@ def invalid_machine_config(cluster: Cluster, bootstrap: BootstrapHost) -> Stop |
     if suspects:
         message += f" Look at {excerpt(listed(suspects, 5))}."
     advice = f"Correct that manifest, or leave it out. {START_AGAIN}"
-    inspect = ssh("sudo crictl ps --all --name machine-config-controller")
-    return Stop(
-        INVALID_MACHINE_CONFIG, "ignition served", message, line, advice, [inspect], details={"files": suspects}
-    )
+    inspect = on_host("sudo crictl ps --all --name machine-config-controller")
+    return Stop(INVALID_MACHINE_CONFIG, "ignition served", message, line, advice, inspect, details={"files": suspects})
 
 
 def _broken(names: list[str], effect: str, line: Line) -> Stop:
     message = f"The manifest {excerpt(listed(names))} cannot be used. {effect}"
     advice = f"Correct it in the folder manifests or openshift, or leave it out until the cluster is up. {START_AGAIN}"
-    inspect = ssh("sudo journalctl -b -n 100 -u bootkube")
-    return Stop(BROKEN_MANIFEST, "manifests applied", message, line, advice, [inspect], details={"files": names})
+    inspect = read_journal("bootkube")
+    return Stop(BROKEN_MANIFEST, "manifests applied", message, line, advice, inspect, details={"files": names})
 
 
 def _suspects(cluster: Cluster, error: str) -> list[str]:

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 
 from ..._formats.documents import load_documents
 from ..api import Cluster, Json, Unreadable, dig
-from .journal import Line, telling_line
+from .journal import Line, worst_line
 
 
 @dataclass
@@ -56,4 +56,4 @@ def _replay(path: str, records: list[Json]) -> Service:
 def _error(path: str, message: str) -> Line:
     """The message is only the journal's last three lines, and podman's events may have pushed the error out."""
     lines = [Line(path, text=text) for text in message.splitlines() if text.strip() and " m=+" not in text]
-    return telling_line(lines) or (lines[-1] if lines else Line(path))
+    return worst_line(lines) or (lines[-1] if lines else Line(path))

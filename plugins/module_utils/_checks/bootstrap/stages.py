@@ -6,18 +6,11 @@ import re
 from dataclasses import dataclass, replace
 
 from ..api import Code
+from ..common.signatures.signature import Program
+from . import codes
 from .bootstrap_host import BootstrapHost
-from .codes import (
-    API_NOT_UP,
-    CERTIFICATES_NOT_SIGNED,
-    ETCD_NOT_FORMED,
-    IGNITION_NOT_SERVED,
-    KUBELET_NOT_RUNNING,
-    NO_CONTAINERS,
-)
 from .control_plane_hosts import ControlPlaneHost
 from .journal import Line, Verdict
-from .reasons import OF_BOOTSTRAP_API, OF_IGNITION, OF_JOINING, OF_PULLS, Reason
 
 
 @dataclass(frozen=True)
@@ -25,71 +18,71 @@ class Stage:
     name: str
     code: Code
     # What went wrong, with the hosts for {}.
-    fault: str
+    message: str
     # What to look at, and the command that does so on a host that stopped here, or on the bootstrap host.
     advice: str
     inspect: str
     on_bootstrap_host: bool = False
-    # The known lines that say why.
-    reasons: tuple[Reason, ...] = ()
+    # Whose known lines say why.
+    program: Program | None = None
 
 
 IGNITION = Stage(
     "ignition served",
-    IGNITION_NOT_SERVED,
+    codes.IGNITION_NOT_SERVED,
     "Ignition was never served to the master pool, so {} could not boot.",
     "See that the hosts are on, that api-int resolves, and that its port 22623 leads to the bootstrap host.",
     "sudo crictl ps --all --name machine-config-server",
     on_bootstrap_host=True,
-    reasons=OF_IGNITION,
+    program=Program.IGNITION,
 )
 KUBELET = Stage(
     "kubelet up",
-    KUBELET_NOT_RUNNING,
+    codes.KUBELET_NOT_RUNNING,
     "The kubelet is not running on {}, so no pod can start there.",
     "See why the kubelet, or a unit that it waits for, fails.",
     "sudo journalctl -b -n 100 -u kubelet -u crio -u machine-config-daemon-firstboot",
-    reasons=OF_PULLS,
+    program=Program.BOOTSTRAP,
 )
 CONTAINERS = Stage(
     "containers started",
-    NO_CONTAINERS,
+    codes.NO_CONTAINERS,
     "The kubelet runs on {}, but no container started.",
     "See whether images can be pulled: the registry or mirror, the proxy and the pull secret.",
     "sudo journalctl -b -n 100 -u crio -u kubelet",
-    reasons=OF_PULLS,
+    program=Program.BOOTSTRAP,
 )
 ETCD = Stage(
     "etcd formed",
-    ETCD_NOT_FORMED,
+    codes.ETCD_NOT_FORMED,
     "etcd never formed on {}, so the API could not start. Errors about csr or certificate requests follow from that.",
     "Clocks that disagree, and etcd-N or SRV records that are missing, keep etcd from forming.",
     "sudo crictl ps --all",
 )
 API = Stage(
     "API up",
-    API_NOT_UP,
+    codes.API_NOT_UP,
     "etcd formed, but the bootstrap host's API server never answered, so {} could not join.",
     "Read the log of the bootstrap host's API server.",
     "sudo crictl ps --all --name kube-apiserver",
     on_bootstrap_host=True,
-    reasons=OF_BOOTSTRAP_API,
+    program=Program.BOOTSTRAP | Program.BOOTSTRAP_API,
 )
 CERTIFICATES = Stage(
     "certificates signed",
-    CERTIFICATES_NOT_SIGNED,
+    codes.CERTIFICATES_NOT_SIGNED,
     "The API is up, but the kubelet on {} got no certificate, so it cannot join.",
     "See that api-int resolves and answers on port 6443, and that the ignition files are less than 24 hours old.",
     "sudo journalctl -b -n 100 -u kubelet",
-    reasons=OF_JOINING,
+    program=Program.JOINING,
 )
 BOOTSTRAP_ETCD = replace(
     ETCD,
-    fault="etcd never started on the bootstrap host, so the API could not start and {} could not join.",
+    message="etcd never started on the bootstrap host, so the API could not start and {} could not join.",
     advice="Read the log of the bootstrap host's etcd.",
     inspect="sudo crictl ps --all --name etcd",
     on_bootstrap_host=True,
-    reasons=OF_BOOTSTRAP_API,
+    program=Program.BOOTSTRAP | Program.BOOTSTRAP_API,
 )
 STAGES = (IGNITION, KUBELET, CONTAINERS, ETCD, API, CERTIFICATES)
 # From 4.4 a host has no container to run until it has joined.

@@ -6,14 +6,18 @@ import re
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 
-from ..api import FAIL, QUOTED, WHOLE_CLUSTER, Code, Finding, Json, Part, Ref, Status, command, excerpt_ends
+from ..._evidence.installers.openshift import OpenShift4
+from ..api import FAIL, QUOTED, WHOLE_CLUSTER, Code, Finding, Fix, Json, Part, Place, Ref, Status, by_hand, command
+from ..api import excerpt_ends, shell
+from ..common.logs.quote import Quote, quote_line
+from ..common.signatures.signature import Program, Speaker
 from .codes import ETCD_NOT_FORMED
 from .control_plane_hosts import ControlPlaneHost
 from .journal import Line
-from .reasons import Reason, reason_for
 from .stages import Progress
 
 CONTROL_PLANE, BOOTSTRAP_HOST = Ref("Bootstrap", name="control-plane"), Ref("Bootstrap", name="bootstrap-host")
+PULL_ADVICE = "See that it can pull: DNS, its clock, the proxy or mirror, and the pull secret."
 # The journal's time, host and unit; a console's colours; the query of an address, which may be its signature.
 _CLUTTER = re.compile(r"^\S{2,4} +\d+ [\d:.]+ \S+ \S+: +|\x1b\[[\d;]*[A-Za-z]|(?<=\w)\?[\w-]+=[^\s\"]*")
 
@@ -26,8 +30,10 @@ class Stop:
     line: Line | None
     # A known line replaces the advice with its own.
     advice: str
-    commands: Sequence[str] = ()
-    reasons: Sequence[Reason] = ()
+    # The commands that show more.
+    look: Fix = field(default_factory=Fix)
+    # Who printed the line.
+    program: Program | None = None
     subject: Ref = BOOTSTRAP_HOST
     # The control-plane hosts that stopped here.
     hosts: Sequence[ControlPlaneHost] = ()
@@ -37,15 +43,15 @@ class Stop:
 
 def finding_of(stop: Stop, progress: Sequence[Progress]) -> Finding:
     line = stop.line
-    said = excerpt_ends(_CLUTTER.sub("", line.text), 480) if line else ""
-    reason = reason_for(line.text, stop.reasons) if line else None
-    quote = "" if line is None else f"{line.place} says: {said}" if said else f"See {line.place}."
+    text = excerpt_ends(_CLUTTER.sub("", line.text), 480) if line else ""
+    known = known_line(line, stop.program)
+    quote = "" if line is None else f"{line.location} says: {text}" if text else f"See {line.location}."
     nodes = list(dict.fromkeys(name for host in stop.hosts for name in (host.address, host.name) if name))
     details = {
         "stage": stop.stage,
         "file": line and line.file,
         "line": (line and line.number) or None,
-        QUOTED: said or None,
+        QUOTED: text or None,
         "nodes": nodes,
         "count": len(stop.hosts),
         "hosts": [_describe(each) for each in progress if each.host.address],
@@ -55,27 +61,38 @@ def finding_of(stop: Stop, progress: Sequence[Progress]) -> Finding:
         stop.code,
         status=stop.status,
         subject=stop.subject,
-        message=" ".join(filter(None, (stop.message, reason.cause if reason else "", quote))),
-        fix="\n".join([f"# {reason.advice if reason else stop.advice}", *stop.commands]),
+        message=" ".join(filter(None, (stop.message, known.cause, quote))),
+        fix=(known.fix(Speaker(OpenShift4(), "oc", installing=True)) or by_hand(stop.advice)) + stop.look,
         details=details,
         affects={WHOLE_CLUSTER},
         depends_on={*Ref.nodes(nodes), *([Ref.part(Part.ETCD)] if stop.code is ETCD_NOT_FORMED else [])},
     )
 
 
-def ssh(remote: str, address: str = "") -> str:
-    return command("ssh", f"core@{address or 'BOOTSTRAP_ADDRESS'}", *remote.split())
+def known_line(line: Line | None, program: Program | None) -> Quote:
+    """False for an unknown line."""
+    quote = quote_line(line.text, program) if line and program else Quote()
+    return quote if quote.signature else Quote()
 
 
-def host_checks(progress: Sequence[Progress]) -> list[str]:
+def on_host(*commands: str, machine: str = "the bootstrap host") -> Fix:
+    return shell(*commands, on=Place.NODE, machine=machine, purpose="Log in with ssh, as the user core.")
+
+
+def read_journal(unit: str) -> Fix:
+    return on_host(f"sudo journalctl -b -n 100 -u {unit}")
+
+
+def host_checks(progress: Sequence[Progress]) -> Fix:
     """Nothing if the installer could log in to none of the hosts, since the playbook could not either."""
     inventory = "".join(f"{each.host.address}," for each in progress if each.host.has_logs)
     if inventory in ("", "master,"):
-        return []
-    return [
-        "# Check clocks, DNS and etcd from each control-plane host (host_clock, host_dns, host_etcd).",
+        return Fix()
+    return shell(
         command("ansible-playbook", "upgrade_guard.cluster.bootstrap", "-i", inventory, "-u", "core", "--become"),
-    ]
+        on=Place.CONTROLLER,
+        purpose="Check clocks, DNS and etcd from each control-plane host (host_clock, host_dns, host_etcd).",
+    )
 
 
 def _describe(progress: Progress) -> Json:
@@ -84,5 +101,5 @@ def _describe(progress: Progress) -> Json:
         "name": progress.host.name or None,
         "reached": progress.reached and progress.reached.name,
         "stopped_at": progress.stopped_at and progress.stopped_at.name,
-        "place": progress.line and progress.line.place,
+        "place": progress.line and progress.line.location,
     }

@@ -10,6 +10,8 @@ from dataclasses import dataclass
 from ..._formats.documents import load_documents
 from ..._formats.quantities import parse_quantity
 from ..api import Cluster, Json, Unreadable, condition, condition_is, dig, entries, excerpt, labels_of, listed, name_of
+from ..api import shell
+from ..common.signatures.bootstrap import START_AGAIN
 from .bootkube import BOOTKUBE
 from .bootstrap_host import BootstrapHost
 from .codes import NOT_COMPLETE
@@ -17,7 +19,6 @@ from .control_plane_hosts import ControlPlaneHost
 from .host_faults import api_int_doubt
 from .journal import Line, last_lines, last_state, latest, marked_lines
 from .manifests import awaited_manifests
-from .reasons import START_AGAIN
 from .stages import Progress
 from .stop import CONTROL_PLANE, Stop, host_checks
 
@@ -65,7 +66,7 @@ def not_complete(cluster: Cluster, bootstrap: BootstrapHost, progress: Sequence[
         f"{found.message} {message}".strip(),
         found.line or line,
         found.advice,
-        ["oc get nodes,clusteroperators", *host_checks(progress)],
+        shell("oc get nodes,clusteroperators") + host_checks(progress),
         subject=CONTROL_PLANE,
         hosts=hosts,
     )

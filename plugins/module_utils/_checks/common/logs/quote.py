@@ -17,7 +17,7 @@ _CLUSTER_WIDE = (Part.CLUSTER_DNS, Part.CSI_DRIVER, Part.API_SERVER)
 
 @dataclass(frozen=True)
 class Quote:
-    """False where nothing was said."""
+    """The line that explains a fault. False where there is none."""
 
     # Masked and bounded.
     line: str = ""
@@ -63,16 +63,18 @@ class Quote:
 
 def quote_line(line: str, program: Program, source: str = "Its status") -> Quote:
     """Look up one line, such as a condition's message."""
-    if not (found := recognise(line[:8000], program)):
-        return Quote(excerpt_ends(line, MAX_QUOTE), source)
-    signature, match = found
     text = excerpt_ends(line, MAX_QUOTE)
-    if excerpt(match[0][-30:]) not in text:
+    if not (found := recognise(line[:8000], program)):
+        return Quote(text, source)
+    signature, matches = found
+    ending = matches[-1][0][-30:]
+    if excerpt(ending) not in text:
         # The cause is in the middle. The cut is made after masking, or it could part a credential from its name.
         whole = excerpt_ends(line, 8000)
-        end = whole.find(" ".join(match[0][-30:].split()))
+        end = whole.find(" ".join(ending.split()))
         text = excerpt_ends(whole[: end + 200] + " ...", MAX_QUOTE) if end >= 0 else text
-    return Quote(text, source, signature, {name: excerpt(value, 120) for name, value in match.groupdict("").items()})
+    names = {name: excerpt(value, 120) for match in matches for name, value in match.groupdict("").items()}
+    return Quote(text, source, signature, names)
 
 
 def best_of(quotes: Iterable[Quote]) -> Quote:

@@ -26,7 +26,7 @@ _MULTILINE_VALUE = re.compile(r"=<\n((?:(?:\t| {2}).*\n){1,40}) >")
 _PANIC_PLACE = re.compile(r"(panicked at \S+:)\n")
 # Blank lines, stack frames, a program's usage, a shell's trace, and bare tokens such as a line of base64.
 _NO_MESSAGE = re.compile(
-    r"\s*[\w+/=-]*\s*$|\s+at |\s+/|\s+File \"|goroutine \d+ |created by |[\w/-]+\.[\w./*()-]+\(.*\)$"
+    r"\s*(?:[\w+/=-]+\s*)?$|\s+(?:at |/|File \")|goroutine \d+ |created by |(?=.*\)$)[\w/-]+\.[\w./*()-]+\("
     r"|\s+-{1,2}\w|--[\w-]+ .*\s{3}|\s{20}|\++ |Flag --\S+ has been deprecated|.{0,60}\] FLAG: --"
 )
 _FATAL = re.compile(
@@ -97,7 +97,7 @@ class LogReader:
         """From the run that died."""
         # While a container waits to restart, its current log is that of the run that died.
         text = self._read(pod, container, (True,) if "running" in container.state else (False, True))
-        return best_of(quote_log(words, Program.CONTAINER) for words in (text, death_message(container)))
+        return best_of([quote_log(text, Program.CONTAINER), death_message(container)])
 
     def complaint(self, pod: Pod, container: Container, about: str = "") -> Quote:
         """From a container that still runs: a known line or an error that holds `about`, or else nothing."""
@@ -112,6 +112,6 @@ class LogReader:
         return next((text for text in texts if text and not text.startswith("unable to retrieve container logs")), "")
 
 
-def death_message(container: Container) -> str:
-    """What the kubelet kept of the container's end."""
-    return dig(container.death, "message", "")
+def death_message(container: Container) -> Quote:
+    """What the kubelet kept of the container's end: its own words, or the runtime's."""
+    return quote_log(dig(container.death, "message", ""), Program.STATUS)

@@ -7,7 +7,7 @@ from dataclasses import replace
 
 from ...api import PODS, Cluster, Fix, Part, Pod, by_hand, command, shell
 from ..logs.quote import Quote, best_of, quote_line
-from ..logs.reading import LogReader, death_message, quote_log
+from ..logs.reading import LogReader, death_message
 from ..signatures.signature import Program, Speaker
 from .components import component_of, is_service_proxy
 from .events import EventReader
@@ -87,7 +87,7 @@ def fault_fix(cluster: Cluster, fault: Fault, quote: Quote) -> Fix:
     if quote.signature:
         component = component_of(pod)
         part = Part.SERVICE_PROXY if is_service_proxy(pod) else component
-        return quote.fix(Speaker(cluster.installer.on(component is not None), cli, part, pod.workload))
+        return quote.fix(Speaker(cluster.installer.on(component is not None), cli, part, pod.workload, pod.node))
     describe = command(cli, "describe", "pod", "-n", pod.namespace, pod.name)
     if fault.code == TERMINATING:
         delete = command(cli, "delete", "pod", "-n", pod.namespace, pod.name, "--grace-period=0", "--force")
@@ -100,7 +100,6 @@ def fault_fix(cluster: Cluster, fault: Fault, quote: Quote) -> Fix:
     return by_hand(_ADVICE[fault.code]) + shell(describe)
 
 
-def _known_only(message: str) -> Quote:
+def _known_only(quote: Quote) -> Quote:
     """A user's words are not quoted."""
-    found = quote_log(message, Program.CONTAINER)
-    return replace(found, source="") if found.signature else Quote()
+    return replace(quote, source="") if quote.signature else Quote()

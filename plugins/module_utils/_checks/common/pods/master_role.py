@@ -7,12 +7,12 @@ from collections.abc import Mapping, Sequence
 from ...._formats.scheduling import Placement, Taint, taints_of
 from ...api import NODES, Cluster, Json, Pod, labels_of, name_of
 from ..logs.quote import Quote
-from ..signatures.signature import Signature, do
+from ..signatures.signature import Program, do
 
 OLD_ROLE, NEW_ROLE = "node-role.kubernetes.io/master", "node-role.kubernetes.io/control-plane"
 RENAME = f"In its nodeSelector and affinity use {NEW_ROLE} for {OLD_ROLE}, and have it tolerate both."
 # The scheduler's message does not tell this, so it is no row of the table.
-_RENAMED = Signature(
+_RENAMED = Program.CONTROLLERS.prints(
     "role_renamed",
     "kubernetes/kubeadm: KEP 2067",
     "",

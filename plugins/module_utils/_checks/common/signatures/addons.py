@@ -2,48 +2,54 @@
 
 from __future__ import annotations
 
-from .signature import Signature, do
+from .signature import Program, do
 
 _UPGRADE = "Upgrade it to a version that supports this Kubernetes release."
+_NO_KIND = r"no matches for kind \W{0,3}(?P<kind>\w+)\W{0,3} in version \W{0,3}(?P<api>[\w./-]+)"
 
 ROWS = (
-    Signature(
+    Program.POD.prints(
         "helm_removed_api",
         "helm: pkg/action/upgrade.go",
-        r"(?:current release manifest|release manifest contains removed).{0,600}?no matches for kind "
-        r"\W{0,3}(?P<kind>\w+)\W{0,3} in version \W{0,3}(?P<api>[\w./-]+)",
+        ("current release manifest|release manifest contains removed", _NO_KIND),
         "The stored Helm release holds a {kind} of {api}, which is no longer served, so Helm cannot upgrade it.",
         do("Take it out of the stored release with the plugin: helm mapkubeapis RELEASE -n NAMESPACE. Then upgrade."),
     ),
-    Signature(
+    Program.POD.prints(
         "helm_pending",
         "helm: pkg/action",
         r"another operation \(install/upgrade/rollback\) is in progress",
         "An interrupted run left the Helm release pending.",
         do("Find the last deployed revision with helm history, and return to it with helm rollback."),
     ),
-    Signature(
+    Program.POD.prints(
         "helm_ownership",
         "helm: pkg/action/validate.go",
         r"exists and cannot be imported into the current release",
         "An object of the chart already exists, and does not belong to the Helm release.",
         do("Give that object the label and the annotations that the line asks for, so that Helm adopts it."),
     ),
-    Signature(
+    Program.POD.prints(
         "helm_no_release",
         "helm: pkg/storage/driver",
         r"has no deployed releases",
         "No revision of the Helm release ever succeeded, so Helm does not upgrade it.",
         do("See why the first one failed, with helm history. Then uninstall the release, and install it again."),
     ),
-    Signature(
+    Program.API_CLIENT.prints(
         "immutable_field",
         "kubernetes: apimachinery/pkg/api/validation",
-        r"(?P<kind>\w+)(?:\.[\w.]+)? \W{1,3}(?P<name>[\w.-]+)\W{1,3} is invalid: .{0,2000}field is immutable",
+        (
+            r"(?<![\w.])(?P<kind>\w+)(?:\.[\w.]+)? [\\\"']{1,3}(?P<name>[\w.-]+)\W{1,3} is invalid: ",
+            "field is immutable",
+        ),
         "The new version changes a field of the {kind} {name} that cannot be changed.",
-        do("Delete the {kind} {name}, so that it is made anew. A workload's pods go with it, unless --cascade=orphan."),
+        do(
+            "Delete the {kind} {name}, so that it is made anew.",
+            warning="A workload's pods go with it, unless --cascade=orphan.",
+        ),
     ),
-    Signature(
+    Program.POD.prints(
         "release_unsupported",
         "helm: pkg/action; aws/karpenter-provider-aws; knative/pkg",
         r"chart requires kubeVersion: .{1,80} incompatible with Kubernetes|is not compatible with K8s version"
@@ -51,42 +57,42 @@ ROWS = (
         "This version of it refuses this Kubernetes release.",
         do("Change it to a version that supports this Kubernetes release."),
     ),
-    Signature(
+    Program.POD.prints(
         "self_link",
         "kubernetes: client-go/tools/reference",
         r"getting claim reference: selfLink was empty",
         "It needs selfLink, which is empty since 1.20.",
         do(f"{_UPGRADE} nfs-client-provisioner became nfs-subdir-external-provisioner."),
     ),
-    Signature(
+    Program.POD.prints(
         "version_fields",
         "strimzi/strimzi-kafka-operator: issue 11456",
         r"Unrecognized field \W{1,3}(?:emulationM|minCompatibilityM)",
         "Its fabric8 client cannot read the fields that this release added to /version.",
         do(_UPGRADE),
     ),
-    Signature(
+    Program.API_CLIENT.prints(
         "exec_plugin_version",
         "kubernetes: client-go/plugin/pkg/client/auth/exec",
         r"exec plugin: invalid apiVersion",
         "Its kubeconfig asks for a version of the exec plugin's API that has been removed.",
         do("Upgrade the plugin, and write the kubeconfig again with client.authentication.k8s.io/v1beta1 or v1."),
     ),
-    Signature(
+    Program.API_CLIENT.prints(
         "kind_not_served",
         "kubernetes: apimachinery/pkg/api/meta",
-        r"no matches for kind \W{0,3}(?P<kind>\w+)\W{0,3} in version \W{0,3}(?P<api>[\w./-]+)",
+        _NO_KIND,
         "It uses {kind} of {api}, which the cluster does not serve.",
         do(f"{_UPGRADE} If {{kind}} is its own, install its CRDs."),
     ),
-    Signature(
+    Program.API_CLIENT.prints(
         "resource_not_served",
         "kubernetes: client-go/tools/cache",
-        r"[Ff]ailed to (?:list|watch) \*?(?P<kind>v\w+\.\w+).{0,200}the server could not find the requested resource",
+        (r"[Ff]ailed to (?:list|watch) \*?(?P<kind>v\w+\.\w+)", "the server could not find the requested resource"),
         "It watches {kind}, which the cluster does not serve.",
         do(f"{_UPGRADE} If {{kind}} is its own, install its CRDs."),
     ),
-    Signature(
+    Program.API_CLIENT.prints(
         "cloud_credentials",
         "kubernetes-sigs/aws-ebs-csi-driver: issue 763",
         r"NoCredentialProviders|no EC2 IMDS role found",
@@ -96,14 +102,14 @@ ROWS = (
             "the metadata service (a hop limit of 1)."
         ),
     ),
-    Signature(
+    Program.API_CLIENT.prints(
         "cloud_permission",
         "kubernetes-sigs/aws-ebs-csi-driver: issues 1010 and 1342",
         r"UnauthorizedOperation: |[Nn]ot authorized to perform:? (?:sts|ec2|elasticloadbalancing):",
         "AWS refuses its IAM role.",
         do("Attach the policy that comes with this version of it to its role, and check the role's trust policy."),
     ),
-    Signature(
+    Program.API_CLIENT.prints(
         "discovery_failed",
         "kubernetes: client-go/discovery",
         r"unable to retrieve the complete list of server APIs: (?P<api>[\w./-]+): (?!the server could not find)",
@@ -111,7 +117,7 @@ ROWS = (
         do("Get the pods behind that APIService ready, or delete it if it is a leftover.", "{cli} get apiservices"),
         symptom=True,
     ),
-    Signature(
+    Program.API_CLIENT.prints(
         "api_not_served",
         "kubernetes: client-go/discovery",
         r"(?P<api>\b[a-z][a-z0-9.]{1,80}/v\d+(?:alpha|beta)\d+)\b.{0,80}the server could not find the requested res",

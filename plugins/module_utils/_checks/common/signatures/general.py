@@ -3,12 +3,12 @@
 from __future__ import annotations
 
 from ...api import Part
-from .signature import Signature, by_installer, change_flags, do, renew_certificates
+from .signature import Program, change_setting, do, installing, reads_stored_config, renew_certificates, when
 
 _UNREACHED = r"(?:connection refused|i/o timeout|no route to host|network is unreachable|deadline exceeded)"
 
 ROWS = (
-    Signature(
+    Program.ANY.prints(
         "certificate_expired",
         "Go: crypto/x509",
         r"certificate has expired or is not yet valid|tls: expired certificate",
@@ -16,28 +16,32 @@ ROWS = (
         renew_certificates,
         follows=(Part.CERTIFICATES,),
     ),
-    Signature(
+    (Program.ANY | Program.BOOTSTRAP).prints(
         "disk_full",
         "Linux: ENOSPC",
         r"[Nn]o space left on device",
         "A disk is full.",
-        do("Free space or inodes where the line says. On a node, start with unused images: crictl rmi --prune."),
+        when(
+            installing,
+            do("Give the host a disk of 100 GB or more."),
+            do("Free space or inodes where the line says. On a node, start with unused images: crictl rmi --prune."),
+        ),
     ),
-    Signature(
+    Program.ANY.prints(
         "port_taken",
         "Go: net",
         r":(?P<port>\d+): bind: address already in use",
         "Another process holds port {port}.",
-        do("On the node, find it, and stop it if it is a leftover:", "ss -lntup sport = :{port}"),
+        do("Find it, and stop it if it is a leftover.", on_node=["ss -lntup sport = :{port}"]),
     ),
-    Signature(
+    Program.ANY.prints(
         "address_gone",
         "Go: net",
         r"listen tcp (?P<address>[\d.]+):\d+: bind: cannot assign requested address",
         "It is told to listen on {address}, which the node does not have.",
-        change_flags("Give the node that address back, or replace {address}"),
+        change_setting("Give the node that address back, or replace {address}"),
     ),
-    Signature(
+    Program.ANY.prints(
         "unknown_authority",
         "Go: crypto/x509",
         r"x509: certificate signed by unknown authority|remote error: tls: (?:bad certificate"
@@ -47,21 +51,22 @@ ROWS = (
         follows=(Part.CERTIFICATES,),
         symptom=True,
     ),
-    Signature(
+    Program.ANY.prints(
         "file_missing",
         "Go: os",
         r"(?:open|stat) (?P<file>/(?:etc|var/lib)/(?:kubernetes|ssl|etcd|rancher|kubelet)/[\w./-]+): no such file",
         "It cannot find {file}.",
-        by_installer(
-            do("Restore {file} on the node. If it is there, mount it into the pod."),
-            kubeadm=do(
+        when(
+            reads_stored_config,
+            do(
                 "Restore {file} on the node. If it is there, the manifest does not mount it: an upgrade drops volumes "
                 "that were added by hand. Add the mount, and list it under extraVolumes in kube-system/kubeadm-config."
             ),
+            do("Restore {file} on the node. If it is there, mount it into the pod."),
         ),
         symptom=True,
     ),
-    Signature(
+    Program.ANY.prints(
         "runtime_down",
         "kubernetes: cri-client",
         rf"container runtime is down|PLEG is not healthy|dial unix \S+\.sock: connect: (?:no such file|{_UNREACHED})"
@@ -71,7 +76,7 @@ ROWS = (
         follows=(Part.RUNTIME,),
         symptom=True,
     ),
-    Signature(
+    Program.ANY.prints(
         "etcd_unreachable",
         "kubernetes: apiserver/pkg/storage",
         rf":2379\b.{{0,200}}{_UNREACHED}|error creating storage factory|Unable to create storage backend"
@@ -82,10 +87,11 @@ ROWS = (
         follows=(Part.ETCD,),
         symptom=True,
     ),
-    Signature(
+    Program.API_SERVER.prints(
         "start_hook",
         "kubernetes: apiserver/pkg/server",
-        r"PostStartHook \W{1,3}(?P<hook>[\w/-]+)\W{1,3} failed|poststarthook/(?P<other>[\w/-]+) (?:check )?failed",
+        r"PostStartHook \W{1,3}(?P<hook>[\w/-]+)\W{1,3} failed"
+        r"|poststarthook/(?P<other>[\w/-]{1,100}) (?:check )?failed",
         "Its start-up step {hook}{other} does not finish.",
         do(
             "That step writes to the cluster: look for a slow etcd, or an admission webhook that matches "
@@ -94,7 +100,7 @@ ROWS = (
         follows=(Part.ETCD,),
         symptom=True,
     ),
-    Signature(
+    Program.API_CLIENT.prints(
         "api_unreachable",
         "kubernetes: client-go",
         rf"dial tcp \S+:6443: (?:connect: )?{_UNREACHED}|leaderelection lost|[Ll]eader ?election lost",
@@ -103,7 +109,7 @@ ROWS = (
         follows=(Part.API_SERVER,),
         symptom=True,
     ),
-    Signature(
+    Program.API_CLIENT.prints(
         "service_unreachable",
         "kubernetes: client-go; coredns: plugin/ready",
         rf"dial tcp (?:\d+\.\d+\.\d+\.1|\[\S+::1\]):443: (?:connect: )?{_UNREACHED}"
@@ -113,7 +119,7 @@ ROWS = (
         follows=(Part.SERVICE_PROXY, Part.NETWORK_PLUGIN, Part.API_SERVER),
         symptom=True,
     ),
-    Signature(
+    Program.ANY.prints(
         "dns_unreachable",
         "Go: net",
         rf"lookup \S+ on \S+:53: .{{0,120}}(?:{_UNREACHED}|server misbehaving)",
@@ -122,7 +128,7 @@ ROWS = (
         follows=(Part.CLUSTER_DNS, Part.SERVICE_PROXY, Part.NETWORK_PLUGIN),
         symptom=True,
     ),
-    Signature(
+    Program.POD_START.prints(
         "sandbox_network",
         "containerd and cri-o",
         r"failed to (?:setup network for sandbox|create pod network sandbox)|network is not ready",
@@ -131,7 +137,7 @@ ROWS = (
         follows=(Part.NETWORK_PLUGIN,),
         symptom=True,
     ),
-    Signature(
+    Program.API_CLIENT.prints(
         "cache_not_synced",
         "kubernetes-sigs/controller-runtime",
         r"failed to wait for \S+ caches to sync|timed out waiting for cache to be synced",

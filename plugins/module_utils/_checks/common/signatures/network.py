@@ -3,25 +3,28 @@
 from __future__ import annotations
 
 from ...api import Part
-from .signature import Signature, by_installer, change_flags, do
+from .signature import Program, change_setting, do, when
 
 ROWS = (
-    Signature(
+    Program.KUBELET.prints(
         "no_cni_config",
         "containerd: go-cni; cri-o: ocicni; kubernetes: dockershim",
         r"cni plugin not initialized|cni config uninitialized|[Nn]o CNI configuration file|Missing CNI default network",
         "The node's runtime has no CNI configuration, which the network plugin should write.",
-        by_installer(
+        when(
+            lambda speaker: speaker.cli == "oc",
+            do(
+                "Get the network's pods running on the node.",
+                "oc get pods --all-namespaces -o wide | grep -E '^openshift-(sdn|ovn|multus|network)'",
+            ),
             do(
                 "Get the network plugin's pod running on the node, or delete it so that it writes its file again. With "
                 "no such pod, install the plugin, or restore the file in /etc/cni/net.d and restart the runtime."
             ),
-            openshift4=do("Get the network's pods running on the node.", "oc describe clusteroperator network"),
-            openshift_ansible=do("Get the node's sdn pod running.", "oc get pods -n openshift-sdn -o wide"),
         ),
         follows=(Part.NETWORK_PLUGIN,),
     ),
-    Signature(
+    Program.POD_START.prints(
         "cni_binary_missing",
         "containernetworking/cni: pkg/invoke",
         r"failed to find plugin \W{0,3}(?P<plugin>[\w-]+)\W{0,3} in path \[(?P<path>[^]]+)",
@@ -29,14 +32,14 @@ ROWS = (
         do("Install it there, or restart the network plugin's pod on the node. Check the runtime's bin_dir too."),
         follows=(Part.NETWORK_PLUGIN,),
     ),
-    Signature(
+    Program.POD_START.prints(
         "cni_version",
         "containernetworking/cni: pkg/version",
         r"incompatible CNI versions|plugin \S+ does not support config version|unsupported CNI result version",
         "The node's CNI plugins do not support the cniVersion of its configuration.",
         do("Upgrade the plugins in /opt/cni/bin, or set a cniVersion that they support in /etc/cni/net.d."),
     ),
-    Signature(
+    Program.POD_START.prints(
         "cni_unauthorized",
         "projectcalico/calico: cni-plugin; multus-cni",
         r"error getting ClusterInformation: connection is unauthorized|Multus: .{0,300}Unauthorized",
@@ -44,35 +47,35 @@ ROWS = (
         do("Delete the network plugin's pod on the node, so that it writes a new one. Upgrade it, so that it renews."),
         follows=(Part.NETWORK_PLUGIN,),
     ),
-    Signature(
+    Program.POD_START.prints(
         "no_addresses",
         "containernetworking/plugins: host-local; aws/amazon-vpc-cni-k8s",
         r"no IP addresses available in range set|failed to assign an IP address to container",
         "The node has no free address for a pod.",
         do("Widen the range or the subnet. With host-local, remove dead pods' files from /var/lib/cni/networks."),
     ),
-    Signature(
+    Program.POD_START.prints(
         "bridge_address",
         "containernetworking/plugins: bridge",
         r"(?P<bridge>cni\d)\W{0,3} already has an IP address different from",
         "The bridge {bridge} still has the address of an earlier pod range.",
-        do("Drain the node. On it:", "ip link delete {bridge}"),
+        do("Drain the node.", on_node=["ip link delete {bridge}"]),
     ),
-    Signature(
+    Program.POD.prints(
         "ipset",
         "netfilter: ipset",
         r"Kernel and userspace incompatible: settype",
         "Its ipset tool is too old for sets that a newer one, such as kube-proxy's, made on the node.",
         do("Upgrade the network plugin to a release with a newer ipset (Calico: 3.27.2 or later)."),
     ),
-    Signature(
+    Program.ANY.prints(
         "br_netfilter",
         "flannel-io/flannel: main.go",
         r"Failed to check br_netfilter|bridge-nf-call-iptables: no such file",
         "The kernel module br_netfilter is not loaded. Since 1.30 kubeadm does not check for it.",
-        do("On the node:", "modprobe br_netfilter", "echo br_netfilter > /etc/modules-load.d/br_netfilter.conf"),
+        do("", on_node=["modprobe br_netfilter", "echo br_netfilter > /etc/modules-load.d/br_netfilter.conf"]),
     ),
-    Signature(
+    Program.ANY.prints(
         "iptables",
         "netfilter: iptables",
         r"can't initialize ip6?tables table|table `\w+' is incompatible, use 'nft'"
@@ -81,35 +84,35 @@ ROWS = (
         "The iptables in use does not fit the node's kernel: a module is missing, or legacy and nft rules are mixed.",
         do("Load the module or upgrade the kernel, and have kube-proxy and the network plugin use the host's backend."),
     ),
-    Signature(
+    Program.POD.prints(
         "conntrack_max",
         "kubernetes: cmd/kube-proxy/app",
         r"nf_conntrack_max: permission denied",
         "kube-proxy may not set nf_conntrack_max, as in a container on a newer kernel.",
         do("Set conntrack.maxPerCore to 0 in kube-proxy's configuration, and restart its pods."),
     ),
-    Signature(
+    Program.POD.prints(
         "no_pod_cidr",
         "flannel-io/flannel: pkg/subnet/kube",
         r"pod cidr not assigned|subnet \S+ specified in the flannel net config doesn't contain",
         "The node has no pod range, or one outside flannel's network.",
         do("Give the controller manager --allocate-node-cidrs and a --cluster-cidr that equals flannel's Network."),
     ),
-    Signature(
+    Program.CONTROLLERS.prints(
         "outside_cluster_cidr",
         "kubernetes: pkg/controller/nodeipam",
         r"cidr (?P<subnet>[\w.:/]+) is out the range of cluster cidr (?P<range>[\w.:/]+)",
         "A node has the pod subnet {subnet}, which is outside the cluster's {range}.",
-        change_flags("Set --cluster-cidr back to the range that holds {subnet}"),
+        change_setting("Set --cluster-cidr back to the range that holds {subnet}"),
     ),
-    Signature(
+    Program.API_CLIENT.prints(
         "no_serving_certificate",
         "kubernetes: pkg/kubelet/server; crypto/tls",
-        r":10250\S* remote error: tls: internal error",
+        r":10250\S{0,400} remote error: tls: internal error",
         "The kubelet that it asks has no serving certificate, most often because its request waits for approval.",
         do("Find the kubelet's pending request, and approve it if the machine is yours:", "{cli} get csr"),
     ),
-    Signature(
+    Program.POD.prints(
         "bird",
         "projectcalico/calico: node/pkg/health",
         r"BGP not established with (?P<peers>[\d.,:a-f]+)",
@@ -117,7 +120,7 @@ ROWS = (
         do("Open TCP port 179 between the nodes, and check that IP_AUTODETECTION_METHOD picks the right interface."),
         symptom=True,
     ),
-    Signature(
+    Program.POD.prints(
         "corefile",
         "coredns: caddyfile and its plugins",
         r"Corefile:\d+ - .{0,40}?(?:[Uu]nknown (?:directive|property)|Unexpected token) '(?P<word>[\w-]+)'",
@@ -127,21 +130,21 @@ ROWS = (
             "the CoreDNS that the file was written for."
         ),
     ),
-    Signature(
+    Program.POD.prints(
         "corefile_missing",
         "coredns: coremain; kubernetes issue 91979",
         r"open /etc/coredns/Corefile: no such file",
         "CoreDNS's volume has no Corefile, as after a migration that stopped half way.",
         do("In the Deployment's config-volume, map the key Corefile, not Corefile-backup, to the path Corefile."),
     ),
-    Signature(
+    Program.POD.prints(
         "dns_loop",
         "coredns: plugin/loop",
         r"plugin/loop: (?:Loop \(.{0,80}\) detected|Seen .{0,80} more than twice)",
         "CoreDNS forwards to itself: the node's resolv.conf names a local resolver.",
         do("Set the kubelet's resolvConf to a file of real servers, such as /run/systemd/resolve/resolv.conf."),
     ),
-    Signature(
+    Program.ANY.prints(
         "low_port",
         "coredns: core/dnsserver",
         r"listen (?:tcp|udp)\d? \S*:(?P<port>\d{1,3}): bind: permission denied",

@@ -2,12 +2,13 @@
 
 from __future__ import annotations
 
-from .signature import Signature, do
+from .signature import Program, do
 
 _DAEMON = "openshift/machine-config-operator: pkg/daemon"
+_DAEMON_POD = Program.MACHINE_CONFIG | Program.POD
 
 ROWS = (
-    Signature(
+    _DAEMON_POD.prints(
         "os_image_mismatch",
         _DAEMON,
         r"expected target osImageURL",
@@ -17,21 +18,21 @@ ROWS = (
             "When that is fixed, touch /run/machine-config-daemon-force there, which updates and reboots it."
         ),
     ),
-    Signature(
+    _DAEMON_POD.prints(
         "file_drift",
         _DAEMON,
         r"(?:content|mode) mismatch for file:? \W{0,3}(?P<file>/[\w./@-]*\w)",
         "{file} on the node is not what its MachineConfig says.",
         do("Restore {file}, or touch /run/machine-config-daemon-force on the node, which rewrites and reboots it."),
     ),
-    Signature(
+    _DAEMON_POD.prints(
         "rendered_config_missing",
         _DAEMON,
-        r"machineconfig\S* \W{1,3}(?P<config>rendered-[\w-]+)\W{1,3} not found",
+        r"machineconfig\S{0,60} \W{1,3}(?P<config>rendered-[\w-]+)\W{1,3} not found",
         "The node's configuration {config} no longer exists in the cluster.",
         do("Make it again from /etc/machine-config-daemon/currentconfig on the node."),
     ),
-    Signature(
+    _DAEMON_POD.prints(
         "layered_packages",
         "coreos/rpm-ostree",
         r"Could not depsolve transaction|error: Packages not found",

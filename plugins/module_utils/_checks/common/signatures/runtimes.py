@@ -3,10 +3,10 @@
 from __future__ import annotations
 
 from ...api import Part
-from .signature import Signature, do
+from .signature import Program, do
 
 ROWS = (
-    Signature(
+    (Program.NODE | Program.POD).prints(
         "cri_unimplemented",
         "kubernetes: cri-client",
         r"unknown service runtime\.v1(?:alpha2)?\.\w+Service|CRI v1 \w+ API is not implemented",
@@ -16,7 +16,7 @@ ROWS = (
             "disabled_plugins in /etc/containerd/config.toml, and restart the runtime and the kubelet."
         ),
     ),
-    Signature(
+    Program.KUBELET.prints(
         "no_runtime_endpoint",
         "kubernetes: cmd/kubelet/app",
         r"container runtime endpoint address was not specified|[Uu]sing dockershim is not supported"
@@ -27,35 +27,35 @@ ROWS = (
             "--container-runtime-endpoint."
         ),
     ),
-    Signature(
+    Program.RUNTIME.prints(
         "runtime_config_invalid",
         "containerd: cmd/containerd/server/config",
         r"failed to (?:load|unmarshal) TOML",
         "containerd cannot parse its configuration.",
-        do("Correct the file at the line and column given, or restore it. Then:", "systemctl restart containerd"),
+        do("Correct the file at the line and column given, or restore it.", on_node=["systemctl restart containerd"]),
     ),
-    Signature(
+    Program.RUNTIME.prints(
         "runtime_config_outdated",
         "containerd: pkg/cri/config",
         r"invalid (?:plugin|cri image) config|invalid (?:disabled )?plugin (?:key )?URI|`mirrors` cannot be set when",
         "This containerd refuses a setting in /etc/containerd/config.toml.",
-        do("Remove or convert the setting that the line names. Then:", "systemctl restart containerd"),
+        do("Remove or convert the setting that the line names.", on_node=["systemctl restart containerd"]),
     ),
-    Signature(
+    Program.POD_START.prints(
         "runtime_shim_removed",
         "containerd: runtime/v2",
         r"runtime \W{0,3}(?P<runtime>io\.containerd\.[\w.]+)\W{0,3} binary not installed",
         "containerd is set to the runtime {runtime}, which is not installed. Version 2 has no v1 shims.",
         do("In /etc/containerd/config.toml set runtime_type to io.containerd.runc.v2, or install the shim."),
     ),
-    Signature(
+    Program.POD_START.prints(
         "runtime_handler_missing",
         "containerd: internal/cri/config",
         r"no runtime for \W{1,3}(?P<handler>[\w-]+)\W{1,3} is configured",
         "The node's containerd has no runtime {handler}, which the pod's RuntimeClass names.",
         do("Put {handler} back in containerd's configuration on the node, and restart containerd."),
     ),
-    Signature(
+    Program.POD_START.prints(
         "sandbox_lost",
         "kubernetes: pkg/kubelet/kuberuntime",
         r"Pod sandbox changed, it will be killed",
@@ -63,21 +63,21 @@ ROWS = (
         do("On the node, give the runtime the kubelet's cgroup driver (containerd: SystemdCgroup). Restart both."),
         follows=(Part.RUNTIME,),
     ),
-    Signature(
+    (Program.NODE | Program.POD).prints(
         "docker_api",
         "moby/moby: the API's version middleware",
         r"client version [\d.]+ is too old\. Minimum supported API version",
         "The node's Docker no longer serves the API version that its client asks for.",
         do("Upgrade the client, such as cri-dockerd, or put the earlier Docker back."),
     ),
-    Signature(
+    Program.POD_START.prints(
         "runc_in_lxc",
         "opencontainers/runc: issue 4972",
         r"open sysctl [\w.]+ file: reopen fd \d+: permission denied",
         "The node is an LXC container, whose AppArmor profile refuses what a newer runc does.",
         do("Upgrade LXC, Incus or Proxmox on the machine that runs the node, for its newer AppArmor profile."),
     ),
-    Signature(
+    Program.RUNTIME.prints(
         "apparmor_parser",
         "containerd: contrib/apparmor",
         r"apparmor_parser\W{1,3}: executable file not found",

@@ -1,15 +1,15 @@
 """A row of the table that turns a known line into its cause and its fix.
 
-Texts may use the pattern's named groups, and {cli}, {unit} (the speaker's, or else the kubelet's) and {namespace}.
+A fix may use the patterns' named groups, and {cli}, {unit} (the speaker's, or else the kubelet's) and {namespace}.
 """
 
 from __future__ import annotations
 
 import enum
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 
-from ...api import PROGRAMS, Fix, Installer, Part, Place, Ref, by_hand, command, shell
+from ...api import PROGRAMS, Fix, Installer, Part, Ref, by_hand, command, risk, shell
 
 
 class Program(enum.Flag):
@@ -17,26 +17,65 @@ class Program(enum.Flag):
 
     KUBELET = enum.auto()
     RUNTIME = enum.auto()
+    # Either of them, saying why one pod does not start. That is never why they died themselves.
+    POD_START = enum.auto()
+    # k3s and RKE2, apart from the programs that they run.
+    K3S = enum.auto()
+    SYSTEMD = enum.auto()
     API_SERVER = enum.auto()
     ETCD = enum.auto()
     # The controller manager and the scheduler.
     CONTROLLERS = enum.auto()
     # Any other container: an add-on, an operator or a user's program.
     POD = enum.auto()
-    SYSTEMD = enum.auto()
-    # OpenShift 4's machine config daemon, and the tools that it runs.
     MACHINE_CONFIG = enum.auto()
+    # While OpenShift 4 is installed: Ignition, a host's scripts, the first control plane, and a kubelet that joins it.
     IGNITION = enum.auto()
-    # The installer's scripts on OpenShift 4's bootstrap host.
     BOOTSTRAP = enum.auto()
+    BOOTSTRAP_API = enum.auto()
+    JOINING = enum.auto()
 
     # The kubelet passes on the runtime's errors, in its journal and in its node's status.
     NODE = KUBELET | RUNTIME
     CONTROL_PLANE = API_SERVER | ETCD | CONTROLLERS
     CONTAINER = CONTROL_PLANE | POD
     # An object's status or Event passes on the words of any of these.
-    STATUS = NODE | CONTAINER
-    ANY = STATUS | SYSTEMD | MACHINE_CONFIG | IGNITION | BOOTSTRAP
+    STATUS = NODE | POD_START | CONTAINER
+    # These pass on the API server's refusals.
+    API_CLIENT = KUBELET | POD_START | API_SERVER | CONTROLLERS | POD | MACHINE_CONFIG
+    # Of a cluster that has been installed.
+    ANY = STATUS | K3S | SYSTEMD | MACHINE_CONFIG
+
+    def prints(
+        self,
+        name: str,
+        source: str,
+        pattern: str | Sequence[str],
+        cause: str,
+        fix: FixTemplate,
+        follows: tuple[Part, ...] = (),
+        symptom: bool = False,
+    ) -> Signature:
+        return Signature(
+            self, name, source, [pattern] if isinstance(pattern, str) else pattern, cause, fix, follows, symptom
+        )
+
+
+@dataclass(frozen=True)
+class Signature:
+    printed_by: Program
+    name: str
+    # The project that prints the line, and where in it.
+    source: str
+    # Each is searched for after the one before. That takes linear time, which joining them with .* does not.
+    patterns: Sequence[str]
+    # It may use the patterns' named groups.
+    cause: str
+    fix: FixTemplate
+    # The parts whose fault, if another check finds one, is the deeper cause.
+    follows: tuple[Part, ...]
+    # Whether the line only says that something else is broken, so that any other known line is better.
+    symptom: bool
 
 
 @dataclass(frozen=True)
@@ -48,8 +87,11 @@ class Speaker:
     part: Part | None = None
     # For a pod.
     workload: Ref | None = None
+    node: str = ""
     # For a line from a journal.
     unit: str = ""
+    # Whether the cluster is still being installed.
+    installing: bool = False
 
     @property
     def names(self) -> dict[str, str]:
@@ -60,45 +102,44 @@ class Speaker:
 FixTemplate = Callable[[Speaker, Mapping[str, str]], Fix]
 
 
-@dataclass(frozen=True)
-class Signature:
-    name: str
-    # The project that prints the line, and where in it.
-    source: str
-    pattern: str
-    cause: str
-    fix: FixTemplate
-    # The parts whose fault, if another check finds one, is the deeper cause.
-    follows: tuple[Part, ...] = ()
-    # Whether the line only says that something else is broken, so that any other known line is better.
-    symptom: bool = False
-    printed_by: Program = Program.ANY
+def do(advice: str, *commands: str, on_node: Sequence[str] = (), warning: str = "") -> FixTemplate:
+    """Advice, then commands for the speaker's machine, then commands for a client of the cluster."""
 
-
-def do(advice: str, *commands: str) -> FixTemplate:
-    """The same fix under every installer."""
-
-    def fix(_speaker: Speaker, names: Mapping[str, str]) -> Fix:
+    def fix(speaker: Speaker, names: Mapping[str, str]) -> Fix:
         words = {name: command(value) for name, value in names.items()}
-        steps = (shell(line.format_map(words), on=Place.CLIENT if "{cli}" in line else Place.HOST) for line in commands)
-        return sum(steps, by_hand(advice.format_map(names)))
+        there = shell(*(line.format_map(words) for line in on_node), on=speaker.installer.place, machine=speaker.node)
+        here = shell(*(line.format_map(words) for line in commands))
+        return risk(warning) + by_hand(advice.format_map(names)) + there + here
 
     return fix
 
 
-def change_flags(change: str) -> FixTemplate:
-    """A change to the arguments of the program that printed the line, made where the installer keeps them."""
-    return lambda speaker, names: _change(speaker, change.format_map(names), in_file=False)
+def when(holds: Callable[[Speaker], bool], fix: FixTemplate, otherwise: FixTemplate) -> FixTemplate:
+    return lambda speaker, names: (fix if holds(speaker) else otherwise)(speaker, names)
 
 
-def change_config(change: str) -> FixTemplate:
-    """The same, but for a kubelet it is in the configuration file."""
-    return lambda speaker, names: _change(speaker, change.format_map(names), in_file=True)
+def reads_stored_config(speaker: Speaker) -> bool:
+    return speaker.installer.reads_stored_config
 
 
-def by_installer(default: FixTemplate, **fixes: FixTemplate) -> FixTemplate:
-    """The keywords are installers' names, in lower case and without blanks."""
-    return lambda speaker, names: fixes.get(speaker.installer.name.lower().replace(" ", ""), default)(speaker, names)
+def installing(speaker: Speaker) -> bool:
+    return speaker.installing
+
+
+def change_setting(change: str, in_file: bool = False) -> FixTemplate:
+    """A change to the speaker's flags, or `in_file` to a kubelet's configuration, where the installer keeps them."""
+
+    def fix(speaker: Speaker, names: Mapping[str, str]) -> Fix:
+        text = change.format_map(names)
+        if speaker.part in (*PROGRAMS, Part.SERVICE_PROXY):
+            return speaker.installer.change(speaker.part, text)
+        if speaker.workload:
+            return by_hand(f"{text} in {speaker.workload}, or in the chart or manifest that it comes from.")
+        if speaker.part is not Part.KUBELET:
+            return by_hand(f"{text} in the service's unit or configuration, and restart it.")
+        return speaker.installer.change(Part.KUBELET, text, in_file)
+
+    return fix
 
 
 def renew_certificates(speaker: Speaker, _names: Mapping[str, str]) -> Fix:
@@ -107,13 +148,3 @@ def renew_certificates(speaker: Speaker, _names: Mapping[str, str]) -> Fix:
             "Renew the certificate of the server that the line names. If it is not yet valid, correct the clock."
         )
     return speaker.installer.renew_certificates()
-
-
-def _change(speaker: Speaker, change: str, in_file: bool) -> Fix:
-    if speaker.part in (*PROGRAMS, Part.SERVICE_PROXY):
-        return speaker.installer.change(speaker.part, change)
-    if speaker.workload:
-        return by_hand(f"{change} in {speaker.workload}, or in the chart or manifest that it comes from.")
-    if speaker.part is not Part.KUBELET:
-        return by_hand(f"{change} in the service's unit or configuration, and restart it.")
-    return speaker.installer.change(Part.KUBELET, change, in_file)

@@ -5,10 +5,11 @@ from __future__ import annotations
 import functools
 import re
 
-from . import addons, control_plane, general, network, nodes, openshift, pods, runtimes, settings, volumes
+from . import addons, bootstrap, control_plane, general, network, nodes, openshift, pods, runtimes, settings, volumes
 from .signature import Program, Signature
 
 SIGNATURES = (
+    *bootstrap.ROWS,
     *nodes.ROWS,
     *runtimes.ROWS,
     *settings.ROWS,
@@ -22,12 +23,20 @@ SIGNATURES = (
 )
 
 
-def recognise(line: str, program: Program) -> tuple[Signature, re.Match[str]] | None:
-    rows = ((row, pattern) for row, pattern in _compiled() if row.printed_by & program)
-    return next(((row, match) for row, pattern in rows if (match := pattern.search(line))), None)
+def recognise(line: str, program: Program) -> tuple[Signature, list[re.Match[str]]] | None:
+    """The row, and the match of each of its patterns."""
+    for row, patterns in _compiled(program):
+        matches: list[re.Match[str]] = []
+        for pattern in patterns:
+            if not (match := pattern.search(line, matches[-1].end() if matches else 0)):
+                break
+            matches.append(match)
+        else:
+            return row, matches
+    return None
 
 
 @functools.cache
-def _compiled() -> list[tuple[Signature, re.Pattern[str]]]:
+def _compiled(program: Program) -> list[tuple[Signature, list[re.Pattern[str]]]]:
     """Only when something is broken: a healthy run does not pay for it."""
-    return [(row, re.compile(row.pattern)) for row in SIGNATURES]
+    return [(row, [re.compile(pattern) for pattern in row.patterns]) for row in SIGNATURES if row.printed_by & program]

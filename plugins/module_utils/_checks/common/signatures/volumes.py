@@ -3,17 +3,17 @@
 from __future__ import annotations
 
 from ...api import Part
-from .signature import Signature, do
+from .signature import Program, do
 
 ROWS = (
-    Signature(
+    Program.POD_START.prints(
         "host_path",
         "kubernetes: pkg/volume/hostpath",
         r"hostPath type check failed: (?P<path>/[\w./-]+) is not",
         "The node lacks {path}, which the pod mounts.",
         do("Create {path} on the node, or point the volume at where it is now."),
     ),
-    Signature(
+    (Program.POD_START | Program.CONTROLLERS).prints(
         "csi_driver_missing",
         "kubernetes: pkg/volume/csi",
         r"driver name (?P<driver>[\w.-]+) not found in the list of registered"
@@ -22,7 +22,7 @@ ROWS = (
         do("Install the driver, or get its node pod running there. Volumes of a removed in-tree plugin need it too."),
         follows=(Part.CSI_DRIVER,),
     ),
-    Signature(
+    Program.CONTROLLERS.prints(
         "csi_provisioner_missing",
         "kubernetes: pkg/controller/volume/persistentvolume",
         r"(?i)waiting for a volume to be created,? either by (?:the )?external provisioner \W{1,3}(?P<driver>[\w./-]+)",
@@ -31,7 +31,7 @@ ROWS = (
         follows=(Part.CSI_DRIVER,),
         symptom=True,
     ),
-    Signature(
+    Program.CONTROLLERS.prints(
         "csi_attacher_silent",
         "kubernetes: pkg/volume/csi",
         r"timed out waiting for external-attacher of (?P<driver>[\w.-]+) CSI driver",
@@ -39,14 +39,14 @@ ROWS = (
         do("Install the driver {driver}, or get its controller running. The log of its csi-attacher says more."),
         follows=(Part.CSI_DRIVER,),
     ),
-    Signature(
+    (Program.POD_START | Program.CONTROLLERS).prints(
         "volume_plugin_removed",
         "kubernetes: pkg/volume",
         r"no volume plugin matched|failed to get Plugin from volumeSpec",
         "This release has no plugin for the volume's type.",
         do("Install the storage's CSI driver, and make the PersistentVolume again as one of its volumes."),
     ),
-    Signature(
+    Program.CONTROLLERS.prints(
         "multi_attach",
         "kubernetes: pkg/controller/volume/attachdetach",
         r"Multi-Attach error for volume",
@@ -56,21 +56,21 @@ ROWS = (
             "{cli} get volumeattachments",
         ),
     ),
-    Signature(
+    Program.POD_START.prints(
         "mount_helper",
         "util-linux: mount",
         r"you might need a /sbin/mount\.<type> helper|unknown filesystem type",
         "The node lacks the client for the volume's file system.",
         do("Install it on the node, such as nfs-common or nfs-utils, and add it to the nodes' image."),
     ),
-    Signature(
+    Program.CONTROLLERS.prints(
         "claim_being_deleted",
         "kubernetes: pkg/scheduler/framework/plugins/volumebinding",
         r"persistentvolumeclaim \W{1,3}(?P<claim>[\w.-]+)\W{1,3} is being deleted",
         "Its claim {claim} was deleted, and lives on only while an old pod uses it.",
         do("Set its volume's reclaim policy to Retain first. Then stop the old pod, and make the claim again for it."),
     ),
-    Signature(
+    Program.CONTROLLERS.prints(
         "volume_zone",
         "kubernetes: pkg/scheduler/framework/plugins/volumebinding",
         r"had volume node affinity conflict|didn't match PersistentVolume's node affinity",

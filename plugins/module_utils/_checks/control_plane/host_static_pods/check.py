@@ -6,13 +6,12 @@ import re
 from collections.abc import Sequence
 
 from ...api import FAIL, PROGRAMS, Advice, Area, Code, Effect, Events, Examined, Finding, Gap, Host, NotApplicable, Part
-from ...api import Ref, Run, host_check, listed
+from ...api import Place, Ref, Run, by_hand, host_check, listed, shell
 from ...common.hosts.basics import RESTART_PATIENCE, seconds_for, time_limit
 from ...common.logs.journals import journal_of, last_run
 from ...common.logs.quote import Quote, best_of
 from ...common.logs.reading import ends_fatally, quote_log
 from ...common.pods.crashes import LOOP_RESTARTS, PROVING_SECONDS
-from ...common.remedies import steps
 from ...common.signatures.signature import Program, Speaker
 from ..static_needs import static_pod_needs
 from .logs import NO_PROCESS, RUNS, RunLog, log_probes, runs_of
@@ -55,9 +54,9 @@ def _judge(host: Host, part: Part, state: str, runs: Sequence[RunLog]) -> Events
     yield Examined(1)
     if state == RUNS:
         if len(runs) > 1 and _is_between_crashes(host, runs[0], runs[1]):
-            yield _finding(host, part, "keeps dying", quote_log(runs[1].text, Program.CONTROL_PLANE), runs[1])
+            yield _finding(host, part, "keeps dying", runs[1].quote, runs[1])
     elif runs and ends_fatally(runs[0].text):
-        words = quote_log(runs[0].text, Program.CONTROL_PLANE)
+        words = runs[0].quote
         follows = words.signature.follows if words.signature else ()
         # To lose the API server or etcd once is part of their restart.
         if {Part.API_SERVER, Part.ETCD} & set(follows) and _is_only_restarting(host, runs[0]):
@@ -76,9 +75,7 @@ def _is_between_crashes(host: Host, current: RunLog, previous: RunLog) -> bool:
     """Some take a minute to die. Restarts add up over a pod's life, so only a cause of its own counts."""
     looping = current.folder == previous.folder and current.number >= LOOP_RESTARTS
     recent = host.answered_at - previous.ended < BACK_OFF_SECONDS and host.answered_at - current.began < PROVING_SECONDS
-    return (
-        looping and recent and ends_fatally(previous.text) and quote_log(previous.text, Program.CONTROL_PLANE).is_cause
-    )
+    return looping and recent and ends_fatally(previous.text) and previous.quote.is_cause
 
 
 def _without_last_words(host: Host, part: Part, last: RunLog | None) -> Events:
@@ -87,8 +84,8 @@ def _without_last_words(host: Host, part: Part, last: RunLog | None) -> Events:
     lines = [line for line in last_run(journal_of(host, "kubelet", "static-")) if _KUBELET_ERROR.match(line)]
     pod_or_manifest = re.compile(rf"kube-system/{program}-|/{program}\.yaml(?![\w.~-])")
     about_it = [line for line in lines if pod_or_manifest.search(line) and _FIRST_READING not in line]
-    kubelets = quote_log("\n".join(about_it), Program.NODE, "The kubelet's journal")
-    own = quote_log(last.text, Program.CONTROL_PLANE) if last else Quote()
+    kubelets = quote_log("\n".join(about_it), Program.STATUS, "The kubelet's journal")
+    own = last.quote if last else Quote()
     quote = best_of([kubelets if kubelets.is_cause else Quote(), own if own.signature else Quote()])
     if not quote.is_cause and last and _is_only_restarting(host, last):
         yield Advice(f"{program} is restarting.")
@@ -97,9 +94,9 @@ def _without_last_words(host: Host, part: Part, last: RunLog | None) -> Events:
 
 
 def _finding(host: Host, part: Part, predicate: str, quote: Quote, last: RunLog | None) -> Finding:
-    program, speaker = PROGRAMS[part], Speaker(host.installer, part=part)
-    look = [last.command] if last else []
-    look += [f"journalctl -u {speaker.names['unit']} -n 500 --no-pager | grep {program}"]
+    program = PROGRAMS[part]
+    journal = f"journalctl -u {host.installer.kubelet_unit} -n 500 --no-pager | grep {program}"
+    look = shell(last.command if last else "", journal, on=Place.HOST)
     needs = static_pod_needs(part, host.name, quote)
     if not quote.is_cause:
         needs |= {Ref.part(Part.KUBELET, host.name), Ref.part(Part.RUNTIME, host.name)}
@@ -108,7 +105,8 @@ def _finding(host: Host, part: Part, predicate: str, quote: Quote, last: RunLog 
         status=FAIL,
         subject=host.subject(program),
         message=quote.added_to(f"The static pod {program} {predicate}."),
-        fix=quote.fix(speaker) or steps("Correct what it complains of; the kubelet then starts it again.", *look),
+        fix=quote.fix(Speaker(host.installer, part=part))
+        or by_hand("Correct what it complains of; the kubelet then starts it again.") + look,
         details={"nodes": [host.hostname], "component": part.value, **quote.details},
         patience=RESTART_PATIENCE,
         affects={Ref.part(part), Ref.part(part, host.name)},

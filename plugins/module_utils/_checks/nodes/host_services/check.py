@@ -5,25 +5,13 @@ from __future__ import annotations
 import re
 from dataclasses import replace
 
-from ...._evidence.script import compact
 from ...api import ABSENT, FAIL, NODE, OPENSHIFT3, OPENSHIFT4, POST, WARN, Code, Effect, Events, Examined, Finding, Gap
-from ...api import Host, Moment, Run, command, host_check, listed, parse_version, probes, stays_behind
+from ...api import Host, Moment, Place, Run, by_hand, command, host_check, listed, parse_version, probes, shell
+from ...api import shell_file, stays_behind
 from ...common.hosts import units
 from ...common.hosts.basics import RESTART_PATIENCE, each_of, seconds_for, time_limit
 from .dead_units import INACTIVE, failed_in_copies, inactive
 from .states import BUNDLES, CLUSTER_UNITS, KUBELETS, OTHERS, RUNTIMES, Unit, loaded_units, state_probes
-
-_FILES = compact(r"""
-ug_path /etc/systemd/system
-text=$(for w in "$P"/*.wants/*.service "$P"/*.requires/*.service; do
-  [ -L "$w" ] || [ -e "$w" ] || continue
-  echo "#unit ${w##*/}"; ug_unit services "${w##*/}" EnvironmentFile EnvironmentFile
-done)
-printf "%s\n" "$text" | ug_send output "enabled units"
-printf "%s\n" "$text" | sed -n "s,^EnvironmentFile *= *\(/.*[^[:space:]]\)[[:space:]]*$,\1,p" | while read -r f; do
-  ug_look "$f"; ug_say environment $S "$f"
-done
-""")
 
 NOT_RESTARTED = Code(
     "not_restarted", "Another kubelet is installed than the one that runs.", effects=[Effect.NOT_RESTARTED]
@@ -37,7 +25,11 @@ NO_ENVIRONMENT_FILE = Code(
 
 
 def _probes(run: Run) -> list[str]:
-    return [units.functions(), probes.block(_FILES), *state_probes(seconds_for(run))]
+    return [
+        units.functions(),
+        probes.block(shell_file(__file__, "environment_files.sh")),
+        *state_probes(seconds_for(run)),
+    ]
 
 
 @host_check(
@@ -68,8 +60,8 @@ def _environment_files(host: Host) -> Events:
                     subject=host.subject(path),
                     message=f"{unit} needs the environment file {path}, which does not exist. "
                     "The service will not start again after a restart or a reboot.",
-                    fix="# Restore the file or, if the unit is a leftover, disable it.\n"
-                    + command("systemctl", "cat", "--", unit),
+                    fix=by_hand("Restore the file or, if the unit is a leftover, disable it.")
+                    + shell(command("systemctl", "cat", "--", unit), on=Place.HOST),
                     details={"nodes": [host.hostname], "unit": unit, "named_in": source},
                     affects={host.subject(unit)},
                 )
@@ -120,7 +112,7 @@ def _one_of(host: Host, loaded: dict[str, Unit], names: tuple[str, ...], what: s
             status=WARN,
             subject=host.subject(f"{running[0].name}.service"),
             message=f"{running[0].name}.service runs but is disabled, so the node would not come back from a reboot.",
-            fix=f"systemctl enable {running[0].name}",
+            fix=shell(f"systemctl enable {running[0].name}", on=Place.HOST),
             details={"nodes": [host.hostname]},
         )
 

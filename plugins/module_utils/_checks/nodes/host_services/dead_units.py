@@ -2,12 +2,11 @@
 
 from __future__ import annotations
 
-from ...api import FAIL, Code, Effect, Events, Finding, Host, Part, Ref
+from ...api import FAIL, KUBERNETES, Code, Effect, Events, Finding, Fix, Host, Part, Place, Ref, by_hand, shell
 from ...common.hosts.basics import RESTART_PATIENCE
 from ...common.logs.journals import ends_in_failure, failed_run, journal_of, last_run
 from ...common.logs.quote import Quote
 from ...common.logs.reading import quote_log
-from ...common.remedies import steps
 from ...common.signatures.signature import Program, Speaker
 from .states import BUNDLES, CLUSTER_UNITS, ETCDS, KUBELETS, RUNTIMES
 
@@ -22,6 +21,12 @@ _PARTS = {
     **dict.fromkeys((*RUNTIMES, "cri-docker"), Part.RUNTIME),
     **dict.fromkeys(ETCDS, Part.ETCD),
 }
+_PROGRAMS = {
+    **dict.fromkeys(KUBELETS, Program.NODE),
+    **dict.fromkeys(BUNDLES, Program.STATUS | Program.K3S),
+    **dict.fromkeys((*RUNTIMES, "cri-docker"), Program.RUNTIME),
+    **dict.fromkeys(ETCDS, Program.ETCD),
+}
 _SERVERS = ("k3s", "rke2-server", "k0scontroller")
 
 
@@ -35,7 +40,7 @@ def failed_in_copies(host: Host) -> Events:
 def inactive(host: Host, name: str, state: str, stake: str) -> Finding:
     quote, part = _quote(host, name), _PARTS.get(name)
     is_server = name in _SERVERS if name in BUNDLES else host.installer.control_plane
-    speaker = Speaker(host.installer.on(is_server), part=part, unit=name)
+    speaker = Speaker(host.installer.on(is_server), "kubectl" if host.platform == KUBERNETES else "oc", part, unit=name)
     parts = [*filter(None, [part]), *([Part.RUNTIME] if name in BUNDLES else [])]
     parts += [Part.API_SERVER, Part.ETCD] if name in _SERVERS else []
     return Finding(
@@ -53,7 +58,7 @@ def inactive(host: Host, name: str, state: str, stake: str) -> Finding:
 
 
 def _quote(host: Host, name: str) -> Quote:
-    quote = failed_run(journal_of(host, name))
+    quote = failed_run(journal_of(host, name), _PROGRAMS.get(name, Program.CONTROL_PLANE))
     # containerd runs on when its CRI plugin has failed to load, and only its own journal says why.
     if quote.signature and quote.signature.name == "cri_unimplemented":
         failures = [line for line in last_run(journal_of(host, "containerd")) if "failed to load plugin" in line]
@@ -62,9 +67,9 @@ def _quote(host: Host, name: str) -> Quote:
     return quote
 
 
-def _restart(name: str, quote: Quote) -> str:
+def _restart(name: str, quote: Quote) -> Fix:
     advice = "Correct what it complains of, and start it." if quote else "Start it, unless someone is working on it."
-    return steps(advice, f"systemctl restart {name}", f"journalctl -u {name} -n 50 --no-pager")
+    return by_hand(advice) + shell(f"systemctl restart {name}", f"journalctl -u {name} -n 50 --no-pager", on=Place.HOST)
 
 
 def _needs(host: Host, name: str, quote: Quote) -> set[Ref]:

@@ -5,8 +5,7 @@ from __future__ import annotations
 import re
 from dataclasses import dataclass
 
-from ...._evidence.script import compact
-from ...api import Host, NotCarried, Unreadable, excerpt, probes
+from ...api import Host, NotCarried, Place, Unreadable, excerpt, probes, shell, shell_file
 from ...common.logs import journals
 
 KUBELETS = ("kubelet", "atomic-openshift-node", "origin-node")
@@ -25,37 +24,6 @@ _STARTED_BY = ("WantedBy", "RequiredBy", "UpheldBy")
 _SINCE = "ExecMainStartTimestampMonotonic"
 _PROPERTIES = ("Id", "LoadState", "ActiveState", "SubState", "UnitFileState", "NRestarts", _SINCE, *_STARTED_BY)
 _SHOW = f"systemctl show -p {','.join(_PROPERTIES)} dnsmasq $UNITS"
-
-# It asks systemctl by itself, so that a journal that hangs cannot cost the states. A healthy host sends no journal.
-_LIVE = compact(r"""
-read -r up rest <"$R/proc/uptime"; ug_say uptime "$up" -
-{ timeout $LIMIT_S systemctl show -p Id,LoadState,ActiveState,UnitFileState,NRestarts,MainPID $UNITS; echo; } | {
-  used= ill= unit=
-  while read -r l; do
-    case $l in
-      Id=*) u=${l#Id=}; u=${u%.service};;
-      MainPID=*) pid=${l#*=};;
-      ?*) unit="$unit $l "; continue;;
-    esac
-    [ -z "$l" ] || continue
-    case $unit in *=loaded*)
-      used="$used $u"
-      case $unit in *=failed*|*=activating*|*NRestarts=[3-9]*|*NRestarts=[0-9][0-9]*) ill=1;; esac
-      case $unit in *=inactive*=enabled*) ill=1;; esac
-      case $u in kubelet) case $(readlink "$R/proc/$pid/exe") in *" (deleted)")
-        timeout $LIMIT_S "$R/proc/$pid/exe" --version | ug_send output "running kubelet";; esac;; esac;;
-    esac
-    unit=
-  done
-  [ -z "$ill" ] || for u in $used; do ug_journal $u $LIMIT_S & done
-  wait
-}
-""")
-_COPIED = compact(r"""
-copy() { ug_open services "$1" && grep -aE " ?($(echo dnsmasq $UNITS | tr " " "|"))\.service " "$P"; }
-ug_each copy /sos_commands/systemd "systemctl_list-unit*" | ug_send output "listed units"
-! ug_has /sos_commands /var/log/messages /var/log/syslog || for u in $UNITS; do ug_journal $u 0; done
-""")
 
 
 @dataclass(frozen=True)
@@ -83,14 +51,13 @@ class Unit:
 
 
 def state_probes(seconds: int) -> list[str]:
-    shell = f'if [ -n "$LIVE" ]; then\n{_LIVE}\nelse\n{_COPIED}\nfi'
     return [
-        journals.FUNCTIONS,
+        journals.functions(),
         probes.stat("/run/systemd/system"),
         probes.block(
             "export UNITS",
             probes.run("systemctl", "systemctl", _SHOW, seconds),
-            shell,
+            shell_file(__file__, "states.sh"),
             UNITS=" ".join(CLUSTER_UNITS),
             LIMIT_S=seconds,
         ),
@@ -106,7 +73,9 @@ def loaded_units(host: Host) -> dict[str, Unit]:
     output = host.output("systemctl")
     blocks = [dict(re.findall(r"^(\w+)=(.*)$", block, re.MULTILINE)) for block in output.text.split("\n\n")]
     if not any("Id" in block for block in blocks):
-        raise Unreadable(f"systemctl show failed: {excerpt(output.text, 200)}", "systemctl status")
+        raise Unreadable(
+            f"systemctl show failed: {excerpt(output.text, 200)}", shell("systemctl status", on=Place.HOST)
+        )
     units = (_shown(host, block) for block in blocks if block.get("LoadState") == "loaded")
     return {unit.name: unit for unit in units}
 

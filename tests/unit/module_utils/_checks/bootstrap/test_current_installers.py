@@ -91,13 +91,21 @@ def in_place(after_reboot, kubelet=(*b.STARTED, *b.SIGNED)):
 BAD_YAML = 'F0310 11:00:06.1 1 render.go:90] unable to decode "/assets/manifests/99-ntp.yaml": yaml: line 9: no key'
 # Each with its code, and words of its finding.
 FAULTS = {
-    "pull secret": (pulling(f"{PULL}unauthorized"), "bootstrap_host_not_ready", "refuses the pull secret"),
+    "pull secret": (
+        pulling(f"{PULL}unauthorized"),
+        "bootstrap_host_not_ready",
+        "refuses the node's login|pull secret, with any mirror's login",
+    ),
     "mirror's CA, then the source out of reach": (
         pulling(f"{PULL}(Mirrors also failed: x509: certificate signed by unknown authority): quay.io: i/o timeout"),
         "bootstrap_host_not_ready",
         "additionalTrustBundle",
     ),
-    "not mirrored": (pulling(f"{PULL}manifest unknown"), "bootstrap_host_not_ready", "does not have the image"),
+    "not mirrored": (
+        pulling(f"{PULL}manifest unknown"),
+        "bootstrap_host_not_ready",
+        "has no image of that name|imageDigestSources",
+    ),
     "registry's name": (pulling(f"{PULL}lookup quay.io: no such host"), "bootstrap_host_not_ready", "cannot resolve"),
     "proxy": (pulling(f"{PULL}proxyconnect tcp: i/o timeout"), "bootstrap_host_not_ready", "noProxy"),
     "node image, whose retries leave no record": (
@@ -108,7 +116,7 @@ FAULTS = {
     "a pull that only the record shows": (
         bundle([], service("release-image", step("pull", f"{EVENT}\n{PULL}no space left on device")), server=""),
         "bootstrap_host_not_ready",
-        "The disk is full",
+        "A disk is full|100 GB",
     ),
     "another service holds bootkube up": (
         bundle([], service("crio-configure", step("configure", "sed: cannot read"), end="failure"), server=""),
@@ -221,7 +229,7 @@ FAULTS = {
             {f"control-plane/{b.ADDRESSES[0]}/journals/machine-config-daemon-firstboot.log": f"{PULL}unauthorized"},
         ),
         "kubelet_not_running",
-        "firstboot.log:1|refuses the pull secret",
+        "firstboot.log:1|refuses the node's login|pull secret, with any mirror's login",
     ),
     "the API server says why": (
         bundle(

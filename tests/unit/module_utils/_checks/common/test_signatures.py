@@ -6,6 +6,7 @@ from plugins.module_utils._checks.common.logs.quote import quote_line
 from plugins.module_utils._checks.common.signatures.signature import Program, Speaker
 from plugins.module_utils._checks.common.signatures.table import SIGNATURES
 from plugins.module_utils._evidence.installers import detection as installers
+from plugins.module_utils._model.fixes import Place
 from plugins.module_utils._model.refs import Part, Ref
 
 # A row's name, a tab, and a line that it must match.
@@ -19,8 +20,10 @@ def test_every_row_has_a_sample_and_its_own_name():
 
 @pytest.mark.parametrize(("name", "line"), SAMPLES, ids=[name for name, _line in SAMPLES])
 def test_a_sample_gets_its_row_and_a_fix_wherever_it_is_said(name, line):
-    quote = quote_line(line, Program.ANY)
-    assert quote.signature.name == name
+    (row,) = (row for row in SIGNATURES if row.name == name)
+    for program in (program for program in Program if program in row.printed_by):
+        quote = quote_line(line, program)
+        assert quote.signature is row, program
     assert quote.cause.endswith(".")
     for installer in (profile() for profile in installers.INSTALLERS):
         for part in (None, Part.KUBELET, Part.API_SERVER):
@@ -43,6 +46,30 @@ def test_a_sample_gets_its_row_and_a_fix_wherever_it_is_said(name, line):
 )
 def test_a_setting_is_changed_where_its_program_gets_it(speaker, words):
     assert words in str(quote_line(GATE, Program.ANY).fix(speaker))
+
+
+@pytest.mark.parametrize(
+    ("line", "printer", "other"),
+    [
+        ("Error pulling image r.test/a:1: unauthorized", Program.STATUS, Program.RUNTIME),
+        ("could not pull a job from the queue: connection refused", Program.POD_START, Program.CONTAINER),
+        ('secret "tls" not found', Program.STATUS, Program.NODE),
+        ("Node password rejected", Program.K3S, Program.STATUS),
+        ("GET result: Forbidden", Program.IGNITION, Program.ANY),
+    ],
+)
+def test_a_line_is_known_only_from_a_program_that_prints_it(line, printer, other):
+    assert quote_line(line, printer).signature
+    assert not quote_line(line, other).signature
+
+
+def test_a_command_is_typed_on_the_speakers_node_or_at_a_client():
+    speaker = Speaker(installers.Kubeadm(), node="w1")
+    lines = ("listen tcp :9100: bind: address already in use", "exceeded quota: compute")
+    assert [quote_line(line, Program.POD).fix(speaker).steps[-1].where for line in lines] == [
+        "on w1",
+        Place.CLIENT.value,
+    ]
 
 
 def test_an_unknown_line_is_still_quoted():

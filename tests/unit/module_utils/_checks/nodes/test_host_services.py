@@ -157,6 +157,12 @@ def test_containerd_says_why_it_serves_no_cri(tmp_path):
     assert "systemd_cgroup" in only_finding(result)["message"]
 
 
+def test_a_journalctl_that_ignores_term_costs_only_its_journal(tmp_path):
+    staged = running(tmp_path, kubelet=DOWN, containerd=UP).tools(journalctl='trap "" TERM; while :; do sleep 1; done')
+    finding = only_finding(staged.check("host_services", {"timeout_seconds": 1}))
+    assert (finding["code"], finding["status"]) == ("inactive", "fail")
+
+
 def test_a_healthy_host_sends_no_journal(tmp_path):
     staged = with_journals(running(tmp_path), kubelet=journal([GATE, EXITED]))
     assert (status(staged.check("host_services")), GATE in staged.sent()) == ("pass", False)

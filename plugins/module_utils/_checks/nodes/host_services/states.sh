@@ -1,0 +1,31 @@
+# Sends the uptime, a replaced kubelet's version and the units' journals; under `root`, the list of units too.
+# It asks systemctl by itself, so that a journal that hangs cannot cost the states. A healthy host sends no journal.
+# shellcheck disable=SC2086 # UNITS is a list of words.
+if [ -n "$LIVE" ]; then
+  read -r up rest <"$R/proc/uptime"; ug_say uptime "$up" -
+  { timeout -k 1 $LIMIT_S systemctl show -p Id,LoadState,ActiveState,UnitFileState,NRestarts,MainPID $UNITS; echo; } | {
+    used="" ill="" unit=""
+    while read -r l; do
+      case $l in
+        Id=*) u=${l#Id=}; u=${u%.service};;
+        MainPID=*) pid=${l#*=};;
+        ?*) unit="$unit $l "; continue;;
+      esac
+      [ -z "$l" ] || continue
+      case $unit in *=loaded*)
+        used="$used $u"
+        case $unit in *=failed*|*=activating*|*NRestarts=[3-9]*|*NRestarts=[0-9][0-9]*) ill=1;; esac
+        case $unit in *=inactive*=enabled*) ill=1;; esac
+        case $u in kubelet) case $(readlink "$R/proc/$pid/exe") in *" (deleted)")
+          timeout -k 1 $LIMIT_S "$R/proc/$pid/exe" --version | ug_send output "running kubelet";; esac;; esac;;
+      esac
+      unit=
+    done
+    [ -z "$ill" ] || for u in $used; do ug_journal $u $LIMIT_S & done
+    wait
+  }
+else
+  copy() { ug_open services "$1" && grep -aE " ?($(echo dnsmasq $UNITS | tr " " "|"))\.service " "$P"; }
+  ug_each copy /sos_commands/systemd "systemctl_list-unit*" | ug_send output "listed units"
+  ! ug_has /sos_commands /var/log/messages /var/log/syslog || for u in $UNITS; do ug_journal $u 0; done
+fi
