@@ -2,15 +2,13 @@
 
 from __future__ import annotations
 
-import contextlib
 import re
 from dataclasses import replace
 
-from ..._formats.documents import load_documents
-from ..api import Cluster, Unreadable, dig, excerpt, listed, name_of
+from ..api import Cluster, dig, excerpt, listed
 from ..common.signatures.signature import Program
 from .codes import BOOTSTRAP_HOST_NOT_READY, IGNITION_FAILED
-from .journal import Line, last_lines, last_state, latest
+from .journal import Line, documents, last_lines, last_state, latest
 from .stop import BOOTSTRAP_HOST, CONTROL_PLANE, PULL_ADVICE, Stop
 
 _SIGNS = {
@@ -64,12 +62,11 @@ def console_fault(cluster: Cluster, of_bootstrap_host: bool) -> Stop | None:
 
 def failed_machine(cluster: Cluster) -> Stop | None:
     for path in cluster.paths("clusterapi/*Machine-*.yaml"):
-        with contextlib.suppress(Unreadable):
-            for machine in load_documents(cluster.text(path), path):
-                if failure := dig(machine, "status.failureMessage", ""):
-                    message = f"The machine {excerpt(name_of(machine), 100)} could not be created."
-                    advice = "Put right what the platform says, destroy the cluster, and create it again."
-                    return Stop(BOOTSTRAP_HOST_NOT_READY, "machines created", message, Line(path, text=failure), advice)
+        for machine in documents(cluster, path) or ():
+            if failure := dig(machine, "status.failureMessage", ""):
+                message = f"The machine {excerpt(dig(machine, 'metadata.name', ''), 100)} could not be created."
+                advice = "Put right what the platform says, destroy the cluster, and create it again."
+                return Stop(BOOTSTRAP_HOST_NOT_READY, "machines created", message, Line(path, text=failure), advice)
     return None
 
 

@@ -6,7 +6,8 @@ import re
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 
-from ..api import Cluster
+from ..._formats.documents import load_documents
+from ..api import Cluster, Unreadable
 
 Signs = Mapping[str, Sequence[str]]
 # The lines of podman's events and of systemd speak of failures too, but never of why.
@@ -88,6 +89,14 @@ def last_state(good: Line | None, bad: Line | None) -> Verdict:
     if good and (not bad or good.number > bad.number):
         return Verdict(True, good)
     return Verdict(False, bad) if bad else Verdict()
+
+
+def documents(cluster: Cluster, path: str) -> list[object] | None:
+    """None for a file that cannot be parsed."""
+    try:
+        return list(load_documents(cluster.text(path), path))
+    except Unreadable:
+        return None
 
 
 def literal(path: str) -> str:

@@ -5,12 +5,11 @@ from __future__ import annotations
 import re
 from collections.abc import Iterator
 
-from ..._formats.documents import load_documents
-from ..api import Cluster, Json, Unreadable, dig, excerpt, listed, name_of
+from ..api import Cluster, Json, dig, excerpt, listed, name_of
 from ..common.signatures.bootstrap import START_AGAIN
 from .bootstrap_host import BootstrapHost
 from .codes import BROKEN_MANIFEST, INVALID_MACHINE_CONFIG
-from .journal import Line, last_error
+from .journal import Line, documents, last_error
 from .stop import Stop, on_host, read_journal
 
 _FILE = re.compile(r"(?<![\w.-])[\w.-]{1,200}\.ya?ml\b|(?<=manifests/)[\w.-]{1,200}\.json\b")
@@ -73,15 +72,15 @@ def invalid_machine_config(cluster: Cluster, bootstrap: BootstrapHost) -> Stop |
     if suspects:
         message += f" Look at {excerpt(listed(suspects, 5))}."
     advice = f"Correct that manifest, or leave it out. {START_AGAIN}"
-    inspect = on_host("sudo crictl ps --all --name machine-config-controller")
-    return Stop(INVALID_MACHINE_CONFIG, "ignition served", message, line, advice, inspect, details={"files": suspects})
+    look = on_host("sudo crictl ps --all --name machine-config-controller")
+    return Stop(INVALID_MACHINE_CONFIG, "ignition served", message, line, advice, look, details={"files": suspects})
 
 
 def _broken(names: list[str], effect: str, line: Line) -> Stop:
     message = f"The manifest {excerpt(listed(names))} cannot be used. {effect}"
     advice = f"Correct it in the folder manifests or openshift, or leave it out until the cluster is up. {START_AGAIN}"
-    inspect = read_journal("bootkube")
-    return Stop(BROKEN_MANIFEST, "manifests applied", message, line, advice, inspect, details={"files": names})
+    look = read_journal("bootkube")
+    return Stop(BROKEN_MANIFEST, "manifests applied", message, line, advice, look, details={"files": names})
 
 
 def _suspects(cluster: Cluster, error: str) -> list[str]:
@@ -110,7 +109,5 @@ def _added_manifests(cluster: Cluster) -> Iterator[tuple[str, list[Json] | None]
     paths = [path for folder in folders for path in cluster.paths(f"rendered-assets/openshift/{folder}/*.y*ml")]
     for name, path in {path.rpartition("/")[2]: path for path in paths}.items():
         if not name.startswith(("0000_", "99_openshift-machineconfig_99-", "99_openshift-cluster-api_")):
-            try:
-                yield name, [item for item in load_documents(cluster.text(path), path) if isinstance(item, dict)]
-            except Unreadable:
-                yield name, None
+            found = documents(cluster, path)
+            yield name, None if found is None else [item for item in found if isinstance(item, dict)]

@@ -4,9 +4,8 @@ from __future__ import annotations
 
 from dataclasses import dataclass, field
 
-from ..._formats.documents import load_documents
-from ..api import Cluster, Json, Unreadable, dig
-from .journal import Line, worst_line
+from ..api import Cluster, Json, dig
+from .journal import Line, documents, worst_line
 
 
 @dataclass
@@ -21,17 +20,14 @@ def read_services(cluster: Cluster, root: str) -> tuple[dict[str, Service], list
     """The services by name, and the files that are damaged."""
     services, damaged = {}, []
     for path in cluster.paths(f"{root}bootstrap/services/*.json"):
-        try:
-            records = [record for found in load_documents(cluster.text(path), path) for record in _records(found)]
-        except Unreadable:
+        if (found := documents(cluster, path)) is None:
             damaged.append(path)
         else:
+            records = [
+                record for each in found if isinstance(each, list) for record in each if isinstance(record, dict)
+            ]
             services[path.rpartition("/")[2].removesuffix(".json")] = _replay(path, records)
     return services, damaged
-
-
-def _records(document: object) -> list[Json]:
-    return [record for record in document if isinstance(record, dict)] if isinstance(document, list) else []
 
 
 def _replay(path: str, records: list[Json]) -> Service:

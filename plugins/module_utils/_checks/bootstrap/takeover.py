@@ -2,22 +2,20 @@
 
 from __future__ import annotations
 
-import contextlib
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
-from ..._formats.documents import load_documents
 from ..._formats.quantities import parse_quantity
-from ..api import Cluster, Json, Unreadable, condition, condition_is, dig, entries, excerpt, labels_of, listed, name_of
-from ..api import shell
+from ..._formats.scheduling import taints_of
+from ..api import Cluster, Json, condition, condition_is, dig, entries, excerpt, labels_of, listed, name_of, shell
 from ..common.signatures.bootstrap import START_AGAIN
 from .bootkube import BOOTKUBE
 from .bootstrap_host import BootstrapHost
 from .codes import NOT_COMPLETE
 from .control_plane_hosts import ControlPlaneHost
 from .host_faults import api_int_doubt
-from .journal import Line, last_lines, last_state, latest, marked_lines
+from .journal import Line, documents, last_lines, last_state, latest, marked_lines
 from .manifests import awaited_manifests
 from .stages import Progress
 from .stop import CONTROL_PLANE, Stop, host_checks
@@ -117,16 +115,12 @@ def _names(hosts: list[ControlPlaneHost]) -> Iterator[_Hindrance]:
 
 
 def _nodes(masters: list[Json]) -> Iterator[_Hindrance]:
-    if tainted := [
-        node for node in masters if any(t.get("key") == _UNINITIALIZED for t in entries(node, "spec.taints"))
-    ]:
-        message = (
-            f"The cloud controller manager has not initialised {_names_of(tainted)}, so no operator can run there."
+    tainted = [node for node in masters if any(taint.key == _UNINITIALIZED for taint in taints_of(node))]
+    if tainted:
+        yield _Hindrance(
+            f"The cloud controller manager has not initialised {_names_of(tainted)}, so no operator can run there.",
+            "Read its log in openshift-cloud-controller-manager: its credentials, and the machines' names and tags.",
         )
-        advice = (
-            "Read its log in openshift-cloud-controller-manager: its credentials, and the machines' names and tags."
-        )
-        yield _Hindrance(message, advice)
     if small := [node for node in masters if 0 < _memory(node) < _LEAST_MEMORY]:
         message = f"There is far less memory on {_names_of(small)} than the 16 GB that a control-plane host needs."
         yield _Hindrance(message, "Give each 16 GB and 4 CPUs.")
@@ -137,10 +131,9 @@ def _nodes(masters: list[Json]) -> Iterator[_Hindrance]:
 
 
 def _slow_disk(cluster: Cluster) -> Iterator[_Hindrance]:
-    for path in (
-        *cluster.paths("bootstrap/containers/etcd-*.log"),
-        *cluster.paths("control-plane/*/containers/etcd-*.log"),
-    ):
+    hosts = ("bootstrap", "control-plane/*")
+    logs = (path for host in hosts for path in cluster.paths(f"{host}/containers/etcd-*.log"))
+    for path in logs:
         slow = enumerate(marked_lines(cluster, path, {"slow": ("slow fdatasync", "wal: sync duration of")}), 1)
         if line := next((line for count, (_, line) in slow if count == _MANY_SLOW_WRITES), None):
             message = "etcd's disk has taken over a second for a write, again and again."
@@ -157,9 +150,5 @@ def _names_of(nodes: list[Json]) -> str:
 
 def _items(cluster: Cluster, path: str) -> list[Json]:
     """These only add to a finding, and an API that stopped answering leaves them empty or cut short."""
-    with contextlib.suppress(Unreadable):
-        for found in cluster.paths(path):
-            return [
-                item for document in load_documents(cluster.text(found), found) for item in entries(document, "items")
-            ]
-    return []
+    found = [document for each in cluster.paths(path) for document in documents(cluster, each) or ()]
+    return [item for document in found for item in entries(document, "items")]

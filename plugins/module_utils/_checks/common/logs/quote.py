@@ -35,6 +35,10 @@ class Quote:
         return self.signature is not None and not self.signature.symptom
 
     @property
+    def follows(self) -> tuple[Part, ...]:
+        return self.signature.follows if self.signature else ()
+
+    @property
     def cause(self) -> str:
         return self.signature.cause.format_map(self.names) if self.signature else ""
 
@@ -56,7 +60,7 @@ class Quote:
     def needs(self, nodes: Iterable[str]) -> set[Ref]:
         """For `depends_on`: what the line blames, if it was said on these nodes."""
         machines, needs = list(nodes), _named_in(self.line)
-        for part in self.signature.follows if self.signature else ():
+        for part in self.follows:
             needs |= Ref.parts(part, machines) | ({Ref.part(part)} if part in _CLUSTER_WIDE else set())
         return needs
 

@@ -38,7 +38,9 @@ class PodReader:
         status = status_of(fault)
         found = status if status.is_cause else best_of(self._quotes(fault, with_log))
         found = found if found.signature or not status.signature else status
-        return best_of([found, self._service_proxy(fault.pod)]) if _blames_service_proxy(found) else found
+        if not found.is_cause and Part.SERVICE_PROXY in found.follows:
+            return best_of([found, self._service_proxy(fault.pod)])
+        return found
 
     def _service_proxy(self, pod: Pod) -> Quote:
         """kube-proxy stays Ready while it fails to write its rules, so only its log shows that."""
@@ -67,10 +69,6 @@ class PodReader:
             event = self._events.about(pod.ref, ["Failed"] if container else [])
             # Without a known cause it would only repeat the status, unless that is a mere back-off.
             yield event if event.signature or not container or fault.status.startswith("Back-off") else Quote()
-
-
-def _blames_service_proxy(quote: Quote) -> bool:
-    return quote.signature is not None and quote.signature.symptom and Part.SERVICE_PROXY in quote.signature.follows
 
 
 def _is_of_rules(quote: Quote) -> bool:

@@ -56,13 +56,12 @@ def _judge(host: Host, part: Part, state: str, runs: Sequence[RunLog]) -> Events
         if len(runs) > 1 and _is_between_crashes(host, runs[0], runs[1]):
             yield _finding(host, part, "keeps dying", runs[1].quote, runs[1])
     elif runs and ends_fatally(runs[0].text):
-        words = runs[0].quote
-        follows = words.signature.follows if words.signature else ()
+        quote = runs[0].quote
         # To lose the API server or etcd once is part of their restart.
-        if {Part.API_SERVER, Part.ETCD} & set(follows) and _is_only_restarting(host, runs[0]):
+        if {Part.API_SERVER, Part.ETCD} & set(quote.follows) and _is_only_restarting(host, runs[0]):
             yield Advice(f"{PROGRAMS[part]} is restarting.")
         else:
-            yield _finding(host, part, "has died", words, runs[0])
+            yield _finding(host, part, "has died", quote, runs[0])
     elif state == NO_PROCESS:
         yield from _without_last_words(host, part, runs[0] if runs else None)
 
@@ -96,6 +95,7 @@ def _without_last_words(host: Host, part: Part, last: RunLog | None) -> Events:
 def _finding(host: Host, part: Part, predicate: str, quote: Quote, last: RunLog | None) -> Finding:
     program = PROGRAMS[part]
     journal = f"journalctl -u {host.installer.kubelet_unit} -n 500 --no-pager | grep {program}"
+    advice = by_hand("Correct what it complains of; the kubelet then starts it again.")
     look = shell(last.command if last else "", journal, on=Place.HOST)
     needs = static_pod_needs(part, host.name, quote)
     if not quote.is_cause:
@@ -105,8 +105,7 @@ def _finding(host: Host, part: Part, predicate: str, quote: Quote, last: RunLog 
         status=FAIL,
         subject=host.subject(program),
         message=quote.added_to(f"The static pod {program} {predicate}."),
-        fix=quote.fix(Speaker(host.installer, part=part))
-        or by_hand("Correct what it complains of; the kubelet then starts it again.") + look,
+        fix=quote.fix(Speaker(host.installer, part=part)) or advice + look,
         details={"nodes": [host.hostname], "component": part.value, **quote.details},
         patience=RESTART_PATIENCE,
         affects={Ref.part(part), Ref.part(part, host.name)},

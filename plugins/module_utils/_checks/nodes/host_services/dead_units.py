@@ -21,12 +21,7 @@ _PARTS = {
     **dict.fromkeys((*RUNTIMES, "cri-docker"), Part.RUNTIME),
     **dict.fromkeys(ETCDS, Part.ETCD),
 }
-_PROGRAMS = {
-    **dict.fromkeys(KUBELETS, Program.NODE),
-    **dict.fromkeys(BUNDLES, Program.STATUS | Program.K3S),
-    **dict.fromkeys((*RUNTIMES, "cri-docker"), Program.RUNTIME),
-    **dict.fromkeys(ETCDS, Program.ETCD),
-}
+_PROGRAMS = {Part.KUBELET: Program.NODE, Part.RUNTIME: Program.RUNTIME, Part.ETCD: Program.ETCD}
 _SERVERS = ("k3s", "rke2-server", "k0scontroller")
 
 
@@ -58,7 +53,8 @@ def inactive(host: Host, name: str, state: str, stake: str) -> Finding:
 
 
 def _quote(host: Host, name: str) -> Quote:
-    quote = failed_run(journal_of(host, name), _PROGRAMS.get(name, Program.CONTROL_PLANE))
+    program = _PROGRAMS[_PARTS[name]] if name in _PARTS else Program.CONTROL_PLANE
+    quote = failed_run(journal_of(host, name), Program.STATUS | Program.K3S if name in BUNDLES else program)
     # containerd runs on when its CRI plugin has failed to load, and only its own journal says why.
     if quote.signature and quote.signature.name == "cri_unimplemented":
         failures = [line for line in last_run(journal_of(host, "containerd")) if "failed to load plugin" in line]
