@@ -6,12 +6,12 @@ import json
 import re
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from ..._formats.selectors import selector_text, selects
 from ..api import FAIL, PODS, PRE, SERVICES, WARN, Area, Cluster, Code, Effect, Events, Examined, Finding, Fix, Gap
-from ..api import Json, Observe, Part, Pod, Ref, Run, cluster_check, command, dig, entries, listed, ref_of, shell
-from ..api import text_map
+from ..api import Json, Observe, Part, Pod, Ref, Run, Status, cluster_check, command, dig, entries, listed, ref_of
+from ..api import shell, text_map
 from ..common.pods.backends import READY_ENDPOINTS, READY_SLICES, SERVED_KINDS, may_read_endpoints
 from ..common.pods.platform_parts import PLATFORM_NAMESPACES, is_platform
 
@@ -53,9 +53,10 @@ class _Service:
         needed = [port for port in named if not _OPTIONAL_PORT.search(f"{port.name} {port.target}")]
         return [] if self.ref.name.endswith("metrics") else needed
 
-    @property
-    def affects(self) -> set[Ref]:
-        return {Ref.part(Part.CLUSTER_DNS)} if any(port.number == 53 for port in self.ports) else set()
+    def finding(self, code: Code, status: Status, message: str, fix: Fix, **details: object) -> Finding:
+        finding = Finding(code, status=status, subject=self.ref, message=message, fix=fix, details=details)
+        affects = {Ref.part(Part.CLUSTER_DNS)} if any(port.number == 53 for port in self.ports) else set()
+        return replace(finding, patience=_SETTLING_SECONDS, affects=affects)
 
 
 def _parse_service(item: Json) -> _Service:
@@ -138,16 +139,9 @@ def _unserved(cluster: Cluster, run: Run, service: _Service, served: Mapping[str
     message += "Pods cannot resolve names through it." if first.number == 53 else "Connections to it are refused."
     # A port that never led anywhere may be one that nobody uses.
     is_new = any(port.name in before["ports"] for port in missing) if before else run.phase != PRE
-    yield Finding(
-        PORT_UNSERVED,
-        status=FAIL if is_new or first.number == 53 else WARN,
-        subject=service.ref,
-        message=message,
-        fix=_port_fix(cluster.cli, service, first, served),
-        details={"ports": [str(port) for port in missing], "count": len(missing)},
-        patience=_SETTLING_SECONDS,
-        affects=service.affects,
-    )
+    status = FAIL if is_new or first.number == 53 else WARN
+    fix = _port_fix(cluster.cli, service, first, served)
+    yield service.finding(PORT_UNSERVED, status, message, fix, ports=list(map(str, missing)), count=len(missing))
 
 
 def _port_fix(cli: str, service: _Service, port: _Port, served: Mapping[str, int]) -> Fix:
@@ -170,14 +164,10 @@ def _unselected(cluster: Cluster, service: _Service, neighbours: Sequence[Pod], 
     if pod is None:
         return
     where = (cluster.cli, "-n", service.ref.namespace)
-    yield Finding(
-        PODS_UNSELECTED,
-        status=FAIL,
-        subject=service.ref,
-        message=f"Its selector {selector_text(service.selector)} matches no pod, so it has no endpoint, "
-        f"although the pods of {pod.workload.name} are Ready.",
-        fix=shell(command(*where, "get", "pod", pod.name, "--show-labels"))
-        + shell(command(*where, "edit", "service", service.ref.name), purpose="Make the selector match those labels."),
-        patience=_SETTLING_SECONDS,
-        affects=service.affects,
+    message = (
+        f"Its selector {selector_text(service.selector)} matches no pod, so it has no endpoint, "
+        f"although the pods of {pod.workload.name} are Ready."
     )
+    fix = shell(command(*where, "get", "pod", pod.name, "--show-labels"))
+    fix += shell(command(*where, "edit", "service", service.ref.name), purpose="Make the selector match those labels.")
+    yield service.finding(PODS_UNSELECTED, FAIL, message, fix)

@@ -11,8 +11,9 @@ from ..api import CONTROL_PLANE, FAIL, FOREVER, NODES, OPENSHIFT3, OPENSHIFT4, P
 from ..api import Events, Examined, Finding, Fix, Json, Moment, NotApplicable, Note, Part, Ref, Run, Status
 from ..api import admin_command, annotations_of, by_hand, cluster_check, command, condition, condition_is, dig, duration
 from ..api import entries, excerpt_ends, is_control_plane, is_cordoned, is_leaving, is_virtual, kubelet_version, listed
-from ..api import name_of, ref_of, sentence, shell
+from ..api import name_of, sentence, shell
 from ..common.logs.quote import quote_line
+from ..common.node_findings import node_finding
 from ..common.openshift.pools import STUCK_STATES
 from ..common.pods.components import platform_of
 from ..common.signatures.signature import Program, Speaker
@@ -211,17 +212,6 @@ def _status_quote(node: Json, kind: str) -> str:
 
 
 def _finding(node: Json, code: Code, status: Status, message: str, fix: Fix, patience: float = 0) -> Finding:
-    details = {"nodes": [name_of(node)]}
-    subject = ref_of("Node", node)
+    finding = node_finding(code, status, name_of(node), message.strip(), fix)
     affects = {Ref.part(Part.SCHEDULABLE_NODES)} if Effect.NODE_CORDONED in code.effects else set()
-    return Finding(
-        code,
-        status=status,
-        subject=subject,
-        message=message.strip(),
-        fix=fix,
-        details=details,
-        patience=patience,
-        affects=affects,
-        depends_on={subject},
-    )
+    return replace(finding, patience=patience, affects=affects, depends_on={finding.subject})

@@ -4,13 +4,13 @@ from __future__ import annotations
 
 import ipaddress
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from urllib.parse import urlsplit
 
 from ...api import BECOME, ETCD, FAIL, MASTER, Area, Code, Effect, Events, Examined, Finding, Fix, Gap, Host, Moment
 from ...api import NotApplicable, NotCarried, Note, Observe, Observed, Option, Part, Place, Ref, Run, Unreadable
 from ...api import by_hand, command, excerpt, host_check, listed, shell, verify
-from ...common.hosts.basics import RESTART_PATIENCE, each_of, is_address, time_limit
+from ...common.hosts.basics import RESTART_PATIENCE, each_of, host_finding, is_address, time_limit
 from ...common.openshift import etcd_discovery as discovery
 from .probe import etcd_probes
 
@@ -101,7 +101,7 @@ def host_etcd(host: Host, run: Run) -> Events:
         host.require_access("etcd")
         raise _no_endpoints(host)
     states: dict[str, str] = {}
-    yield from each_of([_judge(host, probe.split()[1], states) for probe in host.commands("etcd ")])
+    yield from each_of([_judge(host, probe, states) for probe in host.commands("etcd ")])
     # A loopback URL means another member on each host.
     shared = {url: state for url, state in states.items() if not _is_loopback(urlsplit(url).hostname or "")}
     yield Observe({"node": host.hostname, "endpoints": shared})
@@ -134,21 +134,21 @@ def _reply(host: Host, probe: str) -> _Reply:
     return _Reply(url, output.status, output.text, own, host.name if own else owner)
 
 
-def _judge(host: Host, url: str, states: dict[str, str]) -> Events:
-    reply = _reply(host, f"etcd {url}")
+def _judge(host: Host, probe: str, states: dict[str, str]) -> Events:
+    reply = _reply(host, probe)
     if reply.status == _UNRESOLVED:
         yield _unresolved(host, reply)
         return
     yield Examined(1)
     if reply.unreachable:
-        states[url] = _UNREACHABLE
+        states[reply.url] = _UNREACHABLE
         yield _not_listening(host, reply)
         return
-    peer = f"peer {url.rpartition(':')[0]}:2380"
+    peer = f"peer {reply.url.rpartition(':')[0]}:2380"
     if peer in host.commands("peer ") and (peer_reply := _reply(host, peer)).unreachable:
         yield _not_listening(host, peer_reply)
     if re.search(r'"health": *"?true', reply.text):
-        states[url] = _HEALTHY
+        states[reply.url] = _HEALTHY
     elif reply.status == 0:
         yield from _judge_answer(host, reply)
     else:
@@ -159,20 +159,12 @@ def _finding(host: Host, reply: _Reply, code: Code, message: str, fix: Fix | Non
     # The name in the URL is all that the member's own finding and its peers' are sure to share.
     names = {host.hostname if reply.own else reply.owner, urlsplit(reply.url).hostname or ""}
     nodes = sorted(name for name in names if not _is_loopback(name))
-    details = {"nodes": nodes, "endpoint": reply.url, "member": reply.owner}
     place, machine = (Place.HOST, "") if reply.own else (Place.NODE, reply.owner)
-    subject, member = host.subject(reply.url), Ref.parts(Part.ETCD, [reply.owner, *nodes])
-    return Finding(
-        code,
-        status=FAIL,
-        subject=subject,
-        message=message,
-        fix=fix or shell(*_LOOK, on=place, machine=machine, purpose="Use whichever fits the platform."),
-        details=details,
-        patience=RESTART_PATIENCE,
-        affects=member,
-        depends_on={subject, *member},
-    )
+    fix = fix or shell(*_LOOK, on=place, machine=machine, purpose="Use whichever fits the platform.")
+    details = {"nodes": nodes, "endpoint": reply.url, "member": reply.owner}
+    finding = host_finding(host, code, FAIL, reply.url, message, fix, **details)
+    member = Ref.parts(Part.ETCD, [reply.owner, *nodes])
+    return replace(finding, patience=RESTART_PATIENCE, affects=member, depends_on={finding.subject, *member})
 
 
 def _unresolved(host: Host, reply: _Reply) -> Finding | Gap:

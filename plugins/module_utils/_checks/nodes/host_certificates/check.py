@@ -4,16 +4,16 @@ from __future__ import annotations
 
 from collections import defaultdict
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import datetime, timezone
 
 from ...._evidence.installers.openshift import MASTER_DIR
 from ...._evidence.script import quote
 from ...._formats.certificates import Certificate, chains_to
-from ...api import ABSENT, FAIL, WARN, Code, Effect, Events, Examined, Finding, Fix, Gap, Host, Installer, Moment
-from ...api import NotCarried, Option, Part, Place, Ref, Run, Status, Unreadable, bounded, duration, format_time
-from ...api import host_check, listed, probes, shell, shell_file
-from ...common.hosts.basics import RESTART_PATIENCE, number_in, require_absolute
+from ...api import ABSENT, FAIL, WARN, Code, Effect, Events, Examined, Fix, Gap, Host, Installer, Moment, NotCarried
+from ...api import Option, Part, Place, Ref, Run, Status, Unreadable, bounded, duration, format_time, host_check, listed
+from ...api import probes, shell, shell_file
+from ...common.hosts.basics import RESTART_PATIENCE, host_finding, number_in, require_absolute
 from ..host_clock import STAMPS, host_time
 from .files import KUBELET_CLIENT, use_of
 from .openshift3 import WITH_NEW_CA, ExpiryLimit, expiry_limit
@@ -194,22 +194,14 @@ def _findings(host: Host, run: Run, defects: list[_Defect], now: datetime) -> Ev
         # Certificate files before the kubeconfigs that repeat them.
         members.sort(key=lambda held: (held.part != FILE, held.part != CLIENT, held.path))
         message = f"{listed(held.label for held in members)} {words}"
+        message = message[0].upper() + message[1:]
         if code == NOT_YET_VALID:
             fix = shell("date -u", "chronyc tracking", on=Place.HOST, purpose="Compare with the host that issued it.")
         paths = list(dict.fromkeys(held.path for held in members))
-        details = {"nodes": [host.hostname], "paths": paths, "count": len(paths)}
+        finding = host_finding(host, code, status, paths[0], message, fix, paths=paths, count=len(paths))
         # An upgrade can make the kubelet ask for its certificate anew.
         patience = RESTART_PATIENCE if code == MISSING or KUBELET_CLIENT in paths else 0
-        yield Finding(
-            code,
-            status=status,
-            subject=host.subject(paths[0]),
-            message=message[0].upper() + message[1:],
-            fix=fix,
-            details=details,
-            patience=patience,
-            affects={Ref.part(Part.CERTIFICATES, host.name)},
-        )
+        yield replace(finding, patience=patience, affects={Ref.part(Part.CERTIFICATES, host.name)})
 
 
 def _consequence(host: Host, code: Code, status: Status, now: datetime) -> str:

@@ -5,13 +5,12 @@ from __future__ import annotations
 import re
 from dataclasses import replace
 
-from ...api import FAIL, FILE, MASTER, OPENSHIFT3, OPENSHIFT4, WARN, Code, Events, Examined, Finding, Gap, Host
+from ...api import FAIL, FILE, MASTER, OPENSHIFT3, OPENSHIFT4, WARN, Code, Effect, Events, Examined, Finding, Gap, Host
 from ...api import NotCarried, Observe, Option, Part, Place, Ref, Run, by_hand, command, host_check, listed, shell
 from ...api import verify
 from ...common.hosts.basics import each_of, host_finding, is_address, is_openshift3, time_limit
 from ...common.openshift import etcd_discovery as discovery
-from .codes import NO_HOST_NAME, ODD_ANSWER, ODD_NAMESERVER, RESOLVER_BROKEN, SRV_INCOMPLETE, SRV_MISSING, UNRESOLVED
-from .compare import compare_answers
+from .compare import ODD_ANSWER, ODD_NAMESERVER, compare_answers
 from .probe import API, GIVEN, GUESS, OWN, PUBLIC, TARGET, Lookup, dns_probes, lookup, nameservers
 
 # Where a name is asked for twice, the earlier reason counts.
@@ -25,6 +24,17 @@ _STAKES = {
 }
 # An upgrade of OpenShift 3 restarts the dnsmasq that the node resolves through.
 _PATIENCE = 60
+
+_NO_NAME, _NAMESERVER = [Effect.NAME_UNRESOLVED], [Effect.WRONG_NAMESERVER]
+UNRESOLVED = Code(
+    "unresolved", "A name that the host needs does not resolve there.", effects=_NO_NAME, explained_by=_NAMESERVER
+)
+RESOLVER_BROKEN = Code(
+    "resolver_broken", "None of the cluster's names resolves on the host.", effects=_NO_NAME, explained_by=_NAMESERVER
+)
+SRV_MISSING = Code("srv_missing", "etcd's SRV record does not exist.", effects=_NO_NAME, explained_by=_NAMESERVER)
+SRV_INCOMPLETE = Code("srv_incomplete", "etcd's SRV record leaves out a control-plane host.", effects=_NO_NAME)
+NO_HOST_NAME = Code("no_host_name", "An OpenShift 4 host calls itself localhost.", effects=_NO_NAME)
 
 
 @host_check(

@@ -5,8 +5,16 @@ from __future__ import annotations
 from collections import Counter
 from collections.abc import Mapping
 
-from ...api import FAIL, Events, Finding, Json, Observed, Place, Ref, by_hand, command, listed, shell
-from .codes import ODD_ANSWER, ODD_NAMESERVER
+from ...api import FAIL, Code, Effect, Events, Finding, Json, Observed, Place, Ref, by_hand, command, listed, shell
+
+ODD_NAMESERVER = Code(
+    "odd_nameserver",
+    "The host fails on names that hosts with other nameservers resolve.",
+    effects=[Effect.WRONG_NAMESERVER, Effect.NAME_UNRESOLVED],
+)
+ODD_ANSWER = Code(
+    "odd_answer", "The host gets another address for an etcd name than most hosts do.", effects=[Effect.NAME_UNRESOLVED]
+)
 
 
 def compare_answers(observed: Observed) -> Events:

@@ -31,16 +31,12 @@ NOT_UPGRADED = Code(
 PACKAGE_UNAVAILABLE = Code("package_unavailable", "No enabled repository has the target's packages.")
 
 
-def _is_meant(run: Run) -> bool:
-    """Nobody has set up repositories for a target that was only assumed."""
-    return stated_target(run) is not None
-
-
 def _probes(run: Run) -> list[str]:
     seconds = seconds_for(run)
     apt = [probes.run("installed", "dpkg-query", _DPKG, seconds)]
     yum = [probes.run("installed", "rpm", _RPM, seconds)]
-    before = run.phase == PRE and _is_meant(run)
+    # Nobody has set up repositories for a target that was only assumed.
+    before = run.phase == PRE and stated_target(run)
     if before and run.options["check_repositories"]:
         apt.append(probes.run("available", "apt-cache", _APT, seconds))
         yum.append(probes.run("available", "awk", shell_file(__file__, "yum_metadata.sh"), seconds))
@@ -89,7 +85,7 @@ def _packages(host: Host, run: Run) -> Events:
         return
     yield Examined(len(installed))
     yield from _agreement(host, run, installed)
-    if is_about_to_be_upgraded(host, run) and not _is_meant(run):
+    if is_about_to_be_upgraded(host, run) and not stated_target(run):
         yield Note("No target version was given, so its packages and images were not looked for.")
     elif run.target and host.commands("available"):
         yield from _availability(host, run.target, installed)
@@ -111,7 +107,7 @@ def _agreement(host: Host, run: Run, installed: dict[str, Version]) -> Events:
     versions = listed((f"{name} {version}" for name, version in installed.items()), 6)
     shown = {name: str(version) for name, version in installed.items()}
     fix = by_hand("Run the upgrade again for this host, so that it finishes.")
-    behind = run.target and _is_meant(run) and any(run.target.is_after(version) for version in installed.values())
+    behind = (target := stated_target(run)) and any(map(target.is_after, installed.values()))
     # A bastion or a separate etcd host may have the packages too, and no upgrade touches them.
     if run.phase == POST and behind and host.roles & {MASTER, NODE}:
         message = f"The target is {run.target}, but this host has {versions}."

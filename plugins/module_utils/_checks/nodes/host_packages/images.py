@@ -4,8 +4,8 @@ from __future__ import annotations
 
 import re
 
-from ...api import FAIL, WARN, BadInput, Code, Events, Examined, Gap, Host, Inventory, Note, Place, Run, Version
-from ...api import bounded, by_hand, command, excerpt, listed, probes, shell, shell_file, verify
+from ...api import FAIL, WARN, BadInput, Code, Events, Examined, Gap, Host, Note, Place, Run, Version, bounded, by_hand
+from ...api import command, excerpt, listed, probes, shell, shell_file, verify
 from ...common.hosts.basics import each_of, host_finding, installer_ignores, seconds_for
 from ...common.openshift.openshift_ansible import deployment_type
 
@@ -15,6 +15,7 @@ _REFERENCE = re.compile(r"[A-Za-z0-9][A-Za-z0-9._/:@-]{0,200}")
 _LOGIN_REFUSED = re.compile("unauthorized|authentication required|invalid username", re.IGNORECASE)
 # The exit statuses of find_image.sh.
 _NOT_LOCAL, _NO_SKOPEO = 3, 4
+# Where the upgrader pulls from without oreg_url. For any other release, the host's own format counts.
 _DEFAULT_FORMATS: dict[tuple[str, tuple[int, int] | None], str] = {
     ("openshift-enterprise", (3, 10)): "registry.access.redhat.com/openshift3/ose-${component}:${version}",
     ("openshift-enterprise", (3, 11)): "registry.redhat.io/openshift3/ose-${component}:${version}",
@@ -35,6 +36,7 @@ def image_probes(run: Run, target: Version | None) -> list[str]:
     tag = str(inventory.variable("openshift_image_tag") or "")
     if target and not re.fullmatch(rf"v{target.major}\.{target.minor}(?:[.-][\w.-]{{1,60}})?", tag, re.ASCII):
         tag = f"v{target}"
+    release = str(deployment_type(inventory)), target.series if target else None
     is_static = bool(target and target.series >= (3, 10))
     block = probes.block(
         shell_file(__file__, "images.sh"),
@@ -43,16 +45,11 @@ def image_probes(run: Run, target: Version | None) -> list[str]:
         GIVEN=" ".join(given),
         TAG=tag if target and target.major == 3 else "",
         RELEASE=f"v{target}" if target and target.major == 1 and target.patch is not None else "",
-        FORMAT=inventory.variable("oreg_url") or _default_format(inventory, target),
+        FORMAT=inventory.variable("oreg_url") or _DEFAULT_FORMATS.get(release, ""),
         PARTS="pod deployer node" if is_static else "pod deployer",
         MASTER_PARTS="control-plane" if is_static else "",
     )
     return [block]
-
-
-def _default_format(inventory: Inventory, target: Version | None) -> str:
-    """Where the upgrader pulls from without oreg_url. Empty if that is not known: the host's own format then counts."""
-    return _DEFAULT_FORMATS.get((str(deployment_type(inventory)), target.series if target else None), "")
 
 
 def judge_images(host: Host) -> Events:

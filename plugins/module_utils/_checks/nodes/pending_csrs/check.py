@@ -6,8 +6,8 @@ from collections import defaultdict
 from dataclasses import replace
 
 from ...api import FAIL, FOREVER, KUBERNETES, NODES, WARN, Area, Cluster, Code, Effect, Events, Examined, Finding, Fix
-from ...api import Note, Option, Part, Ref, Run, admin_command, by_hand, cluster_check, command, condition_is, counted
-from ...api import dig, duration, excerpt, listed, name_of, sentence, shell
+from ...api import Note, Option, Part, Ref, Run, Status, admin_command, by_hand, cluster_check, command, condition_is
+from ...api import counted, dig, duration, excerpt, listed, name_of, sentence, shell
 from ...common.coverage import undated
 from ...common.pods.components import revive
 from .requests import CLIENT, REQUESTS, SERVING, Request
@@ -100,11 +100,7 @@ def _abandoned(cluster: Cluster, waiting: list[Request]) -> Finding:
     )
     delete = command(cluster.cli, "delete", "csr", *names[:50])
     fix = shell(delete, purpose="The cluster deletes such requests after a day. This does it now.")
-    return _warning(ABANDONED, newest.node, names, message, fix)
-
-
-def _warning(code: Code, node: str, names: list[str], message: str, fix: Fix) -> Finding:
-    return Finding(code, status=WARN, subject=Ref.node(node), message=message, fix=fix, details={"requests": names})
+    return _finding(ABANDONED, WARN, waiting, message, fix)
 
 
 def _still_matters(cluster: Cluster, refused: Request) -> bool:
@@ -121,7 +117,7 @@ def _refused(cluster: Cluster, request: Request) -> Finding:
     )
     fix = shell(command(cluster.cli, "describe", "csr", request.name))
     fix += by_hand("Fix what the approver or the signer objects to. The kubelet then asks again.")
-    return _warning(REFUSED, request.node, [request.name], message, fix)
+    return _finding(REFUSED, WARN, [request], message, fix)
 
 
 def _not_issued(cluster: Cluster, unsigned: list[Request], age: float | None) -> Finding:
@@ -145,19 +141,15 @@ def _waiting(cluster: Cluster, code: Code, waiting: list[Request], state: str, f
     newest, names = waiting[-1], [request.name for request in reversed(waiting)]
     where = f" on {newest.node}" if newest.node else ""
     message = f"The kubelet{where} {state} ({listed(names)}). {_WITHOUT[newest.purpose]}"
-    subject = Ref.node(newest.node) if newest.node else Ref(REQUESTS.kind, name=newest.name)
     nodes = [newest.node] if newest.node else []
-    details = {"nodes": nodes, "requests": names, "requester": newest.requester}
     status = WARN if newest.purpose == SERVING and cluster.platform == KUBERNETES else FAIL
+    finding = _finding(code, status, waiting, message, fix, nodes=nodes, requester=newest.requester)
     login = Ref.parts(Part.CERTIFICATES, nodes if newest.purpose == CLIENT else [])
-    return Finding(
-        code,
-        status=status,
-        subject=subject,
-        message=message,
-        fix=fix,
-        details=details,
-        patience=FOREVER,
-        affects=login,
-        depends_on=Ref.nodes(nodes),
-    )
+    return replace(finding, patience=FOREVER, affects=login, depends_on=Ref.nodes(nodes))
+
+
+def _finding(code: Code, status: Status, requests: list[Request], message: str, fix: Fix, **details: object) -> Finding:
+    newest = requests[-1]
+    subject = Ref.node(newest.node) if newest.node else Ref(REQUESTS.kind, name=newest.name)
+    details["requests"] = [request.name for request in reversed(requests)]
+    return Finding(code, status=status, subject=subject, message=message, fix=fix, details=details)

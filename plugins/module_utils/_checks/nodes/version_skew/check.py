@@ -100,14 +100,11 @@ def _skew(cluster: Cluster, run: Run, node: Json, kubelet: Version, emulated: Ve
         problem = f"which an API server at {target} does not support. Upgrade it before the control plane gets there"
         return Skew(TOO_OLD_FOR_TARGET, FAIL, problem, str(server) if kubelet.minor < server.minor else "")
     if run.phase == POST and _is_due(cluster, run, node) and (goal := _goal(cluster, run)).is_after(kubelet):
-        if _upgrade_was_asked_for(run):
-            return Skew(LEFT_BEHIND, FAIL, f"but the upgrade was to bring it to {_named(run, goal)}", str(goal))
+        if run.target and _upgrade_was_asked_for(run):
+            named = goal if run.target.major == goal.major else f"{goal}, the Kubernetes of {run.target}"
+            return Skew(LEFT_BEHIND, FAIL, f"but the upgrade was to bring it to {named}", str(goal))
         return Skew(LEFT_BEHIND, WARN, f"behind the API server's {goal} but still supported", str(goal))
     return None
-
-
-def _named(run: Run, goal: Version) -> str:
-    return f"{goal}, the Kubernetes of {run.target}" if run.target and run.target.major != goal.major else str(goal)
 
 
 def _supported(cluster: Cluster, server: Version, kubelet: Version) -> bool:

@@ -12,6 +12,7 @@ from ...._releases.skew import MINORS_EMULATED
 from ...api import CONTROL_PLANE, FAIL, KUBERNETES_VERSION, NODES, PODS, PRE, PROGRAMS, WARN, Advice, Area, Cluster
 from ...api import Code, Events, Finding, Fix, Json, NotCarried, Part, Ref, Run, Version, by_hand, dig, entries
 from ...api import is_control_plane, kubelet_version, listed, name_of, namespace_of, parse_pod, parse_version
+from ...common.node_findings import node_finding
 from ...common.pods.components import ETCD, component_of
 from ...common.target.versions import assumption, severity
 
@@ -108,8 +109,7 @@ def _apart(cluster: Cluster, run: Run, target: Version | None) -> Events:
             message += f". Going to {target} would put them two minors apart, which is not supported.{assumption(run)}"
         fix = by_hand(f"First bring {node} to 1.{newest}, one minor at a time.")
         fix += cluster.installer.on(control_plane=True).upgrade_node(node)
-        status, details = FAIL if already else severity(run), {"nodes": [node]}
-        yield Finding(SERVERS_APART, status=status, subject=Ref.node(node), message=message, fix=fix, details=details)
+        yield node_finding(SERVERS_APART, FAIL if already else severity(run), node, message, fix)
 
 
 def _emulating(cluster: Cluster, run: Run, emulated: Version, target: Version | None) -> Events:
