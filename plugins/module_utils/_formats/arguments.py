@@ -27,7 +27,7 @@ def split_words(text: str) -> list[str]:
         return text.split()
 
 
-def flags_with_sources(words: Sequence[tuple[str, str]]) -> list[Flag]:
+def flags_with_sources(words: Sequence[tuple[str, str]]) -> tuple[Flag, ...]:
     """From pairs of a word and its source. A value follows `=`, or is the next word."""
     flags = []
     for (word, source), (following, _) in zip(words, [*words[1:], ("", "")], strict=False):
@@ -36,10 +36,10 @@ def flags_with_sources(words: Sequence[tuple[str, str]]) -> list[Flag]:
             value = value if equals or following.startswith("-") else following
             # These programs read an underscore in a flag as a hyphen.
             flags.append(Flag(name.replace("_", "-"), value, source))
-    return flags
+    return tuple(flags)
 
 
-def flags_of_container(words: Iterable[object]) -> list[Flag]:
+def flags_of_container(words: Iterable[object]) -> tuple[Flag, ...]:
     """From a container's command and arguments, of which one may be a script for `sh -c`."""
     texts = [str(word) for word in words]
     parts = (part for text in texts for part in ([text] if text.startswith("--") else split_words(text)))

@@ -75,8 +75,13 @@ OWN_VALUES = {
         "--snapshot-count": "10000",
     },
 }
-ETCD_DATA = "/var/lib/etcd"
 OWN_VOLUMES = re.compile(
     r"ca-certs|k8s-certs|kubeconfig|flexvolume-dir|etcd-data|etcd-certs(-\d+)?|etc-pki(-ca-trust|-tls-certs)?"
     r"|(etc|usr-share|usr-local-share)-ca-certificates"
 )
+
+
+def is_own(program: str, flag: str, value: str) -> bool:
+    """Whether kubeadm writes that unasked. For a flag that takes a list, the value is one item."""
+    pattern = OWN_VALUES[program].get(flag)
+    return bool(re.fullmatch(pattern, value)) if pattern else flag[2:] in OWN_FLAGS[program].split()

@@ -21,8 +21,33 @@ def from_format_1(old: Json) -> Json:
 
 
 def _entry(old: Json) -> Json:
-    return {**old, "checks": {name: _check(check) for name, check in old["checks"].items()}}
+    return {**old, "checks": {name: _check(name, check) for name, check in old["checks"].items()}}
 
 
-def _check(old: Json) -> Json:
-    return {"observation": None, "rehearsed": None, **old}
+def _check(name: str, old: Json) -> Json:
+    new = {"observation": None, "rehearsed": None, **old}
+    if name in _OBSERVATIONS and new["observation"] is not None:
+        new["observation"] = _OBSERVATIONS[name](new["observation"])
+    return new
+
+
+def _manifests(old: Json) -> Json:
+    """It held the names of what was added to each manifest, by program and node, and no values."""
+    found = []
+    for program, pods in old["pods"].items():
+        for node, pod in pods.items():
+            version = f"{3 if program == 'etcd' else 1}.{pod['minor']}" if pod["minor"] else None
+            found.append(_configuration(program, dict.fromkeys(pod["names"]), node, version))
+    return {"salt": "", "configurations": found}
+
+
+def _kubelet(old: Json) -> Json:
+    """It held the settings alone, with values only for numbers and switches."""
+    return {"salt": "", "configurations": [_configuration("kubelet", {**old})]}
+
+
+def _configuration(program: str, settings: Json, node: str = "", version: str | None = None) -> Json:
+    return {"program": program, "node": node, "version": version, "origin": "", "settings": settings}
+
+
+_OBSERVATIONS = {"manifest_changes": _manifests, "static_manifests": _manifests, "kubelet_config": _kubelet}

@@ -3,11 +3,12 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Mapping
 
+from ..._evidence.installers.kubeadm import Kubespray
 from ..._releases.etcd import KUBEADM_NEEDS, STEPS, etcd_minor
 from ..api import ETCD, KUBERNETES, NEXT_MINOR, PRE, WARN, Advice, Area, Cluster, Code, Events, Examined, Finding, Host
-from ..api import Installer, NotApplicable, NotCarried, Note, Ref, Run, Version, cluster_check, host_check, listed
+from ..api import Installer, NotApplicable, NotCarried, Note, Ref, Run, Version, by_hand, cluster_check, host_check
+from ..api import listed
 from ..common.settings.manifests import MIRROR_PODS, mirror_pods
 from ..common.settings.stored_config import KUBEADM_CONFIG, pinned_etcd
 from ..common.target.forecasts import etcd_minor_ahead, minor_ahead
@@ -17,7 +18,7 @@ PATCH_TOO_OLD = Code("patch_too_old", "A member lacks the fixes that etcd asks f
 SKIPS_A_MINOR = Code("skips_a_minor", "The upgrade would take a member past a minor of etcd, which etcd refuses.")
 PINNED_TOO_OLD = Code("pinned_too_old", "kubeadm-config holds etcd at a minor that the target's kubeadm cannot run.")
 
-_ENVIRONMENT = "/etc/etcd.env"
+_ENVIRONMENT = Kubespray.etcd_environment
 # Kubespray writes the version in the first line. Its `etcd` command may start a container, so that is never run.
 _PROBE = f'! ug_open etcd_version {_ENVIRONMENT} || {{ read -r w <"$P"; ug_say etcd_version - "$w"; }}'
 
@@ -45,7 +46,7 @@ def etcd_version(cluster: Cluster, run: Run) -> Events:
     if pinned and pinned.minor < ahead:
         yield _held_back(run, pinned, ahead)
     oldest = min(members.values(), key=lambda version: version.release)
-    where = f" on {listed(_running(members, oldest))}"
+    where = f" on {listed(sorted(node for node in members if members[node] == oldest))}"
     yield from _path(cluster.installer, run, oldest, pinned.minor if pinned else ahead, Ref("etcd"), where)
 
 
@@ -70,17 +71,13 @@ def host_etcd_version(host: Host, run: Run) -> Events:
     yield from _path(host.installer, run, version, etcd_minor_ahead(run, host.installer), host.subject("etcd"), "")
 
 
-def _running(members: Mapping[str, Version], version: Version) -> list[str]:
-    return sorted(node for node, its_version in members.items() if its_version == version)
-
-
 def _held_back(run: Run, pinned: Version, ahead: int) -> Finding | Advice:
     state = f"etcd.local.imageTag in kubeadm-config holds etcd at {pinned}, while the target comes with 3.{ahead}."
     if pinned.minor >= etcd_minor(KUBEADM_NEEDS, minor_ahead(run)):
         return Advice(state)
     message = f"{state} Its kubeadm gives etcd flags that 3.{pinned.minor} does not start with.{assumption(run)}"
-    remedy = "Take a snapshot, and remove etcd.local.imageTag from the ConfigMap kube-system/kubeadm-config."
-    return Finding(PINNED_TOO_OLD, status=severity(run), subject=Ref("etcd"), message=message, fix=remedy)
+    fix = by_hand("Take a snapshot, and remove etcd.local.imageTag from the ConfigMap kube-system/kubeadm-config.")
+    return Finding(PINNED_TOO_OLD, status=severity(run), subject=Ref("etcd"), message=message, fix=fix)
 
 
 def _path(installer: Installer, run: Run, version: Version, ahead: int, subject: Ref, where: str) -> Events:
@@ -89,9 +86,9 @@ def _path(installer: Installer, run: Run, version: Version, ahead: int, subject:
     state = f"etcd is {version}{where}, and the upgrade to {run.target} brings etcd 3.{ahead}."
     if version.minor + 1 < ahead:
         message = f"{state} etcd moves only one minor at a time.{assumption(run)}"
-        remedy = installer.upgrade_etcd(f"the last 3.{version.minor + 1}")
+        fix = installer.upgrade_etcd(f"the last 3.{version.minor + 1}")
         yield Finding(
-            SKIPS_A_MINOR, status=severity(run), subject=subject, message=message, fix=remedy, shared_fault="etcd"
+            SKIPS_A_MINOR, status=severity(run), subject=subject, message=message, fix=fix, shared_fault="etcd"
         )
     elif (step := STEPS.get(ahead)) and step.recommended.is_after(version):
         unsafe = step.safe.is_after(version)
@@ -100,10 +97,8 @@ def _path(installer: Installer, run: Run, version: Version, ahead: int, subject:
         if stops or (unsafe and run.target_origin != NEXT_MINOR):
             message = f"{state} From below {step.safe}, {step.risk}."
             message += f" Kubespray stops there.{assumption(run)}" if stops else ""
-            remedy = installer.upgrade_etcd(f"{step.recommended} or a later 3.{version.minor}")
+            fix = installer.upgrade_etcd(f"{step.recommended} or a later 3.{version.minor}")
             status = severity(run) if stops else WARN
-            yield Finding(
-                PATCH_TOO_OLD, status=status, subject=subject, message=message, fix=remedy, shared_fault="etcd"
-            )
+            yield Finding(PATCH_TOO_OLD, status=status, subject=subject, message=message, fix=fix, shared_fault="etcd")
         else:
             yield Advice(f"{state} etcd's makers ask for {step.recommended} or later first.")

@@ -1,9 +1,9 @@
-"""What it means to lose something that was added to a manifest, by its name in `StaticPod.additions`."""
+"""What it means to lose something that was added to a manifest, by its name in `Configuration.settings`."""
 
 from __future__ import annotations
 
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 
 _HARM = {
     "--encryption-provider-config": "Without it, old Secrets cannot be read, and new ones are stored in the clear.",
@@ -30,9 +30,3 @@ def gravest_first(additions: Iterable[str]) -> list[str]:
 
 def is_proxy(addition: str) -> bool:
     return re.fullmatch(r"variable \w+_proxy", addition, re.IGNORECASE) is not None
-
-
-def is_ignored(addition: str, ignored: Sequence[str]) -> bool:
-    """A user names a flag, a variable, a path or a container."""
-    name = addition.split(" ")[-1].lstrip("-")
-    return bool({name, name.partition("=")[0]} & {one.lstrip("-") for one in ignored})

@@ -3,19 +3,22 @@
 from __future__ import annotations
 
 from collections import defaultdict
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Sequence
 
-from ..._formats.arguments import Flag
+from ..._evidence.installers.kubeadm import SECTIONS
 from ..._releases.kubeadm import KEEPS_OLD_REGISTRY, OLD_REGISTRY, REMOVED_CONFIG_VERSIONS, REMOVED_GATES
-from ..api import FAIL, KUBERNETES, PRE, WARN, Advice, Area, Cluster, Code, Events, Examined, Finding, Gap, Installer
-from ..api import NotApplicable, Option, Ref, Run, cluster_check, dig, excerpt, listed
-from ..common.remedies import steps
-from ..common.settings.manifests import FOLDER, MIRROR_PODS, StaticPod, mirror_pods
-from ..common.settings.refusals import refusals
-from ..common.settings.stored_config import KUBEADM_CONFIG, SECTIONS, Stored, stored, stored_settings
+from ..api import FAIL, KUBERNETES, PRE, WARN, Advice, Area, Cluster, Code, Events, Examined, Finding, Fix, Gap
+from ..api import Installer, NotApplicable, Option, Place, Ref, Run, Status, by_hand, cluster_check, dig, excerpt
+from ..api import listed, shell
+from ..common.settings.configuration import ConfigFile, Configuration
+from ..common.settings.diff import diff
+from ..common.settings.manifests import MIRROR_PODS, PARTS, additions, mirror_pods
+from ..common.settings.refusals import is_refused
+from ..common.settings.stored_config import KUBEADM_CONFIG, stored, stored_configuration
+from ..common.settings.values import Settings
 from ..common.target.forecasts import minor_ahead, minor_ahead_of
 from ..common.target.versions import severity
-from .additions import gravest_first, harm_of_losing, is_ignored, is_proxy
+from .additions import gravest_first, harm_of_losing, is_proxy
 
 UNUSABLE = Code(
     "unusable", "kubeadm's stored configuration does not parse, or is of a version that the target refuses."
@@ -27,7 +30,7 @@ WILL_BE_LOST = Code("will_be_lost", "A manifest has flags, mounts or variables t
 _SUBJECT = Ref("ConfigMap", "kube-system", "kubeadm-config")
 _SHOW = "kubectl get configmap -n kube-system kubeadm-config -o yaml"
 _FIELDS = {"--": "extraArgs", "mount ": "extraVolumes", "variable ": "extraEnvs", "data folder ": "dataDir"}
-_MOUNTED_ANYWAY = ("/etc/kubernetes/pki", "/etc/ssl/certs")
+_MOUNTED_ANYWAY = (Installer.pki, "/etc/ssl/certs")
 
 
 @cluster_check(
@@ -49,69 +52,63 @@ def kubeadm_config(cluster: Cluster, run: Run) -> Events:
     pods, config = mirror_pods(cluster), stored(cluster, KUBEADM_CONFIG)
     yield Examined(len(pods))
     if config is None:
-        if any(pod.additions for pod in pods) and not cluster.refusals:
+        if any(additions(pod.program, pod.settings) for pod in pods) and not cluster.refusals:
             yield Gap(
                 "The ConfigMap kube-system/kubeadm-config was not found, so it is not known whether the upgrade keeps "
                 "what was added to the control plane's manifests.",
-                f"Compare {FOLDER} with the configuration that you give kubeadm.",
+                f"Compare {cluster.installer.manifests} with the configuration that you give kubeadm.",
             )
         return
     # Kubespray gives kubeadm a new configuration, made from the inventory.
     if cluster.installer.reads_stored_config:
         yield from _refused(run, config)
-    for program in () if config.problem else SECTIONS:
-        kept = stored_settings(config.document, program).additions(program)
+    for program in () if config.problem else PARTS:
+        kept = additions(program, stored_configuration(config, program).settings)
         yield from _edits(cluster, run, [pod for pod in pods if pod.program == program], kept)
 
 
-def _refused(run: Run, config: Stored) -> Events:
+def _refused(run: Run, config: ConfigFile) -> Events:
+    def finding(code: Code, status: Status, message: str, edit: str) -> Finding:
+        fix = by_hand(f"{edit} with kubectl edit.") + shell(_SHOW, purpose="To see it:")
+        return Finding(code, status=status, subject=_SUBJECT, message=message, fix=fix)
+
     minor, version = minor_ahead(run), dig(config.document, "apiVersion", "")
     if config.problem:
         message = f"Its ClusterConfiguration {config.problem}, so kubeadm upgrade will stop."
-        yield Finding(
-            UNUSABLE,
-            status=FAIL,
-            subject=_SUBJECT,
-            message=message,
-            fix=steps("Correct it with kubectl edit. To see it:", _SHOW),
-        )
+        yield finding(UNUSABLE, FAIL, message, "Correct it")
     elif (since := REMOVED_CONFIG_VERSIONS.get(version)) and since <= minor:
         message = f"It is written as {version}, which kubeadm refuses from 1.{since}, so the upgrade will stop."
-        remedy = (
+        fix = by_hand(
             "Before you replace kubeadm, save its ClusterConfiguration to a file, convert that with kubeadm config "
             "migrate, and store the result with kubeadm init phase upload-config kubeadm --config FILE."
         )
-        yield Finding(UNUSABLE, status=severity(run), subject=_SUBJECT, message=message, fix=remedy)
+        yield Finding(UNUSABLE, status=severity(run), subject=_SUBJECT, message=message, fix=fix)
     gates = dig(config.document, "featureGates", {})
     if gone := [name for name, since in REMOVED_GATES.items() if name in gates and since <= minor]:
         message = f"Its featureGates name {listed(gone)}, which kubeadm 1.{minor} does not know and may refuse."
-        yield Finding(
-            REMOVED_GATE,
-            status=WARN,
-            subject=_SUBJECT,
-            message=message,
-            fix=steps("Remove that with kubectl edit. To see it:", _SHOW),
-        )
+        yield finding(REMOVED_GATE, WARN, message, "Remove that")
     dns_registry = dig(config.document, "dns.imageRepository", "") or dig(config.document, "imageRepository", "")
     if dns_registry == OLD_REGISTRY and minor >= KEEPS_OLD_REGISTRY:
         message = (
             f"Its imageRepository is {OLD_REGISTRY}. kubeadm 1.{minor} takes that for a mirror and pulls "
             f"{OLD_REGISTRY}/coredns, which does not exist, so the upgrade stops."
         )
-        remedy = steps("Set it to registry.k8s.io with kubectl edit. To see it:", _SHOW)
-        yield Finding(FROZEN_REGISTRY, status=WARN, subject=_SUBJECT, message=message, fix=remedy)
+        yield finding(FROZEN_REGISTRY, WARN, message, "Set it to registry.k8s.io")
 
 
-def _edits(cluster: Cluster, run: Run, pods: Sequence[StaticPod], kept: Mapping[str, str]) -> Events:
+def _edits(cluster: Cluster, run: Run, pods: Sequence[Configuration], kept: Settings) -> Events:
     nodes_with: dict[str, list[str]] = defaultdict(list)
     for pod in pods:
-        for name, value in pod.additions.items():
-            if kept.get(name) != value and not is_ignored(name, run.options["ignore"]):
+        added, ahead = additions(pod.program, pod.settings), minor_ahead_of(pod.program, run, cluster.installer)
+        found = diff(added, kept, run.options["ignore"])
+        for name in (*found.lost, *found.changed):
+            # To keep what the target refuses would break the upgrade. component_flags tells of it.
+            if not is_refused(pod.program, name, added[name], ahead):
                 nodes_with[name].append(pod.node)
     # kubeadm copies these from its own environment.
     if any(is_proxy(name) and name not in kept for name in nodes_with):
         yield Advice("The control plane has proxy variables. It keeps them only if kubeadm upgrade runs with them set.")
-    names = gravest_first(name for name in nodes_with if not is_proxy(name) and not _must_go(cluster, run, pods, name))
+    names = gravest_first(name for name in nodes_with if not is_proxy(name))
     if not names:
         return
     program, nodes = pods[0].program, sorted({node for name in names for node in nodes_with[name]})
@@ -122,24 +119,17 @@ def _edits(cluster: Cluster, run: Run, pods: Sequence[StaticPod], kept: Mapping[
         # Every upgrade writes the manifests, whatever its target. Kubespray's inventory may hold more than is stored.
         status=FAIL if harm and cluster.installer.reads_stored_config else WARN,
         subject=Ref(program),
-        message=f"On {listed(nodes)}, {program}.yaml has {listed(shown, 8)}, which kubeadm-config lacks. The upgrade writes "
-        f"the manifest anew, and drops that without a word. {harm}".strip(),
+        message=f"On {listed(nodes)}, {program}.yaml has {listed(shown, 8)}, which kubeadm-config lacks. The upgrade "
+        f"writes the manifest anew, and drops that without a word. {harm}".strip(),
         fix=_keep(cluster.installer, program, names),
         details={"nodes": nodes, "settings": shown, "count": len(names)},
         affects=Ref.nodes(nodes),
     )
 
 
-def _must_go(cluster: Cluster, run: Run, pods: Sequence[StaticPod], name: str) -> bool:
-    """To keep what the target refuses would break the upgrade. component_flags tells of it."""
-    program, (flag, _, value) = pods[0].program, name.partition("=")
-    ahead = minor_ahead_of(program, run, cluster.installer)
-    return bool(refusals(program, [Flag(flag, value or pods[0].additions.get(name, ""))], ahead))
-
-
-def _harm_of_mounts(names: Sequence[str], kept: Mapping[str, str]) -> str:
-    def is_mounted(path: str, additions: Iterable[str]) -> bool:
-        return any(f"mount {path}/".startswith(f"{addition}/") for addition in additions)
+def _harm_of_mounts(names: Sequence[str], kept: Settings) -> str:
+    def is_mounted(path: str | None, mounts: Iterable[str]) -> bool:
+        return any(f"mount {path}/".startswith(f"{mount}/") for mount in mounts)
 
     staying = [*kept, *(f"mount {path}" for path in _MOUNTED_ANYWAY)]
     for flag, path in kept.items():
@@ -148,20 +138,19 @@ def _harm_of_mounts(names: Sequence[str], kept: Mapping[str, str]) -> str:
     return ""
 
 
-def _keep(installer: Installer, program: str, names: Sequence[str]) -> str:
+def _keep(installer: Installer, program: str, names: Sequence[str]) -> Fix:
     patches = "If a patch adds it, name it in upgrade_guard_check_options under kubeadm_config.ignore"
     if installer.writes_from_inventory:
-        return f"Put it in Kubespray's inventory: the *_extra_args, *_extra_volumes or kubeadm_patches. {patches}."
+        where = f"{installer.name}'s inventory: the *_extra_args, *_extra_volumes or kubeadm_patches"
+        return by_hand(f"Put it in {where}. {patches}.")
     fields = [field for field in (_field(program, name) for name in names) if field]
     where = f"under {listed(fields, 4)} in the ConfigMap kube-system/kubeadm-config" if fields else "to a kubeadm patch"
-    return steps(
-        f"Add it {where}. {patches}, and pass --patches to every kubeadm upgrade. To see on a control-plane node "
-        "what would still change:",
-        "kubeadm upgrade diff",
-    )
+    look = shell("kubeadm upgrade diff", on=Place.MASTER, purpose="To see what would still change:")
+    return by_hand(f"Add it {where}. {patches}, and pass --patches to every kubeadm upgrade.") + look
 
 
 def _field(program: str, name: str) -> str:
     if name == "--service-cluster-ip-range":
         return "networking.serviceSubnet"
-    return next((f"{SECTIONS[program]}.{field}" for start, field in _FIELDS.items() if name.startswith(start)), "")
+    section = SECTIONS[PARTS[program]]
+    return next((f"{section}.{field}" for start, field in _FIELDS.items() if name.startswith(start)), "")

@@ -2,36 +2,38 @@
 
 from __future__ import annotations
 
-import re
-from collections.abc import Iterator
-from typing import Any, TypedDict
+from typing import TypedDict
 
+from ..._evidence.installers.kubeadm import Kubeadm
+from ..._releases.flags import KUBELET
 from ..._releases.nodes import REFUSES_CGROUP_V1
 from ..api import FAIL, KUBERNETES, MASTER, NODE, PRE, WARN, Advice, Cluster, ClusterObserver, Code, Events, Examined
-from ..api import Finding, Gap, Host, Json, NotApplicable, Note, Observe, Observed, Option, Ref, Run, dig, host_check
-from ..api import listed, probes
+from ..api import Finding, Fix, Gap, Host, Json, NotApplicable, Note, Observe, Observed, Option, Ref, Run, by_hand, dig
+from ..api import host_check, listed, probes
 from ..common.hosts.basics import is_about_to_be_upgraded
+from ..common.settings.configuration import ConfigFile, Configuration
+from ..common.settings.diff import diff
 from ..common.settings.refusals import REMOVED_GATES
 from ..common.settings.stored_config import KUBELET_CONFIG, stored
+from ..common.settings.values import Settings, shown
 from ..common.target.forecasts import minor_ahead
-from .kubelet.files import Kubelet, kubelet_of
-from .kubelet.settings import Settings, flattened, kept_value, setting_name
-from .kubelet.unit import PROBES
-from .kubelet_restart.check import HOST_PROBE, has_cgroup_v1, has_swap
+from .kubelet.files import CHURN, kubelet_of
+from .kubelet.unit import kubelet_probes
+from .kubelet_restart.check import has_cgroup_v1, has_swap, host_probe
 
 WILL_BE_LOST = Code("will_be_lost", "config.yaml has settings that the ConfigMap kubelet-config lacks.")
 
-_FILE, _PATCHES = "/var/lib/kubelet/config.yaml", "/etc/kubernetes/patches"
+_FILE, _PATCHES = Kubeadm.kubelet_config, Kubeadm.patches
 # kubeadm works this out on each node.
-_PER_NODE = {"resolvConf"}
-# Text that is no secret, and whose value matters.
-_NAMED_VALUES = ("cgroupDriver", "cpuManagerPolicy", "memoryManagerPolicy", "topologyManagerPolicy", "clusterDNS")
+_PER_NODE = "resolvConf"
 # The kubelet does not start once one of these changes under it.
 _CHECKPOINTED = ("cgroupDriver", "cpuManagerPolicy", "memoryManagerPolicy")
 
 
 class _Local(TypedDict):
     settings: Settings
+    # Those that stay, or may go.
+    ignored: list[str]
     # Those without which the kubelet cannot start on this host.
     vital: list[str]
 
@@ -40,23 +42,21 @@ def _shared(cluster: Cluster, run: Run) -> Json:
     applies = run.phase == PRE and cluster.installer.reads_stored_config
     config = stored(cluster, KUBELET_CONFIG) if applies else None
     if cluster.refusals:
-        return {"settings": None, "refusal": [cluster.refusals[0].message, str(cluster.refusals[0].fix)]}
-    return {"settings": dict(_settings(config.document)) if config and not config.problem else None}
+        return {"settings": None, "refusal": [cluster.refusals[0].message, cluster.refusals[0].fix.record()]}
+    return {"settings": _settings(config) if config and not config.problem else None}
 
 
 def _compare(observed: Observed) -> Events:
     if refusal := dig(observed.cluster, "refusal"):
-        yield Gap(*refusal)
+        yield Gap(refusal[0], Fix.from_record(refusal[1]))
         return
     shared: Settings | None = dig(observed.cluster, "settings")
     if shared is None:
         yield Note("The ConfigMap kubelet-config was not read, so local edits that the upgrade drops were not seen.")
         return
     for host, local in observed.hosts.items():
-        edits = {
-            name: value for name, value in local["settings"].items() if name not in shared or shared[name] != value
-        }
-        if edits:
+        found = diff(local["settings"], shared, local["ignored"])
+        if edits := {name: value for name, value in local["settings"].items() if name in found.lost | found.changed}:
             yield _finding(host, edits, [name for name in local["vital"] if name in edits])
 
 
@@ -66,7 +66,7 @@ def _compare(observed: Observed) -> Events:
     platforms=(KUBERNETES,),
     roles=(MASTER, NODE),
     options={"ignore": Option(list, (), "Settings, such as maxPods, that kubeadm's patches add, or that may go.")},
-    probes=lambda run: [*PROBES, HOST_PROBE, probes.stat_matching(_PATCHES, "kubeletconfiguration*")],
+    probes=lambda run: [*kubelet_probes(), host_probe(), probes.stat_matching(_PATCHES, "kubeletconfiguration*")],
     observer=ClusterObserver(_shared, [KUBELET_CONFIG]),
     compare=_compare,
 )
@@ -80,31 +80,22 @@ def kubelet_edits(host: Host, run: Run) -> Events:
         yield Advice(f"The kubelet's configuration has patches. Give kubeadm upgrade --patches {_PATCHES}, or they go.")
         return
     # What a flag or a drop-in sets stays.
-    safe = {setting_name(name).lower() for name in (*run.options["ignore"], *(flag.name for flag in kubelet.flags))}
-    safe |= {name.lower() for file in kubelet.files[1:] for name, _value in _settings(file.document)}
+    staying = [
+        *(flag.name for flag in kubelet.flags),
+        *(name for file in kubelet.files[1:] for name in _settings(file)),
+    ]
     gone = {f"featureGates.{name}" for name, since in REMOVED_GATES.items() if since <= minor_ahead(run)}
-    settings = {
-        name: value
-        for name, value in _settings(kubelet.files[0].document)
-        if name not in gone and not {name.lower(), name.lower().partition(".")[0]} & safe
-    }
-    yield Observe(_Local(settings=settings, vital=_vital(host, run, kubelet)))
+    settings = {name: value for name, value in _settings(kubelet.files[0]).items() if name not in gone}
+    ignored = [*run.options["ignore"], *staying, *CHURN, _PER_NODE]
+    yield Observe(_Local(settings=settings, ignored=ignored, vital=_vital(host, run, kubelet)))
 
 
-def _settings(document: Json) -> Iterator[tuple[str, str | None]]:
-    for name, value in flattened(document):
-        if name not in _PER_NODE:
-            yield name, _shown(document[name]) if name in _NAMED_VALUES else value
-    for name, value in dig(document, "featureGates", {}).items():
-        yield f"featureGates.{name}"[:120], kept_value(value)
+def _settings(file: ConfigFile) -> Settings:
+    """Without what may be secret: a host and the cluster share no salt."""
+    return {name: shown(name, value) for name, value in Configuration(KUBELET, files=(file,)).settings.items()}
 
 
-def _shown(value: Any) -> str | None:
-    text = " ".join(map(str, value)) if isinstance(value, list) else str(value)
-    return text if re.fullmatch(r"[\w.: -]{1,80}", text) else None
-
-
-def _vital(host: Host, run: Run, kubelet: Kubelet) -> list[str]:
+def _vital(host: Host, run: Run, kubelet: Configuration) -> list[str]:
     names = [name for name in _CHECKPOINTED if kubelet.setting(name, "", "none") != "none"]
     if has_swap(host) and kubelet.setting("failSwapOn", "", "true") == "false":
         names.append("failSwapOn")
@@ -114,22 +105,20 @@ def _vital(host: Host, run: Run, kubelet: Kubelet) -> list[str]:
 
 
 def _finding(host: str, edits: Settings, vital: list[str]) -> Finding:
-    shown = [f"{name}: {value}" if value else name for name, value in edits.items()]
-    message = f"{_FILE} has {listed(shown, 6)}, which the ConfigMap kubelet-config does not. The upgrade writes the "
+    named = [f"{name}: {value}" if value else name for name, value in edits.items()]
+    message = f"{_FILE} has {listed(named, 6)}, which the ConfigMap kubelet-config does not. The upgrade writes the "
     message += "file anew from that." + (f" Without {listed(vital)}, the kubelet will not work here." if vital else "")
-    remedy = (
+    fix = by_hand(
         "For all nodes, add it to the ConfigMap kube-system/kubelet-config. For this one, put it in a patch, "
         f"{_PATCHES}/kubeletconfiguration.yaml, and give kubeadm upgrade --patches {_PATCHES}."
     )
-    details, subject = {"settings": shown, "count": len(shown)}, Ref.on_host(host, _FILE)
-    status = FAIL if vital else WARN
     return Finding(
         WILL_BE_LOST,
-        status=status,
-        subject=subject,
+        status=FAIL if vital else WARN,
+        subject=Ref.on_host(host, _FILE),
         message=message,
-        fix=remedy,
-        details=details,
+        fix=fix,
+        details={"settings": named, "count": len(named)},
         host=host,
         shared_fault=" ".join(edits),
     )

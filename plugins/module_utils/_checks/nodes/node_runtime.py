@@ -9,8 +9,8 @@ from dataclasses import dataclass, field
 
 from ..._releases import nodes as needs
 from ..api import CONTROL_PLANE, FAIL, KUBERNETES, NODES, WARN, Advice, Area, Cluster, Code, Effect, Events, Examined
-from ..api import Finding, Json, Moment, Part, Ref, Run, annotations_of, cluster_check, condition_is, dig, excerpt
-from ..api import is_control_plane, is_leaving, is_virtual, kubelet_version, listed, name_of
+from ..api import Finding, Fix, Json, Moment, Part, Ref, Run, annotations_of, by_hand, cluster_check, condition_is, dig
+from ..api import excerpt, is_control_plane, is_leaving, is_virtual, kubelet_version, listed, name_of
 from ..common.target.forecasts import minor_ahead
 from ..common.target.versions import assumption, severity
 
@@ -26,12 +26,14 @@ _USUAL_SOCKETS = {"containerd": "unix:///run/containerd/containerd.sock", "cri-o
 
 
 @dataclass(frozen=True)
-class _Fault:
+class _Obstacle:
+    """What stands in the way of a node's next kubelet or kubeadm."""
+
     code: Code
     subject: Ref
     # What follows the nodes' names.
     problem: str
-    remedy: str
+    fix: Fix
     certain: bool = field(compare=False)
 
 
@@ -46,31 +48,28 @@ def node_runtime(cluster: Cluster, run: Run) -> Events:
     """Each node's container runtime and kernel will do for the target's kubelet and kubeadm."""
     nodes = [node for node in cluster.objects(NODES) if not is_virtual(node) and not is_leaving(node)]
     yield Examined(len(nodes))
-    ahead: dict[_Fault, list[str]] = defaultdict(list)
-    down: dict[_Fault, list[str]] = defaultdict(list)
+    ahead: dict[_Obstacle, list[str]] = defaultdict(list)
+    down: dict[_Obstacle, list[str]] = defaultdict(list)
     for node in nodes:
         # A kubelet that cannot start leaves its old version on the Node, so the control plane's is the better guess.
-        if not condition_is(node, "Ready") and (fault := _runtime(cluster, node, cluster.kubernetes_version.minor)):
-            down[fault].append(name_of(node))
+        if not condition_is(node, "Ready") and (obstacle := _runtime(cluster, node, cluster.kubernetes_version.minor)):
+            down[obstacle].append(name_of(node))
         elif run.scope != CONTROL_PLANE or is_control_plane(node):
-            for fault in _faults(cluster, node, minor_ahead(run)):
-                ahead[fault].append(name_of(node))
-    for fault in ahead | down:
-        names = sorted([*down.get(fault, ()), *ahead.get(fault, ())])
-        status = FAIL if fault in down else severity(run) if fault.certain else WARN
-        message = f"On {listed(names)}, {fault.problem}{'' if fault in down else assumption(run)}"
-        affects = Ref.parts(Part.KUBELET, down.get(fault, ()))
-        details = {"nodes": names, "count": len(names)}
-        where = Ref.nodes(names)
+            for obstacle in _obstacles(cluster, node, minor_ahead(run)):
+                ahead[obstacle].append(name_of(node))
+    for obstacle in ahead | down:
+        names = sorted([*down.get(obstacle, ()), *ahead.get(obstacle, ())])
+        status = FAIL if obstacle in down else severity(run) if obstacle.certain else WARN
+        message = f"On {listed(names)}, {obstacle.problem}{'' if obstacle in down else assumption(run)}"
         yield Finding(
-            fault.code,
+            obstacle.code,
             status=status,
-            subject=fault.subject,
+            subject=obstacle.subject,
             message=message,
-            fix=fault.remedy,
-            details=details,
-            affects=affects,
-            depends_on=where,
+            fix=obstacle.fix,
+            details={"nodes": names, "count": len(names)},
+            affects=Ref.parts(Part.KUBELET, down.get(obstacle, ())),
+            depends_on=Ref.nodes(names),
         )
     if cluster.installer.reads_stored_config:
         yield from _advice(nodes, minor_ahead(run))
@@ -89,19 +88,19 @@ def _runtime_of(node: Json) -> tuple[str, tuple[int, ...]]:
     return name, _series(version)
 
 
-def _faults(cluster: Cluster, node: Json, minor: int) -> Iterator[_Fault]:
+def _obstacles(cluster: Cluster, node: Json, minor: int) -> Iterator[_Obstacle]:
     version = kubelet_version(node)
     # A runtime that the node's kubelet works with needs no table.
     proven = version and _runtime(cluster, node, version.minor)
-    if not proven and not cluster.installer.brings_runtime and (fault := _runtime(cluster, node, minor)):
-        yield fault
+    if not proven and not cluster.installer.brings_runtime and (obstacle := _runtime(cluster, node, minor)):
+        yield obstacle
     if cluster.installer.runs_kubeadm:
         yield from _kernel(cluster, node, minor)
     if cluster.installer.reads_stored_config and minor:
         yield from _socket(node)
 
 
-def _socket(node: Json) -> Iterator[_Fault]:
+def _socket(node: Json) -> Iterator[_Obstacle]:
     """Who moves a node to another runtime often leaves the annotation behind, and only kubeadm reads it."""
     name, _version = _runtime_of(node)
     usual, recorded = _USUAL_SOCKETS.get(name), annotations_of(node).get(_SOCKET, "")
@@ -111,11 +110,11 @@ def _socket(node: Json) -> Iterator[_Fault]:
             f"the runtime is {name}, but the annotation {_SOCKET} says {excerpt(recorded, 100)}. kubeadm upgrade "
             "pulls its images through that socket, and stops if nothing answers."
         )
-        remedy = f"Set it to the kubelet's socket: kubectl annotate node NAME --overwrite {_SOCKET}={usual}."
-        yield _Fault(WRONG_SOCKET, Ref("Runtime", name=name), problem, remedy, certain=False)
+        advice = f"Set it to the kubelet's socket: kubectl annotate node NAME --overwrite {_SOCKET}={usual}."
+        yield _Obstacle(WRONG_SOCKET, Ref("Runtime", name=name), problem, by_hand(advice), certain=False)
 
 
-def _runtime(cluster: Cluster, node: Json, minor: int) -> _Fault | None:
+def _runtime(cluster: Cluster, node: Json, minor: int) -> _Obstacle | None:
     name, series = _runtime_of(node)
     installer, kubelet = cluster.installer, kubelet_version(node)
     in_place = not installer.replaces_nodes
@@ -123,31 +122,31 @@ def _runtime(cluster: Cluster, node: Json, minor: int) -> _Fault | None:
     had_shim = kubelet is not None and kubelet.minor < needs.NO_DOCKERSHIM and "cri-docker" not in socket
     if name == "docker" and had_shim and minor >= needs.NO_DOCKERSHIM:
         problem = "the kubelet reaches Docker through dockershim. From 1.24 it has none, and cannot start."
-        remedy = "Move each node to containerd or CRI-O, or install cri-dockerd, and point the kubelet at its socket."
+        advice = "Move each node to containerd or CRI-O, or install cri-dockerd, and point the kubelet at its socket."
         if installer.reads_stored_config:
-            remedy += f" That goes in kubeadm-flags.env and in the Node's annotation {_SOCKET}."
+            advice += f" That goes in kubeadm-flags.env and in the Node's annotation {_SOCKET}."
         if not in_place:
-            remedy = "Use a node image with containerd, and see that no pod needs Docker's socket."
-        return _Fault(DOCKERSHIM, DOCKER, problem, remedy, certain=in_place and "dockershim" in socket)
+            advice = "Use a node image with containerd, and see that no pod needs Docker's socket."
+        return _Obstacle(DOCKERSHIM, DOCKER, problem, by_hand(advice), certain=in_place and "dockershim" in socket)
     first = needs.FIRST_WITH_CRI_V1.get(name)
     if first and series and series < first and minor >= needs.CRI_V1_ONLY:
         have, want = ("{}.{}".format(*one) for one in (series, first))
         problem = f"{name} is {have}. From 1.26 the kubelet needs CRI v1, and cannot start below {name} {want}."
-        remedy = installer.upgrade_runtime(name, want)
+        fix = installer.upgrade_runtime(name, want)
         certain = in_place and not installer.writes_from_inventory
-        return _Fault(RUNTIME_TOO_OLD, Ref("Runtime", name=f"{name}-{have}"), problem, remedy, certain)
+        return _Obstacle(RUNTIME_TOO_OLD, Ref("Runtime", name=f"{name}-{have}"), problem, fix, certain)
     return None
 
 
-def _kernel(cluster: Cluster, node: Json, minor: int) -> Iterator[_Fault]:
+def _kernel(cluster: Cluster, node: Json, minor: int) -> Iterator[_Obstacle]:
     series, commands = _series(dig(node, "status.nodeInfo.kernelVersion", "")), needs.REFUSE_OLD_KERNELS.get(minor)
     if commands and series and series < needs.OLDEST_KERNEL:
         have, want = ("{}.{}".format(*one) for one in (series, needs.OLDEST_KERNEL))
-        remedy = "Move to a newer kernel. If your vendor maintains this one, as for RHEL 8, "
-        remedy += f"{cluster.installer.ignore_preflight('SystemVerification')}."
+        advice = "Move to a newer kernel. If your vendor maintains this one, as for RHEL 8, "
+        advice += f"{cluster.installer.ignore_preflight('SystemVerification')}."
         problem = f"the kernel is {have}. kubeadm 1.{minor} refuses to {listed(commands)} below {want}."
         certain = "upgrade" in commands and cluster.installer.reads_stored_config
-        yield _Fault(KERNEL_TOO_OLD, Ref("Kernel", name=have), problem, remedy, certain)
+        yield _Obstacle(KERNEL_TOO_OLD, Ref("Kernel", name=have), problem, by_hand(advice), certain)
 
 
 def _series(text: str) -> tuple[int, ...]:

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from dataclasses import astuple
 from typing import Any
 
-from ...api import Code, Finding, Fix, Ref, Status, as_fix
+from ...api import Code, Finding, Fix, Ref, Status
 
 Held = dict[str, Any]
 _PLAIN = ("message", "details", "shared_fault")
@@ -18,7 +18,7 @@ def hold(finding: Finding) -> Held:
     return {
         "code": finding.code.name,
         "status": str(finding.status),
-        "fix": as_fix(finding.fix).record(),
+        "fix": finding.fix.record(),
         **refs,
         **{name: getattr(finding, name) for name in _PLAIN},
     }

@@ -2,63 +2,20 @@
 
 from __future__ import annotations
 
-import re
-from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from collections.abc import Sequence
 
 from ...._formats.arguments import Flag, flags_of_container
 from ...._formats.images import parse_image
-from ...._releases.kubeadm import ETCD_DATA, OWN_FLAGS, OWN_VALUES, OWN_VOLUMES
-from ...api import PODS, PROGRAMS, Cluster, Json, Part, Ref, Version, condition_is, dig, entries, labels_of, name_of
-from ...api import parse_version
+from ...._releases.kubeadm import OWN_VOLUMES, is_own
+from ...api import PODS, PROGRAMS, Cluster, Installer, Json, Part, Ref, Version, condition_is, dig, entries, labels_of
+from ...api import name_of, parse_version
+from .configuration import Configuration
+from .values import Settings
 
-FOLDER = "/etc/kubernetes/manifests"
 PARTS = {program: part for part, program in PROGRAMS.items()}
-# Each item of these counts by itself, and none is secret.
-_LISTS = re.compile(r"--((en|dis)able-admission-plugins|authorization-mode|controllers|feature-gates|runtime-config)")
 
 
-@dataclass(frozen=True)
-class Settings:
-    """What a program is started with. Values may be secret, and are only compared."""
-
-    flags: Sequence[Flag] = ()
-    # Others by a name such as "mount /etc/audit" or "variable GOGC".
-    others: Mapping[str, str] | None = None
-
-    def additions(self, program: str) -> dict[str, str]:
-        """All that kubeadm would not write unasked, by a name that is fit to show."""
-        return dict(pair for flag in self.flags for pair in _added_by(flag, program)) | dict(self.others or {})
-
-
-@dataclass(frozen=True)
-class StaticPod:
-    program: str
-    node: str
-    version: Version | None
-    ready: bool
-    settings: Settings
-
-    @property
-    def part(self) -> Part:
-        return PARTS[self.program]
-
-    @property
-    def minor(self) -> int:
-        """0 where the image does not tell."""
-        return self.version.minor if self.version else 0
-
-    @property
-    def additions(self) -> dict[str, str]:
-        return self.settings.additions(self.program)
-
-    @property
-    def added_flags(self) -> list[Flag]:
-        """Without kubeadm's own, which each of its releases keeps fit."""
-        return [flag for flag in self.settings.flags if any(_added_by(flag, self.program))]
-
-
-def parse_static_pod(item: Json) -> StaticPod | None:
+def parse_static_pod(item: Json) -> Configuration | None:
     """None for a pod that is no part of the control plane."""
     node, containers = dig(item, "spec.nodeName", ""), entries(item, "spec.containers")
     owners = {dig(owner, "kind", "") for owner in entries(item, "metadata.ownerReferences")}
@@ -68,20 +25,32 @@ def parse_static_pod(item: Json) -> StaticPod | None:
         return None
     main = next((one for one in containers if one.get("name") == program), containers[0])
     mounts = (mount for mount in entries(main, "volumeMounts") if not OWN_VOLUMES.fullmatch(dig(mount, "name", "")))
-    others = mounts_and_variables(list(mounts), entries(main, "env"))
-    others |= {f"container {dig(one, 'name', '')}": "" for one in containers if one is not main}
+    surroundings = mounts_and_variables(list(mounts), entries(main, "env"))
+    surroundings |= {f"container {dig(one, 'name', '')}": "" for one in containers if one is not main}
     for volume in entries(item, "spec.volumes"):
         if volume.get("name") == "etcd-data":
-            others |= data_folder(dig(volume, "hostPath.path", ""))
-    flags = flags_of_container([*dig(main, "command", []), *dig(main, "args", [])])
-    return StaticPod(program, node, image_version(main), condition_is(item, "Ready"), Settings(flags, others))
+            surroundings |= data_folder(dig(volume, "hostPath.path", ""))
+    return Configuration(
+        program,
+        container_flags(main),
+        surroundings=surroundings,
+        origin="its manifest",
+        node=node,
+        version=image_version(main),
+        working=condition_is(item, "Ready"),
+        generated=True,
+    )
 
 
 MIRROR_PODS = PODS.where(namespace="kube-system").view(parse_static_pod)
 
 
-def mirror_pods(cluster: Cluster) -> list[StaticPod]:
+def mirror_pods(cluster: Cluster) -> list[Configuration]:
     return [pod for pod in cluster.objects(MIRROR_PODS) if pod and pod.node]
+
+
+def container_flags(container: Json) -> tuple[Flag, ...]:
+    return flags_of_container([*dig(container, "command", []), *dig(container, "args", [])])
 
 
 def image_version(container: Json) -> Version | None:
@@ -102,7 +71,7 @@ def mounts_and_variables(mounts: Sequence[Json], variables: Sequence[Json]) -> d
 
 def data_folder(path: str) -> dict[str, str]:
     """etcd's, as an addition. A restore often leaves it somewhere else than kubeadm knows."""
-    return {f"data folder {path.rstrip('/')}": ""} if path.rstrip("/") not in ("", ETCD_DATA) else {}
+    return {f"data folder {path.rstrip('/')}": ""} if path.rstrip("/") not in ("", Installer.etcd_data) else {}
 
 
 def parts_on(part: Part, nodes: Sequence[str]) -> frozenset[Ref]:
@@ -110,9 +79,11 @@ def parts_on(part: Part, nodes: Sequence[str]) -> frozenset[Ref]:
     return Ref.parts(part, nodes) | ({Ref.part(part)} if nodes else set())
 
 
-def _added_by(flag: Flag, program: str) -> Iterator[tuple[str, str]]:
-    own = OWN_VALUES[program].get(flag.name)
-    if _LISTS.fullmatch(flag.name):
-        yield from ((f"{flag.name}={item}", "") for item in flag.items if not (own and re.fullmatch(own, item)))
-    elif not (re.fullmatch(own, flag.value) if own else flag.name[2:] in OWN_FLAGS[program].split()):
-        yield flag.name, ",".join(sorted(flag.items))
+def additions(program: str, settings: Settings) -> Settings:
+    """All that kubeadm would not write unasked."""
+    added = {}
+    for name, value in settings.items():
+        flag, _, item = name.partition("=")
+        if others := [one for one in (item or value or "").split(" ") if not is_own(program, flag, one)]:
+            added[name] = value and " ".join(others)
+    return added

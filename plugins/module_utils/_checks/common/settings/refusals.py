@@ -3,12 +3,13 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
-from typing import Any
+from dataclasses import dataclass, replace
 
 from ...._formats.arguments import Flag
 from ...._releases import etcd, feature_gates, flags
-from ...api import Code, Effect, Ref, dig, excerpt
+from ...._releases.kubeadm import is_own
+from ...api import Code, Effect, Installer, Ref, dig, excerpt
+from .configuration import ConfigFile, Configuration
 
 _EFFECTS = [Effect.SETTING_REFUSED, Effect.CANNOT_START]
 # What a host shows follows from the same setting in the cluster's configuration.
@@ -47,6 +48,8 @@ class Refusal:
     what: str
     why: str
     source: str
+    # Whether the version that runs now refuses it, and not only the next.
+    already: bool = False
 
     @property
     def setting(self) -> Ref:
@@ -72,18 +75,51 @@ class Refusal:
         return f"Remove {self.what}"
 
 
-def flags_of_config(config: Any, source: str = "") -> list[Flag]:
-    """The fields of a KubeletConfiguration or KubeProxyConfiguration that a release can refuse, as flags."""
-    gates = ",".join(f"{name}={value}" for name, value in dig(config, "featureGates", {}).items())
-    fields = (Flag(field, dig(config, field, ""), source) for field in ("memorySwap.swapBehavior", "mode"))
-    return [Flag(_GATES, gates, source), *fields]
+def refusals(configuration: Configuration, ahead: int, installer: Installer) -> list[Refusal]:
+    """What the program refuses as it runs now, and then what its minor `ahead` will, unless the installer drops it."""
+    now = _refused_by(configuration, configuration.minor)
+    if configuration.generated:
+        added = (flag for flag in configuration.flags if not is_own(configuration.program, flag.name, flag.value))
+        configuration = replace(configuration, flags=tuple(added))
+    later = [one for key, one in _refused_by(configuration, ahead).items() if key not in now]
+    if configuration.program == "kube-apiserver":
+        # The installer's next release leaves these flags out. A refused value is the user's.
+        later = [one for one in later if one.what not in installer.own_api_server_flags]
+    # A program that works with it is a vendor's build, which the tables do not describe.
+    return later if configuration.working else [*(replace(one, already=True) for one in now.values()), *later]
 
 
-def refusals(program: str, given: Sequence[Flag], minor: int) -> list[Refusal]:
-    """What that minor of the program refuses, each with its earliest reason that still holds."""
-    found = _of_etcd(given) if program == "etcd" else _of_kubernetes(program, given)
+def is_refused(program: str, name: str, value: str | None, minor: int) -> bool:
+    """For one of `Configuration.settings`."""
+    flag, _, item = name.partition("=")
+    return bool(_refused_by(Configuration(program, (Flag(flag, item or value or ""),)), minor))
+
+
+def feature_gates_of(configuration: Configuration) -> dict[str, str]:
+    return _gates_in(_as_flags(configuration))
+
+
+def _refused_by(configuration: Configuration, minor: int) -> dict[tuple[str, str], Refusal]:
+    program, given = configuration.program, _as_flags(configuration)
+    # The kubelet loads its main file alone first, so no drop-in or flag can undo a locked gate in it.
+    main = [_gates_of(file) for file in configuration.files if file.flag.name == "--config"]
+    found = _of_etcd(given) if program == "etcd" else (*_of_kubernetes(program, given), *_of_kubernetes(program, main))
     # A gate that was locked is later removed, and then that is the reason.
-    return list({(one.name, one.source): one for one in found if one.since <= minor}.values())
+    return {(one.name, one.source): one for one in found if one.since <= minor}
+
+
+def _as_flags(configuration: Configuration) -> list[Flag]:
+    """With the fields of its files that a release can refuse. The command line wins, so it comes last."""
+    given = []
+    for file in configuration.files:
+        given.append(_gates_of(file))
+        given += (Flag(name, dig(file.document, name, ""), file.path) for name in ("memorySwap.swapBehavior", "mode"))
+    return [*given, *configuration.flags]
+
+
+def _gates_of(file: ConfigFile) -> Flag:
+    gates = dig(file.document, "featureGates", {})
+    return Flag(_GATES, ",".join(f"{name}={value}" for name, value in gates.items()), file.path)
 
 
 def _of_etcd(given: Sequence[Flag]) -> Iterator[Refusal]:
@@ -94,7 +130,7 @@ def _of_etcd(given: Sequence[Flag]) -> Iterator[Refusal]:
 
 
 def _of_kubernetes(program: str, given: Sequence[Flag]) -> Iterator[Refusal]:
-    gates = gates_in(given)
+    gates = _gates_in(given)
     for flag in given:
         if since := _value_removed_in(flag, gates):
             what = f"{flag.name}={flag.value}"
@@ -102,7 +138,7 @@ def _of_kubernetes(program: str, given: Sequence[Flag]) -> Iterator[Refusal]:
         if since := REMOVED_FLAGS[program].get(flag.name):
             yield Refusal(REMOVED_FLAG, program, flag.name, since, flag.name, "removed it", flag.source)
         yield from _of_items(program, flag)
-        for name, value in gates_in([flag]).items():
+        for name, value in _gates_in([flag]).items():
             other = "false" if value == "true" else "true"
             # Only the last value counts.
             if value == gates[name] and (since := LOCKED_GATES.get(f"{name}={other}")):
@@ -126,7 +162,7 @@ def _of_items(program: str, flag: Flag) -> Iterator[Refusal]:
             yield Refusal(REMOVED_FLAG, program, flag.name, flags.NO_OWN_ROLE, what, why, flag.source)
 
 
-def gates_in(given: Sequence[Flag]) -> dict[str, str]:
+def _gates_in(given: Sequence[Flag]) -> dict[str, str]:
     """Each feature gate with its last value, as true or false."""
     items = (item.removeprefix("kube:").partition("=") for flag in given if flag.name == _GATES for item in flag.items)
     return {name: _BOOLEANS.get(value.lower(), "true") for name, _, value in items}

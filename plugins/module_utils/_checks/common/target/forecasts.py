@@ -4,7 +4,6 @@ from __future__ import annotations
 
 from ...._releases import etcd
 from ...api import PRE, Installer, Run
-from ..settings.refusals import Refusal
 
 
 def minor_ahead(run: Run) -> int:
@@ -22,8 +21,3 @@ def etcd_minor_ahead(run: Run, installer: Installer) -> int:
 def minor_ahead_of(program: str, run: Run, installer: Installer) -> int:
     """In the numbering that `refusals` takes for the program."""
     return etcd_minor_ahead(run, installer) if program == "etcd" else minor_ahead(run)
-
-
-def is_kubesprays_own(installer: Installer, refusal: Refusal) -> bool:
-    """A flag that its next release leaves out. A refused value is the inventory's."""
-    return refusal.program == "kube-apiserver" and refusal.what in installer.own_api_server_flags

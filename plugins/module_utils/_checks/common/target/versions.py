@@ -5,7 +5,7 @@ from __future__ import annotations
 from dataclasses import replace
 
 from ...api import BASELINE, FAIL, GIVEN, KUBERNETES, MOVED, NEXT_MINOR, OPENSHIFT3, OPENSHIFT4, PLATFORM_NAMES, WARN
-from ...api import WHOLE_CLUSTER, Cluster, Code, Finding, Ref, Run, Status, Version
+from ...api import WHOLE_CLUSTER, Cluster, Code, Finding, Ref, Run, Status, Version, by_hand
 from ..openshift.update import CLUSTER_VERSION
 
 _PLATFORM_OF_MAJOR = {1: KUBERNETES, 3: OPENSHIFT3, 4: OPENSHIFT4, 5: OPENSHIFT4}
@@ -50,13 +50,13 @@ def wrong_numbering(cluster: Cluster, target: Version) -> Finding:
     )
     if (cluster.platform, other) == (OPENSHIFT3, OPENSHIFT4):
         message += " There is no upgrade in place from 3 to 4: workloads move to a new cluster."
-    remedy = "Set upgrade_guard_target_version in this platform's own numbering, or check which cluster is meant."
+    fix = by_hand("Set upgrade_guard_target_version in this platform's own numbering, or check which cluster is meant.")
     return Finding(
         WRONG_NUMBERING,
         status=FAIL,
         subject=version_subject(cluster),
         message=message,
-        fix=remedy,
+        fix=fix,
         details={"target": str(target)},
     )
 

@@ -4,32 +4,34 @@ from __future__ import annotations
 
 import posixpath
 from collections import defaultdict
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 from ...api import FAIL, KUBERNETES, POST, WARN, Area, Cluster, ClusterObserver, Code, Effect, Events, Examined, Finding
-from ...api import Host, NotApplicable, Observe, Observed, Run, Unreadable, command, excerpt, host_check, listed
-from ...api import name_of, namespace_of
+from ...api import Fix, Host, NotApplicable, Observe, Observed, Place, Run, Unreadable, by_hand, command, dig, excerpt
+from ...api import host_check, listed, name_of, namespace_of, shell
 from ...common.hosts.held import hold, release
-from ...common.remedies import steps
+from ...common.settings.configuration import Configuration
 from ...common.settings.manifest_files import MANIFESTS_PROBE, manifest_files
-from ...common.settings.manifests import FOLDER, MIRROR_PODS, PARTS, StaticPod, mirror_pods, parse_static_pod, parts_on
-from ...common.settings.refusals import REFUSED_GATE, REMOVED_CONFIG, REMOVED_FLAG, REMOVED_PLUGIN
-from ..manifest_changes import IGNORE, LOST, PROXY_GAINED, changes, record
-from .refusals import CONFIG_FILES_PROBE, refused_files, refused_later, refused_now
+from ...common.settings.manifests import MIRROR_PODS, PARTS, mirror_pods, parse_static_pod, parts_on
+from ...common.settings.refusals import REFUSED_GATE, REMOVED_CONFIG, REMOVED_FLAG, REMOVED_PLUGIN, Refusal, refusals
+from ...common.settings.values import records
+from ...common.target.forecasts import minor_ahead_of
+from ...common.target.versions import assumption, severity
+from ..manifest_changes import IGNORE, LOST, PROXY_GAINED, changes
+from .config_files import config_files_probe, refused_files
 
 DUPLICATE = Code("duplicate", "Two files, such as a backup, describe one static pod.", [Effect.CANNOT_START])
 UNPARSABLE = Code("unparsable", "A file among the manifests is not a pod.", [Effect.CANNOT_START])
 
 _CODES = [DUPLICATE, UNPARSABLE, REMOVED_FLAG, REFUSED_GATE, REMOVED_PLUGIN, REMOVED_CONFIG, LOST, PROXY_GAINED]
-_ASIDE = "/etc/kubernetes/manifests-set-aside"
 
 
 def _api_shows_manifests(cluster: Cluster, run: Run) -> bool:
     if run.left_out & {"component_flags", "manifest_changes"}:
         return False
     try:
-        return cluster.platform == KUBERNETES and any(pod.settings.flags for pod in mirror_pods(cluster))
+        return cluster.platform == KUBERNETES and any(pod.flags for pod in mirror_pods(cluster))
     except Unreadable:
         return False
 
@@ -45,7 +47,7 @@ def _unless_the_api_shows_it(observed: Observed) -> Events:
     area=Area.CONTROL_PLANE,
     platforms=(KUBERNETES,),
     options=IGNORE,
-    probes=lambda run: [MANIFESTS_PROBE, CONFIG_FILES_PROBE],
+    probes=lambda run: [MANIFESTS_PROBE, config_files_probe()],
     remember=True,
     observer=ClusterObserver(_api_shows_manifests, [MIRROR_PODS]),
     compare=_unless_the_api_shows_it,
@@ -54,72 +56,94 @@ def static_manifests(host: Host, run: Run) -> Events:
     """Each static pod's manifest parses, is its only one, has nothing that is refused, and has lost nothing."""
     files = list(manifest_files(host))
     if not files:
-        raise NotApplicable(f"{FOLDER} holds no file.")
+        raise NotApplicable(f"{host.installer.manifests} holds no file.")
     yield Examined(len(files))
     paths_of: dict[tuple[str, str], list[str]] = defaultdict(list)
-    pods: dict[str, StaticPod] = {}
+    pods = []
     for file in files:
         if file.problem:
             yield _unparsable(host, file.path, file.problem)
             continue
-        paths_of[namespace_of(file.pod) or "default", name_of(file.pod)].append(file.path)
-        if (pod := parse_static_pod(file.pod)) and file.path == f"{FOLDER}/{pod.program}.yaml":
-            pods[pod.program] = replace(pod, node=host.name)
+        paths_of[namespace_of(file.document) or "default", name_of(file.document)].append(file.path)
+        if (pod := parse_static_pod(file.document)) and file.path == _manifest(host, pod.program):
+            pods.append(replace(pod, node=host.name, origin=file.path))
     for (_namespace, name), paths in paths_of.items():
         yield from _duplicates(host, name, paths)
     if pods:
         yield from _control_plane(host, run, pods)
 
 
-def _control_plane(host: Host, run: Run, pods: Mapping[str, StaticPod]) -> Events:
-    held: list[Finding] = []
-    for program, pod in pods.items():
-        yield from refused_now(host, pod, f"{FOLDER}/{program}.yaml")
+def _manifest(host: Host, name: object) -> str:
+    return f"{host.installer.manifests}/{name}.yaml"
+
+
+def _control_plane(host: Host, run: Run, pods: Sequence[Configuration]) -> Events:
+    held = []
+    for pod in pods:
+        for refusal in refusals(pod, minor_ahead_of(pod.program, run, host.installer), host.installer):
+            if refusal.already:
+                yield _refused(host, run, pod, refusal)
+            else:
+                held.append(_refused(host, run, pod, refusal))
         yield from refused_files(host, run, pod)
-        held += refused_later(host, run, pod, f"{FOLDER}/{program}.yaml")
-    now = record(pods.values(), host.installer, run)
-    for event in changes(now, run.before) if run.phase == POST and host.installer.runs_kubeadm else ():
-        if isinstance(event, Finding):
-            subject = host.subject(f"{FOLDER}/{event.subject}.yaml")
-            held.append(replace(event, subject=subject, affects=event.affects or {subject}))
-    yield Observe({"pods": now["pods"], "held": [hold(finding) for finding in held]})
+    now, before = records((pod for pod in pods if pod.flags), run.before), dig(run.before, "configurations", [])
+    if run.phase == POST and host.installer.runs_kubeadm:
+        for event in changes(host.installer, before, now["configurations"], run.options["ignore"]):
+            if isinstance(event, Finding):
+                subject = host.subject(_manifest(host, event.subject))
+                held.append(replace(event, subject=subject, affects=event.affects or {subject}))
+    yield Observe({**now, "held": [hold(finding) for finding in held]})
 
 
-def _set_aside(paths: Sequence[str]) -> list[str]:
-    return [command("mkdir", "-p", _ASIDE), command("mv", "--backup=numbered", *paths, _ASIDE)]
+def _refused(host: Host, run: Run, pod: Configuration, refusal: Refusal) -> Finding:
+    subject, part = host.subject(f"{pod.origin}:{refusal.name}"), PARTS[pod.program]
+    outcome = f"the new {pod.program} will not start with it.{assumption(run)}"
+    if refusal.already:
+        outcome = f"{pod.program} {pod.version} cannot start."
+    return Finding(
+        refusal.code,
+        status=FAIL if refusal.already else severity(run),
+        subject=subject,
+        message=f"{pod.origin} gives {pod.program} {refusal.what}. {refusal.reason}, so {outcome}",
+        fix=host.installer.change(part, refusal.change),
+        affects=parts_on(part, [host.name]) if refusal.already else {subject},
+        depends_on={refusal.setting} if refusal.already else None,
+        shared_fault=str(refusal.setting),
+    )
+
+
+def _set_aside(host: Host, paths: Sequence[str], purpose: str) -> Fix:
+    aside = f"{host.installer.manifests}-set-aside"
+    move = command("mv", "--backup=numbered", *paths, aside)
+    return shell(command("mkdir", "-p", aside), move, on=Place.HOST, purpose=purpose)
 
 
 def _unparsable(host: Host, path: str, problem: str) -> Finding:
-    program = posixpath.basename(path).removesuffix(".yaml")
-    subject = host.subject(path)
+    program, subject = posixpath.basename(path).removesuffix(".yaml"), host.subject(path)
     if program not in PARTS:
         message = f"{path} {problem}. The kubelet reads every file there, whatever its name, and runs no pod for this."
-        remedy = steps("Correct it. If it is no manifest, move it out of the folder:", *_set_aside([path]))
-        return Finding(UNPARSABLE, status=WARN, subject=subject, message=message, fix=remedy, affects={subject})
-    message = f"{path} {problem}, so the kubelet cannot start {program} from it."
-    remedy = "Correct the file. kubeadm keeps the one from before an upgrade in /etc/kubernetes/tmp."
-    return Finding(
-        UNPARSABLE,
-        status=FAIL,
-        subject=subject,
-        message=message,
-        fix=remedy,
-        affects=parts_on(PARTS[program], [host.name]),
-    )
+        fix = by_hand("Correct it.") + _set_aside(host, [path], "If it is no manifest, move it out of the folder:")
+        return Finding(UNPARSABLE, status=WARN, subject=subject, message=message, fix=fix, affects={subject})
+    message, fix = f"{path} {problem}, so the kubelet cannot start {program} from it.", by_hand("Correct the file.")
+    if backups := host.installer.manifest_backups:
+        fix += by_hand(f"kubeadm keeps the one from before an upgrade in {backups}.")
+    affects = parts_on(PARTS[program], [host.name])
+    return Finding(UNPARSABLE, status=FAIL, subject=subject, message=message, fix=fix, affects=affects)
 
 
 def _duplicates(host: Host, name: str, paths: Sequence[str]) -> Iterator[Finding]:
     if len(paths) < 2:
         return
-    kept, *strays = sorted(paths, key=lambda path: (path != f"{FOLDER}/{name}.yaml", len(path), path))
+    kept, *strays = sorted(paths, key=lambda path: (path != _manifest(host, name), len(path), path))
     subject = host.subject(strays[0])
     yield Finding(
         DUPLICATE,
         status=FAIL if name in PARTS else WARN,
         subject=subject,
-        message=f"The pod {excerpt(name, 80)} is in {listed(strays)} as well as in {posixpath.basename(kept)}. The kubelet "
-        "reads every file there, whatever its name, so it may run the old copy, and an upgrade then waits in vain.",
-        fix=steps("Move the copy out of the folder:", *_set_aside(strays), "systemctl restart kubelet"),
+        message=f"The pod {excerpt(name, 80)} is in {listed(strays)} as well as in {posixpath.basename(kept)}. The "
+        "kubelet reads every file there, whatever its name, so it may run the old copy, and an upgrade then waits in "
+        "vain.",
+        fix=_set_aside(host, strays, "Move the copy out of the folder:") + host.installer.restart_kubelet(),
         details={"paths": paths},
         affects=parts_on(PARTS[name], [host.name]) if name in PARTS else {subject},
     )

@@ -3,73 +3,99 @@
 from __future__ import annotations
 
 import contextlib
+import re
 
+from ...._formats.arguments import Flag
 from ...._formats.documents import decode_text, load_documents
 from ...._releases.flags import KUBELET
-from ...api import FAIL, KUBERNETES, MASTER, NODE, OPENSHIFT3, POST, Events, Examined, Finding, Gap, Host, Moment
-from ...api import NotApplicable, NotCarried, Observe, Option, Part, Ref, Run, Unreadable, command, dig, host_check
+from ...api import FAIL, KUBERNETES, MASTER, NODE, OPENSHIFT3, POST, WARN, Code, Effect, Events, Examined, Finding, Fix
+from ...api import Gap, Host, Moment, NotApplicable, NotCarried, Note, Observe, Option, Part, Place, Ref, Run
+from ...api import Unreadable, by_hand, command, dig, host_check, listed, risk, shell
 from ...common.hosts.basics import RESTART_PATIENCE
-from ...common.remedies import steps
+from ...common.settings.configuration import ConfigFile, Configuration, as_text
+from ...common.settings.diff import diff
 from ...common.settings.refusals import REFUSED_GATE, REMOVED_FLAG, REMOVED_FLAGS
-from ..kubelet.codes import CONFIG_INVALID, CONFIG_MISSING, SETTINGS_LOST
-from ..kubelet.files import ConfigFile, Kubelet, kubelet_of
-from ..kubelet.settings import Settings, flattened, kept_value, lost_settings, setting_name
-from ..kubelet.unit import NODE_CONFIG, PROBES
+from ...common.settings.values import records
+from ..kubelet.files import CHURN, kubelet_of
+from ..kubelet.unit import NODE_CONFIG, kubelet_probes
 from .refusals import refused_settings
+
+CONFIG_MISSING = Code("config_missing", "The file that the kubelet's unit names does not exist.", [Effect.CANNOT_START])
+CONFIG_INVALID = Code("config_invalid", "That file, or a drop-in, does not load.", [Effect.CANNOT_START])
+SETTINGS_LOST = Code("settings_lost", "Settings from before the upgrade are gone or have changed.")
+
+# OpenShift rewrites the rest with each release, so only what administrators tune is followed there.
+_TUNING = re.compile(
+    r"maxPods|podsPerCore|podPidsLimit|kubeReserved|systemReserved|eviction|imageGc|cpuManager|topologyManager|"
+    r"reservedSystemCPUs|allowedUnsafeSysctls",
+    re.IGNORECASE,
+)
 
 
 @host_check(
     codes=[CONFIG_MISSING, CONFIG_INVALID, REMOVED_FLAG, REFUSED_GATE, SETTINGS_LOST],
     options={"ignore_settings": Option(list, (), "Settings, such as maxPods, that were changed on purpose.")},
     roles=(MASTER, NODE),
-    probes=lambda run: PROBES,
+    probes=lambda run: kubelet_probes(),
     remember=True,
     moments=[Moment.AFTER_NODE],
 )
 def kubelet_config(host: Host, run: Run) -> Events:
     """The kubelet's configuration loads, has no flag or gate that the target refuses, and has lost no setting."""
-    if host.platform == OPENSHIFT3:
-        settings = _node_arguments(host)
-    else:
-        kubelet = kubelet_of(host)
-        if kubelet is None and host.installer.bundled:
-            raise NotApplicable(f"{host.installer.name} runs the kubelet, and component_flags reads its arguments.")
-        if kubelet is None:
-            raise NotCarried("No kubelet.service was found, so the kubelet's flags are not known.", "Check by hand.")
-        # OpenShift 4 replaces the unit along with the kubelet.
-        if host.platform == KUBERNETES:
-            yield from refused_settings(host, run, kubelet)
-        for flag in kubelet.unread:
-            reason = f"The kubelet's {flag.name} in {flag.source} is not a plain absolute path."
+    kubelet = _node_arguments(host) if host.platform == OPENSHIFT3 else kubelet_of(host)
+    if kubelet is None and host.installer.bundled:
+        raise NotApplicable(f"{host.installer.name} runs the kubelet, and component_flags reads its arguments.")
+    if kubelet is None:
+        raise NotCarried("No kubelet.service was found, so the kubelet's flags are not known.", "Check by hand.")
+    # OpenShift replaces the unit along with the kubelet.
+    if host.platform == KUBERNETES:
+        yield from refused_settings(host, run, kubelet)
+    for file in kubelet.files:
+        if file.unread:
+            reason = f"The kubelet's {file.flag.name} in {file.flag.source} {file.problem}."
             yield Gap(reason, "Check that file by hand.")
-        yield from (_cannot_load(host, file) for file in kubelet.files if file.problem)
-        if not kubelet.loads:
-            return
-        settings = _settings(kubelet)
-    yield Examined(1)
-    yield Observe(settings)
-    if run.phase == POST:
-        yield from lost_settings(host, run, settings)
+        elif file.problem:
+            yield _cannot_load(host, file)
+    if kubelet.loads:
+        yield Examined(1)
+        yield Observe(records([kubelet], run.before))
+        if run.phase == POST:
+            yield from _lost(host, run, kubelet)
 
 
-def _settings(kubelet: Kubelet) -> Settings:
-    flags = (flag for flag in kubelet.flags if flag.name not in REMOVED_FLAGS[KUBELET])
-    from_files = {name: value for file in kubelet.files for name, value in flattened(file.document)}
-    return from_files | {setting_name(flag.name): kept_value(flag.value) for flag in flags}
+def _lost(host: Host, run: Run, kubelet: Configuration) -> Events:
+    before = dig(run.before, "configurations", [])
+    if not before:
+        yield Note("There is no baseline, so lost settings cannot be seen.")
+        return
+    ignored = (*run.options["ignore_settings"], *CHURN, "featureGates", *REMOVED_FLAGS[KUBELET])
+    found = diff(before[0]["settings"], kubelet.settings, ignored)
+    words = {
+        name: f" (was {old}, is {new})" if old and new else " (has another value)"
+        for name, (old, new) in found.changed.items()
+    }
+    words |= {name: f" (was {old})" if old else "" for name, old in found.lost.items()}
+    if changes := [name + words[name] for name in words if host.platform == KUBERNETES or _TUNING.match(name)]:
+        yield Finding(
+            SETTINGS_LOST,
+            status=WARN,
+            subject=host.subject("kubelet"),
+            message=f"The kubelet has lost settings that it had before the upgrade: {listed(changes, 6)}. "
+            "An upgrade rewrites the node's configuration from the cluster's, and local edits go with it.",
+            fix=host.installer.change(Part.KUBELET, "Put the settings back", in_file=True),
+            details={"nodes": [host.hostname], "settings": changes, "count": len(changes)},
+        )
 
 
-def _node_arguments(host: Host) -> Settings:
+def _node_arguments(host: Host) -> Configuration:
     content, document = host.file(NODE_CONFIG) or b"", None
     with contextlib.suppress(Unreadable):
         documents = load_documents(decode_text(content, NODE_CONFIG), NODE_CONFIG)
         document = next((one for one in documents if dig(one, "kind") == "NodeConfig"), None)
     if document is None:
         raise NotApplicable(f"{NODE_CONFIG} is absent or does not parse, which is for node_config to judge.")
-    arguments = document.get("kubeletArguments")
-    return {
-        setting_name(str(name)): kept_value(values[0] if isinstance(values, list) and len(values) == 1 else None)
-        for name, values in (arguments.items() if isinstance(arguments, dict) else ())
-    }
+    flags = tuple(Flag(f"--{name}", as_text(values)) for name, values in dig(document, "kubeletArguments", {}).items())
+    return Configuration(KUBELET, flags, origin=NODE_CONFIG, node=host.name, version=host.version)
 
 
 def _cannot_load(host: Host, file: ConfigFile) -> Finding:
@@ -78,7 +104,8 @@ def _cannot_load(host: Host, file: ConfigFile) -> Finding:
         CONFIG_MISSING if file.missing else CONFIG_INVALID,
         status=FAIL,
         subject=host.subject(file.path),
-        message=f"{file.path}, which {file.flag.source} gives the kubelet {role}, {file.problem}. The kubelet cannot start.",
+        message=f"{file.path}, which {file.flag.source} gives the kubelet {role}, {file.problem}. "
+        "The kubelet cannot start.",
         fix=_restore(host, file),
         details={"nodes": [host.hostname]},
         patience=RESTART_PATIENCE,
@@ -86,14 +113,16 @@ def _cannot_load(host: Host, file: ConfigFile) -> Finding:
     )
 
 
-def _restore(host: Host, file: ConfigFile) -> str:
+def _restore(host: Host, file: ConfigFile) -> Fix:
+    installer, restart = host.installer, host.installer.restart_kubelet()
     if file.flag.name == "--config-dir":
         if file.path == file.flag.value:
-            return f"{command('mkdir', '-p', file.path)}\nsystemctl restart kubelet"
-        return steps("Correct the file, or move it out of the folder. Then:", "systemctl restart kubelet")
-    if host.installer.reads_stored_config and file.path == "/var/lib/kubelet/config.yaml":
-        advice = "Correct the file. Or write it anew from the cluster's configuration, which drops local edits:"
-        return steps(advice, "kubeadm upgrade node phase kubelet-config", "systemctl restart kubelet")
-    if host.installer.writes_from_inventory:
-        return host.installer.change(Part.KUBELET, "Correct the settings", in_file=True)
-    return f"Copy {file.path} from a healthy node of the same pool, then restart the kubelet."
+            return shell(command("mkdir", "-p", file.path), on=Place.HOST) + restart
+        return by_hand("Correct the file, or move it out of the folder.") + restart
+    if installer.reads_stored_config and file.path == installer.kubelet_config:
+        purpose = "Correct the file. Or write it anew from the cluster's configuration:"
+        rewrite = shell("kubeadm upgrade node phase kubelet-config", on=Place.HOST, purpose=purpose)
+        return risk("Writing the file anew drops local edits.") + rewrite + restart
+    if installer.writes_from_inventory:
+        return installer.change(Part.KUBELET, "Correct the settings", in_file=True)
+    return by_hand(f"Copy {file.path} from a healthy node of the same pool, then restart the kubelet.")

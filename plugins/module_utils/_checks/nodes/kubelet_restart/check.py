@@ -2,20 +2,19 @@
 
 from __future__ import annotations
 
-from ...._evidence.script import compact
 from ...._releases.nodes import CAN_REFUSE_CGROUP_V1, REFUSES_CGROUP_V1
 from ...api import FAIL, KUBERNETES, MASTER, NODE, PRE, WARN, Advice, Cluster, ClusterObserver, Code, Effect, Events
-from ...api import Examined, Finding, Host, Installer, NotApplicable, Observe, Observed, Part, Ref, Run, excerpt
-from ...api import host_check, listed, probes, stays_behind
+from ...api import Examined, Finding, Fix, Host, Installer, NotApplicable, Observe, Observed, Part, Place, Ref, Run
+from ...api import by_hand, excerpt, host_check, listed, probes, shell, shell_file, stays_behind
 from ...common.hosts.held import hold, release
-from ...common.remedies import steps
+from ...common.settings.configuration import Configuration
 from ...common.settings.manifest_files import MANIFESTS_PROBE
 from ...common.settings.stored_config import KUBELET_CONFIG, stored
 from ...common.target.forecasts import minor_ahead
-from ..kubelet.files import Kubelet, kubelet_of
+from ..kubelet.files import kubelet_of
 from ..kubelet.release import first_release_since
-from ..kubelet.unit import PROBES, unit_settings
-from .runtime import CRI_DISABLED, DRIVER_DIFFERS, DRIVER_PROBE, runtime_settings
+from ..kubelet.unit import kubelet_probes, unit_settings
+from .runtime import CRI_DISABLED, DRIVER_DIFFERS, runtime_probe, runtime_settings
 from .static_pods import STATIC_POD_REFUSED, static_pods
 
 SWAP_ON = Code("swap_on", "Swap is on, and the kubelet is set to refuse that.", [Effect.CANNOT_START])
@@ -25,34 +24,12 @@ POLICY_CHANGED = Code(
     "cpu_policy_changed", "cpuManagerPolicy is not that of the kubelet's checkpoint.", [Effect.CANNOT_START]
 )
 
-_CHECKPOINT = "/var/lib/kubelet/cpu_manager_state"
-# The shell reads these itself, and only a host without cgroup v2 pays for a process.
-_SHELL = compact(r"""
-! ug_has /etc/origin /etc/machine-config-daemon || exit
-ug_path /proc/swaps
-[ ! -r "$P" ] || while read -r w rest || [ -n "$w" ]; do
-  case $w in ""|Filename) ;; *) ug_say swap on "$w";; esac
-done <"$P"
-masked() { ug_path "$1"; [ "$P" != "$R/dev/null" ] && [ ! -c "$P" ] || off=1; }
-off=; masked /etc/systemd/system/swap.target; ug_each masked /etc/systemd/system "*.swap"
-if [ -z "$off" ] && ug_path /etc/fstab && [ -r "$P" ]; then
-  while read -r w at type options rest || [ -n "$w" ]; do
-    case "$w $type ,$options," in
-      \#*|*,noauto,*) ;;
-      /dev/*" swap "*|[!/]*" swap "*) ug_say fstab swap "$w";;
-      *" swap "*) ! ug_has "$w" || ug_say fstab swap "$w";;
-    esac
-  done <"$P"
-fi
-ug_path /var/lib/kubelet/cpu_manager_state
-[ ! -r "$P" ] || { read -r w <"$P"; w=${w#*\"policyName\":\"}; ug_say cpu_policy - "${w%%\"*}"; }
-if ! ug_has /sys/fs/cgroup/cgroup.controllers; then
-  ug_path /proc/mounts
-  if grep -qE " /sys/fs/cgroup/[^ ]+ cgroup " "$P" || ug_has /sys/fs/cgroup/memory; then ug_say cgroup v1 -; fi
-fi
-""")
-HOST_PROBE = probes.block(_SHELL)
+_CHECKPOINT = f"{Installer.kubelet_folder}/cpu_manager_state"
 _ALLOWED = "failCgroupV1 allows this host's cgroup v1. kubeadm needs --ignore-preflight-errors=SystemVerification too."
+
+
+def host_probe() -> str:
+    return probes.block(shell_file(__file__, "host.sh"), checkpoint=_CHECKPOINT)
 
 
 def _allows_cgroup_v1(cluster: Cluster, run: Run) -> bool:
@@ -71,7 +48,7 @@ def _unless_the_cluster_allows_it(observed: Observed) -> Events:
     codes=[SWAP_ON, SWAP_AT_BOOT, CGROUP_V1, DRIVER_DIFFERS, CRI_DISABLED, POLICY_CHANGED, STATIC_POD_REFUSED],
     platforms=(KUBERNETES,),
     roles=(MASTER, NODE),
-    probes=lambda run: [*PROBES, HOST_PROBE, DRIVER_PROBE, MANIFESTS_PROBE],
+    probes=lambda run: [*kubelet_probes(), host_probe(), runtime_probe(), MANIFESTS_PROBE],
     observer=ClusterObserver(_allows_cgroup_v1, [KUBELET_CONFIG]),
     compare=_unless_the_cluster_allows_it,
 )
@@ -105,7 +82,7 @@ def _unit_runs(host: Host, word: str) -> bool:
 def _swap(host: Host, run: Run) -> Events:
     in_fstab = [excerpt(name, 80) for name in host.said("fstab")]
     lasting = "take its line out of /etc/fstab" if in_fstab else "disable any unit that turns it on"
-    instead = "To keep swap, set failSwapOn: false in the kubelet's configuration."
+    fix = by_hand(f"To keep swap, set failSwapOn: false in the kubelet's configuration. Otherwise, {lasting}.")
     # Kubespray turns swap off itself, before it restarts the kubelet.
     spared = stays_behind(host, run) or (run.phase == PRE and host.installer.writes_from_inventory)
     if has_swap(host):
@@ -113,22 +90,21 @@ def _swap(host: Host, run: Run) -> Events:
             SWAP_ON,
             status=WARN if spared else FAIL,
             subject=host.subject("swap"),
-            message=f"Swap is on ({listed(excerpt(name, 80) for name in host.said('swap'))}), and failSwapOn is true. So "
-            "the kubelet cannot start again, and every upgrade restarts it.",
-            fix=steps(f"{instead} Otherwise, {lasting}, and turn swap off:", "swapoff -a"),
+            message=f"Swap is on ({listed(excerpt(name, 80) for name in host.said('swap'))}), and failSwapOn is true. "
+            "So the kubelet cannot start again, and every upgrade restarts it.",
+            fix=fix + shell("swapoff -a", on=Place.HOST, purpose="Then turn swap off:"),
             details={"nodes": [host.hostname]},
             affects={Ref.part(Part.KUBELET, host.name)},
             shared_fault="swap",
         )
     elif in_fstab and not spared:
         message = f"/etc/fstab turns on swap ({listed(in_fstab)}), so the kubelet will not start after a reboot."
-        remedy = f"{instead} Otherwise, {lasting}."
         yield Finding(
-            SWAP_AT_BOOT, status=WARN, subject=host.subject("swap"), message=message, fix=remedy, shared_fault="swap"
+            SWAP_AT_BOOT, status=WARN, subject=host.subject("swap"), message=message, fix=fix, shared_fault="swap"
         )
 
 
-def _cgroup_v1(host: Host, run: Run, kubelet: Kubelet) -> Events:
+def _cgroup_v1(host: Host, run: Run, kubelet: Configuration) -> Events:
     setting, subject = kubelet.setting("failCgroupV1", "--fail-cgroupv1", ""), host.subject("cgroup")
     since = CAN_REFUSE_CGROUP_V1 if setting == "true" else REFUSES_CGROUP_V1
     refusing = first_release_since(since, host, run)
@@ -153,18 +129,18 @@ def _cgroup_v1(host: Host, run: Run, kubelet: Kubelet) -> Events:
     yield finding if refusing.installed or not host.installer.reads_stored_config else Observe(hold(finding))
 
 
-def _leave_cgroup_v1(installer: Installer) -> str:
+def _leave_cgroup_v1(installer: Installer) -> Fix:
     advice = "Boot the host with systemd.unified_cgroup_hierarchy=1, or move to a system with cgroup v2. "
     advice += "To keep cgroup v1, which is deprecated, set"
     if installer.writes_from_inventory:
-        return (
+        return by_hand(
             f"{advice} kubelet_fail_cgroup_v1: false in Kubespray's inventory, and add SystemVerification to "
             "kubeadm_ignore_preflight_errors."
         )
     return installer.change(Part.KUBELET, f"{advice} failCgroupV1: false", in_file=True)
 
 
-def _cpu_policy(host: Host, kubelet: Kubelet) -> Events:
+def _cpu_policy(host: Host, kubelet: Configuration) -> Events:
     policy = kubelet.setting("cpuManagerPolicy", "--cpu-manager-policy", "none")
     saved = next(iter(host.said("cpu_policy")), "")
     counts = not kubelet.flag("--root-dir") and not _unit_runs(host, "cpu_manager_state")
@@ -174,11 +150,9 @@ def _cpu_policy(host: Host, kubelet: Kubelet) -> Events:
             status=FAIL,
             subject=host.subject(_CHECKPOINT),
             message=f"cpuManagerPolicy is {policy}, but {_CHECKPOINT} has {saved}, so the kubelet cannot start again.",
-            fix=steps(
-                f"Set the policy back to {saved}. Or drain the node, and then:",
-                f"rm {_CHECKPOINT}",
-                "systemctl restart kubelet",
-            ),
+            fix=by_hand(f"Set the policy back to {saved}.")
+            + shell(f"rm {_CHECKPOINT}", on=Place.HOST, purpose="Or drain the node, and then:")
+            + host.installer.restart_kubelet(),
             details={"nodes": [host.hostname]},
             affects={Ref.part(Part.KUBELET, host.name)},
             shared_fault=policy,

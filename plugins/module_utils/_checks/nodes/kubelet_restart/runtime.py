@@ -3,13 +3,15 @@
 from __future__ import annotations
 
 import re
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from typing import Any
 
-from ...._evidence.script import compact
+from ...._formats.config_files import parse_toml
 from ...._releases.nodes import ASKS_FOR_CGROUP_DRIVER, CONTAINERD_TELLS_DRIVER, NO_DOCKERSHIM
-from ...api import FAIL, WARN, Code, Effect, Events, Finding, Host, Part, Ref, Run, parse_version, probes
-from ...common.remedies import steps
-from ..kubelet.files import Kubelet
+from ...api import FAIL, WARN, Code, Effect, Events, Finding, Gap, Host, Part, Place, Ref, Run, by_hand, dig
+from ...api import parse_version, probes, shell, shell_file
+from ...common.settings.configuration import ConfigFile, Configuration
 from ..kubelet.release import releases
 
 DRIVER_DIFFERS = Code(
@@ -21,33 +23,7 @@ CRI_DISABLED = Code(
 )
 
 _CONTAINERD, _CRI_O = "/etc/containerd/config.toml", "/etc/crio/crio.conf"
-_CRI_PLUGIN = re.compile(r"""["'](io\.containerd\.grpc\.v1\.)?cri["']""")
-# Only these lines leave the host: the files can hold a registry's password. The runtime is asked for its version only
-# where its driver is not systemd. Its unit may name another file, as on Flatcar.
-_SHELL = compact(rf"""
-! ug_has /etc/origin /etc/machine-config-daemon || exit
-n=0 systemd=
-lines() {{
-  ug_open runtime "$1" || return 0
-  ug_say runtime_file - "$1"
-  while read -r l || [ -n "$l" ]; do
-    case $l in
-      [Ss]ystemdCgroup*|systemd_cgroup*|cgroup_manager*|version*|imports*|default_runtime_name*|\[*runtimes*)
-        n=$((n + 1)); ug_say runtime_line "$1" "$n $l";;
-      disabled_plugins*) ug_say runtime_disabled "$1" "${{l%%#*}}";;
-    esac
-    case $l in [Ss]ystemdCgroup*true*) systemd=1;; esac
-  done <"$P"
-}}
-lines {_CONTAINERD}
-ug_each lines /etc/containerd/conf.d "*.toml"
-ug_unit runtime containerd.service ExecStart Environment | grep -E -e " (--config|-c)[ =]|CONTAINERD_CONFIG=" |
-  grep -qv {_CONTAINERD} && ug_say runtime_elsewhere - -
-[ -n "$systemd" ] || ug_run "containerd version" containerd 10 "containerd --version"
-lines {_CRI_O}
-ug_each lines {_CRI_O}.d "*"
-""")
-DRIVER_PROBE = probes.block(_SHELL)
+_CRI_PLUGINS = ("cri", "io.containerd.grpc.v1.cri")
 
 
 @dataclass(frozen=True)
@@ -59,13 +35,24 @@ class _Runtime:
     setting: str
 
 
-def runtime_settings(host: Host, run: Run, kubelet: Kubelet) -> Events:
+def runtime_probe() -> str:
+    return probes.block(shell_file(__file__, "runtime.sh"), containerd=_CONTAINERD, crio=_CRI_O)
+
+
+def runtime_settings(host: Host, run: Run, kubelet: Configuration) -> Events:
     endpoint = kubelet.setting("containerRuntimeEndpoint", "--container-runtime-endpoint", "")
-    disabled = (line for line, path in host.said("runtime_disabled").items() if path == _CONTAINERD)
-    if "containerd" in endpoint and _is_stock(host, endpoint) and any(map(_CRI_PLUGIN.search, disabled)):
+    if "crio" not in endpoint and not _is_stock(host, endpoint):
+        return
+    files = list(_files(host, _CRI_O if "crio" in endpoint else "/etc/containerd/"))
+    disabled = [
+        name for file in files if file.path == _CONTAINERD for name in dig(file.document, "disabled_plugins", [])
+    ]
+    if broken := next((file for file in files if file.problem), None):
+        yield Gap(f"{broken.path} {broken.problem}, so the runtime's settings are not known.", "Check it by hand.")
+    elif "containerd" in endpoint and any(name in _CRI_PLUGINS for name in disabled):
         yield _cri_disabled(host)
-    else:
-        runtime = _cri_o(host) if "crio" in endpoint else _containerd(host, endpoint)
+    elif not host.said("denied:runtime"):
+        runtime = _cri_o(files) if "crio" in endpoint else _containerd(host, endpoint, files)
         yield from _cgroup_driver(host, run, kubelet, runtime)
 
 
@@ -82,72 +69,80 @@ def _cri_disabled(host: Host) -> Finding:
         subject=host.subject(_CONTAINERD),
         message=f"{_CONTAINERD} has cri among its disabled_plugins, as Docker's package ships it. Once containerd has "
         "restarted with that, the kubelet cannot run.",
-        fix=steps(
-            "Restore the earlier file. Or take cri out, and give it the kubelet's cgroup driver. Then:",
-            "systemctl restart containerd kubelet",
-        ),
+        fix=by_hand("Restore the earlier file. Or take cri out, and give it the kubelet's cgroup driver.")
+        + shell("systemctl restart containerd kubelet", on=Place.HOST),
         details={"nodes": [host.hostname]},
         affects={Ref.part(Part.RUNTIME, host.name), Ref.part(Part.KUBELET, host.name)},
         shared_fault="cri",
     )
 
 
-def _cgroup_driver(host: Host, run: Run, kubelet: Kubelet, runtime: _Runtime | None) -> Events:
+def _cgroup_driver(host: Host, run: Run, kubelet: Configuration, runtime: _Runtime | None) -> Events:
     driver = kubelet.setting("cgroupDriver", "--cgroup-driver", "cgroupfs")
     if runtime is None or runtime.driver == driver:
         return
     known = releases(host, run)
     if runtime.tells and (not known or known[-1].version.minor >= ASKS_FOR_CGROUP_DRIVER):
         return
-    remedy = steps(
-        f"Drain the node, and set {runtime.setting.format(driver=driver, on=str(driver == 'systemd').lower())}. Then:",
-        f"systemctl restart {runtime.name} kubelet",
+    setting = runtime.setting.replace("{driver}", driver).replace("{on}", str(driver == "systemd").lower())
+    fix = by_hand(f"Drain the node, and set {setting}.") + shell(
+        f"systemctl restart {runtime.name} kubelet", on=Place.HOST
     )
     if host.installer.writes_from_inventory:
-        remedy = (
+        fix = by_hand(
             "In Kubespray's inventory, remove kubelet_cgroup_driver so that it follows the runtime's, and run it again."
         )
     yield Finding(
         DRIVER_DIFFERS,
         status=WARN,
         subject=host.subject("cgroupDriver"),
-        message=f"The kubelet's cgroup driver is {driver}, but {runtime.name}'s is {runtime.driver}. Pods that start after the "
-        "next restart may fail, or be killed again and again.",
-        fix=remedy,
+        message=f"The kubelet's cgroup driver is {driver}, but {runtime.name}'s is {runtime.driver}. Pods that "
+        "start after the next restart may fail, or be killed again and again.",
+        fix=fix,
         details={"nodes": [host.hostname]},
         affects={Ref.part(Part.RUNTIME, host.name)},
         shared_fault=runtime.driver,
     )
 
 
-def _lines(host: Host, folder: str) -> list[str]:
-    """In their order, without their numbers and comments."""
-    numbered = (line for line, path in host.said("runtime_line").items() if path.startswith(folder))
-    return [line.partition(" ")[2].partition("#")[0] for line in numbered]
+def _files(host: Host, start: str) -> Iterator[ConfigFile]:
+    """In the order in which they apply."""
+    lines = host.said("runtime_line")
+    for path in host.said("runtime_file"):
+        if path.startswith(start):
+            text = "\n".join(line.partition(" ")[2] for line, file in lines.items() if file == path)
+            yield ConfigFile(path, *parse_toml(text))
 
 
-def _containerd(host: Host, endpoint: str) -> _Runtime | None:
+def _last(tables: Sequence[object], field: str) -> Any:
+    return next((value for table in reversed(tables) if (value := dig(table, field)) is not None), None)
+
+
+def _containerd(host: Host, endpoint: str, files: Sequence[ConfigFile]) -> _Runtime | None:
     version = parse_version("".join(re.findall(r" v?(\d+\.\d+\.\d+)", host.sent("containerd version").get("", ""))[:1]))
     uses_docker = not endpoint and host.version and host.version.minor < NO_DOCKERSHIM
-    hidden = host.said("denied:runtime") or not (version or _CONTAINERD in host.said("runtime_file"))
-    if not _is_stock(host, endpoint) or uses_docker or hidden:
+    if uses_docker or not (version or files):
         return None
-    text = "\n".join(_lines(host, "/etc/containerd/"))
-    default = [*re.findall(r"default_runtime_name *= *.([\w-]+)", text)[-1:], "runc"][0]
-    table = rf"runtimes\.['\"]?{default}['\"]?\.options\][^\[]*?^[Ss]ystemdCgroup *= *(true|false)"
-    values = re.findall(table, text, re.MULTILINE) or re.findall(r"(?m)^systemd_cgroup *= *(true)", text)
-    # A file that it imports may set the driver, or the line may stand in a form that is not followed here.
-    if not values and re.search(r"(?m)^(imports *= *\[(?! *\]|.*/conf\.d/)|[Ss]ystemdCgroup *= *true)", text):
+    # Each version of the format has another name for the plugin.
+    plugins = [plugin for file in files for plugin in dig(file.document, "plugins", {}).values()]
+    default = _last(plugins, "containerd.default_runtime_name") or "runc"
+    options = [dig(plugin, f"containerd.runtimes.{default}.options", {}) for plugin in plugins]
+    systemd = _last([{key.lower(): value for key, value in table.items()} for table in options], "systemdcgroup")
+    if systemd is None and _last(plugins, "systemd_cgroup"):
+        systemd = True
+    # A file that it imports may set the driver.
+    imports = [str(path) for file in files for path in dig(file.document, "imports", [])]
+    if systemd is None and any("/conf.d/" not in path for path in imports):
         return None
     is_new = version is not None and version.series >= CONTAINERD_TELLS_DRIVER
-    tells = is_new or bool(re.search(r"(?m)^version *= *[3-9]", text))
+    tells = is_new or any(dig(file.document, "version", 0) >= 3 for file in files)
     setting = f"SystemdCgroup = {{on}} under the options of the runtime {default} in {_CONTAINERD}"
-    return _Runtime("containerd", "systemd" if values[-1:] == ["true"] else "cgroupfs", tells, setting)
+    return _Runtime("containerd", "systemd" if systemd else "cgroupfs", tells, setting)
 
 
-def _cri_o(host: Host) -> _Runtime | None:
-    if host.said("denied:runtime"):
-        return None
-    values = re.findall(r"cgroup_manager *= *.(systemd|cgroupfs)", "\n".join(_lines(host, _CRI_O)))
+def _cri_o(files: Sequence[ConfigFile]) -> _Runtime:
+    is_cgroupfs = _last([file.document for file in files], "crio.runtime.cgroup_manager") == "cgroupfs"
     # CRI-O's minor follows the kubelet's, so it tells any kubelet that asks.
-    return _Runtime("crio", [*values[-1:], "systemd"][0], True, f'cgroup_manager = "{{driver}}" in {_CRI_O}.d')
+    return _Runtime(
+        "crio", "cgroupfs" if is_cgroupfs else "systemd", True, f'cgroup_manager = "{{driver}}" in {_CRI_O}.d'
+    )

@@ -3,10 +3,10 @@
 from __future__ import annotations
 
 from ...._releases.nodes import NO_OBJECTS_IN_STATIC_PODS
-from ...api import Code, Events, Finding, Host, Json, Run, dig, entries, listed
+from ...api import Code, Events, Finding, Host, Json, Run, by_hand, dig, entries, listed
+from ...common.settings.configuration import Configuration
 from ...common.settings.manifest_files import manifest_files
-from ...common.settings.refusals import REMOVED_GATES, gates_in
-from ..kubelet.files import Kubelet
+from ...common.settings.refusals import REMOVED_GATES, feature_gates_of
 from ..kubelet.release import first_release_since
 
 STATIC_POD_REFUSED = Code("static_pod_refused", "A static pod names an object of the API, which 1.34 forbids.")
@@ -17,22 +17,24 @@ _OF_VOLUME = ("secret", "configMap", "csi", "persistentVolumeClaim", "ephemeral"
 _OF_VARIABLE = ("valueFrom.secretKeyRef", "valueFrom.configMapKeyRef", "secretRef", "configMapRef")
 
 
-def static_pods(host: Host, run: Run, kubelet: Kubelet) -> Events:
-    allowed = gates_in(kubelet.given).get(_GATE) == "false"
+def static_pods(host: Host, run: Run, kubelet: Configuration) -> Events:
+    allowed = feature_gates_of(kubelet).get(_GATE) == "false"
     since = REMOVED_GATES[_GATE] if allowed else NO_OBJECTS_IN_STATIC_PODS
     release = first_release_since(since, host, run)
     if release is None:
         return
     for file in manifest_files(host):
-        if fields := _references(dig(file.pod, "spec", {})):
+        if fields := _references(dig(file.document, "spec", {})):
             subject = host.subject(file.path)
             yield Finding(
                 STATIC_POD_REFUSED,
                 status=release.status,
                 subject=subject,
-                message=f"{file.path} names an object of the API in {listed(fields)}. Kubelet {release.version} does not run "
-                "such a static pod.",
-                fix="Take that out of the file. Give the pod its data from the host, or run it as a DaemonSet.",
+                message=f"{file.path} names an object of the API in {listed(fields)}. Kubelet {release.version} does "
+                "not run such a static pod.",
+                fix=by_hand(
+                    "Take that out of the file. Give the pod its data from the host, or run it as a DaemonSet."
+                ),
                 affects={subject},
                 shared_fault=file.path,
             )

@@ -14,6 +14,7 @@ SWAP = {"/proc/swaps": NO_SWAP + "/dev/zram0 partition 8388604 0 100\n"}
 CGROUP_V1 = {"/proc/mounts": "cgroup /sys/fs/cgroup/memory cgroup rw,memory 0 0\n"}
 SYSTEMD = {CONFIG: KIND + "cgroupDriver: systemd\n"}
 TOML = "/etc/containerd/config.toml"
+CRI = '[plugins."io.containerd.grpc.v1.cri".containerd]\n'
 RUNC = '[plugins."io.containerd.grpc.v1.cri".containerd.runtimes.runc.options]\n'
 OTHER = RUNC.replace("runc", "nv")
 
@@ -115,7 +116,7 @@ def test_on_kubespray_the_inventory_allows_cgroup_v1(tmp_path):
         ({TOML: RUNC, "/etc/containerd/conf.d/1.toml": f"{RUNC}SystemdCgroup = true\n"}, "1.7.2", False),
         ({TOML: 'imports = ["/opt/a.toml"]\n'}, "1.7.2", False),
         (
-            {TOML: f'default_runtime_name = "nv"\n{RUNC}SystemdCgroup = true\n{OTHER}SystemdCgroup = false'},
+            {TOML: f'{CRI}default_runtime_name = "nv"\n{RUNC}SystemdCgroup = true\n{OTHER}SystemdCgroup = false'},
             "1.7.2",
             True,
         ),
@@ -134,7 +135,7 @@ def test_containerds_cgroup_driver(tmp_path, files, containerd, differs):
 def test_cri_o_tells_a_newer_kubelet_its_driver(tmp_path, kubelet, verdict):
     files = {
         EXTRA: "KUBELET_EXTRA_ARGS=--container-runtime-endpoint=unix:///var/run/crio/crio.sock",
-        "/etc/crio/crio.conf.d/02.conf": 'cgroup_manager = "cgroupfs"\n',
+        "/etc/crio/crio.conf.d/02.conf": '[crio.runtime]\ncgroup_manager = "cgroupfs"\n',
     }
     assert status(check(tmp_path, SYSTEMD | files, kubelet, target=None)) == verdict
 
