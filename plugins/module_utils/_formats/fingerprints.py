@@ -59,14 +59,9 @@ def changed_keys(record: Json, values: Mapping[str, str]) -> list[str]:
     return [key for key in each if key not in present or not _is_kept(record, key, present[key])]
 
 
-def has_entries(record: Json, key: str) -> bool:
-    """Release 1.0.0 hashed NO_PROXY only as a whole."""
-    return isinstance(dig(record, "entries", {}).get(key), str)
-
-
 def _is_kept(record: Json, key: str, value: str) -> bool:
-    if has_entries(record, key):
-        return set(record["entries"][key].split()) <= _entry_hashes(record["salt"], value)
+    if isinstance(entries := dig(record, "entries", {}).get(key), str):
+        return set(entries.split()) <= _entry_hashes(record["salt"], value)
     return bool(_slow_hash(record["salt"], json.dumps({key: value})) == record["each"][key])
 
 

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from ...module_utils._formats.no_proxy import is_no_proxy
+from ...module_utils._formats.objects import dig
 from ...module_utils._model.results import Json
 
 
@@ -46,8 +48,22 @@ def _kubelet(old: Json) -> Json:
     return {"salt": "", "configurations": [_configuration("kubelet", {**old})]}
 
 
+def _credentials(old: Json) -> Json:
+    """Release 1.0.0 hashed NO_PROXY only as a whole, which cannot tell a gained entry from a lost one."""
+    new = {**old}
+    for role, record in old.items():
+        if whole := [key for key in dig(record, "each", {}) if is_no_proxy(key) and "entries" not in record]:
+            new[role] = {**record, "whole_only": whole}
+    return new
+
+
 def _configuration(program: str, settings: Json, node: str = "", version: str | None = None) -> Json:
     return {"program": program, "node": node, "version": version, "origin": "", "settings": settings}
 
 
-_OBSERVATIONS = {"manifest_changes": _manifests, "static_manifests": _manifests, "kubelet_config": _kubelet}
+_OBSERVATIONS = {
+    "manifest_changes": _manifests,
+    "static_manifests": _manifests,
+    "kubelet_config": _kubelet,
+    "sysconfig_credentials": _credentials,
+}

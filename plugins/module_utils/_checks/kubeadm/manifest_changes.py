@@ -79,7 +79,7 @@ def _changes_of(
 ) -> Events:
     program = pods[0]["program"]
     lost, changed, gained = (defaultdict[str, list[str]](list) for _ in range(3))
-    values = {}
+    values: dict[str, str] = {}
     # A new node should have what all of the old ones had, with values of its own.
     common = dict.fromkeys(set.intersection(*map(set, earlier.values())))
     for pod in pods:

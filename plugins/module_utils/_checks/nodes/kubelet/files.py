@@ -16,7 +16,7 @@ from .unit import command_line
 
 _API_VERSION = "kubelet.config.k8s.io/v1beta1"
 # Releases add and drop these themselves, so no comparison follows them.
-CHURN = ("apiVersion", "kind", "logging", "staticPodURLHeader", "containerRuntimeEndpoint")
+CHURN = ("apiVersion", "kind", "logging", "loggingFormat", "staticPodURLHeader", "containerRuntimeEndpoint")
 _DURATION = re.compile(r"0|([0-9.]+(ns|us|ms|s|m|h))+")
 # Fields that people edit, by the form without which the kubelet cannot read the file.
 _FORMS: list[tuple[str, Callable[[Any], object], str]] = [

@@ -7,7 +7,7 @@ lines() {
   ug_say runtime_file - "$1"
   table=""
   while read -r l || [ -n "$l" ]; do
-    case $l in ""|\#*) continue;; \[*) table=$l;; [Ss]ystemdCgroup*true*) systemd=1;; esac
+    case $l in ""|\#*) continue;; \[*) table=${l%%#*};; [Ss]ystemdCgroup*true*) systemd=1;; esac
     case $table in *registry*|*auth*|*header*) continue;; esac
     case ${l%%#*} in *[Aa]uth*=*|*[Pp]assw*=*|*[Tt]oken*=*|*[Ss]ecret*=*|*header*=*|*://*@*) continue;; esac
     n=$((n + 1)); ug_say runtime_line "$1" "$n $l"

@@ -6,7 +6,7 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import partial
 
-from ...._formats.fingerprints import changed_keys, has_entries
+from ...._formats.fingerprints import changed_keys
 from ...._formats.no_proxy import is_no_proxy, keeps
 from ...api import FAIL, WARN, Code, Events, Finding, Fix, Gap, Json, Place, Ref, Run, Status, by_hand, command, listed
 from ...api import shell
@@ -53,8 +53,7 @@ def baseline_reference(record: Json, run: Run) -> Reference:
     def changed(variables: Mapping[str, str]) -> list[str]:
         return [key for key in changed_keys(record, variables) if key in keys]
 
-    whole_only = [key for key in keys if is_no_proxy(key) and not has_entries(record, key)]
-    return Reference("the baseline", keys, changed, whole_only=whole_only)
+    return Reference("the baseline", keys, changed, whole_only=record.get("whole_only", ()))
 
 
 def witnesses(references: Sequence[Reference]) -> dict[str, Reference]:

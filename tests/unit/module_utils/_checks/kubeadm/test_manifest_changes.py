@@ -1,6 +1,8 @@
-"""Through the report and a real baseline, since a cluster check does not see the baseline itself."""
+"""Through the report and a real baseline."""
 
 import json
+import shutil
+from pathlib import Path
 
 import pytest
 
@@ -9,6 +11,7 @@ from tests.unit.module_utils._checks.kubeadm_builders import alarms, manifest, m
 from tests.unit.module_utils._checks.readiness_builders import thing
 
 CHECKS = ["manifest_changes", "component_flags", "static_manifests"]
+RELEASED = Path(__file__).parents[4] / "fixtures/formats/baseline-1.1.0-settings.json"
 OIDC = ["--oidc-issuer-url=https://hunter2", "--oidc-client-id=hunter2"]
 
 
@@ -56,6 +59,39 @@ def test_lost_flags_are_named_with_their_nodes_and_what_follows(tmp_path):
 def test_which_changes_count(tmp_path, before, after, found):
     result = upgraded(tmp_path, [before], [after])
     assert (alarms(result), "hunter2" in json.dumps(result)) == (found, False)
+
+
+def test_another_value_warns_and_is_shown_where_it_is_no_secret(tmp_path):
+    before, after = mirror_pod(*OIDC, "--audit-log-maxage=30"), new(*OIDC, "--audit-log-maxage=7")
+    (finding,) = upgraded(tmp_path, [before], [after])["findings"]
+    assert (finding["status"], finding["evidence"]["settings"]) == ("warn", ["--audit-log-maxage (was 30, is 7)"])
+
+
+def test_a_new_master_may_have_values_of_its_own(tmp_path):
+    before, after = mirror_pod("--bind-address=10.0.0.1"), new("--bind-address=10.0.0.2", on="cp2")
+    assert alarms(upgraded(tmp_path, [before], [after])) == []
+
+
+def test_a_changed_secret_is_seen_on_a_host(tmp_path):
+    host = build.staged_node(tmp_path / "host", manifest(*OIDC))
+    report(tmp_path, CHECKS, host=host)
+    host.write(manifest(OIDC[0], "--oidc-client-id=hunter3", version="v1.34.1"))
+    result = report(tmp_path, CHECKS, "post", host=host.tools(kubelet="echo Kubernetes v1.34.1"))
+    assert [f["evidence"]["settings"] for f in result["findings"] if f["code"] == "lost"] == [["--oidc-client-id"]]
+    assert "hunter" not in json.dumps(result) + (tmp_path / "baseline.json").read_text()
+
+
+@pytest.mark.parametrize("api", [True, False])
+def test_a_baseline_that_release_110_wrote_still_shows_what_was_lost(tmp_path, api):
+    shutil.copy(RELEASED, tmp_path / "baseline.json")
+    kubelet = build.KIND + "maxPods: 110\nsyncFrequency: 5m0s\nproviderID: b\n"
+    files = manifest("--audit-log-maxage=7", version="v1.34.1") | {build.CONFIG: kubelet}
+    host, objects = build.staged_node(tmp_path / "host", files, "1.34.1"), [new("--audit-log-maxage=7")] * api
+    result = report(tmp_path, [*CHECKS, "kubelet_config"], "post", objects=objects, host=host, version="v1.34.1")
+    assert {f["check"]: f["evidence"]["settings"] for f in result["findings"] if "lost" in f["code"]} == {
+        "manifest_changes" if api else "static_manifests": ["--oidc-issuer-url"],
+        "kubelet_config": ["maxPods (was 250, is 110)", "cpuManagerPolicy"],
+    }
 
 
 def test_a_change_on_purpose_can_be_ignored(tmp_path):

@@ -202,6 +202,13 @@ def test_lost_and_changed_settings_are_named(tmp_path):
     )
 
 
+@pytest.mark.parametrize(("value", "found"), [("hunter2", []), ("hunter3", [["providerID (has another value)"]])])
+def test_a_changed_secret_is_named_and_not_shown(tmp_path, value, found):
+    result = upgraded(tmp_path, KUBEADM | {CONFIG: TUNED}, {CONFIG: TUNED.replace("hunter2", value)})
+    assert [finding["evidence"]["settings"] for finding in result["findings"]] == found
+    assert "hunter" not in json.dumps(result)
+
+
 def test_settings_that_moved_were_never_set_or_are_ignored_are_not_lost(tmp_path):
     before = {
         CONFIG: KIND + "syncFrequency: 0s\nfeatureGates: {Old: true}\npodPidsLimit: 9\n",

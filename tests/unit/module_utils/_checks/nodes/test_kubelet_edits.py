@@ -8,6 +8,7 @@ from plugins.module_utils._evidence.identity import identify
 from plugins.module_utils._evidence.snapshot import Snapshot
 from plugins.module_utils._model.errors import NotPermitted
 from plugins.module_utils._model.findings import Gap
+from plugins.module_utils._model.fixes import by_hand
 from plugins.module_utils._model.plan import Run
 from plugins.module_utils._run.judge import observe
 from tests.unit.module_utils._checks import kubeadm_builders as build
@@ -57,6 +58,12 @@ def test_names_and_numbers_are_shown_and_no_other_text(tmp_path):
     assert "hunter2" not in json.dumps(result)
 
 
+@pytest.mark.parametrize(("stored", "found"), [("5m", []), ("300s", []), ("6m", [("will_be_lost", "warn")])])
+def test_a_duration_that_kubeadm_respells_is_no_edit(tmp_path, stored, found):
+    shared = build.shared_kubelet_config(f"{SHARED}imageMinimumGCAge: {stored}\n")
+    assert alarms(before(tmp_path, "imageMinimumGCAge: 5m0s\n", shared=[shared])) == found
+
+
 def test_without_the_config_map_nothing_is_claimed(tmp_path):
     result = before(tmp_path, "maxPods: 250\n", shared=())
     (row,) = [row for row in result["checks"] if row["id"] == "kubelet_edits" and row["host"]]
@@ -69,7 +76,7 @@ def test_a_login_that_may_not_read_it_is_told_which_permission():
     )
     side = observe(kubelet_edits.observer, snapshot, identify(snapshot), Run("pre"))
     observed = Observed("pre", None, {"cp1": {}}, side["data"], None, {})
-    assert list(kubelet_edits.compare(observed)) == [Gap("No configmaps.", "Grant.")]
+    assert list(kubelet_edits.compare(observed)) == [Gap("No configmaps.", by_hand("Grant."))]
 
 
 def test_kubespray_writes_its_own_file(tmp_path):

@@ -140,9 +140,32 @@ def test_cri_o_tells_a_newer_kubelet_its_driver(tmp_path, kubelet, verdict):
     assert status(check(tmp_path, SYSTEMD | files, kubelet, target=None)) == verdict
 
 
-def test_a_registrys_password_stays_on_the_host(tmp_path):
-    staged = build.staged_node(tmp_path, {TOML: '[plugins.cri.registry.configs.a.auth]\npassword = "hunter2"\n'})
-    assert (status(staged.check("kubelet_restart")), "hunter2" in staged.sent()) == ("pass", False)
+@pytest.mark.parametrize("shell", SHELLS)
+@pytest.mark.parametrize(
+    "text",
+    [
+        '[plugins.cri.registry.configs.a.auth]\npassword = "hunter2"\n',
+        '[plugins.cri.registry.headers]\nX-Key = [\n"hunter2",\n]\n',
+        '[plugins.cri]\nregistry.configs.a.auth = {password = "hunter2"}\n# was hunter2\n',
+    ],
+)
+def test_a_registrys_password_stays_on_the_host(tmp_path, shell, text):
+    staged = build.staged_node(tmp_path, {TOML: f"{text}{RUNC}SystemdCgroup = true\n"}, shell=shell)
+    assert (codes(staged.check("kubelet_restart")), "hunter2" in staged.sent()) == ([("cgroup_driver", "warn")], False)
+
+
+@pytest.mark.parametrize(
+    ("text", "verdict"),
+    [
+        (f"{CRI}runtimes.runc.options = {{ SystemdCgroup = true }}\r\n", "pass"),
+        (f"{CRI}runtimes.runc.options = {{ SystemdCgroup = false }}\n", "warn"),
+        ('disabled_plugins = [\n  "cri", # as shipped\n]\n', "fail"),
+        (f"{RUNC}SystemdCgroup = yes\n", "unknown"),
+    ],
+)
+def test_containerds_file_is_read_as_toml(tmp_path, text, verdict):
+    endpoint = {EXTRA: "KUBELET_EXTRA_ARGS=--container-runtime-endpoint=unix:///run/containerd/containerd.sock"}
+    assert status(check(tmp_path, SYSTEMD | endpoint | {TOML: text})) == verdict
 
 
 @pytest.mark.parametrize("shell", SHELLS)

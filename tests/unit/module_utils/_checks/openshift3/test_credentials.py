@@ -6,6 +6,7 @@ import subprocess
 import pytest
 
 from plugins.module_utils._model import errors
+from plugins.plugin_utils._report.migration import from_format_1
 from tests.unit.harness import codes, run_host, write_files
 
 API, CONTROLLERS = (f"/etc/sysconfig/atomic-openshift-master-{unit}" for unit in ("api", "controllers"))
@@ -245,6 +246,10 @@ class TestNoProxy:
         for record in result["observations"]["checks"]["sysconfig_credentials"].values():
             if isinstance(record, dict):
                 del record["entries"]
+        checks = result["observations"]["checks"]
+        entry = {"checks": {name: {"observation": data} for name, data in checks.items()}}
+        opened = from_format_1({"cluster": None, "hosts": {"host1": entry}})["hosts"]["host1"]
+        checks |= {name: check["observation"] for name, check in opened["checks"].items()}
         return result
 
     def test_only_a_lost_entry_matters(self, check):
