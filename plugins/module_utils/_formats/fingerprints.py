@@ -21,21 +21,21 @@ def new_salt() -> str:
     return secrets.token_hex(16)
 
 
-def fingerprint(value: str, salt: str) -> str:
+def fingerprint(key: str, value: str, salt: str) -> str:
     """Of one value. It names its scheme and its salt."""
-    return f"{SCHEME}${salt}${_slow_hash(salt, json.dumps(value))}"
+    return f"{SCHEME}${salt}${_slow_hash(salt, json.dumps({key: value}))}"
 
 
 def is_fingerprint(text: str) -> bool:
     return text.startswith(f"{SCHEME}$") and text.count("$") == 2
 
 
-def may_be_equal(one: str, other: str) -> bool:
+def may_be_equal(key: str, one: str, other: str) -> bool:
     """Each is a value or its fingerprint. Fingerprints with different salts tell nothing."""
     salts = {text.split("$")[1] for text in (one, other) if is_fingerprint(text)}
     if len(salts) != 1:
         return bool(salts) or one == other
-    return len({text if is_fingerprint(text) else fingerprint(text, *salts) for text in (one, other)}) == 1
+    return len({text if is_fingerprint(text) else fingerprint(key, text, *salts) for text in (one, other)}) == 1
 
 
 def fingerprints(values: Mapping[str, str], salt: str) -> Json:

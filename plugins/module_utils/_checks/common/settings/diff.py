@@ -62,4 +62,5 @@ def _has_moved(key: str, others: Iterable[str]) -> bool:
 def _is_same(name: str, old: str | None, new: str | None) -> bool:
     if old is None or new is None:
         return True
-    return may_be_equal(*(value if is_fingerprint(value) else spelled_alike(name, value) for value in (old, new)))
+    values = (value if is_fingerprint(value) else spelled_alike(name, value) for value in (old, new))
+    return may_be_equal(name.lower(), *values)

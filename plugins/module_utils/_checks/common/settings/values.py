@@ -77,7 +77,7 @@ def spelled_alike(name: str, value: str) -> str:
 def _record(one: Configuration, salt: str) -> Record:
     settings = {}
     for name, value in one.settings.items():
-        is_public = shown(name, value) is not None
-        settings[excerpt(name, 120)] = value if is_public else fingerprint(spelled_alike(name, value), salt)
+        key, is_public = excerpt(name, 120), shown(name, value) is not None
+        settings[key] = value if is_public else fingerprint(key.lower(), spelled_alike(name, value), salt)
     version = str(one.version) if one.version else None
     return {"program": one.program, "node": one.node, "version": version, "origin": one.origin, "settings": settings}

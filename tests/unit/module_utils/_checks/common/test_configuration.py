@@ -54,6 +54,10 @@ def test_each_value_of_a_repeated_flag_counts_and_so_does_the_order_of_name_serv
     assert diff(kubelet(clusterDNS=["::1", "::2"]).settings, kubelet(clusterDNS=["::2", "::1"]).settings).changed
 
 
+def test_equal_secrets_cannot_be_told_from_their_fingerprints():
+    assert len(set(settings(kept(api_server("--a=hunter2", "--b=hunter2"))).values())) == 2
+
+
 def test_fingerprints_are_compared_only_under_one_salt():
     before, now = kept(api_server("--a=hunter2")), api_server("--a=hunter3")
     assert diff(settings(before), settings(kept(now, before))) == Diff(changed={"--a": (None, None)})
