@@ -76,7 +76,7 @@ from .._model.findings import (
     Observe,
     Status,
 )
-from .._model.fixes import Fix, Place, as_fix, by_hand, risk, shell, verify, way_back
+from .._model.fixes import Fix, Place, by_hand, risk, shell, verify, way_back
 from .._model.plan import (
     BASELINE,
     CONTROL_PLANE,

@@ -139,7 +139,7 @@ def custom_checks(declarations: Any, taken: Collection[str]) -> list[ClusterChec
                 other = "a built-in check" if check.id in taken else "an earlier custom check"
                 raise BadInput(f"its id is that of {other}.", "Choose another.")
         except BadInput as error:
-            raise BadInput(f"Custom check {label}: {error.message}", str(error.fix)) from None
+            raise BadInput(f"Custom check {label}: {error.message}", error.fix) from None
         checks[check.id] = check
     return list(checks.values())
 

@@ -4,30 +4,152 @@ from __future__ import annotations
 
 from .._model.codes import Code
 from .._model.results import FindingRecord
-from .addons.index import CHECKS as ADDONS
-from .bootstrap.index import CHECKS as BOOTSTRAP
-from .control_plane.index import CHECKS as CONTROL_PLANE
+from .addons.addon_versions.check import addon_versions
+from .addons.core_addons import core_addons
+from .addons.helm_releases.check import helm_releases
+from .bootstrap.bootstrap_progress import bootstrap_progress
+from .control_plane.api_services import api_services
+from .control_plane.certificates import certificates
+from .control_plane.cluster_version.check import cluster_version
+from .control_plane.component_flags.check import component_flags
+from .control_plane.control_plane.check import control_plane
+from .control_plane.host_static_pods.check import host_static_pods
+from .control_plane.removed_apis.check import removed_apis
+from .control_plane.upgrade_path.check import upgrade_path
+from .control_plane.webhooks.check import webhooks
 from .declaration import Check, ClusterCheck, HostCheck
-from .etcd.index import CHECKS as ETCD
-from .kubeadm.index import CHECKS as KUBEADM
-from .network.index import CHECKS as NETWORK
-from .nodes.index import CHECKS as NODES
-from .openshift3.index import CHECKS as OPENSHIFT3
-from .openshift4.index import CHECKS as OPENSHIFT4
-from .workloads.index import CHECKS as WORKLOADS
+from .etcd.backups import etcd_backup, host_etcd_backup
+from .etcd.etcd_health.check import etcd_health
+from .etcd.etcd_version import etcd_version, host_etcd_version
+from .etcd.host_etcd.check import host_etcd
+from .kubeadm.kubeadm_config import kubeadm_config
+from .kubeadm.manifest_changes import manifest_changes
+from .kubeadm.static_manifests.check import static_manifests
+from .network.cluster_dns.check import cluster_dns
+from .network.host_forwarding import host_forwarding
+from .network.service_endpoints import service_endpoints
+from .nodes.host_certificates.check import host_certificates
+from .nodes.host_clock import host_clock
+from .nodes.host_disk import host_disk
+from .nodes.host_dns.check import host_dns
+from .nodes.host_memory import host_memory
+from .nodes.host_packages.check import host_packages
+from .nodes.host_services.check import host_services
+from .nodes.kubelet_config.check import kubelet_config
+from .nodes.kubelet_edits import kubelet_edits
+from .nodes.kubelet_restart.check import kubelet_restart
+from .nodes.node_health import node_health
+from .nodes.node_runtime import node_runtime
+from .nodes.pending_csrs.check import pending_csrs
+from .nodes.version_skew.check import version_skew
+from .openshift3.component_versions import component_versions
+from .openshift3.credentials.check import sysconfig_credentials
+from .openshift3.default_sccs import default_sccs
+from .openshift3.gluster_bricks import gluster_bricks
+from .openshift3.master_config import master_config
+from .openshift3.node_config.check import node_config
+from .openshift3.node_name import node_name
+from .openshift3.rhel_kernel import rhel_kernel
+from .openshift3.upgrader_inventory.check import upgrader_inventory
+from .openshift4.alerts.check import alerts
+from .openshift4.cluster_operators import cluster_operators
+from .openshift4.kernel_modules import kernel_modules
+from .openshift4.machine_config.check import machine_config
+from .openshift4.machines import machines
+from .openshift4.node_os import node_os
+from .openshift4.olm_extensions import olm_extensions
+from .openshift4.olm_operators.check import olm_operators
+from .openshift4.olm_subscriptions import olm_subscriptions
+from .openshift4.operator_configs import operator_configs
+from .openshift4.release_images import release_images
+from .openshift4.scc_admission.check import scc_admission
+from .openshift4.upgradeable import upgradeable
+from .workloads.ceph_health import ceph_health
+from .workloads.daemonset_images.check import daemonset_images
+from .workloads.disruption_budgets.check import disruption_budgets
+from .workloads.drain_capacity import drain_capacity
+from .workloads.pod_health import pod_health
+from .workloads.pod_return import pod_return
+from .workloads.regressions.check import regressions
+from .workloads.storage import storage
+from .workloads.virtual_machines import virtual_machines
+from .workloads.volume_drivers import volume_drivers
+from .workloads.workload_rollouts.check import workload_rollouts
 
 # A wait shows the first finding in this order, so the update itself comes before its pods.
 CHECKS: tuple[Check, ...] = (
-    *CONTROL_PLANE,
-    *OPENSHIFT4,
-    *OPENSHIFT3,
-    *ETCD,
-    *KUBEADM,
-    *NODES,
-    *WORKLOADS,
-    *ADDONS,
-    *NETWORK,
-    *BOOTSTRAP,
+    upgrade_path,
+    cluster_version,
+    control_plane,
+    api_services,
+    removed_apis,
+    webhooks,
+    certificates,
+    component_flags,
+    host_static_pods,
+    machine_config,
+    cluster_operators,
+    upgradeable,
+    operator_configs,
+    release_images,
+    scc_admission,
+    machines,
+    node_os,
+    kernel_modules,
+    olm_operators,
+    olm_subscriptions,
+    olm_extensions,
+    alerts,
+    sysconfig_credentials,
+    node_config,
+    node_name,
+    upgrader_inventory,
+    master_config,
+    rhel_kernel,
+    gluster_bricks,
+    default_sccs,
+    component_versions,
+    etcd_health,
+    host_etcd,
+    etcd_version,
+    host_etcd_version,
+    etcd_backup,
+    host_etcd_backup,
+    kubeadm_config,
+    manifest_changes,
+    static_manifests,
+    node_health,
+    version_skew,
+    pending_csrs,
+    host_clock,
+    host_dns,
+    host_certificates,
+    host_disk,
+    host_memory,
+    host_services,
+    host_packages,
+    kubelet_config,
+    kubelet_edits,
+    kubelet_restart,
+    node_runtime,
+    pod_health,
+    daemonset_images,
+    workload_rollouts,
+    regressions,
+    disruption_budgets,
+    drain_capacity,
+    pod_return,
+    storage,
+    ceph_health,
+    virtual_machines,
+    volume_drivers,
+    core_addons,
+    addon_versions,
+    helm_releases,
+    service_endpoints,
+    host_forwarding,
+    cluster_dns,
+    bootstrap_progress,
 )
 CLUSTER_CHECKS = [check for check in CHECKS if isinstance(check, ClusterCheck)]
 HOST_CHECKS = [check for check in CHECKS if isinstance(check, HostCheck)]

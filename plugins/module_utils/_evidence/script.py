@@ -34,11 +34,6 @@ def quote(text: str) -> str:
     return '"' + re.sub(r'([\\"$`])', r"\\\1", text.replace("\0", "\ufffd")) + '"'
 
 
-def compact(shell: str) -> str:
-    """Our own shell without its indentation. Never for text that holds a quoted value."""
-    return "\n".join(line.strip() for line in shell.strip().splitlines())
-
-
 @functools.cache
 def shell_file(beside: str, name: str) -> str:
     """A probe's shell file, from the folder of the module `beside`, without its comments and indentation.

@@ -5,7 +5,7 @@ from __future__ import annotations
 import enum
 from collections.abc import Mapping
 from dataclasses import dataclass, field
-from typing import Any, Final, Literal, TypedDict
+from typing import Any, Final, Literal, TypedDict, cast
 
 from .errors import NotCarried
 from .versions import Version, parse_version
@@ -112,16 +112,8 @@ class Plan:
         return (not self.only or check in self.only) and check not in self.skip
 
     def record(self) -> PlanRecord:
-        return {
-            "phase": self.phase,
-            "target": self.target.describe(),
-            "scope": self.scope,
-            "only": list(self.only),
-            "skip": list(self.skip),
-            "node": self.node,
-            "diagnosing": self.diagnosing,
-            "baseline": self.baseline,
-        }
+        lists = {"only": list(self.only), "skip": list(self.skip)}
+        return cast(PlanRecord, {**vars(self), **lists, "target": self.target.describe()})
 
     @classmethod
     def from_record(cls, record: PlanRecord) -> Plan:

@@ -6,11 +6,10 @@ from collections.abc import Iterable, Sequence
 from typing import Any, TypedDict
 
 from .findings import STATUSES, Finding
-from .fixes import Fix, FixRecord, Step, as_fix
-from .masking import redacted
+from .fixes import Fix, FixRecord, Step
 from .plan import PlanRecord
 from .refs import WHOLE_CLUSTER, Ref
-from .text import bounded, bounded_data, bounded_lines, excerpt, printable
+from .text import bounded, bounded_data, excerpt, printable
 
 MAX_SUBJECT = 400
 MAX_MESSAGE = 2000
@@ -167,7 +166,7 @@ class Result(_Result, total=False):
 
 def finding_record(check: str, finding: Finding, host: str | None = None) -> FindingRecord:
     subject, host = bounded(str(finding.subject), MAX_SUBJECT), finding.host or host
-    own_node, fix = Ref.nodes([host or ""]), safe_fix(as_fix(finding.fix))
+    own_node, fix = Ref.nodes([host or ""]), safe_fix(finding.fix)
     return {
         "id": f"{check}:{finding.code.name}:{subject}",
         "check": check,
@@ -230,7 +229,7 @@ def safe_fix(fix: Fix) -> Fix:
         kept: list[Step] = []
         room = MAX_REMEDY
         for step in steps:
-            text = bounded_lines(redacted(step.text), MAX_REMEDY)
+            text = excerpt(step.text, MAX_MESSAGE)
             room -= len(text) + len(step.command)
             if room < 0:
                 return (*kept, Step("The rest is too long to show."))

@@ -10,7 +10,7 @@ from typing import Any
 
 from .._checks.custom import custom_checks
 from .._checks.declaration import Check, ClusterCheck
-from .._checks.registry import BY_ID, CHECKS
+from .._checks.registry import BY_ID, CLUSTER_CHECKS, HOST_CHECKS
 from .._evidence.description import find_node, same_cluster
 from .._evidence.focus import Focus, on_node
 from .._evidence.identity import Identity, identify
@@ -44,16 +44,16 @@ class Session:
     identity: Identity
 
     def __init__(self, params: Mapping[str, Any], recorded: Recorded) -> None:
-        known = [*CHECKS, *custom_checks(params.get("custom_checks"), BY_ID)]
+        known = [*CLUSTER_CHECKS, *custom_checks(params.get("custom_checks"), BY_ID)]
         self.params, self._recorded = params, recorded
-        self._selection = select(known, params)
+        self._selection = select([*known, *HOST_CHECKS], params)
         self.node_names = as_names(params.get("node"), "node")
         self.node_missing = False
         self.plan = replace(asked_plan(params, self._selection, recorded), node=next(iter(self.node_names), None))
         # What the baseline holds of the cluster, once it is known to be this cluster's.
         self._before = Recorded()
         self._state: str | None = None
-        self.checks = [check for check in known if isinstance(check, ClusterCheck) and self._selection.lists(check)]
+        self.checks = [check for check in known if self._selection.lists(check)]
         # Nonsense is refused before anything is read.
         with contextlib.suppress(UnclearTarget):
             given_target(params.get("target_version"), None)

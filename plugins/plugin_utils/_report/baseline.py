@@ -147,7 +147,7 @@ def archive_baseline(path: Path, baseline: Baseline) -> Path:
 
 def _validated(content: Any) -> Baseline:
     """In today's format. It is not msgspec's copy, which lacks the keys that a later release may add."""
-    baseline: Baseline = from_format_1(content) if content["format_version"] == 1 else content
+    baseline: Any = from_format_1(content) if content["format_version"] == 1 else content
     msgspec.convert(baseline, Baseline)
     if baseline["format_version"] != FORMAT_VERSION:
         raise ValueError("unknown format")

@@ -37,9 +37,7 @@ def record_of(baseline: Baseline, host: str | None = None) -> Recorded:
     }
     if entry := entries_of(baseline).get(host):
         recorded["frozen"], recorded["version"] = entry["frozen"], entry["state"]["version"]
-        # The cluster's are compared in the report, and are too large to send to a bastion.
-        if host:
-            recorded["observations"] = {name: check["observation"] for name, check in entry["checks"].items()}
+        recorded["observations"] = {name: check["observation"] for name, check in entry["checks"].items()}
     return recorded
 
 
