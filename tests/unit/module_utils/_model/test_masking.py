@@ -85,6 +85,32 @@ the password is X
 machine a login b password X
 ghp_XX
 glpat-XX
+Command '['mysqldump', '-ubackup', '-pX', 'shop']' returned non-zero exit status 2
+exec ["redis-cli","-h","db","-a","X","ping"]
+args=["serve", "--api-token", "X"]
+args=[\"--client-secret\",\"X\"]
+Running ["curl" "-u" "bob:X" "https://a.test"]
+mysql -u root -p'two X'
+{Host:db Password:1999#X}
+{Token:42!X}
+mongodb://root:77/X@mongo-0.mongo:27017/admin
+http://bob:1234/X@proxy.test:3128
+https://bob:p@X@proxy.test
+https://bob:X#1?@proxy.test
+{"token":"a\"X"}
+{'password': 'it\'s X'}
+header value "Bearer X\n"
+sent Basic X== to the registry
+Failed to apply default image tag "robot:X@registry.test/shop/web:1.0": invalid reference format
+Back-off pulling image "https://robot:X@registry.test:5000/web@sha256:9f86d081884c7d65"
+skopeo copy --src-creds bob:X docker://a docker://b
+Mounting arguments: -t cifs -o vers=3.0,username=svc,password=X,dir_mode=0777 //files/share /mnt
+mount -t ceph -o name=admin,secret=X== 10.0.0.1:6789:/ /mnt
+rbd map img --id admin -m 10.0.0.1 --key=X==
+iscsiadm -m node -o update -n node.session.auth.password -v X
+smbclient -U svc%X //files/share
+mount error: //svc:X@files.test/share
+failed to log in with token: X
 """.strip().splitlines()
 
 KEPT = r"""
@@ -112,6 +138,36 @@ MountVolume.SetUp failed for volume "kube-api-access-hc22m" : failed to fetch to
 invalid bearer token, service account token has been invalidated
 node(s) had untolerated taint {key: node-role.kubernetes.io/master}
 EtcdMembersControllerDegraded_APIServerDeployment_NoPod::APIServices_PreconditionNotReady
+failed to fetch anonymous token: 401 Unauthorized
+error getting credentials: 503 Service Unavailable
+cannot fetch token: oauth2: cannot fetch token: 400 Bad Request
+failed to refresh token: i/o timeout
+failed to retrieve credentials: NoCredentialProviders: no valid providers in chain
+could not read secret: cert-manager/webhook-ca
+failed to read password: open /run/secrets/db: permission denied
+unable to find user app: no matching entries in /etc/passwd: unknown
+open /var/lib/containers/merged/etc/passwd: read-only file system
+open /var/run/secrets/kubernetes.io/serviceaccount/token: EACCES
+couldn't find key DB_PASSWORD2 in Secret shop/db
+not authorized to assume arn:aws:iam::123456789012:role/prod-cluster-NodeInstanceRole-x7Kq2Lm9Pz4R
+User: arn:aws:sts::123456789012:assumed-role/Admin/alice@corp.test is not authorized
+User "corp:alice@corp.test" cannot get resource "nodes"
+serviceAccount:nodes@shop.iam.gserviceaccount.com lacks a permission
+clusterrole "vault-auth:reader" not found, nor system:controller:token-cleaner
+Get "https://api.test:6443/apis/user.openshift.io/v1/users/alice@corp.test": EOF
+Get "http://vault:8200/v1/users/alice@corp.test": EOF
+docker://registry.test:5000/shop/web@sha256:9f86d081884c7d659a2feaa0c55ad015a3bf4f1b2b0b822cd15d6c15b0f00a08
+pulling vault-auth:1.4.2 and token:v2
+Basic authentication is deprecated, so send a Bearer token-file or Bearer realm="a"
+cannot fetch token: Post "https://oauth2.test/token": dial tcp: lookup oauth2.test: no such host
+could not find container \"9f86d081884c7d659a2feaa0c55ad015a3bf4f1b2b0b822cd15d6c15b0f00a08\"
+failed to stop sandbox "9f86d081884c7d659a2feaa0c55ad015a3bf4f1b2b0b822cd15d6c15b0f00a08": timeout
+Running configuration MD5 = 9f86d081884c7d659a2feaa0c55ad015
+cluster role olm.og.shop.admin-Zk3Qm8Xv1Rb7Nw5Ty2Lc9Hd4Fg6Js0Pa is owned by another group
+name:pkg/mod/k8s.io/client-go@v0.30.1/tools/cache/reflector.go:232
+--tls-key="server.pem" --tls-sni-cert-key="[]" NodeHostPortZoneMaskSize
+docker run -u 1000:1000 busybox
+The password-file is missing. Set the key again, and pass --token to kubeadm join.
 """.strip().splitlines()
 
 
@@ -124,6 +180,23 @@ def test_no_form_lets_its_credential_through(secret):
 
 def test_names_of_gates_flags_images_and_objects_survive():
     assert [redacted(line) for line in KEPT] == KEPT
+
+
+def test_a_token_may_be_a_uuid_and_so_may_the_name_of_a_secret():
+    name = "6f1c2a9e-3b7d-4e58-9a10-c2d4e6f80b13"
+    assert redacted(f"token {name} is not in secret {name}") == f"token [redacted] is not in secret {name}"
+
+
+def test_a_path_loses_only_its_random_part():
+    path = "/services/production/deployments/callback/"
+    assert redacted(path + "Zk3Qm8Xv1Rb7Nw5Ty2Lc9Hd4") == path + "[redacted]"
+
+
+def test_masking_twice_changes_nothing():
+    rng = random.Random(1)
+    lines = [*(form.replace("X", "Vq7TtM2xLp9a") for form in FORMS), *KEPT]
+    mixed = [rng.choice([" ", ": ", ", ", "\n"]).join(rng.sample(lines, 3)) for _ in range(2000)]
+    assert [once for once in map(redacted, lines + mixed) if redacted(once) != once] == []
 
 
 def test_what_follows_a_credential_survives():
@@ -140,7 +213,8 @@ def test_a_long_random_string_needs_no_name(encode):
 
 
 @pytest.mark.parametrize(
-    "piece", ["://a:", "a:", "token=", 'password="', "key>", "aB3", " -u ", "login ", "key:/", " "]
+    "piece",
+    ["://a:", "a:", "token=", 'password="', "key>", "aB3", " -u ", "login ", "key:/", " ", "mysql -p", "a@", "'-u', "],
 )
 def test_text_that_repeats_a_part_of_a_pattern_is_got_through(piece):
     assert redacted(piece * 3000 + "\nend").endswith("end")
