@@ -16,9 +16,13 @@ _PROMPT = (
 )
 _REMARK = (
     r"(?:Warning|WARNING|warning): |[IWE]\d{4} \d\d:\d\d:|Flag --|No resources found|Script (?:started|done) "
-    r"|Cluster info dumped to "
+    r"|Cluster info dumped to |(?:Shared c|C)onnection to \S+ closed\.|Pseudo-terminal will not|Last login: "
+    r"|(?:logout|exit)$"
 )
-_ERROR = r"Error from server|[Ee]rror: |Unable to connect to the server|The connection to the server"
+_ERROR = (
+    r"Error from server|[Ee]rror: |Unable to connect to the server|The connection to the server"
+    r"|Connection to \S+ closed by "
+)
 # These start in the first column, where data has only keys.
 _CHATTER = re.compile(rf"\n(?! )(?:{_PROMPT}|{_REMARK}|```|(?P<error>{_ERROR})).*", re.MULTILINE)
 _COLOUR = re.compile(r"\x1b\[[\d;?]*[A-Za-z]|\x1b\][^\x07\n]{0,200}\x07")

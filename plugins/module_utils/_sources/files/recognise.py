@@ -14,7 +14,7 @@ from .layout import BootstrapBundle, Layout
 from .must_gather import CLUSTER_SCOPED, MustGather
 from .saved import Saved
 from .support_bundle import RESOURCES, SupportBundle, is_support_bundle
-from .tree import Folder, OneFile, Tree, base_name
+from .tree import Folder, OneFile, Tree, base_name, is_folder
 
 # How many folders may lie above a layout's own.
 _MAX_WRAPPING = 5
@@ -60,7 +60,8 @@ def recognise(tree: Tree) -> Layout:
     root = ""
     while len(names := tree.children(root)) == 1 and names[0].endswith("/"):
         root += names[0]
-    is_stream = len(names) == 1 and is_dump_stream(tree, root + names[0])
+    names = [name for name in names if not name.endswith(".log")] or names
+    is_stream = len(names) == 1 and not is_folder(names[0]) and is_dump_stream(tree, root + names[0])
     files = DumpStream(tree, [root], root + names[0]) if is_stream else _saved(tree, root)
     if conflict := two_captures(files.lasting_batches()):
         first, second, reason = conflict

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import contextlib
+import functools
 import json
 import re
 from collections.abc import Iterator
@@ -70,7 +71,7 @@ class Saved(Layout):
         newest = {(item.namespace, item.name or id(item)): item for item in sorted(found, key=lambda i: i.revision)}
         objects = sorted(newest.values(), key=lambda item: (item.namespace, item.name))
         gaps = {path: gap for path, batch in batches if (gap := self.unfinished(path, batch, kind))}
-        finished = [per_file[path] for path in per_file if path not in gaps]
+        finished = {path: per_file[path] for path in per_file if path not in gaps}
         coverage = self._coverage(kind, objects, finished)
         # What is cluster-scoped and in no finished file has nothing to vouch for it.
         if gaps and (coverage.gap or not finished):
@@ -137,8 +138,7 @@ class Saved(Layout):
             try:
                 batches = self._batches(file)
             except Unreadable:
-                held = file.may_have_held(self.tree, kind)
-                if held or (held is None and not file.named_as_log):
+                if file.is_named_for(kind) or not (file.is_log or file.may_have_held(self.tree, kind) is False):
                     raise
                 continue
             # `oc get` writes an empty List with no word of its kind, so the file's name has to tell.
@@ -156,16 +156,16 @@ class Saved(Layout):
         """A kind that is nowhere else may have been in a file of which nothing can be made out."""
         for file in self._files:
             try:
-                if not file.mentions and not file.named_as_log:
+                if not file.mentions and not file.is_log:
                     self._batches(file)
             except Unreadable:
                 if file.may_have_held(self.tree, kind) is None:
                     raise
 
-    def _coverage(self, kind: Kind[Any], objects: list[Stored], per_file: list[list[Batch]]) -> Coverage:
+    def _coverage(self, kind: Kind[Any], objects: list[Stored], per_file: dict[str, list[Batch]]) -> Coverage:
         """A List answers for the namespaces that it touches, and only --all-namespaces makes one touch several."""
         whole: set[str] = set()
-        for batches in per_file:
+        for batches in per_file.values():
             for batch in batches:
                 touched = {item.namespace for item in batch.objects} - {""}
                 if batch.is_list and len(touched) > 1:
@@ -176,19 +176,23 @@ class Saved(Layout):
         namespaced = any(item.namespace for item in objects) or (not objects and kind.namespaced)
         if not namespaced and (whole or all(item.name in SINGLETONS for item in objects)):
             return Coverage()
-        if not objects and self._saved_all_namespaces():
-            return Coverage()
+        empty = {path for path, batches in per_file.items() if not any(batch.objects for batch in batches)}
+        for file in (file for file in self._files if file.path in empty):
+            asked_in = file.asked_in(self.tree, self.roots[0], set().union(*self._touched))
+            # Where an empty List does not say where it looked, take it to have looked where the others did.
+            if asked_in is None and not objects and any(len(touched) > 1 for touched in self._touched):
+                return Coverage()
+            whole |= asked_in or set()
         return only_namespaces(self.title, kind, whole - {""})
 
-    def _saved_all_namespaces(self) -> bool:
-        """An empty List does not say where it looked. Take it to have looked where the others did."""
+    @functools.cached_property
+    def _touched(self) -> list[set[str]]:
+        """The namespaces of each document."""
+        touched = []
         for file in self._files:
-            try:
-                if any(len({item.namespace for item in batch.objects} - {""}) > 1 for batch in self._batches(file)):
-                    return True
-            except Unreadable:
-                continue
-        return False
+            with contextlib.suppress(Unreadable):
+                touched += [{item.namespace for item in batch.objects} - {""} for batch in self._batches(file)]
+        return touched
 
 
 def _is_a(kind: Kind[Any], item: Stored) -> bool:

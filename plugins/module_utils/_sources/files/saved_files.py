@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import os
 import re
 from dataclasses import dataclass
 from typing import Any
@@ -19,6 +20,17 @@ _ANY_KIND = re.compile(r"kind[\"']?\s*:\s*[\"']?([A-Za-z]\w*)")
 # An object's own kind, as against its owner's: near the margin in YAML, and just ahead of the rest in JSON.
 _OWN_KIND = re.compile(
     r"^(?:- |  )?kind: [\"']?(\w+)|\"kind\": *\"(\w+)\",\s*(?:\"apiV[^,]*,\s*)?\"(?:meta|items)", re.M
+)
+_LIST = re.compile(r'^(?:items:| {2,4}"items":|\{ ?"(?:kind|apiVersion)":.{0,300}"items":)', re.M)
+# The ways in which programs start a line of their log. kubectl's own warnings and errors are not among them.
+_LOG_LINE = re.compile(
+    r"^(?:\[?\d{4}[-/]\d\d[-/]\d\d[T ]\d\d:|I\d{4} \d\d:|"
+    r"[A-Z][a-z]{2} [ \d]\d \d\d:|(?:time|ts|level)=|\[?INFO\b)",
+    re.M,
+)
+_GET = re.compile(r"^(?! ).{0,500}\b(?:oc|kubectl|k) (?:.{0,200} )?get .*", re.M)
+_NAMESPACE = re.compile(
+    r"(?: -n[ =]?| --namespace[ =]|No resources found in |selfLink\W+/.{0,200}/namespaces/)[\"']?([a-z0-9][a-z0-9-]*)"
 )
 _PLATFORM_SIGNS = {
     OPENSHIFT4: ("config.openshift.io/v1", "machineconfiguration.openshift.io/", "openshift-release-dev/ocp-"),
@@ -72,14 +84,12 @@ class SavedFile:
     mentions: frozenset[str] = frozenset()
     platform: str | None = None
     has_version: bool = False
+    # A log that holds a List counts if it parses, since a terminal's record looks the same.
+    is_log: bool = False
 
     @property
     def named_as_data(self) -> bool:
         return self.path.lower().endswith(_DATA_SUFFIXES)
-
-    @property
-    def named_as_log(self) -> bool:
-        return self.path.lower().endswith(".log")
 
     @property
     def names_a_kind(self) -> bool:
@@ -98,6 +108,18 @@ class SavedFile:
             return True
         return False if own - {""} or self.names_a_kind else None
 
+    def asked_in(self, tree: Tree, root: str, namespaces: set[str]) -> set[str] | None:
+        """For an empty List: the namespaces that its command or its path names. None if nothing narrows it."""
+        text = tree.head_text(self.path, _HEAD_BYTES)
+        commands = _GET.findall(text)
+        if commands and all({"-A", "--all-namespaces"} & set(command.split()) for command in commands):
+            return None
+        if (named := set(_NAMESPACE.findall(text))) or commands:
+            return named
+        words = "-".join(re.findall(r"[a-z0-9]+", os.path.splitext(self.path.removeprefix(root))[0]))
+        fitting = [namespace for namespace in namespaces if f"-{namespace}-" in f"-{words}-"]
+        return {max(fitting, key=len)} if fitting else None
+
     def _words(self) -> set[str]:
         """A kind may be spelt with dashes. The words of pod-disruption-budgets.yaml do not name pods."""
         name = _API_GROUP.sub("", base_name(self.path).lower())
@@ -115,13 +137,18 @@ def survey(tree: Tree, path: str) -> SavedFile | None:
     """None for a file that is plainly something else, such as a log or a picture."""
     file = SavedFile(path)
     try:
-        if not file.named_as_data and not _LOOKS_LIKE_DATA.search(tree.head_text(path, _HEAD_BYTES)):
+        head = tree.head_text(path, _HEAD_BYTES)
+        if not file.named_as_data and not _LOOKS_LIKE_DATA.search(head):
             return None
         text = _lenient_text(tree, path)
     except Unreadable:
         return file if file.named_as_data or file.names_a_kind else None
+    is_log = not file.named_as_data and (path.lower().endswith(".log") or len(_LOG_LINE.findall(head)) > 1)
+    # An object that a log quotes is not the cluster's.
+    if is_log and not (_LIST.search(text) or _GET.search(head)):
+        return None
     mentions = frozenset(word.lower().removesuffix("list") for word in set(_ANY_KIND.findall(text)))
-    return SavedFile(path, mentions, _platform_of(text), "gitVersion" in text[:_HEAD_BYTES])
+    return SavedFile(path, mentions, _platform_of(text), "gitVersion" in head, is_log)
 
 
 def _lenient_text(tree: Tree, path: str) -> str:

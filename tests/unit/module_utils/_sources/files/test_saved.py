@@ -62,6 +62,42 @@ def test_which_namespaces_have_all_their_pods(opened, files, whole):
     assert (coverage.namespaces if coverage.gap else "all") == whole
 
 
+@pytest.mark.parametrize(
+    ("name", "above", "whole"),
+    [
+        ("pods.yaml", "$ oc get pods -A -o yaml\n", "all"),
+        ("pods.yaml", "$ oc get pods -n shop -o yaml\n", {"shop"}),
+        ("pods.yaml", "[me@box ~]$ kubectl --namespace=bank get pods -o yaml\n", {"bank"}),
+        ("pods.yaml", "# kubectl get pods -o yaml\n", set()),
+        ("pods.yaml", "No resources found in shop namespace.\n", {"shop"}),
+        ("shop/pods.yaml", "", {"shop"}),
+        ("pods_bank.yaml", "", {"bank"}),
+    ],
+)
+def test_an_empty_list_answers_only_for_where_it_looked(opened, name, above, whole):
+    files = {"ds.yaml": listing(daemon_set("a"), daemon_set("b", "bank")), name: above + listing()}
+    coverage = opened(files).coverage(PODS)
+    assert (coverage.namespaces if coverage.gap else "all") == whole
+
+
+@pytest.mark.parametrize(
+    ("name", "log"),
+    [
+        ("operator.log", f"applying\n{single(pod('quoted'))}applied: it: twice\n"),
+        ("pod.log", f"applying\n{single(pod('quoted'))}"),
+        ("kubelet.txt", f"I0301 12:00:00.1 1 a.go:1] up\nI0301 12:00:01.1 1 a.go:2] got\n{single(pod('quoted'))}"),
+        ("job-output", f"2030-01-01T00:00:00Z applying:\n{listing(pod('quoted'))}2030-01-01T00:00:01Z done: a: b\n"),
+    ],
+)
+def test_a_log_that_quotes_objects_costs_nothing_and_adds_none(opened, name, log):
+    assert names(opened({"all.yaml": listing(pod("real")), name: log}), PODS) == ["real"]
+
+
+def test_a_terminals_record_is_read_although_it_is_named_as_a_log(opened):
+    files = {"a.log": listing(pod("listed")), "b.log": "$ oc get pod alone -o yaml\n" + single(pod("alone"))}
+    assert names(opened(files), PODS) == ["alone", "listed"]
+
+
 def test_daemonsets_without_their_pods_do_not_carry_pods(opened):
     with pytest.raises(NotCarried):
         opened({"ds.yaml": listing(daemon_set("a"), daemon_set("b", "bank"))}).objects(PODS)
