@@ -18,7 +18,7 @@ import yaml
 from plugins.module_utils._evidence.kinds import NODES
 from plugins.module_utils._model.errors import BadInput, Unreadable
 from plugins.module_utils._run.cluster import check_cluster
-from plugins.module_utils._sources.live import borrowed, exec_plugin, kubeconfig
+from plugins.module_utils._sources.live import borrowed, exec_plugin, kubeconfig, transport
 from plugins.module_utils._sources.live.source import LiveSource
 from tests.lab.pki import Authority
 from tests.lab.process import free_port
@@ -190,6 +190,20 @@ def test_a_proxy_is_used_unless_no_proxy_names_the_server(cluster, check):
         assert check(**through)["verdict"] == "pass"
     assert requests[0].startswith(f"CONNECT 127.0.0.1:{cluster.port}")
     assert "Basic bWU6cHc=" in requests[0]
+
+
+@pytest.mark.parametrize("server", ["api.lab.test:6443", "lab.test", "10.1.2.3:6443", "[fd00::1]:6443"])
+def test_no_proxy_is_read_as_kubectl_reads_it(cluster, server):
+    """In a network namespace with nothing in it, kubectl's error tells which way it tried."""
+    names = ["*.lab.test", ".lab.test", "lab.test", "ab.test", "API.lab.test:6443", "lab.test:443", "*lab.test"]
+    addresses = ["10.0.0.0/8", "10.1.2.3", "10.1.2.3:1", "2.3", "fd00::/8", "fd00::1", "[fd00::1]:6443"]
+    for no_proxy in ["", "*", "other.test, *", *(names if "test" in server else addresses)]:
+        environ = {"HTTPS_PROXY": "http://127.0.0.1:1", "NO_PROXY": no_proxy}
+        command = [cluster.bin / "kubectl", "get", "--raw=/", f"--server=https://{server}", "--token=none", "-v=6"]
+        ran = subprocess.run(["unshare", "-rn", *command], env=cluster.env | environ, capture_output=True, text=True)
+        assert "dial " in ran.stderr
+        through = transport._proxy_for(f"https://{server}", {}, environ) is not None
+        assert through == ("proxyconnect" in ran.stderr), no_proxy
 
 
 def both_log_in(cluster, check, *paths):

@@ -88,11 +88,33 @@ def test_a_list_that_expires_halfway_is_started_again(proxy, monkeypatch):
     assert result["findings"][0]["message"].startswith("3 of 3 pods")
 
 
-def test_retry_after_is_honoured(proxy, monkeypatch):
-    pauses = []
-    monkeypatch.setattr(client, "time", type("Time", (), {"monotonic": time.monotonic, "sleep": pauses.append}))
-    assert codes(run(proxy, first_time("429 after 7", on="/daemonsets"), only=FEW)) == BROKEN
-    assert pauses == [7]
+@pytest.fixture
+def pauses(monkeypatch):
+    """The client's pauses, which pass on its clock alone."""
+    taken = []
+    clock = {"monotonic": lambda: time.monotonic() + sum(taken), "sleep": taken.append}
+    monkeypatch.setattr(client, "time", type("Time", (), clock))
+    return taken
+
+
+@pytest.mark.parametrize("seconds", [7, 32])
+def test_retry_after_is_honoured(proxy, pauses, seconds):
+    assert codes(run(proxy, first_time(f"429 after {seconds}", on="/daemonsets"), only=FEW)) == BROKEN
+    assert pauses == [seconds]
+
+
+@pytest.mark.parametrize(("seconds", "most"), [(1, 120), (32, 600), (3600, 0)])
+def test_a_pass_ends_although_every_list_is_throttled(proxy, pauses, seconds, most):
+    result = run(proxy, lambda path: f"429 after {seconds}" if "limit=" in path else None)
+    assert (result["verdict"], statuses(result)["daemonset_images"]) == ("error", "error")
+    assert "HTTP 429" in json.dumps(result["findings"])
+    assert sum(pauses) <= most
+
+
+def test_a_pass_ends_although_every_page_comes_in_time(proxy, pauses, monkeypatch):
+    monkeypatch.setattr(source, "PAGE_SIZE", 1)
+    result = run(proxy, lambda path: pauses.append(400) if "/nodes" in path else None, only=["node_health"])
+    assert "took more than 600 seconds in all" in result["findings"][0]["message"]
 
 
 @pytest.mark.parametrize(

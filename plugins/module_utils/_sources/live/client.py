@@ -21,6 +21,12 @@ from .transport import USER_AGENT, Response, Transport
 T = TypeVar("T")
 REQUEST_TIMEOUT, RETRY_TIMEOUT = 30, 20
 FIRST_PAUSE, LONGEST_PAUSE = 0.05, 2.0
+# So many of the pauses that the server asks for with Retry-After come on top of retry_timeout.
+ASKED_PAUSES = 3
+# A pass may take this long, or this many times the longer of the two timeouts.
+PASS_SECONDS, PASS_TIMEOUTS = 600, 20
+# When this many requests of a pass have been repeated in vain, the others get one try each.
+MOST_GIVEN_UP = 3
 _HEADERS = {"Accept": "application/json, */*", "Accept-Encoding": "gzip", "User-Agent": USER_AGENT}
 
 
@@ -35,17 +41,19 @@ class Client:
         self._was_accepted = False
         self._may_be_starting = False
         self._is_route = False
-        self._down: Unreadable | None = None
+        self._pass_seconds = max(PASS_SECONDS, PASS_TIMEOUTS * max(self._timeout, self._retry_seconds))
         # What has come from the server, for a wait to keep within its share.
         self.bytes_read = 0
         self._log_in()
+        self.begin_pass()
 
     def now(self) -> datetime:
         """By the server's clock, which is the one that stamped its objects."""
         return datetime.now(timezone.utc) + self._clock_offset
 
     def begin_pass(self) -> None:
-        self._down = None
+        self._down: Unreadable | None = None
+        self._pass_ends, self._given_up = time.monotonic() + self._pass_seconds, 0
         # It may have restarted since the last pass.
         self._may_be_starting = self._may_be_starting or self._was_accepted
 
@@ -56,26 +64,25 @@ class Client:
         self, path: str, what: str, read: Callable[[Response], T], answers: Collection[int] = (), retry: bool = True
     ) -> T:
         """`read` raises ValueError for a body that is not what was asked for, which counts as a passing fault."""
-        deadline, pause = None, FIRST_PAUSE
+        first_fault, pause = None, FIRST_PAUSE
         while True:
-            if self._down:
-                raise self._down
+            self._require_worth_asking()
             try:
                 return self._attempt(path, what, read, answers)
             except Unreadable as fault:
-                if not (fault.transient and retry):
+                if not (fault.transient and retry) or self._given_up >= MOST_GIVEN_UP:
                     raise
-                deadline = deadline or time.monotonic() + self._retry_seconds
-                delay = max(pause, fault.retry_after if isinstance(fault, Busy) else 0)
-                if time.monotonic() + delay > deadline:
+                first_fault = first_fault or time.monotonic()
+                asked = fault.retry_after if isinstance(fault, Busy) else 0
+                deadline = min(first_fault + self._retry_seconds + ASKED_PAUSES * asked, self._pass_ends)
+                if time.monotonic() + (delay := max(pause, asked)) > deadline:
                     raise self._lasting(fault) from None
                 time.sleep(delay)
                 pause = min(pause * 2, LONGEST_PAUSE)
 
     def get_briefly(self, path: str, what: str, seconds: float) -> str:
         """Text that is worth one short try."""
-        if self._down:
-            raise self._down
+        self._require_worth_asking()
         response = self._send(path, min(seconds, self._timeout))
         if response.status != 200:
             raise explain(response, what, self.server, self._login, self._was_accepted)
@@ -94,6 +101,16 @@ class Client:
         with contextlib.suppress(OSError, TypeError, ValueError):
             client._credentials.tls.load_verify_locations(cadata=extra_ca)
         return client
+
+    def _require_worth_asking(self) -> None:
+        if self._down:
+            raise self._down
+        if time.monotonic() > self._pass_ends:
+            raise Unreadable(
+                f"Reading from {self.server} took more than {self._pass_seconds:g} seconds in all, and was given up.",
+                "Check the API server's health. For a large cluster or a slow link, raise request_timeout.",
+                transient=True,
+            )
 
     def _log_in(self) -> None:
         credentials = load_credentials(self._login)
@@ -182,6 +199,7 @@ class Client:
 
     def _lasting(self, fault: Unreadable) -> Unreadable:
         """If the whole server is gone, later requests of this pass need not each wait to learn it."""
+        self._given_up += 1
         try:
             self._attempt("/api", "its list of APIs", json_body, answers=(403, 404))
         except Unreadable as error:

@@ -9,6 +9,7 @@ from dataclasses import dataclass
 from typing import Any
 from urllib.parse import SplitResult, unquote, urlsplit
 
+from ..._formats.no_proxy import exempts
 from ..._model.errors import Unreadable
 from ..._model.libraries import missing_library
 from ..._model.text import excerpt
@@ -136,11 +137,8 @@ def _proxy_for(server: str, options: Mapping[str, Any], environ: Mapping[str, st
     ambient = None if address.hostname in LOOPBACK else variable(f"{address.scheme}_proxy")
     proxy = options.get("proxy") or ambient
     no_proxy = options.get("no_proxy") or (None if options.get("proxy") else variable("no_proxy"))
-    if not proxy:
-        return None
-    from requests.utils import should_bypass_proxies
-
-    if no_proxy and (no_proxy.strip() == "*" or should_bypass_proxies(server, no_proxy)):
+    port = address.port or (443 if address.scheme == "https" else 80)
+    if not proxy or exempts(no_proxy or "", address.hostname or "", port):
         return None
     return proxy if "://" in proxy else f"http://{proxy}"
 
