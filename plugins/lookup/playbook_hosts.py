@@ -8,7 +8,8 @@ short_description: Give the hosts of the collection's playbooks
 version_added: 1.1.0
 author: The upgrade_guard maintainers (!UNKNOWN)
 description:
-  - Ansible skips a play without hosts and exits with 0. So localhost is one, and C(--limit) may not remove the last.
+  - Ansible skips a play without hosts and exits with 0. So with an empty inventory localhost is one, and C(--limit)
+    may not remove it.
   - If no task will be able to start, as when C(group_vars) holds a vault that cannot be opened, this deletes the
     last run's report, which would otherwise pass for this run's.
 options:
@@ -58,4 +59,5 @@ class LookupModule(LookupBase):
             withdraw_report(report_folder(options.get("report_dir")), terms[0])
         if not has_hosts:
             raise AnsibleError("The inventory is empty, so --limit leaves nothing to check.")
-        return ["all:localhost"]
+        # The implicit localhost gets the variables of `all`, but has no inventory_dir to work them out with.
+        return ["all" if variables["groups"]["all"] else "localhost"]

@@ -61,3 +61,11 @@ def test_with_the_api_down_the_hosts_name_the_cause_and_the_rest_is_one_entry(an
     first = run.report("diagnose")["findings"][0]
     assert (run.rc, first["host"], first["status"]) == (2, "m1", "fail")
     assert " ".join(run.output.split()).lower().count("connection refused") == 1
+
+
+def test_one_of_our_variables_may_be_set_from_inventory_dir_for_all(ansible, tmp_path):
+    save_cluster(ansible.folder / "saved.json", "1.9.1+a0ce1bc")
+    hosts = {"m1": {"ansible_connection": "local", "upgrade_guard_host_root": old_master(tmp_path / "m1")}}
+    variables = {"upgrade_guard_source": "{{ inventory_dir }}/saved.json", "upgrade_guard_only": "node_health"}
+    run = ansible.run("pre_upgrade", inventory={"all": {"vars": variables, "children": {"masters": {"hosts": hosts}}}})
+    assert (run.rc, by_host(run.report("pre_upgrade"))[None]) == (0, "pass")
