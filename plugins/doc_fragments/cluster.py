@@ -8,6 +8,7 @@ class ModuleDocFragment:
 options:
   source:
     description: A file, a folder or an archive to read in place of the live API. Its layout is recognised.
+      An empty value is refused, here and for O(kubeconfig), O(context) and O(host).
     type: path
   kubeconfig:
     description: A path, several paths joined by colons, or the kubeconfig itself as a mapping. By default
@@ -66,12 +67,13 @@ options:
     type: list
     elements: str
   request_timeout:
-    description: For how many seconds the server may be silent.
+    description: For how many seconds the server may be silent. A whole pass may take 20 times as long, and at
+      least 10 minutes.
     type: float
     default: 30
   retry_timeout:
     description: For how many seconds a request is repeated after a fault that may pass, such as a 503 or a refused
-      connection.
+      connection. Three of the pauses that the server asks for with C(Retry-After) come on top.
     type: float
     default: 20
 attributes:

@@ -86,6 +86,19 @@ def test_the_environment_and_the_home_folder_are_searched(cluster, check, tmp_pa
     assert check()["verdict"] == "pass"
 
 
+def test_an_empty_name_of_the_cluster_does_not_mean_the_current_one(cluster, ansible):
+    empty = [{"source": ""}, {"kubeconfig": ""}, {"kubeconfig": []}, {"context": " "}, {"host": ""}]
+    task = {"upgrade_guard.cluster.cluster_checks": {"only": ["node_health"]}, "ignore_errors": True}
+    tasks = [
+        task | {"module_defaults": {"upgrade_guard.cluster.cluster_checks": options}}
+        for options in [*empty, {"context": None}]
+    ]
+    play = {"hosts": "localhost", "gather_facts": False, "tasks": tasks}
+    lines = ansible.run([play], env={"KUBECONFIG": cluster.kubeconfig}).output.splitlines()
+    assert ["is given but empty" in line for line in lines if line.startswith("fatal: ")] == [True] * len(empty)
+    assert "ok: [localhost]" in lines
+
+
 def test_in_a_pod_the_service_account_is_used(cluster, check, tmp_path, monkeypatch):
     (tmp_path / "token").write_text(cluster.admin_token)
     (tmp_path / "ca.crt").write_bytes(cluster.ca_cert.read_bytes())

@@ -69,3 +69,10 @@ def test_one_of_our_variables_may_be_set_from_inventory_dir_for_all(ansible, tmp
     variables = {"upgrade_guard_source": "{{ inventory_dir }}/saved.json", "upgrade_guard_only": "node_health"}
     run = ansible.run("pre_upgrade", inventory={"all": {"vars": variables, "children": {"masters": {"hosts": hosts}}}})
     assert (run.rc, by_host(run.report("pre_upgrade"))[None]) == (0, "pass")
+
+
+def test_a_stop_holds_a_later_play_on_localhost_too(ansible):
+    inventory = {"masters": {"hosts": {"m1": {"ansible_host": "127.0.0.1", "ansible_port": free_port()}}}}
+    upgrade = {"hosts": "localhost", "gather_facts": False, "tasks": [{"debug": {"msg": "UPGRADING"}}]}
+    run = ansible.run([{"import_playbook": "upgrade_guard.cluster.pre_upgrade"}, upgrade], inventory=inventory)
+    assert (run.rc, run.report("pre_upgrade")["blocked"], "UPGRADING" in run.output) == (2, True, False)

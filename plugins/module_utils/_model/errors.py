@@ -4,6 +4,11 @@ from __future__ import annotations
 
 from .fixes import Fix, as_fix
 
+OUT_OF_MEMORY = (
+    "The machine that runs the checks ran out of memory. "
+    "Give the job more, lower Ansible's forks, or select fewer checks with upgrade_guard_only."
+)
+
 
 class GuardError(Exception):
     """A problem that is shown to the operator as it stands, with no traceback."""

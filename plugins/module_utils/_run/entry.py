@@ -7,11 +7,11 @@ from typing import Any
 
 from ansible.module_utils.basic import AnsibleModule, missing_required_lib
 
-from .._model.errors import BadInput
+from .._model.errors import OUT_OF_MEMORY, BadInput
 from .._model.results import Result
 from .cluster import check_cluster
 from .gate import FailOn, gated, refused
-from .options import SPECS, as_selection
+from .options import NAME_THE_CLUSTER, SPECS, as_selection
 
 _MAY_HOLD_A_LOGIN = ("kubeconfig", "host", "proxy", "client_cert", "cert_file", "client_key", "key_file", "source")
 _HIDDEN = "VALUE_SPECIFIED_IN_NO_LOG_PARAMETER"
@@ -24,11 +24,20 @@ def finish(params: Mapping[str, Any], check: Callable[[], Result]) -> Result:
         return gated(check(), fail_on)
     except BadInput as error:
         return refused(str(error))
+    except MemoryError:
+        return refused(OUT_OF_MEMORY)
     except ImportError as error:
         return refused(missing_required_lib((error.name or "kubernetes").partition(".")[0]))
 
 
 def run_named(name: str, params: Mapping[str, Any], **context: Any) -> Result:
+    for option, variable in NAME_THE_CLUSTER.items():
+        # As an unset variable of a CI job leaves it.
+        if (value := params.get(option)) is not None and not (value and str(value).strip()):
+            raise BadInput(
+                f"{option} (upgrade_guard_{variable}) is given but empty, so it is not known which cluster is meant.",
+                "Give it a value, or leave it out to check the current cluster.",
+            )
     recorded = params.get("baseline") if isinstance(params.get("baseline"), Mapping) else None
     return check_cluster(as_selection(name, params), recorded, with_nodes=name == "cluster_checks", **context)
 

@@ -10,6 +10,8 @@ from .._model.plan import ALL, AUTO, PHASES, POST, SCOPES
 
 Spec = dict[str, dict[str, Any]]
 REPORT_DIR = "upgrade-guard"
+# The options that say which cluster is meant, each with its variable in the roles.
+NAME_THE_CLUSTER = {"source": "source", "kubeconfig": "kubeconfig", "context": "context", "host": "api_host"}
 
 _FAIL_ON: Spec = {"fail_on": {"type": "list", "elements": "str", "default": list(DEFAULT_FAIL_ON)}}
 _PHASE: Spec = {"phase": {"type": "str", "choices": list(PHASES), "default": POST}}

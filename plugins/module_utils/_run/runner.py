@@ -8,7 +8,7 @@ from typing import Any
 
 from .._checks.declaration import Check
 from .._model.codes import INTERNAL_ERROR, NOT_CARRIED, UNREADABLE, Code
-from .._model.errors import BadInput, NotApplicable, NotCarried, NotEnabled, Unreadable
+from .._model.errors import OUT_OF_MEMORY, BadInput, NotApplicable, NotCarried, NotEnabled, Unreadable
 from .._model.findings import (
     ERROR,
     FOREVER,
@@ -124,6 +124,8 @@ def evaluate(check: Check, events: Callable[[], Iterable[Event]], host: str | No
         outcome.add_unreadable(error)
     except BadInput:
         raise
+    except MemoryError:
+        outcome.add_unreadable(Unreadable(OUT_OF_MEMORY))
     except ImportError as error:
         outcome.add_unreadable(missing_library((error.name or "kubernetes").partition(".")[0]))
     except Exception as error:  # one odd object must not cost the other checks

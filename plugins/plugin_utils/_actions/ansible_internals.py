@@ -4,7 +4,12 @@ from __future__ import annotations
 
 import contextlib
 import os
+import signal
+import subprocess
+import threading
+import traceback
 from collections.abc import Iterator, Mapping
+from types import FrameType
 from typing import Any
 
 from ansible.errors import AnsibleError
@@ -15,6 +20,10 @@ from ansible.plugins.loader import vars_loader
 from ansible.plugins.lookup import LookupBase
 
 from ...module_utils._model.results import Json
+
+
+class OutOfTime(BaseException):
+    """A command did not end within its limit. It is no Exception, since connections catch those and try again."""
 
 
 class AnsibleAction(ActionBase):
@@ -57,8 +66,17 @@ class AnsibleAction(ActionBase):
         self._compute_environment_string(wanted)
         return wanted
 
-    def run_command(self, command: str) -> Json:
-        return self._low_level_execute_command(command)
+    def run_command(self, command: str, seconds: float) -> Json:
+        """A connection has no limit of its own for a command. SIGALRM is taken: it is the task's `timeout`."""
+        timer = threading.Timer(seconds, signal.pthread_kill, (threading.get_ident(), signal.SIGUSR2))
+        handler = signal.signal(signal.SIGUSR2, _give_up)
+        timer.start()
+        try:
+            return self._low_level_execute_command(command)
+        finally:
+            timer.cancel()
+            timer.join()
+            signal.signal(signal.SIGUSR2, handler)
 
     def run_module(self, name: str, args: Json, task_vars: Json) -> Json:
         result = self._execute_module(name, args, task_vars=task_vars)
@@ -87,6 +105,16 @@ class AnsibleAction(ActionBase):
                 lock.release()
                 stack.callback(lock.acquire)
             yield
+
+
+def _give_up(_signal: int, frame: FrameType | None) -> None:
+    """A connection keeps its ssh, or its shell, in a local variable, and would leave it running."""
+    for caller, _line in traceback.walk_stack(frame):
+        for process in caller.f_locals.values():
+            if type(process) is subprocess.Popen:
+                with contextlib.suppress(PermissionError):
+                    process.kill()
+    raise OutOfTime
 
 
 def parsed_inventories(task_vars: Mapping[str, Any]) -> list[str]:

@@ -11,14 +11,15 @@ from ansible.module_utils.common.arg_spec import ArgumentSpecValidator
 from ...module_utils._formats.values import as_choice, as_number
 from ...module_utils._model.errors import BadInput
 from ...module_utils._model.results import Json
-from ...module_utils._run.options import SPECS
+from ...module_utils._run.options import NAME_THE_CLUSTER, SPECS
 from .ansible_internals import first_error
 
 
 def validated(module: str, given: Mapping[str, Any]) -> Json:
     spec = SPECS[module]
     # Empty text is a blank answer in a survey, or what Ansible before 2.19 makes of a null.
-    args = {name: value for name, value in plain(given).items() if value not in (None, "")}
+    args = {name: value for name, value in plain(given).items() if value is not None}
+    args = {name: value for name, value in args.items() if value != "" or name in NAME_THE_CLUSTER}
     names = [name for option, settings in spec.items() for name in (option, *settings.get("aliases", ()))]
     for name in set(args) - set(names):
         hint = "".join(f" Did you mean {near}?" for near in difflib.get_close_matches(name, names, n=1))

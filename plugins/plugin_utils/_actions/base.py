@@ -10,7 +10,7 @@ from typing import Any
 
 from ansible import constants
 
-from ...module_utils._model.errors import BadInput
+from ...module_utils._model.errors import OUT_OF_MEMORY, BadInput
 from ...module_utils._model.results import Json, Observations
 from ...module_utils._run.gate import refused
 from .ansible_internals import AnsibleAction
@@ -30,6 +30,8 @@ class GuardAction(AnsibleAction):
             result = self.perform(validated(self.module, self.task.args), task_vars or {})
         except BadInput as error:
             result = refused(str(error))
+        except MemoryError:
+            result = refused(OUT_OF_MEMORY)
         # As from any module, only plain JSON leaves: Ansible does not store an enum.
         return json.loads(json.dumps({**result, "observations": {**result.get("observations", {}), **origin}}))
 

@@ -13,11 +13,15 @@ from ...module_utils._evidence.host import Inventory
 from ...module_utils._evidence.host_identity import GROUPS
 from ...module_utils._evidence.script import is_whole
 from ...module_utils._model.errors import Unreadable
+from ...module_utils._model.fixes import Place, shell
 from ...module_utils._model.text import excerpt, sentence
 from ...module_utils._run.host import HostAccess
-from .ansible_internals import AnsibleAction
+from .ansible_internals import AnsibleAction, OutOfTime
 from .arguments import plain
 from .bastion import route_through_bastion
+
+# What a host gets beyond the time that its probes allow themselves.
+HOST_SECONDS = 90
 
 
 class _Addresses(Mapping[str, str]):
@@ -38,7 +42,7 @@ class _Addresses(Mapping[str, str]):
         return len(self._hosts)
 
 
-def host_access(action: AnsibleAction, task_vars: Mapping[str, Any]) -> HostAccess:
+def host_access(action: AnsibleAction, task_vars: Mapping[str, Any], probe_seconds: int = 0) -> HostAccess:
     name = str(action.task.delegate_to or task_vars["inventory_hostname"])
     hostvars = task_vars["hostvars"]
 
@@ -59,7 +63,8 @@ def host_access(action: AnsibleAction, task_vars: Mapping[str, Any]) -> HostAcce
     groups = hostvars[name].get("group_names", ()) if action.task.delegate_to else task_vars.get("group_names", ())
     inventory = Inventory(plain(list(groups)), variable, members, names)
     route_through_bastion(action.connection, name, task_vars)
-    return HostAccess(name, lambda script, marker: _execute(action, script, marker), inventory)
+    seconds = HOST_SECONDS + probe_seconds
+    return HostAccess(name, lambda script, marker: _execute(action, script, marker, seconds), inventory)
 
 
 def host_root(action: AnsibleAction, root: str) -> str:
@@ -67,10 +72,10 @@ def host_root(action: AnsibleAction, root: str) -> str:
     return os.path.abspath(os.path.expanduser(root)) if action.connection.transport == "local" else root
 
 
-def _execute(action: AnsibleAction, script: str, marker: str) -> str:
+def _execute(action: AnsibleAction, script: str, marker: str, seconds: int) -> str:
     with action.silenced():
         try:
-            output = str(action.run_command(f"sh -c {shlex.quote(script)}")["stdout"])
+            output = str(_run(action, f"sh -c {shlex.quote(script)}", seconds)["stdout"])
         except AnsibleError as error:
             # Silence hides most reasons, but not these, and asking again would only wait as long again.
             if "Timeout" in str(error) or "Missing sudo password" in str(error):
@@ -81,10 +86,20 @@ def _execute(action: AnsibleAction, script: str, marker: str) -> str:
     raise _find_reason(action)
 
 
+def _run(action: AnsibleAction, command: str, seconds: int) -> Mapping[str, Any]:
+    try:
+        return action.run_command(command, seconds)
+    except OutOfTime:
+        raise Unreadable(
+            f"The host did not finish answering within {seconds} seconds, so it was not checked.",
+            shell("ps -eo stat,pid,wchan,comm | grep ^D", on=Place.HOST, purpose="See what waits for a dead mount."),
+        ) from None
+
+
 def _find_reason(action: AnsibleAction) -> Unreadable:
     """The failure was censored with the output, so a harmless command is run in the open."""
     try:
-        result = action.run_command("true")
+        result = _run(action, "true", HOST_SECONDS)
     except AnsibleError as error:
         return _unreachable(error)
     if result["rc"] != 0:

@@ -13,10 +13,13 @@
     quote_logs: "{{ upgrade_guard_quote_logs | default(omit) }}"
     custom_checks: "{{ upgrade_guard_custom_checks | default(omit) }}"
     read_secrets: "{{ upgrade_guard_read_secrets | default(omit) }}"
-    source: "{{ upgrade_guard_source | default(omit) }}"
-    kubeconfig: "{{ upgrade_guard_kubeconfig | default(_upgrade_guard_upgraders_kubeconfig, true) }}"
-    context: "{{ upgrade_guard_context | default(omit) }}"
-    host: "{{ upgrade_guard_api_host | default(omit) }}"
+    # Empty text is passed on, to be refused. A null is not, since ansible-core 2.16 would make empty text of it.
+    source: "{{ upgrade_guard_source if upgrade_guard_source | default(none) is not none else omit }}"
+    kubeconfig: >-
+      {{ upgrade_guard_kubeconfig if upgrade_guard_kubeconfig | default(none) is not none
+         else _upgrade_guard_upgraders_kubeconfig or omit }}
+    context: "{{ upgrade_guard_context if upgrade_guard_context | default(none) is not none else omit }}"
+    host: "{{ upgrade_guard_api_host if upgrade_guard_api_host | default(none) is not none else omit }}"
     api_key: "{{ upgrade_guard_api_key | default(omit) }}"
     ca_cert: "{{ upgrade_guard_ca_cert | default(omit) }}"
     validate_certs: "{{ upgrade_guard_validate_certs | default(omit) }}"

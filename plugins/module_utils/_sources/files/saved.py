@@ -14,6 +14,7 @@ from ..._evidence.needs import Kind
 from ..._evidence.source import SAVED, Coverage
 from ..._formats.objects import dig
 from ..._model.errors import NotCarried, Unreadable
+from ..._model.fixes import shell
 from ..._model.plan import OPENSHIFT3, OPENSHIFT4
 from ..._model.text import command
 from .contradictions import LASTING
@@ -111,7 +112,7 @@ class Saved(Layout):
         cli = "oc" if self.platform() else "kubectl"
         return NotCarried(
             f"The saved files hold no {kind.title}" + (f" named {kind.name}." if kind.name else "."),
-            f"{command(cli, 'get', resource, *where, '-o', 'yaml')} > {command(resource + '.yaml')}",
+            shell(f"{command(cli, 'get', resource, *where, '-o', 'yaml')} > {command(resource + '.yaml')}"),
         )
 
     def _batches(self, file: SavedFile) -> list[Batch]:
