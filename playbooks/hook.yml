@@ -35,7 +35,8 @@
         report_dir: "{{ _upgrade_guard_folder }}/hooks/{{ inventory_hostname }}"
         # The report insists on a baseline that it is given.
         baseline: >-
-          {{ _upgrade_guard_baseline if upgrade_guard_baseline | default('') or _upgrade_guard_baseline is exists
+          {{ _upgrade_guard_baseline
+             if upgrade_guard_baseline | default('') or _upgrade_guard_baseline | expandvars | expanduser is exists
              else omit }}
         baseline_mode: read
         fail_on: "{{ upgrade_guard_fail_on | default(omit) }}"

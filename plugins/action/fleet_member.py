@@ -11,7 +11,7 @@ from ..plugin_utils._actions.variables import misspelt, read_settings, unknown_w
 from ..plugin_utils._fleet.member import check_member
 from ..plugin_utils._fleet.places import cluster_hosts, safe_name
 from ..plugin_utils._jobs.artifacts import carried_by_cluster
-from ..plugin_utils._report.about_run import BAD_INPUT, run_finding
+from ..plugin_utils._report.about_run import BAD_INPUT, empty_settings, run_finding
 
 _BASELINE = "upgrade_guard_baseline"
 
@@ -22,7 +22,7 @@ class ActionModule(ClusterAction):
     def perform(self, params: Json, task_vars: Json) -> Json:
         host = plain(task_vars["inventory_hostname"])
         settings, mistakes = read_settings(task_vars, self.templar)
-        mistakes += misspelt(task_vars) + _shared_baseline(host, settings, task_vars)
+        mistakes += misspelt(task_vars) + empty_settings(settings) + _shared_baseline(host, settings, task_vars)
         for warning in unknown_warnings(task_vars):
             self.display.warning(warning)
         carried = carried_by_cluster(task_vars).get(safe_name(host))

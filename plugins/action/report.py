@@ -13,6 +13,7 @@ from ..plugin_utils._actions.play_hosts import PlayHosts, add_forgotten_hosts
 from ..plugin_utils._actions.variables import misspelt, read_settings, unknown_warnings
 from ..plugin_utils._jobs.artifacts import report_artifacts
 from ..plugin_utils._render.console import render_console
+from ..plugin_utils._report.about_run import empty_settings
 from ..plugin_utils._report.joining import Joined, any_skipped, flattened
 from ..plugin_utils._report.options import ReportOptions
 from ..plugin_utils._report.output import refuse_baseline_among_reports
@@ -38,7 +39,8 @@ class ActionModule(GuardAction):
         else:
             # A skipped result does not say whose it is.
             add_forgotten_hosts(joined, task_vars, bool(self.task.run_once) and not any_skipped(params["results"]))
-        joined.findings += misspelt(variables) + read_settings(task_vars, self.templar)[1]
+        settings, mistakes = read_settings(task_vars, self.templar)
+        joined.findings += misspelt(variables) + mistakes + empty_settings(settings)
         for warning in unknown_warnings(variables):
             self.display.warning(warning)
         report, files = publish(joined, options, task_vars["groups"]["all"])

@@ -8,7 +8,7 @@ class ModuleDocFragment:
 options:
   fail_on:
     description: The task fails if an unwaived finding has one of these statuses. With an empty list only wrong
-      options fail it.
+      options fail it. V(warn) includes V(fail).
     type: list
     elements: str
     default: [fail, error]

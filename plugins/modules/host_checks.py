@@ -63,7 +63,7 @@ EXAMPLES = r"""
 
 RETURN = r"""
 verdict:
-  description: The worst status of any check, in the order V(fail), V(error), V(warn), V(unknown), V(pass), V(skip).
+  description: The worst status of any check, in the order V(fail), V(error), V(unknown), V(warn), V(pass), V(skip).
   returned: always
   type: str
   sample: fail

@@ -77,8 +77,8 @@ EXAMPLES = r"""
 
 RETURN = r"""
 verdict:
-  description: The worst status of any check, waived findings aside, in the order V(fail), V(error), V(warn),
-    V(unknown), V(pass), V(skip).
+  description: The worst status of any check, waived findings aside, in the order V(fail), V(error), V(unknown),
+    V(warn), V(pass), V(skip).
   returned: always
   type: str
   sample: fail

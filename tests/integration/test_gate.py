@@ -1,5 +1,6 @@
 """Nothing that an operator does by accident may let the gate pass unchecked."""
 
+import json
 import subprocess
 
 import pytest
@@ -93,10 +94,39 @@ def test_a_misspelt_or_broken_inventory_is_no_success(ansible, inventory):
     assert (run.rc, refused) == (2, [str(ansible.folder / name) for name in ("broken", "folder", "hsots")])
 
 
-def test_hosts_without_an_api_are_checked_and_the_rest_is_unknown(ansible, inventory):
+def test_hosts_without_an_api_go_on_only_if_no_cluster_check_is_selected(ansible, inventory):
     del inventory["all"]["vars"]["upgrade_guard_source"]
     run = ansible.run("pre_upgrade", inventory=inventory)
-    assert (run.rc, by_host(run.report("pre_upgrade"))) == (0, {None: "unknown", **dict.fromkeys(HOSTS, "pass")})
+    assert (run.rc, by_host(run.report("pre_upgrade"))) == (2, {None: "unknown", **dict.fromkeys(HOSTS, "pass")})
+    assert codes(run.report("pre_upgrade"))[0] == ("cluster_not_read", "error")
+    only = {"upgrade_guard_only": "sysconfig_credentials"}
+    assert ansible.run("pre_upgrade", inventory=inventory, extra_vars=only).rc == 0
+
+
+@pytest.mark.parametrize(
+    ("playbook", "name"), [("pre_upgrade", "context"), ("bootstrap", "source"), ("fleet", "kubeconfig")]
+)
+def test_an_empty_variable_does_not_choose_the_current_cluster(ansible, inventory, playbook, name):
+    variables = {f"upgrade_guard_{name}": "", "upgrade_guard_fail_on": []}
+    run = ansible.run(playbook, inventory=inventory, extra_vars=variables)
+    assert (run.rc, "set, but empty" in run.output) == (2, True)
+    assert not (ansible.folder / "upgrade-guard" / "baseline.json").exists()
+
+
+def test_a_null_is_no_empty_variable(ansible, inventory):
+    nulls = dict.fromkeys(f"upgrade_guard_{name}" for name in ("kubeconfig", "context", "api_host"))
+    assert ansible.run("pre_upgrade", inventory=inventory, extra_vars=nulls).rc == 0
+
+
+def test_a_hook_finds_the_baseline_under_a_folder_that_starts_with_a_tilde(ansible, inventory, tmp_path):
+    inventory["all"]["vars"]["upgrade_guard_report_dir"] = "~/reports"
+    env = {"HOME": str(tmp_path)}
+    assert ansible.run("pre_upgrade", inventory=inventory, env=env).rc == 0
+    hook = "openshift_master_upgrade_hook"
+    variables = {"upgrade_guard_hook_name": hook}
+    ansible.run("hook", inventory=inventory, env=env, extra_vars=variables, args=["--limit", "m1"])
+    report = json.loads((tmp_path / f"reports/hooks/m1/{hook}.json").read_text())
+    assert report["baseline"]["note"].startswith("Compared with")
 
 
 def test_under_serial_the_report_grows_and_a_failure_stops_everything(ansible, inventory, tmp_path):

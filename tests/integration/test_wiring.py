@@ -21,7 +21,7 @@ def inventory(tmp_path):
     shared = {
         "ansible_connection": "local",
         "upgrade_guard_only": "sysconfig_credentials,node_health",
-        "upgrade_guard_source": save_cluster(tmp_path / "saved.json", "1.9.1+a0ce1bc"),
+        "upgrade_guard_source": save_cluster(tmp_path / "saved.json", "1.9.1+a0ce1bc", nodes=list(masters)),
     }
     lb = {"lb1": {"upgrade_guard_host_root": write_files(tmp_path / "lb1", {"/etc/hostname": "lb1"})}}
     return {"all": {"vars": shared, "children": {"lb": {"hosts": lb}, "masters": {"hosts": masters}}}}

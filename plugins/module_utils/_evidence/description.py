@@ -9,15 +9,21 @@ from pathlib import PurePath
 from typing import Any
 from urllib.parse import urlsplit
 
+from .._formats.images import parse_image
 from .._formats.objects import Json, dig, entries, format_time, labels_of, name_of
 from .._model.errors import GuardError
-from .._model.results import ClusterDescription, NodeDescription
+from .._model.plan import Plan
+from .._model.results import ClusterDescription, NodeDescription, Observations
 from .focus import on_node
 from .identity import Identity
-from .kinds import INFRASTRUCTURES, NODES
+from .kinds import DAEMON_SETS, DEPLOYMENTS, INFRASTRUCTURES, NODES, PODS
+from .needs import Kind
 from .nodes import is_virtual, kubelet_version
+from .pods import Pod
 from .snapshot import Snapshot
 from .source import LIVE, Source
+
+_UPGRADED_FIRST = ("etcd", "kube-apiserver", "kube-controller-manager", "kube-scheduler")
 
 
 def describe(snapshot: Snapshot, identity: Identity) -> ClusterDescription:
@@ -42,6 +48,17 @@ def describe_nodes(snapshot: Snapshot) -> dict[str, NodeDescription] | None:
         if snapshot.source.coverage(NODES).gap is None:
             return {name_of(node): _describe_node(node) for node in nodes}
     return None
+
+
+def describe_landmarks(snapshot: Snapshot, plan: Plan) -> Observations:
+    """What shows an upgrade before the cluster's version does, and what outlasts the replacement of every node."""
+    if plan.node:
+        return {}
+    pods = PODS.where(namespace="kube-system")
+    # A whole run has listed all this already. A narrow one asks a server for little, and knows it by its ids.
+    if plan.narrowed and snapshot.source.layout == LIVE:
+        return {"static_pods": _image_tags(snapshot, pods.where(label_selector="tier=control-plane"))}
+    return {"static_pods": _image_tags(snapshot, pods), "workload_uids": _workload_uids(snapshot)}
 
 
 class NodeFinder:
@@ -70,9 +87,12 @@ def find_node(source: Source, names: Sequence[str]) -> str | None:
 
 
 def same_cluster(one: Mapping[str, Any], other: Mapping[str, Any]) -> bool:
-    """Each has `ids`, and `nodes` and `hosts` as names with unique ids. The best that both have decides."""
+    """Each has `ids`, and `workloads`, `nodes` and `hosts` as names with unique ids. The best shared one decides."""
     if shared := sorted(set(one.get("ids") or {}) & set(other.get("ids") or {})):
         return bool(one["ids"][shared[0]] == other["ids"][shared[0]])
+    # A workload can be made anew, so only one that both have proves anything.
+    if (one.get("workloads") or {}).items() & (other.get("workloads") or {}).items():
+        return True
     for members in ("nodes", "hosts"):
         mine, theirs = one.get(members), other.get(members)
         if mine and theirs:
@@ -82,6 +102,26 @@ def same_cluster(one: Mapping[str, Any], other: Mapping[str, Any]) -> bool:
             # Other hosts of the same inventory, as under --limit, are no sign of another cluster.
             return bool(set(mine) & set(other.get("inventory") or ()) or set(theirs) & set(one.get("inventory") or ()))
     return True
+
+
+def _image_tags(snapshot: Snapshot, pods: Kind[Pod]) -> dict[str, str]:
+    tags = {}
+    with contextlib.suppress(GuardError):
+        for pod in snapshot.objects(pods):
+            for container in pod.containers if pod.mirror else ():
+                if container.name in _UPGRADED_FIRST and (image := parse_image(container.image)) and image.tag:
+                    tags[pod.name] = image.tag
+    return tags
+
+
+def _workload_uids(snapshot: Snapshot) -> dict[str, str]:
+    uids = {}
+    for kind in (DAEMON_SETS, DEPLOYMENTS):
+        with contextlib.suppress(GuardError):
+            for workload in snapshot.objects(kind.where(namespace="kube-system")):
+                if uid := dig(workload, "metadata.uid", ""):
+                    uids[f"{kind.kind}/{name_of(workload)}"] = uid
+    return uids
 
 
 def _cluster_name(snapshot: Snapshot) -> str:

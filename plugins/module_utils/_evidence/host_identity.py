@@ -67,6 +67,7 @@ _PLATFORM_FILES = {
     KUBERNETES: ["/etc/kubernetes", "/var/lib/kubelet"],
 }
 _MARKERS = [path for table in (_ROLE_FILES, _PLATFORM_FILES) for paths in table.values() for path in paths]
+_KUBEADM_TMP = "/etc/kubernetes/tmp"
 
 
 def identity_probe() -> str:
@@ -134,6 +135,8 @@ def describe(host: Host) -> HostDescription:
         "admin_kubeconfig": next(iter(readable_first), None),
         "version": str(host.version) if host.version else None,
         "migration": _migration(host),
+        "static_pods": {path: tag.strip("\"'") for path, tag in host.said("tag").items()},
+        "kubeadm_backups": _kubeadm_backups(host),
     }
 
 
@@ -146,6 +149,13 @@ def _migration(host: Host) -> list[str] | None:
     if any(DENIED in states for states in traces.values()):
         return None
     return [trace for trace, states in traces.items() if set(states) == {ABSENT}]
+
+
+def _kubeadm_backups(host: Host) -> list[str] | None:
+    """They show that `kubeadm upgrade` has run here, while the kubelet is still the old one."""
+    with contextlib.suppress(GuardError):
+        return host.children(_KUBEADM_TMP)
+    return None
 
 
 def _version(host: Host) -> Version | None:

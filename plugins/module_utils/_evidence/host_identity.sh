@@ -18,3 +18,12 @@ for p in atomic-openshift-master-api origin-master-api atomic-openshift-node ori
     case $w in IMAGE_VERSION=*) ug_say image "${w%% *}" /etc/sysconfig/$p;; esac
   done
 done
+# What `kubeadm upgrade` changes before the kubelet. A dry run makes its folders too, but leaves them empty.
+for p in /etc/kubernetes/manifests/etcd.yaml /etc/kubernetes/manifests/kube-apiserver.yaml; do
+  ug_path $p
+  [ -f "$P" ] && [ -r "$P" ] && head -c 65536 <"$P" | while read -r w || [ -n "$w" ]; do
+    case ${w#- } in image:*) ug_say tag "${w##*[: ]}" $p; break;; esac
+  done
+done
+ug_each ug_stat /etc/kubernetes/tmp 'kubeadm-kubelet-config*/config.yaml'
+ug_each ug_stat /etc/kubernetes/tmp 'kubeadm-backup-manifests*/*.yaml'

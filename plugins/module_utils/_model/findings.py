@@ -118,3 +118,9 @@ Events = Iterator[Event]
 
 def worst(statuses: Iterable[str]) -> Status:
     return Status(min(statuses, key=STATUSES.index, default=SKIP))
+
+
+def verdict_of(statuses: Iterable[str]) -> str:
+    """The worst, but that `unknown` outranks `warn`: what was not seen may be a failure."""
+    present = set(statuses)
+    return worst(present - {WARN} if UNKNOWN in present else present).value

@@ -100,6 +100,9 @@ class HostDescription(_NamedHost, total=False):
     admin_kubeconfig: str | None
     version: str | None
     migration: list[str] | None
+    # The tag of each image in the control plane's manifests, and the copies that `kubeadm upgrade` has made.
+    static_pods: dict[str, str]
+    kubeadm_backups: list[str] | None
 
 
 class ClusterSide(TypedDict):
@@ -141,6 +144,9 @@ class Observations(TypedDict, total=False):
     node: str | None
     waited: bool
     nodes: dict[str, NodeDescription] | None
+    # The image tag of each static pod of the control plane, and the uid of each workload of kube-system.
+    static_pods: dict[str, str]
+    workload_uids: dict[str, str]
     cluster_sides: dict[str, ClusterSide]
     # What the post-check would find already, of the checks that `rehearse`.
     rehearsed: list[FindingRecord]

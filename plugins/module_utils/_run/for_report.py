@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Sequence
 
 from .._checks.registry import HOST_CHECKS
-from .._evidence.description import describe_nodes
+from .._evidence.description import describe_landmarks, describe_nodes
 from .._evidence.snapshot import Snapshot
 from .._model.findings import PASS
 from .._model.plan import PRE
@@ -23,7 +23,8 @@ def observe_for_report(session: Session, outcomes: Sequence[Outcome]) -> Observa
     }
     # The report tells from the other Nodes' names that this is the wrong cluster.
     nodes = describe_nodes(Snapshot(session.snapshot.source) if session.node_missing else session.snapshot)
-    return {"nodes": nodes, "cluster_sides": sides, "rehearsed": _rehearse(session, outcomes)}
+    landmarks = describe_landmarks(session.snapshot, session.plan)
+    return {"nodes": nodes, "cluster_sides": sides, "rehearsed": _rehearse(session, outcomes), **landmarks}
 
 
 def _rehearse(session: Session, outcomes: Sequence[Outcome]) -> list[FindingRecord]:

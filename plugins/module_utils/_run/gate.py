@@ -27,7 +27,11 @@ class FailOn:
     @classmethod
     def parse(cls, value: object) -> FailOn:
         # Before 2.19, Ansible makes empty text of a null. That is no empty list, which would never fail.
-        return cls() if value in (None, "") else cls(as_names(value, "fail_on", STATUSES))
+        if value in (None, ""):
+            return cls()
+        statuses = as_names(value, "fail_on", STATUSES)
+        # Whoever stops for a warning does not mean to go on after a failure.
+        return cls([FAIL.value, *statuses] if WARN in statuses and FAIL not in statuses else statuses)
 
     def stops(self, status: str) -> bool:
         return status in self.statuses

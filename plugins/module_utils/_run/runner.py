@@ -24,6 +24,7 @@ from .._model.findings import (
     Note,
     Observe,
     Status,
+    verdict_of,
     worst,
 )
 from .._model.fixes import Fix, as_fix
@@ -153,7 +154,8 @@ def result_of(outcomes: Sequence[Outcome], params: Mapping[str, Any]) -> Result:
         outcomes = [replace(outcome, findings=list(map(_unquoted, outcome.findings))) for outcome in outcomes]
     rows = [outcome.row() for outcome in outcomes]
     findings = in_order(record for outcome in outcomes for record in outcome.records())
-    return {"verdict": worst(row["status"] for row in rows), "checks": rows, "findings": findings}
+    verdict = verdict_of([*(row["status"] for row in rows), *(finding["status"] for finding in findings)])
+    return {"verdict": verdict, "checks": rows, "findings": findings}
 
 
 def observed_by_check(outcomes: Sequence[Outcome]) -> dict[str, Any]:

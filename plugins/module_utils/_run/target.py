@@ -20,8 +20,8 @@ class Recorded(TypedDict, total=False):
     target: str | None
     target_assumed: bool
     closed: bool
-    # Whether a pre-check has run here since the upgrade began.
-    frozen: bool
+    # Whether a pre-check has seen the control plane at the target.
+    reached: bool
     ids: dict[str, str]
     machine_id: str | None
     version: str | None
@@ -56,9 +56,9 @@ def choose_target(
 
 
 def is_outlived(recorded: Recorded, current: Version | None) -> bool:
-    """Whether the baseline is of an earlier upgrade: a check saw that one end, or begin, and another has followed."""
+    """Whether the baseline is of an earlier upgrade: a check saw that one arrive, and another has followed."""
     target = parse_version(recorded.get("target"))
-    return bool((recorded.get("closed") or recorded.get("frozen")) and target and current and current.is_after(target))
+    return bool((recorded.get("closed") or recorded.get("reached")) and target and current and current.is_after(target))
 
 
 def has_advanced(started_from: Version | None, now: Version | None) -> bool:

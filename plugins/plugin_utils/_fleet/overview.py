@@ -9,7 +9,7 @@ from datetime import datetime
 from pathlib import Path
 
 from ...module_utils._formats.objects import dig, format_time
-from ...module_utils._model.findings import ERROR, worst
+from ...module_utils._model.findings import ERROR, verdict_of, worst
 from ...module_utils._model.fixes import by_hand
 from ...module_utils._model.text import listed
 from .._render.fleet import render_fleet_html
@@ -72,7 +72,7 @@ def overview_of(entries: Sequence[ClusterEntry], folder: Path, now: datetime) ->
     return {
         "format_version": FORMAT_VERSION,
         "generated_at": format_time(now),
-        "verdict": worst(entry["verdict"] for entry in clusters),
+        "verdict": verdict_of(entry["verdict"] for entry in clusters),
         "blocked": any(entry["blocked"] for entry in clusters),
         "clusters": clusters,
     }

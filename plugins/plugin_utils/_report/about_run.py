@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from collections.abc import Mapping
+
 from ...module_utils._model.codes import Code
 from ...module_utils._model.errors import GuardError
 from ...module_utils._model.findings import ERROR, Finding, Status
@@ -13,6 +15,10 @@ from ...module_utils._run.gate import NOTHING_EXAMINED, RUN
 NO_RESULT = Code("no_result", "A host of the play has no result of its own.")
 NOT_VISITED = Code("not_visited", "A host of the inventory or of the baseline has not been checked.")
 NOTHING_TO_COMPARE = Code("nothing_to_compare", "With no target and no baseline, nothing shows that the cluster moved.")
+NO_BASELINE = Code("no_baseline", "With no record from before the upgrade, nothing shows what it lost.")
+CLUSTER_NOT_READ = Code("cluster_not_read", "Cluster checks were selected, but no cluster was read.")
+NOT_IN_INVENTORY = Code("not_in_inventory", "A Node of the cluster is no host of the inventory.")
+ALL_SKIPPED = Code("all_skipped", "Every check was skipped on one of the cluster's hosts.")
 BAD_INPUT = Code("bad_input", "An option is wrong, or a task failed before it could check anything.")
 MISSPELT_VARIABLE = Code("misspelt_variable", "A variable is close to one of ours, and is ignored.")
 WRONG_CLUSTER = Code("wrong_cluster", "No host of the inventory is a Node of the cluster that was read.")
@@ -25,6 +31,10 @@ RUN_CODES = (
     NO_RESULT,
     NOT_VISITED,
     NOTHING_TO_COMPARE,
+    NO_BASELINE,
+    CLUSTER_NOT_READ,
+    NOT_IN_INVENTORY,
+    ALL_SKIPPED,
     BAD_INPUT,
     MISSPELT_VARIABLE,
     WRONG_CLUSTER,
@@ -43,6 +53,16 @@ def run_finding(
     return finding_record(
         RUN, Finding(code, status=status, subject=Ref.named(subject), message=message, fix=as_fix(fix)), host
     )
+
+
+def empty_settings(settings: Mapping[str, object]) -> list[FindingRecord]:
+    """An unset CI variable leaves one of these empty, and whichever cluster is current would then be checked."""
+    message = "It is set, but empty, so it is not clear which cluster is meant."
+    return [
+        run_finding(BAD_INPUT, f"upgrade_guard_{name}", message, "Give it a value, or do not set it at all.")
+        for name in ("source", "kubeconfig", "context", "api_host")
+        if name in settings and not str(settings[name] or "").strip()
+    ]
 
 
 def has_code(finding: FindingRecord, *codes: Code) -> bool:

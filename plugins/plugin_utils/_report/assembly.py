@@ -8,7 +8,7 @@ from dataclasses import replace
 from datetime import datetime
 
 from ...module_utils._formats.objects import dig, format_time
-from ...module_utils._model.findings import ERROR, FAIL, PASS, SKIP, UNKNOWN, worst
+from ...module_utils._model.findings import ERROR, FAIL, PASS, SKIP, UNKNOWN, verdict_of, worst
 from ...module_utils._model.plan import POST, PRE, Plan
 from ...module_utils._model.results import FindingRecord, Row, in_order
 from ...module_utils._run.gate import nothing_examined
@@ -34,6 +34,10 @@ def assemble(joined: Joined, options: ReportOptions, now: datetime, inventory: S
     lifecycle = Lifecycle(baseline_path(options), joined, now, inventory)
     policies = Policies(options, joined, now.date())
     joined.findings += wrong_cluster(joined)
+    if not joined.one_host:
+        blind_spots.add_unread_cluster(joined)
+        blind_spots.add_nodes_without_a_host(joined, inventory)
+    blind_spots.add_skipped_hosts(joined)
     if plan.phase == POST and mode != "ignore":
         lifecycle.open(required=bool(options.get("baseline")))
         plan = _against_baseline(joined, plan, lifecycle)
@@ -52,7 +56,7 @@ def assemble(joined: Joined, options: ReportOptions, now: datetime, inventory: S
         "phase": plan.phase,
         "state": joined.state,
         "generated_at": format_time(now),
-        "verdict": worst([*(row["status"] for row in rows), *(f["status"] for f in findings if not f["waiver"])]),
+        "verdict": verdict_of([*(row["status"] for row in rows), *(f["status"] for f in findings if not f["waiver"])]),
         "blocked": any(finding["blocking"] for finding in findings),
         "fail_on": list(policies.general.fail_on.statuses),
         "only_new": policies.general.only_new,
@@ -98,6 +102,7 @@ def _against_baseline(joined: Joined, plan: Plan, lifecycle: Lifecycle) -> Plan:
     if baseline:
         blind_spots.add_hosts_with_another_baseline(joined, baseline, path)
         plan = blind_spots.held_to_baseline(joined, plan, baseline)
+        blind_spots.fail_if_unchanged(joined, baseline)
     if not joined.one_host:
         blind_spots.add_nothing_to_compare(joined, plan, baseline, path)
         if baseline:

@@ -32,11 +32,15 @@ class RecordedFinding(TypedDict):
     subject: str
     message: str
     count: int
+    # Where it showed, and the known line that explained it: these tell one fault from another of the same id.
+    nodes: list[str]
+    signature: str | None
 
 
 class RecordedCheck(TypedDict):
     status: str
     findings: list[RecordedFinding]
+    unchecked: list[str]
     observation: Any
     # What the check found when it was run as the post-check would run it. None if it was not.
     rehearsed: list[RecordedFinding] | None
@@ -46,9 +50,7 @@ class Entry(TypedDict):
     """The record of the cluster, or of one host."""
 
     recorded_at: str
-    # Whether a pre-check has seen that the upgrade reached this place, so that the record must stay as it is.
-    frozen: bool
-    # What an upgrade changes: `version`, and `desired` for the cluster or `migration` for a host.
+    # The signs of an upgrade, `version` among them, as they were before it.
     state: Json
     checks: dict[str, RecordedCheck]
 
@@ -56,6 +58,7 @@ class Entry(TypedDict):
 class RecordedIdentity(TypedDict):
     name: str | None
     ids: dict[str, str]
+    workloads: dict[str, str]
     nodes: dict[str, str]
     hosts: dict[str, str]
 
@@ -64,8 +67,12 @@ class Baseline(TypedDict):
     format_version: int
     created_at: str
     closed_at: str | None
-    # When a post-check last failed although every version had arrived.
-    failed_at: str | None
+    # When a run last found the upgrade begun and not finished. None until one has seen a sign of it.
+    unfinished_at: str | None
+    # Whether a pre-check has seen the control plane at the target, so that a later version is another upgrade's.
+    reached: bool
+    # The archived file of the upgrade before, if no post-check closed that one.
+    follows: str | None
     target: str | None
     target_assumed: bool
     identity: RecordedIdentity
@@ -78,10 +85,12 @@ def new_baseline(now: str) -> Baseline:
         "format_version": FORMAT_VERSION,
         "created_at": now,
         "closed_at": None,
-        "failed_at": None,
+        "unfinished_at": None,
+        "reached": False,
+        "follows": None,
         "target": None,
         "target_assumed": False,
-        "identity": {"name": None, "ids": {}, "nodes": {}, "hosts": {}},
+        "identity": {"name": None, "ids": {}, "workloads": {}, "nodes": {}, "hosts": {}},
         "cluster": None,
         "hosts": {},
     }
@@ -91,6 +100,10 @@ def entries_of(baseline: Baseline) -> dict[str | None, Entry]:
     """By host. The cluster's entry is under None, as its rows are."""
     entries = [(None, baseline["cluster"]), *baseline["hosts"].items()]
     return {host: entry for host, entry in entries if entry}
+
+
+def last_recorded(baseline: Baseline) -> str:
+    return max((entry["recorded_at"] for entry in entries_of(baseline).values()), default=baseline["created_at"])
 
 
 def load_baseline(path: Path, host: str | None = None) -> Baseline | None:
@@ -138,7 +151,7 @@ def save_baseline(path: Path, baseline: Baseline) -> None:
 
 def archive_baseline(path: Path, baseline: Baseline) -> Path:
     """Copy it aside. The file itself is then replaced in one step, so there is never no baseline."""
-    stamp = "".join(filter(str.isalnum, baseline["created_at"]))[:20]
+    stamp = "".join(filter(str.isalnum, last_recorded(baseline)))[:20]
     names = (path.with_name(f"{path.stem}-{stamp}{f'-{n}' if n > 1 else ''}{path.suffix}") for n in itertools.count(1))
     archived = next(name for name in names if not os.path.lexists(name))
     save_baseline(archived, baseline)

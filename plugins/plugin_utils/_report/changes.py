@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from collections.abc import Collection
+
 from ...module_utils._formats.objects import dig
 from ...module_utils._model.findings import FAIL, PASS, STATUSES, WARN
 from ...module_utils._model.results import FindingRecord
@@ -12,8 +14,16 @@ from .shape import EarlierFinding, EarlierRow
 NEW, WORSE, EXISTING = "new", "worse", "existing"
 
 
-def count_of(finding: FindingRecord) -> int:
-    return int(dig(finding, "evidence.count", 1))
+def recorded_finding(finding: FindingRecord) -> RecordedFinding:
+    return {
+        "id": finding["id"],
+        "status": finding["status"],
+        "subject": finding["subject"],
+        "message": finding["message"],
+        "count": int(dig(finding, "evidence.count", 1)),
+        "nodes": [str(node) for node in dig(finding, "evidence.nodes", [])],
+        "signature": dig(finding, "evidence.signature", "") or None,
+    }
 
 
 def mark_changes(findings: list[FindingRecord], baseline: Baseline) -> None:
@@ -22,13 +32,24 @@ def mark_changes(findings: list[FindingRecord], baseline: Baseline) -> None:
     for check in baseline["cluster"]["checks"].values() if baseline["cluster"] else ():
         before |= {finding["id"]: finding for finding in check["rehearsed"] or ()}
     for finding in findings:
-        earlier = before.get(finding["id"])
-        if earlier is None:
-            finding["change"] = NEW
-            continue
-        rank, earlier_rank = STATUSES.index(finding["status"]), STATUSES.index(earlier["status"])
-        is_worse = rank < earlier_rank or (rank == earlier_rank and count_of(finding) > earlier["count"])
-        finding["change"] = WORSE if is_worse else EXISTING
+        finding["change"] = _change(before.get(finding["id"]), recorded_finding(finding), baseline["identity"]["nodes"])
+
+
+def _change(earlier: RecordedFinding | None, now: RecordedFinding, old_nodes: Collection[str]) -> str:
+    if earlier is None:
+        return NEW
+    has_other_cause = now["signature"] not in (None, earlier["signature"])
+    if has_other_cause and earlier["signature"]:
+        return NEW
+    # A node that joined since was never seen sound, and a list that was cut short does not say which were.
+    has_whole_list = len(earlier["nodes"]) >= max(1, earlier["count"])
+    struck = [node for node in now["nodes"] if node in old_nodes and node not in earlier["nodes"]]
+    # A drain moves other workloads' pods, and their faults with them.
+    stays_on_its_node = now["subject"].startswith("DaemonSet/")
+    if struck and has_whole_list and (stays_on_its_node or has_other_cause):
+        return NEW if set(now["nodes"]).isdisjoint(earlier["nodes"]) else WORSE
+    rank, earlier_rank = STATUSES.index(now["status"]), STATUSES.index(earlier["status"])
+    return WORSE if rank < earlier_rank or (rank == earlier_rank and now["count"] > earlier["count"]) else EXISTING
 
 
 def findings_before(baseline: Baseline) -> list[EarlierFinding]:

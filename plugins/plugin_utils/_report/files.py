@@ -36,22 +36,34 @@ def withdraw_report(folder: Path, name: str) -> list[str]:
 def write_whole(contents: Mapping[Path, str], mode: int = 0o666) -> None:
     """All are written before any is renamed, so a full disk leaves the earlier set as it was."""
     drafts: dict[Path, Path] = {}
-    try:
+    with contextlib.ExitStack() as stack:
         for path, text in contents.items():
             target = Path(os.path.realpath(path))
             target.parent.mkdir(parents=True, exist_ok=True)
+            _remove_abandoned_drafts(target)
             draft = target.with_name(f".{target.name}.{secrets.token_hex(4)}.tmp")
             descriptor = os.open(draft, os.O_WRONLY | os.O_CREAT | os.O_EXCL, mode)
+            file = stack.enter_context(open(descriptor, "w", encoding="utf-8", errors="replace"))
+            stack.callback(draft.unlink, missing_ok=True)
+            # Where the file system has no locks, no draft can be taken for abandoned either.
+            with contextlib.suppress(OSError):
+                fcntl.flock(file, fcntl.LOCK_EX)
+            file.write(text)
+            file.flush()
+            os.fsync(file.fileno())
             drafts[draft] = target
-            with open(descriptor, "w", encoding="utf-8", errors="replace") as file:
-                file.write(text)
-                file.flush()
-                os.fsync(file.fileno())
         for draft, target in drafts.items():
             os.replace(draft, target)
-    finally:
-        for draft in drafts:
-            draft.unlink(missing_ok=True)
+
+
+def _remove_abandoned_drafts(target: Path) -> None:
+    """Those beside it that a killed run has left. A run that lives holds the lock of its drafts."""
+    for draft in target.parent.glob(f".*.{'[0-9a-f]' * 8}.tmp"):
+        name = draft.name[1:].rsplit(".", 2)[0]
+        if name == target.name or name.rpartition(".")[2] in _EXTENSIONS:
+            with contextlib.suppress(OSError), open(draft, "r+b") as file:
+                fcntl.flock(file, fcntl.LOCK_EX | fcntl.LOCK_NB)
+                draft.unlink()
 
 
 @contextlib.contextmanager

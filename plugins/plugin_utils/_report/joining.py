@@ -9,7 +9,7 @@ from typing import Any
 
 from ...module_utils._evidence.description import NodeFinder
 from ...module_utils._formats.objects import dig
-from ...module_utils._model.findings import SKIP, worst
+from ...module_utils._model.findings import SKIP, UNKNOWN, worst
 from ...module_utils._model.plan import ALL, GIVEN, MASTER, NODE, Plan
 from ...module_utils._model.results import (
     ClusterDescription,
@@ -24,7 +24,7 @@ from ...module_utils._model.results import (
     row_record,
 )
 from ...module_utils._model.text import excerpt, listed, sentence
-from ...module_utils._run.gate import NOTHING_EXAMINED, RUN
+from ...module_utils._run.gate import NOTHING_EXAMINED, RUN, examined_something
 from .about_run import BAD_INPUT, WRONG_CLUSTER, has_code, run_finding
 
 # A check and its host. The cluster's rows have no host.
@@ -42,6 +42,10 @@ class Joined:
     policies: dict[str, GivenPolicy] = field(default_factory=dict)
     cluster: ClusterDescription | None = None
     nodes: dict[str, NodeDescription] | None = None
+    static_pods: dict[str, str] = field(default_factory=dict)
+    workload_uids: dict[str, str] = field(default_factory=dict)
+    # Why a task that had cluster checks to run saw nothing of the cluster.
+    cluster_unread: str | None = None
     cluster_sides: dict[str, ClusterSide] = field(default_factory=dict)
     rehearsed: list[FindingRecord] = field(default_factory=list)
     # Each result's plan, with its host. The cluster's have none.
@@ -121,12 +125,17 @@ class Joined:
         # Under diagnose it is the cluster that shows the phase.
         if "phase" in result and not (host and plan and plan.diagnosing):
             self.phases.add(result["phase"])
+        if plan and not host and not dig(result, "cluster.version") and not examined_something(result["checks"]):
+            reasons = (row["reason"] for row in result["checks"] if row["status"] == UNKNOWN)
+            self.cluster_unread = next(reasons, self.cluster_unread)
         if host:
             self.hosts[host] = {**self.hosts.get(host, observed["host"]), **observed["host"]}
             self.policies[host] = observed.get("policy") or self.policies.get(host, {})
         elif result.get("cluster"):
             self.cluster = self.cluster or result["cluster"]
             self.nodes = observed["nodes"] if observed.get("nodes") is not None else self.nodes
+            self.static_pods |= observed.get("static_pods", {})
+            self.workload_uids |= observed.get("workload_uids", {})
             self.cluster_sides |= observed.get("cluster_sides", {})
             self.rehearsed += observed.get("rehearsed", [])
             self.state = observed.get("state") or self.state

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import contextlib
+import copy
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from datetime import datetime
@@ -10,19 +11,20 @@ from pathlib import Path
 
 from ...module_utils._formats.objects import dig, format_time
 from ...module_utils._model.errors import Unreadable
-from ...module_utils._model.plan import ALL, BASELINE, Plan
+from ...module_utils._model.plan import ALL, BASELINE, GIVEN, Plan
 from ...module_utils._model.text import listed
 from ...module_utils._model.versions import parse_version
 from ...module_utils._run.gate import examined_something
 from .._render.wording import moment
 from .about_run import ALWAYS_BLOCKING, WRONG_CLUSTER, baseline_finding, has_code
-from .baseline import Baseline, archive_baseline, entries_of, load_baseline, new_baseline, save_baseline
+from .baseline import Baseline, archive_baseline, last_recorded, load_baseline, new_baseline, save_baseline
 from .changes import findings_before, rows_before
 from .files import locked
 from .joining import Joined
-from .recording import frozen_names, record
+from .recording import has_lost_records, record
 from .shape import BaselineSummary
-from .stages import Stage, stage_of, starts_anew
+from .signs import shows_upgrade
+from .stages import Stage, is_being_retried, is_running, runs_target, stage_of, starts_anew
 
 
 @dataclass
@@ -44,20 +46,45 @@ class Lifecycle:
             self.note = "Not recorded, since this run did not get a true view of the cluster."
             return
         with self._guarded(), locked(self.path):
-            baseline, archived = load_baseline(self.path), ""
-            if baseline and starts_anew(stage := self._stage(baseline), baseline, self.joined, self.now):
-                archived = f" The earlier one {stage.value}, and is now {archive_baseline(self.path, baseline).name}."
-                baseline = None
-                self._disown_target()
-            baseline = baseline or new_baseline(format_time(self.now))
-            record(baseline, self.joined, format_time(self.now))
+            earlier, now = load_baseline(self.path), format_time(self.now)
+            stage = self._stage(earlier) if earlier else Stage.WAITING
+            if earlier and starts_anew(stage, earlier, self.joined, self.now):
+                self._start_anew(earlier, stage)
+                return
+            baseline = copy.deepcopy(earlier) if earlier else new_baseline(now)
+            has_begun = stage is not Stage.WAITING
+            kept = record(baseline, self.joined, now, has_begun)
+            if has_begun:
+                baseline["reached"] |= runs_target(baseline, self.joined)
+                is_moving = stage is Stage.UNDER_WAY and shows_upgrade(baseline, self.joined)
+                baseline["unfinished_at"] = now if is_moving else baseline["unfinished_at"] or baseline["created_at"]
+            if earlier and has_lost_records(earlier, baseline):
+                archive_baseline(self.path, earlier)
             save_baseline(self.path, baseline)
-            self.baseline, self.note = baseline, f"Recorded for the post-check.{archived}"
-            if frozen := frozen_names(baseline):
+            self.baseline, self.note = baseline, "Recorded for the post-check."
+            if has_begun:
                 self.note = (
-                    f"Kept as it was for {listed(frozen)}, since the upgrade to {baseline['target']} has begun there. "
-                    "A passing post-check, or a later upgrade_guard_target_version, starts a new one."
+                    f"Kept as it was, since the upgrade to {baseline['target'] or 'another release'} has begun. "
+                    "A passing post-check starts a new one, and so does moving the file away."
                 )
+            elif kept:
+                self.note += f" Where an earlier pre-check saw more of {listed(kept)}, its records were kept."
+
+    def _start_anew(self, earlier: Baseline, stage: Stage) -> None:
+        if stage in (Stage.FOREIGN, Stage.WENT_BACK) and is_being_retried(earlier, self.now):
+            raise Unreadable(
+                f"The baseline {self.path} {stage.value}, but its upgrade is unfinished, so it was left as it is.",
+                "Check the kubeconfig, the source and the inventory. If they are right, move the file away.",
+            )
+        baseline = new_baseline(format_time(self.now))
+        record(baseline, self.joined, baseline["created_at"], has_begun=False)
+        archived = archive_baseline(self.path, earlier).name
+        if stage in (Stage.UNDER_WAY, Stage.ARRIVED) and shows_upgrade(earlier, self.joined):
+            baseline["follows"] = archived
+        save_baseline(self.path, baseline)
+        self._disown_target()
+        self.baseline = baseline
+        self.note = f"Recorded for the post-check. The earlier one {stage.value}, and is now {archived}."
 
     def open(self, required: bool) -> None:
         self.note = "Not used."
@@ -75,20 +102,28 @@ class Lifecycle:
                 )
             elif stage is Stage.OUTLIVED:
                 self.note = f"Not used: it is of an earlier upgrade, to {baseline['target']}."
+            elif stage is Stage.WAITING and baseline["follows"] and self._asks_about_earlier_upgrade(baseline):
+                self.path = self.path.with_name(Path(baseline["follows"]).name)
+                self.open(required=True)
             else:
-                self.baseline, self.note = baseline, f"Compared with the pre-check of {_when(baseline)}."
+                self.baseline = baseline
+                self.note = f"Compared with the pre-check of {moment(last_recorded(baseline))}."
 
     def conclude(self, plan: Plan, passed: bool, all_visited: bool) -> None:
         """Only a post-check that passed, and saw all that the pre-check saw, ends the upgrade."""
         baseline = self.baseline
         if baseline is None or baseline["closed_at"]:
             return
-        if passed and not (all_visited and self._saw_everything(baseline, plan)):
+        if passed and all_visited and self._saw_everything(baseline, plan):
+            if self._replace({**baseline, "closed_at": format_time(self.now)}):
+                self.note += " It is now closed: the next pre-check starts a new one."
+            return
+        if passed:
             self.note += " It stays open until a post-check of everything passes."
-        elif passed and self._replace({**baseline, "closed_at": format_time(self.now)}):
-            self.note += " It is now closed: the next pre-check starts a new one."
-        elif not passed and self._stage(baseline) is Stage.ARRIVED:
-            self._replace({**baseline, "failed_at": format_time(self.now)})
+        stage = self._stage(baseline)
+        is_unfinished = stage is Stage.UNDER_WAY or (stage is Stage.ARRIVED and not passed)
+        if is_unfinished and shows_upgrade(baseline, self.joined):
+            self._replace({**baseline, "unfinished_at": format_time(self.now)})
 
     def describe(self, compared: bool) -> BaselineSummary:
         before = self.baseline if compared else None
@@ -103,6 +138,14 @@ class Lifecycle:
 
     def _stage(self, baseline: Baseline) -> Stage:
         return stage_of(baseline, self.joined, self.inventory)
+
+    def _asks_about_earlier_upgrade(self, baseline: Baseline) -> bool:
+        """As when a pipeline is retried: its pre-check came after the upgrade that this post-check is to judge."""
+        wanted, aim = self.joined.plan.target, parse_version(baseline["target"])
+        if wanted.origin != GIVEN or not (wanted.version and aim):
+            return False
+        announces_patch = aim.patch is None and is_running(aim, self.joined)
+        return is_running(wanted.version, self.joined) and not announces_patch
 
     def _saw_everything(self, baseline: Baseline, plan: Plan) -> bool:
         joined, target = self.joined, plan.target.version
@@ -140,8 +183,3 @@ class Lifecycle:
             message = f"The baseline {self.path} cannot be written: {error.strerror}."
             remedy = "Free space there, or set upgrade_guard_report_dir or upgrade_guard_baseline to another place."
             self.joined.findings.append(baseline_finding(Unreadable(message, remedy)))
-
-
-def _when(baseline: Baseline) -> str:
-    latest = max((entry["recorded_at"] for entry in entries_of(baseline).values()), default=baseline["created_at"])
-    return moment(latest)

@@ -13,9 +13,14 @@ def from_format_1(old: Json) -> Json:
     It runs at every load until the file is next written, so it must give the same result each time. The caller
     validates that result, and takes a KeyError, TypeError or AttributeError for a corrupt file.
     """
+    entries = filter(None, (old["cluster"], *old["hosts"].values()))
+    was_frozen = any(entry["frozen"] for entry in entries)
     return {
-        "failed_at": None,
-        **old,
+        **_without(old, "failed_at"),
+        "unfinished_at": old.get("failed_at") or (old["created_at"] if was_frozen else None),
+        "reached": was_frozen,
+        "follows": None,
+        "identity": {"workloads": {}, **old["identity"]},
         "format_version": 2,
         "cluster": _entry(old["cluster"]) if old["cluster"] is not None else None,
         "hosts": {name: _entry(entry) for name, entry in old["hosts"].items()},
@@ -23,14 +28,23 @@ def from_format_1(old: Json) -> Json:
 
 
 def _entry(old: Json) -> Json:
-    return {**old, "checks": {name: _check(name, check) for name, check in old["checks"].items()}}
+    return {**_without(old, "frozen"), "checks": {name: _check(name, check) for name, check in old["checks"].items()}}
 
 
 def _check(name: str, old: Json) -> Json:
-    new = {"observation": None, "rehearsed": None, **old}
+    findings: Json = {key: list(map(_finding, old[key])) for key in ("findings", "rehearsed") if key in old}
+    new = {"observation": None, "rehearsed": None, "unchecked": [], **old, **findings}
     if name in _OBSERVATIONS and new["observation"] is not None:
         new["observation"] = _OBSERVATIONS[name](new["observation"])
     return new
+
+
+def _finding(old: Json) -> Json:
+    return {"nodes": [], "signature": None, **old}
+
+
+def _without(old: Json, key: str) -> Json:
+    return {name: value for name, value in old.items() if name != key}
 
 
 def _manifests(old: Json) -> Json:

@@ -32,11 +32,12 @@ def record_of(baseline: Baseline, host: str | None = None) -> Recorded:
         "target": baseline["target"],
         "target_assumed": baseline["target_assumed"],
         "closed": bool(baseline["closed_at"]),
+        "reached": baseline["reached"],
         "ids": baseline["identity"]["ids"],
         "machine_id": baseline["identity"]["hosts"].get(host or ""),
     }
     if entry := entries_of(baseline).get(host):
-        recorded["frozen"], recorded["version"] = entry["frozen"], entry["state"]["version"]
+        recorded["version"] = entry["state"]["version"]
         recorded["observations"] = {name: check["observation"] for name, check in entry["checks"].items()}
     return recorded
 

@@ -6,6 +6,7 @@ import enum
 from collections.abc import Sequence
 from datetime import datetime, timedelta
 
+from ...module_utils._checks.common.target.versions import reaches
 from ...module_utils._formats.objects import parse_time
 from ...module_utils._model.plan import GIVEN, KUBERNETES, MASTER, NODE, POST, Target
 from ...module_utils._model.versions import Version, kubernetes_series, parse_version
@@ -14,8 +15,9 @@ from .baseline import Baseline, entries_of
 from .joining import Joined
 from .recall import record_of
 from .recording import is_from_here
+from .signs import misses_a_sign, shows_upgrade, states_of
 
-# For this long after a failed post-check, a pre-check is taken for another attempt at the same upgrade.
+# For this long after a run found the upgrade unfinished, a pre-check is taken for another attempt at the same upgrade.
 RETRY_PERIOD = timedelta(days=7)
 
 
@@ -27,7 +29,7 @@ class Stage(enum.Enum):
     CLOSED = "was closed"
     WENT_BACK = "was of a later version than the cluster now runs"
     WAITING = "was of an upgrade that had not begun"
-    UNDER_WAY = "was of an upgrade that had reached the control plane"
+    UNDER_WAY = "was of an upgrade that had begun"
     ARRIVED = "was of an upgrade that has reached every node"
 
 
@@ -39,26 +41,40 @@ def stage_of(baseline: Baseline, joined: Joined, inventory: Sequence[str]) -> St
         return Stage.OUTLIVED
     if baseline["closed_at"]:
         return Stage.CLOSED
-    recorded = {place: parse_version(entry["state"]["version"]) for place, entry in entries_of(baseline).items()}
-    moves = [(before, now) for place, now in running.items() if (before := recorded.get(place))]
-    if moves and all(before.is_after(now) for before, now in moves):
+    if _went_back(baseline, joined):
         return Stage.WENT_BACK
-    if not any(has_advanced(before, now) for before, now in moves):
+    if not (baseline["unfinished_at"] or shows_upgrade(baseline, joined)):
         return Stage.WAITING
-    return Stage.ARRIVED if _has_arrived(baseline, joined) else Stage.UNDER_WAY
+    return Stage.ARRIVED if _has_advanced(baseline, joined) and _has_arrived(baseline, joined) else Stage.UNDER_WAY
+
+
+def is_being_retried(baseline: Baseline, now: datetime) -> bool:
+    unfinished_at = parse_time(baseline["unfinished_at"])
+    return bool(unfinished_at and not baseline["closed_at"] and now - unfinished_at < RETRY_PERIOD)
 
 
 def starts_anew(stage: Stage, baseline: Baseline, joined: Joined, now: datetime) -> bool:
-    """Whether a pre-check archives the baseline. Otherwise it updates what the upgrade has not reached."""
-    if stage not in (Stage.WAITING, Stage.UNDER_WAY, Stage.ARRIVED):
-        return True
-    wanted, running = joined.plan.target, _running(joined).values()
+    """Whether a pre-check is of another upgrade than the baseline's."""
+    if stage not in (Stage.UNDER_WAY, Stage.ARRIVED):
+        return stage is not Stage.WAITING
+    if _was_undone(baseline, joined):
+        return not is_being_retried(baseline, now)
+    wanted = joined.plan.target
     if wanted.version and wanted.origin == GIVEN:
-        recorded = parse_version(baseline["target"])
-        is_reached = recorded and running and not any(recorded.is_after(version) for version in running)
-        return bool(is_reached or stage is Stage.ARRIVED) and all(map(wanted.version.is_after, running))
-    failed_at = parse_time(baseline["failed_at"])
-    return stage is Stage.ARRIVED and not (failed_at and now - failed_at < RETRY_PERIOD)
+        is_over = stage is Stage.ARRIVED or runs_target(baseline, joined)
+        return is_over and all(map(wanted.version.is_after, _running(joined).values()))
+    return stage is Stage.ARRIVED and not is_being_retried(baseline, now)
+
+
+def runs_target(baseline: Baseline, joined: Joined) -> bool:
+    """Whether the control plane has moved to the baseline's target."""
+    target = parse_version(baseline["target"])
+    return target is not None and _has_advanced(baseline, joined) and is_running(target, joined)
+
+
+def is_running(version: Version, joined: Joined) -> bool:
+    running = _running(joined).values()
+    return bool(running) and all(reaches(now, version) for now in running)
 
 
 def held_target(baseline: Baseline, joined: Joined, place: str | None = None) -> Target:
@@ -75,6 +91,29 @@ def _running(joined: Joined) -> dict[str | None, Version]:
         return {None: version}
     versions = {name: parse_version(host.get("version")) for name, host in joined.hosts.items()}
     return {name: v for name, v in versions.items() if v and {MASTER, NODE} & set(joined.hosts[name]["roles"])}
+
+
+def _moves(baseline: Baseline, joined: Joined) -> list[tuple[Version, Version]]:
+    recorded = {place: parse_version(entry["state"]["version"]) for place, entry in entries_of(baseline).items()}
+    return [(before, now) for place, now in _running(joined).items() if (before := recorded.get(place))]
+
+
+def _has_advanced(baseline: Baseline, joined: Joined) -> bool:
+    return any(has_advanced(before, now) for before, now in _moves(baseline, joined))
+
+
+def _went_back(baseline: Baseline, joined: Joined) -> bool:
+    """The version may come from a master that is still old, so no other API server may be further on."""
+    servers = [parse_version(tag) for pod, tag in joined.static_pods.items() if pod.startswith("kube-apiserver")]
+    moves = _moves(baseline, joined)
+    return bool(moves) and all(before.is_after(v) for before, now in moves for v in (now, *filter(None, servers)))
+
+
+def _was_undone(baseline: Baseline, joined: Joined) -> bool:
+    """Whether this run sees every sign, and each is as it was before the upgrade."""
+    states = states_of(joined)
+    is_blind = any(misses_a_sign(entry["state"], states.get(place)) for place, entry in entries_of(baseline).items())
+    return not (is_blind or shows_upgrade(baseline, joined))
 
 
 def _has_arrived(baseline: Baseline, joined: Joined) -> bool:

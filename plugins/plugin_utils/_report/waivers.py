@@ -54,10 +54,11 @@ def _parse(item: Any, name: str) -> Waiver:
     for key in ("check", "reason"):
         if not text.get(key):
             raise BadInput(f"{name} has no {key}.", "Every waiver names a check and gives a reason.")
+    for key in ("code", "subject"):
+        if key in given and not text.get(key):
+            raise BadInput(f"{name} has an empty {key}.", f"Give one. To waive every {key}, leave the key out.")
     try:
         expires = date.fromisoformat(text["expires"][:10]) if "expires" in text else None
     except ValueError:
         raise BadInput(f"{name}: expires is not a date.", "Write it as YYYY-MM-DD.") from None
-    return Waiver(
-        text["check"], bounded(text["reason"], 1000), text.get("code") or None, text.get("subject") or None, expires
-    )
+    return Waiver(text["check"], bounded(text["reason"], 1000), text.get("code"), text.get("subject"), expires)

@@ -24,7 +24,7 @@ def path(tmp_path):
 
 
 def test_a_baseline_travels_as_inert_text_and_arrives_whole_and_private(packed, path, tmp_path):
-    carried = packed(identity={"name": "{{ 6 * 7 }}", "ids": {}, "nodes": {}, "hosts": {}})
+    carried = packed(identity={"name": "{{ 6 * 7 }}", "ids": {}, "workloads": {}, "nodes": {}, "hosts": {}})
     assert re.fullmatch(r"baseline:[\w=-]+", carried)
     assert carrying.restore(f" {carried}\n", path, "post") == []
     assert path.read_bytes() == (tmp_path / "old.json").read_bytes()

@@ -34,10 +34,10 @@ class Gate:
         recorded, problem = recall.recall(self.path, phase)
         return recall.with_problem(check_cluster(params, recorded), problem)
 
-    def host(self, phase, root, name=None, **params):
+    def host(self, phase, root, name=None, checks=("sysconfig_credentials",), **params):
         name = name or root.name
         recorded, problem = recall.recall(self.path, phase, name)
-        result = run_host(root, ["sysconfig_credentials"], name, recorded=recorded, phase=phase, **params)
+        result = run_host(root, list(checks), name, recorded=recorded, phase=phase, **params)
         # The one check stands for all of them.
         result["plan"]["only"] = []
         return recall.with_problem(result, problem)

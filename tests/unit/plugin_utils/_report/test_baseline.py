@@ -19,9 +19,18 @@ def test_keys_of_a_later_release_are_kept(tmp_path, migrated):
 
 def test_format_1_keeps_its_findings():
     old, new = json.loads(FORMAT_1.read_text()), baseline.load_baseline(FORMAT_1)
-    assert (new["format_version"], new["failed_at"], new["identity"]) == (2, None, old["identity"])
+    assert (new["format_version"], new["unfinished_at"]) == (2, None)
+    assert old["identity"].items() <= new["identity"].items()
     for name, check in old["cluster"]["checks"].items():
-        assert new["cluster"]["checks"][name]["findings"] == check["findings"]
+        for finding, migrated in zip(check["findings"], new["cluster"]["checks"][name]["findings"], strict=True):
+            assert finding.items() <= migrated.items()
+
+
+@pytest.mark.parametrize("held", [{"frozen": True}, {"failed_at": "2026-03-02T00:00:00Z"}])
+def test_a_baseline_that_format_1_held_is_still_held(tmp_path, held):
+    old = json.loads(FORMAT_1.read_text())
+    (old["cluster"] if "frozen" in held else old).update(held)
+    assert baseline.parse_baseline(json.dumps(old).encode(), tmp_path)["unfinished_at"]
 
 
 def test_the_first_pre_check_says_that_msgspec_is_missing(gate, monkeypatch):

@@ -1,4 +1,5 @@
 import errno
+import fcntl
 import json
 import multiprocessing
 import os
@@ -9,6 +10,7 @@ import jsonschema
 import pytest
 
 from plugins.module_utils._model.errors import BadInput
+from plugins.plugin_utils._report.files import write_whole
 from plugins.plugin_utils._report.output import refuse_baseline_among_reports, write_report
 from tests.fixtures.small_cluster import old_master
 from tests.unit.harness import codes
@@ -93,3 +95,13 @@ def test_a_report_of_format_1_still_fits_the_schema_and_renders(tmp_path, reques
     _report, files = write_report(report, tmp_path)
     assert json.loads((tmp_path / "post_upgrade.json").read_text()) == report
     assert len(files) == 4
+
+
+def test_the_drafts_of_a_killed_run_are_removed_and_no_others(tmp_path):
+    dead, live, foreign = (tmp_path / f".{name}.0123abcd.tmp" for name in ("diagnose.html", "hook.json", "notes.txt"))
+    for path in (dead, live, foreign):
+        path.write_text("half")
+    with live.open("a") as held:
+        fcntl.flock(held, fcntl.LOCK_EX)
+        write_whole({tmp_path / "pre_upgrade.json": "{}"})
+    assert set(tmp_path.iterdir()) == {live, foreign, tmp_path / "pre_upgrade.json"}

@@ -1,11 +1,12 @@
 import shutil
 import stat
+from datetime import timedelta
 
 import pytest
 
 from plugins.module_utils._run.cluster import check_cluster
 from plugins.plugin_utils._report.baseline import load_baseline
-from tests.fixtures.small_cluster import migrate, old_master, save_cluster
+from tests.fixtures.small_cluster import kubeadm_master, migrate, old_master, save_capture, save_cluster
 from tests.unit.harness import codes, write_files
 
 
@@ -115,12 +116,13 @@ def test_a_post_check_without_the_hosts_does_not_close(gate, tmp_path):
 def test_the_entry_follows_the_cluster_until_its_version_changes(gate):
     gate.run("pre", "1.34", down=["m1"])
     gate.run("pre", "1.34")
-    before = gate.baseline["cluster"]["checks"]
+    before, (replaced,) = gate.baseline["cluster"]["checks"], gate.archived
+    assert replaced["cluster"]["checks"]["node_health"]["status"] == "fail"
     assert before["node_health"]["status"] == "pass"
     for target, behind in (("1.34", {}), (None, {"m3": "1.33.4"})):
         report = gate.run("pre", target, version="1.34.1", down=["m2"], behind=behind)
         assert "Kept as it was" in report["baseline"]["note"]
-    assert (gate.baseline["cluster"]["checks"], gate.baseline["target"], gate.archived) == (before, "1.34", [])
+    assert (gate.baseline["cluster"]["checks"], gate.baseline["target"], gate.archived) == (before, "1.34", [replaced])
 
 
 def test_a_rerun_after_the_migration_keeps_the_old_credentials(gate, tmp_path):
@@ -132,10 +134,11 @@ def test_a_rerun_after_the_migration_keeps_the_old_credentials(gate, tmp_path):
 
 def test_a_later_target_starts_anew_only_once_the_recorded_one_is_reached(gate):
     gate.run("pre", "1.34")
+    created_at = gate.baseline["created_at"]
     gate.run("pre", "1.35")
-    assert (gate.archived, gate.baseline["target"]) == ([], "1.35")
+    assert (gate.baseline["created_at"], gate.baseline["target"]) == (created_at, "1.35")
     gate.run("pre", "1.36", version="1.35.2")
-    assert ([old["target"] for old in gate.archived], gate.baseline["target"]) == (["1.35"], "1.36")
+    assert (gate.archived[-1]["target"], gate.baseline["target"]) == ("1.35", "1.36")
 
 
 def test_what_could_not_be_read_or_was_skipped_replaces_nothing(gate, tmp_path):
@@ -176,8 +179,72 @@ def test_a_rebuilt_host_is_not_held_to_the_old_machines_record(gate, tmp_path):
     report = gate.report(*(gate.host("post", *host, scope="control_plane") for host in hosts))
     assert (report["verdict"], faults(report)) == ("unknown", [])
     assert any("another /etc/machine-id" in finding["message"] for finding in report["findings"])
-    gate.report(*(gate.host("pre", *host) for host in hosts))
-    assert gate.report(*(gate.host("post", *host) for host in hosts))["verdict"] == "pass"
+
+
+@pytest.mark.parametrize("has_begun", [False, True])
+def test_a_rebuilt_host_is_recorded_anew_only_before_the_upgrade(gate, tmp_path, has_begun):
+    kept = old_master(tmp_path / "m1")
+    gate.report(gate.host("pre", kept), gate.host("pre", old_master(tmp_path / "m2")))
+    first = gate.baseline["hosts"]["m2"]
+    rebuilt = old_master(tmp_path / "new", "second-secret")
+    gate.report(gate.host("pre", migrate(kept) if has_begun else kept), gate.host("pre", rebuilt, "m2"))
+    assert (gate.baseline["hosts"]["m2"] == first) == has_begun
+    assert gate.baseline["identity"]["hosts"]["m2"] == ("id-of-m2" if has_begun else "id-of-new")
+    assert [old["hosts"]["m2"] for old in gate.archived] == ([] if has_begun else [first])
+
+
+@pytest.mark.parametrize(("trace", "is_kept"), [("config.yaml", True), ("", False)], ids=["upgrade", "dry run"])
+def test_kubeadm_upgrade_node_is_a_sign_while_the_kubelet_is_old(gate, tmp_path, trace, is_kept):
+    root = kubeadm_master(tmp_path / "m1")
+    gate.report(gate.host("pre", root, checks=["static_manifests"]))
+    backup = root / "etc/kubernetes/tmp/kubeadm-kubelet-config123"
+    backup.mkdir(parents=True)
+    (backup / trace).touch()
+    note = gate.report(gate.host("pre", root, checks=["static_manifests"]))["baseline"]["note"]
+    assert note.startswith("Kept as it was") == is_kept
+
+
+def test_a_failed_post_check_holds_the_baseline_although_a_node_was_old(gate):
+    gate.run("pre", "1.34")
+    before = gate.baseline["cluster"]
+    assert gate.run("post", version="1.34.1", behind={"m3": "1.33.4"})["blocked"]
+    gate.run("pre", version="1.34.1", nodes=["m1", "m2"])
+    assert (gate.baseline["cluster"], gate.archived) == (before, [])
+
+
+def test_a_pre_check_that_came_after_the_upgrade_does_not_hide_what_it_lost(gate):
+    gate.run("pre", "1.34")
+    after = {"version": "1.34.1", "nodes": ["m1", "m2"]}
+    gate.run("pre", **after)
+    assert faults(gate.run("post", "1.34.1", **after)) == [("node_gone", "fail")]
+    assert faults(gate.run("post", "1.35", version="1.35.0", nodes=["m1", "m2"])) == []
+
+
+@pytest.mark.parametrize("mistake", [{"uid": "two"}, {"version": "1.32.1"}], ids=["another cluster", "an old capture"])
+def test_a_mistaken_pre_check_does_not_displace_an_unfinished_upgrade(gate, mistake):
+    gate.run("pre", "1.34")
+    gate.run("post", version="1.34.1", down=["m1"])
+    held = gate.baseline
+    assert ("baseline", "error") in faults(gate.run("pre", "1.34", **mistake))
+    assert gate.baseline == held
+
+
+def test_an_upgrade_that_was_undone_holds_the_baseline_for_a_week(gate):
+    gate.run("pre", "1.34")
+    gate.run("post", version="1.34.1", down=["m1"])
+    assert "Kept as it was" in gate.run("pre", "1.34")["baseline"]["note"]
+    gate.now += timedelta(days=8)
+    assert "Recorded" in gate.run("pre", "1.34")["baseline"]["note"]
+
+
+@pytest.mark.parametrize(("uid", "expected"), [("one", []), ("two", [("baseline", "error")])])
+def test_a_cluster_whose_nodes_were_all_replaced_is_known_by_its_workloads(gate, tmp_path, uid, expected):
+    def run(phase, version, node, uid):
+        source = save_capture(tmp_path / phase, version, {}, {node: version}, ["kube-system/coredns"], uid=uid)
+        return gate.run(phase, "1.34", {"source": source, "only": ["regressions", "node_health"]})
+
+    run("pre", "1.33.4", "a", "one")
+    assert faults(run("post", "1.34.1", "b", uid)) == expected
 
 
 def test_a_rebuilt_hosts_fault_is_new_though_the_old_machine_had_it_too(gate, tmp_path):
@@ -207,7 +274,7 @@ def test_hosts_that_are_no_nodes_of_the_cluster_are_an_error(gate, tmp_path):
         (lambda text: text.replace('"checks"', '"chacks"'), "is corrupt"),
         (lambda text: text.replace('"pass"', "7"), "is corrupt"),
         (lambda text: text.replace('"pass"', '"fine"'), "is corrupt"),
-        (lambda text: text.replace('"frozen": false', '"frozen": 0'), "$.cluster.frozen"),
+        (lambda text: text.replace('"reached": false', '"reached": 0'), "$.reached"),
         (lambda text: '{"format_version": 1, "cluster": [], "hosts": 3}', "is corrupt"),
         (lambda text: text.replace('"1.34"', '"next"'), "is corrupt"),
         (lambda text: text.replace('"format_version": 2', '"format_version": 99'), "has format 99"),
@@ -224,7 +291,7 @@ def test_a_corrupt_baseline_is_named_and_left(gate, phase, damage, cause):
 
 
 def test_a_baseline_that_is_named_must_exist(gate):
-    assert not gate.run("post")["blocked"]
+    assert not gate.run("post", "1.33")["blocked"]
     assert faults(gate.run("post", options={"baseline": str(gate.path)})) == [("baseline", "error")]
 
 
@@ -235,5 +302,8 @@ def test_a_baseline_of_format_1_opens_whole(gate, tmp_path, request):
     report = gate.report(gate.host("post", migrate(old_master(tmp_path / "m1"), "second-secret")), cluster)
     changes = {(f["code"], f["change"]) for f in report["findings"]}
     assert changes >= {("credentials_differ", "new"), ("not_ready", "existing"), ("node_gone", "new")}
-    assert (report["target"]["version"], gate.baseline) == ("3.10", {**recorded, "failed_at": report["generated_at"]})
+    assert (report["target"]["version"], gate.baseline) == (
+        "3.10",
+        {**recorded, "unfinished_at": report["generated_at"]},
+    )
     assert "credentials_differ" not in dict(codes(gate.host("post", migrate(tmp_path / "m1"))))

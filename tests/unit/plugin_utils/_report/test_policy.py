@@ -39,6 +39,28 @@ def test_a_higher_status_or_count_is_worse(gate, before, after, change):
     assert (report["findings"][0]["change"], report["blocked"]) == (change, change == "worse")
 
 
+@pytest.mark.parametrize(
+    ("kind", "before", "after", "change"),
+    [
+        ("DaemonSet", {"nodes": ["m1"]}, {"nodes": ["m2"]}, "new"),
+        ("DaemonSet", {"nodes": ["m1", "m2"], "count": 2}, {"nodes": ["m1", "m3"], "count": 2}, "worse"),
+        ("DaemonSet", {"nodes": ["m1", "m2"], "count": 2}, {"nodes": ["m2"]}, "existing"),
+        ("DaemonSet", {"nodes": ["m1"]}, {"nodes": ["its-replacement"]}, "existing"),
+        ("DaemonSet", {"nodes": ["m1"], "count": 3}, {"nodes": ["m2"]}, "existing"),
+        ("Deployment", {"nodes": ["m1"]}, {"nodes": ["m2"]}, "existing"),
+        ("Deployment", {"nodes": ["m1"]}, {"nodes": ["m2"], "signature": "b"}, "new"),
+        ("Deployment", {"nodes": ["m1"], "signature": "a"}, {"nodes": ["m1"], "signature": "b"}, "new"),
+        ("Deployment", {"nodes": ["m1"], "signature": "a"}, {"nodes": ["m2"]}, "existing"),
+    ],
+)
+def test_another_fault_of_the_same_object_is_not_the_old_one(gate, kind, before, after, change):
+    for phase, evidence in (("pre", before), ("post", after)):
+        result = gate.cluster(phase, {"only": ["node_health"]}, down=["m1"])
+        result["findings"][0] |= {"subject": f"{kind}/kube-system/agent", "evidence": evidence}
+        report = gate.report(result, only_new=True)
+    assert (report["findings"][0]["change"], report["blocked"]) == (change, change != "existing")
+
+
 def test_only_new_excuses_what_was_there_before_the_upgrade_and_nothing_before_it(gate):
     for _rerun in range(2):
         assert gate.run("pre", "1.34", options={"only_new": True}, down=["m1"])["blocked"]
@@ -79,7 +101,7 @@ def test_a_waiver_that_does_not_hold_is_reported(gate, narrowing, code):
 
 
 def test_a_waiver_for_no_check_names_the_nearest(gate):
-    report = gate.run("post", options={"waivers": [WAIVER | {"check": "node_helth"}]})
+    report = gate.run("post", "1.33", options={"waivers": [WAIVER | {"check": "node_helth"}]})
     assert "Did you mean node_health?" in report["findings"][0]["message"]
 
 
@@ -97,6 +119,8 @@ def test_an_error_is_waived_only_by_its_code_and_never_becomes_a_pass(gate, tmp_
         ({"waivers": [{"check": "node_health"}]}, "Waiver 1 has no reason"),
         ({"waivers": [WAIVER, WAIVER | {"expire": "2030-01-01"}]}, "Waiver 2 has the unknown key 'expire'"),
         ({"waivers": [WAIVER | {"expires": "soon"}]}, "expires is not a date"),
+        ({"waivers": [WAIVER | {"subject": ""}]}, "Waiver 1 has an empty subject"),
+        ({"waivers": [WAIVER | {"code": None}]}, "Waiver 1 has an empty code"),
         ({"waivers": "node_health"}, "must be a mapping"),
         ({"fail_on": ["failed"]}, "fail_on does not take 'failed'"),
     ],
@@ -110,8 +134,18 @@ def test_a_wrong_policy_stops_the_play(gate, options, cause):
 def test_fail_on_chooses_what_stops_the_play(gate):
     assert not post(gate, fail_on=[])["blocked"]
     assert post(gate, fail_on="")["blocked"]
-    assert not gate.run("post")["blocked"]
-    assert gate.run("post", options={"fail_on": "fail,unknown"})["blocked"]
+    assert not gate.run("post", "1.33")["blocked"]
+    assert gate.run("post", "1.33", options={"fail_on": "fail,unknown"})["blocked"]
+
+
+def test_warn_in_fail_on_includes_fail(gate):
+    report = post(gate, fail_on=["warn"])
+    assert (codes(report), report["blocked"], report["fail_on"]) == ([("not_ready", "fail")], True, ["fail", "warn"])
+
+
+def test_unknown_outranks_warn_in_the_verdict_but_warnings_are_listed_first(gate):
+    report = gate.run("pre", "1.34", options={"waivers": [WAIVER]})
+    assert (report["verdict"], report["findings"][0]["status"]) == ("unknown", "warn")
 
 
 def test_no_results_and_mixed_phases_are_errors(gate):
