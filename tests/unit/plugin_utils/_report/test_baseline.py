@@ -1,8 +1,10 @@
 import json
+import shutil
 
 import pytest
 
 from plugins.plugin_utils._report import baseline
+from tests.fixtures.small_cluster import kubeadm_master, save_capture
 from tests.lab import ROOT
 from tests.unit.harness import codes
 
@@ -38,3 +40,16 @@ def test_the_first_pre_check_says_that_msgspec_is_missing(gate, monkeypatch):
     report = gate.run("pre")
     assert ("baseline", "error") in codes(report)
     assert "msgspec" in report["findings"][0]["message"]
+
+
+def test_a_baseline_of_format_2_opens_whole(gate, tmp_path):
+    shutil.copy(ROOT / "tests/fixtures/formats/baseline-2.json", gate.path)
+    new, left = "1.34.1", ["kube-system/coredns", "shop/cart"]
+    source = save_capture(tmp_path / "capture", new, {"m1": new}, {"m1": new, "w1": new}, left, down=["w1"])
+    report = gate.run("post", params={"source": source})
+    changes = {(finding["code"], finding["change"]) for finding in report["findings"]}
+    assert changes >= {("not_ready", "existing"), ("workload_gone", "new")}
+    assert report["target"] == {"version": "1.34", "origin": "baseline"}
+    master = kubeadm_master(tmp_path / "m1", new, audited=False)
+    report = gate.report(gate.host("post", master, checks=["static_manifests"]))
+    assert any("audit-log-path" in finding["message"] for finding in report["findings"])
