@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
+from typing import Any
 
 from .._formats.objects import Json, condition, dig, entries, text_map
 from .._formats.scheduling import Placement, placement_of
@@ -46,6 +47,8 @@ class Owner:
 class Pod:
     namespace: str
     name: str
+    # As its Events may have it. The kubelet knows a static pod by another uid than its mirror has.
+    uids: tuple[str, ...]
     labels: dict[str, str]
     owner: Owner | None
     mirror: bool
@@ -59,6 +62,9 @@ class Pod:
     ready_changed: str
     # The scheduler's message, if it cannot place the pod.
     unschedulable: str
+    # Empty for the default one.
+    scheduler: str
+    host_network: bool
     restart_policy: str
     placement: Placement
     # The scheduling gates that still hold it back.
@@ -67,9 +73,21 @@ class Pod:
     requests: Json | None
     overhead: Json | None
     claims: tuple[str, ...]
+    config_maps: tuple[str, ...]
     # The types of its volumes, such as `rbd`, besides those that every cluster can mount.
     volume_types: tuple[str, ...]
     containers: tuple[Container, ...]
+    # The checks of one pass share the Pod, so what one has worked out about it serves the others.
+    explanations: dict[Any, Any] = field(default_factory=dict, compare=False, repr=False)
+
+    @property
+    def runs(self) -> bool:
+        return any("running" in container.state for container in self.containers)
+
+    @property
+    def awaits_scheduler(self) -> bool:
+        """Whether no scheduler has tried to place it."""
+        return not (self.node or self.unschedulable or self.gates or self.deleted or self.finished)
 
     @property
     def finished(self) -> bool:
@@ -100,14 +118,15 @@ def parse_pod(item: Json) -> Pod:
     metadata, spec, status = dig(item, "metadata", {}), dig(item, "spec", {}), dig(item, "status", {})
     ready, scheduled = condition(item, "Ready"), condition(item, "PodScheduled")
     unplaced = str(scheduled.get("status")) == "False"
-    volumes = entries(spec, "volumes")
+    volumes, annotations = entries(spec, "volumes"), dig(metadata, "annotations", {})
     claims = (_claim(metadata, volume) for volume in volumes)
     return Pod(
         namespace=str(metadata.get("namespace") or ""),
         name=str(metadata.get("name") or ""),
+        uids=tuple(str(uid) for uid in (metadata.get("uid"), annotations.get(MIRROR_ANNOTATION)) if uid),
         labels=text_map(dig(metadata, "labels", {})),
         owner=_owner(metadata),
-        mirror=MIRROR_ANNOTATION in dig(metadata, "annotations", {}),
+        mirror=MIRROR_ANNOTATION in annotations,
         node=dig(spec, "nodeName", ""),
         created=dig(metadata, "creationTimestamp", ""),
         deleted=dig(metadata, "deletionTimestamp", ""),
@@ -116,12 +135,15 @@ def parse_pod(item: Json) -> Pod:
         ready=str(ready.get("status")) == "True",
         ready_changed=dig(ready, "lastTransitionTime", ""),
         unschedulable=(dig(scheduled, "message", "") or dig(scheduled, "reason", "")) if unplaced else "",
+        scheduler=dig(spec, "schedulerName", "").removeprefix("default-scheduler"),
+        host_network=spec.get("hostNetwork") is True,
         restart_policy=dig(spec, "restartPolicy", "Always"),
         placement=placement_of(spec),
         gates=tuple(dig(gate, "name", "") for gate in entries(spec, "schedulingGates")),
         requests=dig(spec, "resources.requests", {}) or None,
         overhead=dig(spec, "overhead", {}) or None,
         claims=tuple(filter(None, claims)),
+        config_maps=tuple(dig(volume, "configMap.name", "") for volume in volumes if volume.get("configMap")),
         volume_types=tuple(key for volume in volumes for key in volume if key not in _USUAL_VOLUME_KEYS),
         containers=(
             *_containers(entries(spec, "initContainers"), entries(status, "initContainerStatuses"), init=True),

@@ -2,31 +2,36 @@
 
 from __future__ import annotations
 
-import re
 from collections import defaultdict
-from collections.abc import Sequence, Set
+from collections.abc import Sequence
+from dataclasses import replace
 
-from ..._evidence.installers.openshift import NODE_DIR
-from ..api import FAIL, NODES, POD_LOGS, PODS, WARN, Advice, Cluster, Events, Examined, Finding, Moment, NotApplicable
-from ..api import Option, Part, Pod, Ref, Run, cluster_check, listed
+from ..api import FAIL, NODES, POD_LOGS, PODS, WARN, Advice, Cluster, Code, Effect, Events, Examined, Finding, Moment
+from ..api import NotApplicable, Option, Part, Pod, Ref, Run, by_hand, cluster_check, command, listed, shell
 from ..common.coverage import undated
-from ..common.logs.quote import Quote
+from ..common.explanation.beneath import Beneath, Idle
+from ..common.explanation.explainer import Explainer
+from ..common.explanation.explanation import Explanation
+from ..common.explanation.fixes import speaker_of
+from ..common.explanation.needs import fault_needs, provided
 from ..common.pods import faults
-from ..common.pods.causes import PodReader, fault_fix
-from ..common.pods.components import component_of, is_cluster_dns, is_csi_driver, is_network_plugin, is_service_proxy
+from ..common.pods.components import component_of
 from ..common.pods.events import EVENTS
-from ..common.pods.faults import Fault, by_code, makes_way, needs_of, patience_for, pod_fault, pods_details
-from ..common.pods.platform_parts import PLATFORM_NAMESPACES, is_add_on, is_platform, served_namespace
+from ..common.pods.faults import RETRY_PATIENCE, Fault, by_code, makes_way, patience_for, pods_details
+from ..common.pods.platform_parts import PLATFORM_NAMESPACES, is_platform_pod
 
-_NO_READY_NODE = re.compile(r"not[ -]?ready|unreachable|no nodes available", re.IGNORECASE)
-_NODES_CORDONED = re.compile(r"were unschedulable|NodeUnschedulable")
+NOT_WORKING = Code(
+    "not_working",
+    "kube-proxy, the network plugin or DNS is Ready beneath a failing pod, but its log shows that it is refused.",
+    effects=[Effect.NETWORK_DOWN],
+)
 
 
 @cluster_check(
-    codes=faults.FAULTS,
+    codes=[*faults.FAULTS, NOT_WORKING],
     needs=[PODS],
     uses=[POD_LOGS],
-    part_is_enough=[EVENTS, NODES],
+    part_is_enough=[NODES, EVENTS],
     platform_is_enough=[PODS],
     options={
         "grace_seconds": Option(int, faults.GRACE_SECONDS, "How long a pod may be Pending or not ready."),
@@ -42,8 +47,10 @@ def pod_health(cluster: Cluster, run: Run) -> Events:
     yield Examined(len(pods))
     by_workload: dict[Ref, list[Fault]] = defaultdict(list)
     static, leaving = [], {pod.workload: pod for pod in pods if pod.deleted and not pod.finished}
-    for pod in pods:
-        fault = pod_fault(cluster, pod, run.options["grace_seconds"])
+    explainer = Explainer(cluster, run)
+    # Only so much is read, so the platform's pods come first.
+    for pod in sorted(pods, key=lambda pod: pod.ready or not is_platform_pod(cluster, run, pod)):
+        fault = explainer.fault(pod, run.options["grace_seconds"])
         if not fault or (pod.workload in leaving and makes_way(cluster, leaving[pod.workload], pod)):
             continue
         if component_of(pod) and "control_plane" not in run.left_out:
@@ -58,19 +65,53 @@ def pod_health(cluster: Cluster, run: Run) -> Events:
         yield Advice(f"Pods of {names} wait on purpose, for the scheduling gate {gates}.")
     yield from undated(cluster, faults.within_grace(cluster, pods, run.options["grace_seconds"]))
     groups = [group for subject in sorted(by_workload) for group in by_code(by_workload[subject])]
-    reader = PodReader(cluster)
-    # Only so many logs are read, so those that can explain the others come first.
-    groups.sort(key=lambda group: (not _provided([group[0].pod]), not _is_platforms(cluster, run, group[0].pod)))
-    reader.prefetch(group[0] for group in groups if _may_read_log(cluster, run, group[0].pod))
-    yield from (_finding(cluster, run, group, reader) for group in groups)
+    groups.sort(key=lambda group: _reading_order(cluster, run, group[0].pod))
+    explainer.prefetch(group[0] for group in groups)
+    if groups:
+        yield from _findings(cluster, run, groups, explainer, Beneath(pods, explainer.logs))
 
 
-def _is_platforms(cluster: Cluster, run: Run, pod: Pod) -> bool:
-    return is_platform(cluster, run, served_namespace(pod.namespace, pod.labels), pod.name)
+def _reading_order(cluster: Cluster, run: Run, pod: Pod) -> tuple[bool, bool]:
+    """Those that can explain the others come first."""
+    return not provided(pod, [pod.node]), not is_platform_pod(cluster, run, pod)
 
 
-def _may_read_log(cluster: Cluster, run: Run, pod: Pod) -> bool:
-    return _is_platforms(cluster, run, pod) or is_add_on(served_namespace(pod.namespace, pod.labels))
+def _findings(
+    cluster: Cluster, run: Run, groups: Sequence[Sequence[Fault]], explainer: Explainer, beneath: Beneath
+) -> Events:
+    explained = [(group, explainer.explain(group[0])) for group in groups]
+    idle_by_workload: dict[Ref, Idle] = {}
+    nodes_above: dict[Ref, set[str]] = defaultdict(set)
+    for group, explanation in explained:
+        finding, nodes = _finding(cluster, run, group, explanation), {fault.pod.node for fault in group}
+        is_open = not explanation.quote.is_cause and group[0].code in (
+            faults.CRASH_LOOP,
+            faults.NOT_READY,
+            faults.PENDING,
+        )
+        for idle in beneath.idle_under(group[0].pod) if is_open else ():
+            idle_by_workload.setdefault(idle.pod.workload, idle)
+            nodes_above[idle.pod.workload] |= nodes
+            finding = replace(finding, depends_on={*(finding.depends_on or ()), *provided(idle.pod, nodes)})
+        yield finding
+    yield from (_not_working(cluster, idle, nodes_above[subject]) for subject, idle in idle_by_workload.items())
+
+
+def _not_working(cluster: Cluster, idle: Idle, nodes: set[str]) -> Finding:
+    pod, quote = idle.pod, idle.quote
+    look = shell(command(cluster.cli, "logs", "-n", pod.namespace, pod.name, "--timestamps", "--tail=20"))
+    message = f"Pod {pod.name} on {pod.node} is Ready, but does not do its job, and pods that rely on it fail."
+    return Finding(
+        NOT_WORKING,
+        # A line without a time may be the last of a fault that is over.
+        status=FAIL if quote.time else WARN,
+        subject=pod.workload,
+        message=quote.added_to(message),
+        fix=quote.fix(speaker_of(cluster, pod)) or by_hand("Get it what its log says that it is refused.") + look,
+        details=pods_details([pod]) | quote.details,
+        patience=RETRY_PATIENCE,
+        affects=provided(pod, nodes),
+    )
 
 
 def _is_harmless(fault: Fault) -> bool:
@@ -81,54 +122,21 @@ def _is_harmless(fault: Fault) -> bool:
     return fault.code == faults.TERMINATING or (is_job and not is_helm_job)
 
 
-def _finding(cluster: Cluster, run: Run, group: Sequence[Fault], reader: PodReader) -> Finding:
+def _finding(cluster: Cluster, run: Run, group: Sequence[Fault], explanation: Explanation) -> Finding:
     first, pods = group[0], [fault.pod for fault in group]
-    pod, platform = first.pod, _is_platforms(cluster, run, first.pod)
+    pod, platform = first.pod, is_platform_pod(cluster, run, first.pod)
     fails = platform and not _is_harmless(first)
-    quote = reader.explain(first, with_log=_may_read_log(cluster, run, pod))
-    message = first.description if len(group) == 1 else f"{len(group)} pods are affected. {first.description}"
+    message = explanation.message if len(group) == 1 else f"{len(group)} pods are affected. {explanation.message}"
     drains = Ref.parts(Part.DRAIN, [pod.node for pod in pods if pod.deleted])
     namespace = [Ref("Namespace", name=pod.namespace)] if fails else []
     return Finding(
         first.code,
         status=FAIL if fails else WARN,
         subject=pod.workload,
-        message=quote.added_to(message),
-        fix=fault_fix(cluster, first, quote),
-        details=pods_details(pods) | quote.details,
+        message=message,
+        fix=explanation.fix,
+        details=pods_details(pods) | explanation.details,
         patience=max(patience_for(cluster, fault) for fault in group) if fails else 0,
-        affects={*(pod.ref for pod in pods), *_provided(pods), *drains, *namespace},
-        depends_on=_needs(first, pods, quote),
+        affects={*(pod.ref for pod in pods), *provided(pod, [pod.node for pod in pods]), *drains, *namespace},
+        depends_on=fault_needs(group, explanation.quote),
     )
-
-
-def _provided(pods: Sequence[Pod]) -> Set[Ref]:
-    """The part of the platform that these pods of one workload are."""
-    pod, nodes = pods[0], [pod.node for pod in pods]
-    if is_cluster_dns(pod):
-        return {Ref.part(Part.CLUSTER_DNS)}
-    if is_csi_driver(pod):
-        return Ref.parts(Part.CSI_DRIVER, nodes) if pod.workload.kind == "DaemonSet" else {Ref.part(Part.CSI_DRIVER)}
-    if is_service_proxy(pod):
-        return Ref.parts(Part.SERVICE_PROXY, nodes)
-    return Ref.parts(Part.NETWORK_PLUGIN, nodes if is_network_plugin(pod) else [])
-
-
-def _needs(fault: Fault, pods: Sequence[Pod], quote: Quote) -> set[Ref]:
-    pod, nodes = fault.pod, [pod.node for pod in pods]
-    needs = {*needs_of(pods), *(quote.needs(nodes) - _provided(pods)), *(pod.ref for pod in pods)}
-    if fault.was_stopped and not quote.is_cause:
-        needs |= Ref.parts(Part.RUNTIME, nodes)
-    if _NO_READY_NODE.search(pod.unschedulable):
-        needs.add(Ref.part(Part.READY_NODES))
-    if _NODES_CORDONED.search(pod.unschedulable):
-        needs.add(Ref.part(Part.SCHEDULABLE_NODES))
-    if f"{NODE_DIR}/" in quote.line:
-        needs.add(Ref.part(Part.NODE_CONFIG, pod.node))
-    elif quote.is_cause or is_service_proxy(pod):
-        return needs
-    elif is_network_plugin(pod):
-        needs |= Ref.parts(Part.NODE_CONFIG, nodes)
-    elif is_cluster_dns(pod) or fault.code == faults.PENDING:
-        needs |= Ref.parts(Part.NETWORK_PLUGIN, nodes)
-    return needs

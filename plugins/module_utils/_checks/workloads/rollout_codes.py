@@ -43,7 +43,7 @@ STUCK_TERMINATING = _holds_back("stuck_terminating", "An old pod does not stop."
 PODS_MISSING = Code(
     "pods_missing",
     "There are fewer pods than there should be.",
-    effects=[Effect.ROLLOUT_UNFINISHED, Effect.POD_DOWN],
+    effects=[Effect.NETWORK_DOWN, Effect.ROLLOUT_UNFINISHED, Effect.POD_DOWN],
     explained_by=[Effect.WEBHOOK_DOWN, Every(Effect.NODE_DOWN)],
 )
 IMAGE_REWRITTEN = Code(

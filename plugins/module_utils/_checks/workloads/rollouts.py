@@ -9,14 +9,14 @@ from dataclasses import dataclass, field, replace
 from ..._formats.images import DIFFERENT, REWRITTEN, parse_image
 from ..api import FAIL, FOREVER, OPENSHIFT4, WARN, Cluster, Code, Finding, Fix, Json, Pod, Ref, Status, by_hand, command
 from ..api import counted, dig, is_platform_namespace, listed, shell
+from ..common.explanation.explainer import Explainer
+from ..common.explanation.fixes import refusal_fix
+from ..common.explanation.needs import provided
 from ..common.logs.quote import Quote
 from ..common.pods import faults
-from ..common.pods.causes import fault_fix, status_of
 from ..common.pods.components import CONTROLLER_MANAGER, platform_of, revive
-from ..common.pods.events import EventReader
-from ..common.pods.faults import by_code, makes_way, needs_of, pod_fault, pods_details
+from ..common.pods.faults import RETRY_PATIENCE, by_code, makes_way, needs_of, pods_details
 from ..common.pods.workloads import Mismatch, Workload, image_mismatch
-from ..common.signatures.signature import Speaker
 from .rollout_codes import IMAGE_REWRITTEN, IN_PROGRESS, NOT_OBSERVED, NOT_REPLACED, ON_DELETE, PODS_MISSING, STUCK
 
 # A working controller reacts within a second; a new leader takes about fifteen.
@@ -31,7 +31,7 @@ class Rollout:
     cluster: Cluster
     workload: Workload
     status: Status
-    events: EventReader
+    explainer: Explainer
     current: list[Pod] = field(default_factory=list)
     old: list[Pod] = field(default_factory=list)
     terminating: list[Pod] = field(default_factory=list)
@@ -134,30 +134,44 @@ class Rollout:
     def stuck(self, terminating: Sequence[Pod] = ()) -> Finding | None:
         """The first fault of the new pods, or of terminating ones that are in their way."""
         pods = (pod for pod in (*self.current, *terminating) if not self._waits_for_place(pod))
-        groups = by_code(_blocking_fault(self.cluster, pod) for pod in pods)
+        groups = by_code(self._blocking_fault(pod) for pod in pods)
         if not groups:
             return None
         first, count = groups[0][0], len(groups[0])
         others = f" So it is with {counted(count - 1, 'more pod')}." if count > 1 else ""
         message = f"The rollout cannot finish. {first.description}{others} {self.old_pods_sentence(self.old)}"
         code, patience = STUCK[first.code]
-        quote = status_of(first)
-        fix = fault_fix(self.cluster, first, quote)
+        explanation = self.explainer.explain(first)
+        quote, fix = explanation.quote, explanation.fix
         if self._can_go_back() and first.code in (faults.IMAGE_PULL, faults.CRASH_LOOP):
             fix += by_hand(f"Or go back: {self.shell('rollout undo')}")
-        return self.finding(code, quote.added_to(message.strip()), fix, [fault.pod for fault in groups[0]], patience)
+        finding = self.finding(code, quote.added_to(message.strip()), fix, [fault.pod for fault in groups[0]], patience)
+        return replace(finding, details={**finding.details, **explanation.details})
 
-    def pods_missing(
-        self, message: str, details: Mapping[str, object], refusal: Quote | None = None, nodes: Sequence[str] = ()
-    ) -> Finding:
-        """`refusal` is what its status says. Only a Deployment's says anything, so for others the Events are read."""
-        cluster, subject = self.cluster, self.workload.subject
-        quote = refusal or self.events.about(subject, ["FailedCreate"])
-        fix = by_hand("The events say what refuses the pods: a quota, a security policy or a webhook.")
-        fix = quote.fix(Speaker(cluster.installer, cluster.cli, workload=subject)) or fix + self.shell("describe")
-        finding = self.about(PODS_MISSING, quote.added_to(message), fix, {**details, **quote.details})
-        affects = {Ref("Namespace", name=subject.namespace)} if self.status == FAIL else set()
-        return replace(finding, patience=FOREVER, affects=affects, depends_on=Ref.nodes(nodes) | quote.needs([]))
+    def refused(self, nodes: Sequence[str] = ()) -> Finding | None:
+        """A rollout whose pods the API server refuses is not under way. `nodes` are those that lack one."""
+        pods = [*self.current, *self.old, *self.terminating]
+        refusal = self.explainer.refusal(self.workload, pods)
+        if refusal is None:
+            return None
+        bare = f"It has no pod on {listed(nodes)}." if nodes else ""
+        message = " ".join(filter(None, (refusal.description, bare, self.old_pods_sentence(self.old))))
+        finding = self._short(refusal.quote.added_to(message), refusal.fix, refusal.details, nodes)
+        # A webhook may be restarting, and a pod that is stopping still counts against a quota.
+        may_clear = self.terminating or not refusal.quote.is_cause or "webhook" in refusal.quote.names
+        patience = FOREVER if may_clear else RETRY_PATIENCE
+        return replace(finding, patience=patience, depends_on=Ref.nodes(nodes) | refusal.needs)
+
+    def pods_missing(self, message: str, count: int, nodes: Sequence[str] = ()) -> Finding:
+        fix = refusal_fix(self.cluster, self.workload.subject, Quote())
+        finding = self.refused(nodes) or self._short(message, fix, {}, nodes)
+        return replace(finding, details={**finding.details, "count": count})
+
+    def _short(self, message: str, fix: Fix, details: Json, nodes: Sequence[str]) -> Finding:
+        finding = self.about(PODS_MISSING, message, fix, {**details, "nodes": list(nodes)})
+        affects = {Ref("Namespace", name=self.workload.namespace)} if self.status == FAIL else set()
+        affects.update(provided(self.workload.template_pod, nodes))
+        return replace(finding, patience=FOREVER, affects=affects, depends_on=Ref.nodes(nodes))
 
     def rewritten(self) -> Finding | None:
         pods = self.differing(self.current, REWRITTEN)
@@ -175,6 +189,10 @@ class Rollout:
             advice = f"If that is your mirror, set the option image_mirrors to {mirrors}."
         details = {**pods_details(pods), **mismatch.details}
         return replace(self.about(IMAGE_REWRITTEN, message, by_hand(advice), details), status=WARN)
+
+    def _blocking_fault(self, pod: Pod) -> faults.Fault | None:
+        # The scheduler has given its answer, so there is no more to wait for than a retry.
+        return self.explainer.fault(pod, 0 if pod.unschedulable and not pod.deleted else faults.GRACE_SECONDS)
 
     def _waits_for_place(self, pod: Pod) -> bool:
         return bool(pod.unschedulable) and any(makes_way(self.cluster, old, pod) for old in self.terminating)
@@ -197,8 +215,3 @@ class Rollout:
         ]
         caution = "To keep the service up, delete one at a time and let each new pod become ready."
         return shell(*lines, purpose=caution if len(names) > 1 else "")
-
-
-def _blocking_fault(cluster: Cluster, pod: Pod) -> faults.Fault | None:
-    # The scheduler has given its answer, so there is no more to wait for than a retry.
-    return pod_fault(cluster, pod, 0 if pod.unschedulable and not pod.deleted else faults.GRACE_SECONDS)

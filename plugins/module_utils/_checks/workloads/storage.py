@@ -10,8 +10,8 @@ from ..api import CLAIMS, FAIL, FOREVER, POD_LOGS, PODS, POST, WARN, Cluster, Co
 from ..api import Gap, Json, Kind, Option, Pod, Ref, Run, annotations_of, cluster_check, command, dig, duration
 from ..api import is_platform_namespace, listed, name_of, namespace_of, ref_of, shell, trimmed
 from ..common.coverage import gap_in, undated
+from ..common.explanation.explainer import Explainer
 from ..common.logs.quote import Quote, quote_line
-from ..common.logs.reading import LogReader
 from ..common.pods.events import EVENTS, EventReader
 from ..common.pods.faults import pods_details
 from ..common.signatures.signature import Program, Speaker
@@ -55,15 +55,15 @@ def storage(cluster: Cluster, run: Run) -> Events:
         if staying := [pod for pod in users.get((namespace_of(claim), name_of(claim)), ()) if not pod.deleted]:
             yield _being_deleted(cluster, run, claim, staying)
     claim_of = {dig(claim, "spec.volumeName", ""): (namespace_of(claim), name_of(claim)) for claim in claims}
-    events, logs = EventReader(cluster), LogReader(cluster)
+    explainer = Explainer(cluster, run)
     for attachment in stuck:
         waiting = users.get(claim_of.get(_volume(attachment), ("", "")), [])
-        quote = _why_stuck(attachment, waiting, events)
+        quote = _why_stuck(attachment, waiting, explainer.events)
         yield replace(_attachment(cluster, attachment, quote), affects={pod.ref for pod in waiting})
     unjudged = []
     for claim in unbound:
         if pods := users.get((namespace_of(claim), name_of(claim))):
-            yield replace(_unbound(cluster, claim, pods, events, logs), affects={pod.ref for pod in pods})
+            yield replace(_unbound(cluster, claim, pods, explainer), affects={pod.ref for pod in pods})
         elif not cluster.covers(PODS, namespace_of(claim)):
             unjudged.append(str(ref_of(CLAIMS.kind, claim)))
     if unjudged and not gap_in(cluster, CLAIMS):
@@ -129,7 +129,7 @@ def _being_deleted(cluster: Cluster, run: Run, claim: Json, pods: list[Pod]) -> 
     )
 
 
-def _unbound(cluster: Cluster, claim: Json, pods: list[Pod], events: EventReader, logs: LogReader) -> Finding:
+def _unbound(cluster: Cluster, claim: Json, pods: list[Pod], explainer: Explainer) -> Finding:
     namespace, subject = namespace_of(claim), ref_of(CLAIMS.kind, claim)
     names, details = listed(sorted(pod.name for pod in pods)), {"namespace": namespace, **pods_details(pods)}
     describe = command(cluster.cli, "describe", "pvc", "-n", namespace, name_of(claim))
@@ -141,8 +141,7 @@ def _unbound(cluster: Cluster, claim: Json, pods: list[Pod], events: EventReader
     storage_class = dig(claim, "spec.storageClassName", "")
     origin = f"from the class {storage_class}" if storage_class else "and no storage class"
     message = f"The claim has no volume {origin}, so {names} cannot start."
-    quote = events.about(subject, ["ProvisioningFailed", "ExternalProvisioning", "FailedBinding"])
-    quote = quote if quote.is_cause else _provisioners_quote(cluster, subject, logs) or quote
+    quote = explainer.claim(subject)
     speaker = Speaker(cluster.installer, cluster.cli, workload=subject)
     provisioner = annotations_of(claim).get("volume.kubernetes.io/storage-provisioner", "")
     return Finding(
@@ -157,16 +156,6 @@ def _unbound(cluster: Cluster, claim: Json, pods: list[Pod], events: EventReader
     )
 
 
-def _provisioners_quote(cluster: Cluster, claim: Ref, logs: LogReader) -> Quote:
-    """One that fails before it can refer to the claim leaves no Event."""
-    for pod in cluster.detail(PODS):
-        if "provisioner" in pod.workload.name and pod.ready and pod.containers:
-            found = logs.complaint(pod, pod.containers[0], about=f'"{claim.namespace}/{claim.name}"')
-            if found:
-                return replace(found, source=f"The log of {pod.namespace}/{pod.name}")
-    return Quote()
-
-
 def _volume(attachment: Json) -> str:
     return dig(attachment, "spec.source.persistentVolumeName", name_of(attachment))
 
@@ -176,7 +165,7 @@ def _why_stuck(attachment: Json, waiting: list[Pod], events: EventReader) -> Quo
     error = dig(attachment, "status.detachError.message", "") or dig(attachment, "status.attachError.message", "")
     if error or not waiting:
         return quote_line(error, Program.STATUS)
-    return events.about(waiting[0].ref, ["FailedAttachVolume"])
+    return events.of_pod(waiting[0], ["FailedAttachVolume"])
 
 
 def _attachment(cluster: Cluster, attachment: Json, quote: Quote) -> Finding:

@@ -25,6 +25,8 @@ class Quote:
     source: str = ""
     signature: Signature | None = None
     names: Mapping[str, str] = field(default_factory=dict)
+    # When it was last said, if that is known.
+    time: str = ""
 
     def __bool__(self) -> bool:
         return bool(self.line)
@@ -46,6 +48,8 @@ class Quote:
     def details(self) -> dict[str, str]:
         """For a finding that has `added_to` in its message. With quoting off, the runner takes the line out of both."""
         quoted = {QUOTED: self.line} if self.line and self.source else {}
+        if quoted and self.time:
+            quoted["said_at"] = self.time
         return quoted | ({"signature": self.signature.name} if self.signature else {})
 
     def added_to(self, message: str) -> str:

@@ -7,15 +7,19 @@ import itertools
 import json
 import re
 from collections.abc import Iterable
+from dataclasses import replace
 
-from ...api import Cluster, Container, Pod, dig
+from ...api import Cluster, Container, Pod, dig, format_time
 from ..signatures.signature import Program
 from ..signatures.table import recognise
 from .quote import Quote, best_of, quote_line
+from .times import time_of
 
 # Most of those read may be stack frames.
 LINES_READ, LINES_SEARCHED = 5000, 400
 MAX_LOGS = 20
+# A client tries again at least once a minute, so a refusal that still holds is among a log's last lines.
+_LAST_LINES, _REPEATED, _CURRENT_SECONDS = 10, 2, 120
 
 _RUNTIME_TIMESTAMP = re.compile(r"^\d{4}-\d\d-\d\dT[\d:.]+(?:Z|[+-]\d\d:\d\d) (?:std(?:out|err) [FP] )?")
 _DECORATION = re.compile(r'\x1b\[[\d;]*m|,"stacktrace":"[^"]*"')
@@ -37,6 +41,12 @@ _ERRORS = [
     re.compile(r"""^E\d{4} |\bERROR\b|\blevel"?[=:] ?"?error\b|^[Ee]rror\b|^[\w.]+(?:Error|Exception)\b"""),
     re.compile(r"(?i)\b(?:error|fatal|failed|cannot|unable to|denied|refused|no such file|not found)\b"),
 ]
+
+# What a program is told when it asks for something that it cannot work without.
+_REFUSAL = re.compile(
+    r"(?:[Ff]ailed to (?:list|watch)|[Ee]rror retrieving resource lock).{0,600}?"
+    r"(?:is forbidden|Unauthorized|could not find the requested resource)"
+)
 
 
 def quote_log(text: str, program: Program, source: str = "Its log", about: str = "") -> Quote:
@@ -84,13 +94,13 @@ class LogReader:
 
     def __init__(self, cluster: Cluster) -> None:
         self._cluster = cluster
-        self._left = MAX_LOGS
+        self._seen: set[tuple[str, str, str]] = set()
 
     def prefetch(self, containers: Iterable[tuple[Pod, Container]]) -> None:
         """Side by side, so that a dead node holds up no other."""
         self._cluster.prefetch_logs(
             (pod.namespace, pod.name, container.name, False)
-            for pod, container in itertools.islice(containers, self._left)
+            for pod, container in itertools.islice(containers, MAX_LOGS - len(self._seen))
         )
 
     def last_words(self, pod: Pod, container: Container) -> Quote:
@@ -104,12 +114,35 @@ class LogReader:
         found = quote_log(self._read(pod, container, (False,)), Program.CONTAINER, about=about)
         return found if found.signature or any(sign.search(found.line) for sign in (_FATAL, *_ERRORS)) else Quote()
 
+    def refusal(self, pod: Pod, container: Container) -> Quote:
+        """From a container that still runs: what it is refused again and again, up to now."""
+        lines = _messages(self._read(pod, container, (False,)))[:_LAST_LINES]
+        quotes = [(line, quote) for line in lines if (quote := _refused(line))]
+        if len(quotes) < _REPEATED and not any(_is_of_rules(quote) for _line, quote in quotes):
+            return Quote()
+        line, quote = quotes[0]
+        if moment := time_of(line, self._cluster.now):
+            is_current = (self._cluster.now - moment).total_seconds() < _CURRENT_SECONDS
+            return replace(quote, time=format_time(moment)) if is_current else Quote()
+        return quote
+
     def _read(self, pod: Pod, container: Container, runs: tuple[bool, ...]) -> str:
-        if not self._left:
+        name = pod.namespace, pod.name, container.name
+        if name not in self._seen and len(self._seen) >= MAX_LOGS:
             return ""
-        self._left -= 1
-        texts = (self._cluster.log_tail(pod.namespace, pod.name, container.name, previous) for previous in runs)
+        self._seen.add(name)
+        texts = (self._cluster.log_tail(*name, previous) for previous in runs)
         return next((text for text in texts if text and not text.startswith("unable to retrieve container logs")), "")
+
+
+def _refused(line: str) -> Quote:
+    quote = quote_line(line, Program.CONTAINER, "Its log")
+    return quote if _REFUSAL.search(line) or _is_of_rules(quote) else Quote()
+
+
+def _is_of_rules(quote: Quote) -> bool:
+    """kube-proxy stays Ready while it fails to write its rules."""
+    return quote.signature is not None and quote.signature.name in ("iptables", "ipset")
 
 
 def death_message(container: Container) -> Quote:

@@ -12,6 +12,9 @@ LOOP_RESTARTS, CHRONIC_RESTARTS = 3, 7
 # The kubelet forgets a container's crashes once it has run for this long.
 BACK_OFF_RESET_SECONDS = 600
 PROVING_SECONDS = 120
+# The kubelet waits at most ten seconds after the first two crashes in a row, and twenty after the third.
+_EARLY_BACK_OFF_SECONDS = 18
+_DAY = 86400
 # The runtime found the container gone, as after a reboot.
 _LOST_REASONS = ("Unknown", "ContainerStatusUnknown")
 _TERMINATED, _FOUND_DEAD = 143, 255
@@ -21,8 +24,20 @@ _STOPPED = (0, 137, _TERMINATED)
 
 
 def is_crash_looping(cluster: Cluster, pod: Pod, container: Container) -> bool:
-    looping = dig(container.state, "waiting.reason") == "CrashLoopBackOff" or _between_crashes(cluster, container)
+    looping = (
+        dig(container.state, "waiting.reason") == "CrashLoopBackOff"
+        or _died_twice(cluster, container)
+        or (_between_crashes(cluster, container) and not _came_straight_back(cluster, pod, container))
+    )
     return looping and not _only_restarted(cluster, container) and not _went_with_its_node(cluster, pod, container)
+
+
+def was_lately_restarted(cluster: Cluster, container: Container) -> bool:
+    """Whether it has often been restarted, and last a short while ago. A probe can do that with no back-off."""
+    if container.restarts < LOOP_RESTARTS or container.death.get("reason") in _LOST_REASONS:
+        return False
+    died = cluster.age(container.death.get("finishedAt"))
+    return died is not None and died < BACK_OFF_RESET_SECONDS and container.death.get("exitCode") != _FOUND_DEAD
 
 
 def was_stopped(container: Container) -> bool:
@@ -52,6 +67,25 @@ def _found_dead(cluster: Cluster) -> Counter[tuple[str, str]]:
         for node, end in deaths
         if end.get("exitCode") == _FOUND_DEAD and end.get("finishedAt")
     )
+
+
+def _died_twice(cluster: Cluster, container: Container) -> bool:
+    """The status can take a quarter of a minute more to say CrashLoopBackOff."""
+    if "terminated" not in container.state or "terminated" not in container.last_state:
+        return False
+    deaths = dig(container.state, "terminated", {}), dig(container.last_state, "terminated", {})
+    return all(
+        death.get("exitCode") not in (None, _FOUND_DEAD, *_STOPPED) and 0 <= _lived(cluster, death) < PROVING_SECONDS
+        for death in deaths
+    )
+
+
+def _came_straight_back(cluster: Cluster, pod: Pod, container: Container) -> bool:
+    """Restarts add up over a pod's life, but the length of the back-off tells how many came in a row."""
+    died = cluster.age(container.death.get("finishedAt"))
+    uptime = cluster.age(dig(container.state, "running.startedAt"))
+    seldom = container.restarts < max(CHRONIC_RESTARTS, (cluster.age(pod.created) or 0) / _DAY)
+    return died is not None and uptime is not None and died - uptime < _EARLY_BACK_OFF_SECONDS and seldom
 
 
 def _between_crashes(cluster: Cluster, container: Container) -> bool:

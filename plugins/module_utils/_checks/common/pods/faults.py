@@ -115,18 +115,27 @@ def pod_fault(cluster: Cluster, pod: Pod, grace: float = GRACE_SECONDS) -> Fault
     # Whoever set a scheduling gate holds the pod back on purpose.
     if pod.ready or pod.gates:
         return None
-    waited = cluster.age(pod.created if pod.phase == "Pending" else pod.ready_changed or pod.created)
+    # A static pod that was replaced a moment ago can show the times of the one before it.
+    waited = cluster.age(pod.created if pod.phase == "Pending" else max(pod.ready_changed, pod.created))
     if waited is None or waited < grace:
         return None
     if pod.unschedulable:
         predicate = f"has had no node for {duration(waited)}: {excerpt_ends(pod.unschedulable)}"
         return Fault(UNSCHEDULABLE, pod, predicate, status=pod.unschedulable)
+    if pod.awaits_scheduler:
+        return Fault(PENDING, pod, f"has been Pending for {duration(waited)}, and no scheduler has tried to place it")
     if pod.phase == "Pending":
         busy = next((c for c in pod.containers if c.init and not c.ready and "running" in c.state), None)
         where = f", in its init container {busy.name}" if busy else ""
         return Fault(PENDING, pod, f"has been Pending for {duration(waited)}{where}", busy)
     unready = next((c for c in pod.containers if not c.ready and (c.sidecar or not c.init)), None)
     return Fault(NOT_READY, pod, f"has not been ready for {duration(waited)}", unready)
+
+
+def probe_fault(pod: Pod, container: Container) -> Fault:
+    restarts = counted(container.restarts, "restart")
+    predicate = f"keeps being restarted by its liveness probe (container {container.name}, {restarts})"
+    return Fault(CRASH_LOOP, pod, predicate, container)
 
 
 def within_grace(cluster: Cluster, pods: Iterable[Pod], grace: float) -> Iterator[str]:
@@ -161,7 +170,7 @@ def pods_details(pods: Sequence[Pod]) -> Json:
 
 def needs_of(pods: Sequence[Pod]) -> set[Ref]:
     """What these pods cannot run without: their nodes or, for one that nothing has tried to place, the scheduler."""
-    unseen = any(not pod.node and not pod.unschedulable for pod in pods)
+    unseen = any(pod.awaits_scheduler and not pod.scheduler for pod in pods)
     return {*Ref.nodes(pod.node for pod in pods), *([Ref.part(Part.SCHEDULER)] if unseen else [])}
 
 

@@ -6,7 +6,7 @@ import re
 from collections.abc import Mapping
 from fnmatch import fnmatchcase
 
-from ...api import OPENSHIFT3, Cluster, Option, Run, is_platform_namespace
+from ...api import OPENSHIFT3, Cluster, Option, Pod, Run, is_platform_namespace
 from .components import platform_of
 
 PLATFORM_NAMESPACES = Option(
@@ -36,8 +36,17 @@ def served_namespace(namespace: str, labels: Mapping[str, str]) -> str:
 
 def is_platform(cluster: Cluster, run: Run, namespace: str, name: str) -> bool:
     """`name` is that of a workload or of its pod."""
-    if any(fnmatchcase(namespace, pattern) for pattern in run.options["platform_namespaces"]):
+    if any(fnmatchcase(namespace, pattern) for pattern in run.options.get("platform_namespaces", ())):
         return True
     if namespace == "default":
         return name.startswith(_HOSTED_IN_DEFAULT) and platform_of(cluster) == OPENSHIFT3
     return is_platform_namespace(namespace) and not namespace.startswith(_TEMPORARY)
+
+
+def is_platform_pod(cluster: Cluster, run: Run, pod: Pod) -> bool:
+    return is_platform(cluster, run, served_namespace(pod.namespace, pod.labels), pod.name)
+
+
+def may_read_log(cluster: Cluster, run: Run, pod: Pod) -> bool:
+    """An application's log is its owner's."""
+    return is_platform_pod(cluster, run, pod) or is_add_on(served_namespace(pod.namespace, pod.labels))

@@ -12,7 +12,7 @@ from typing import TypeVar
 from ...._formats.images import DIFFERENT, PINNED, SAME, compare_images, parse_image, short_names
 from ...api import CONTROL_PLANE, DEPLOYMENT_CONFIGS, DEPLOYMENTS, KUBERNETES, NODES, STATEFUL_SETS, BadInput, Cluster
 from ...api import Json, Kind, Observe, Option, Pod, Ref, Run, annotations_of, dig, entries, is_control_plane, name_of
-from ...api import namespace_of, ref_of
+from ...api import namespace_of, parse_pod, ref_of
 from .components import platform_of
 
 Key = TypeVar("Key")
@@ -60,6 +60,19 @@ class Workload:
     @property
     def ready(self) -> int:
         return self.counter("numberReady" if self.kind == "DaemonSet" else "readyReplicas")
+
+    @property
+    def is_short(self) -> bool:
+        """Whether its controller still has pods to make."""
+        updated = self.counter("updatedNumberScheduled" if self.kind == "DaemonSet" else "updatedReplicas")
+        return updated < self.desired
+
+    @property
+    def template_pod(self) -> Pod:
+        """A pod as it would make one."""
+        template, owner = dig(self.item, "spec.template", {}), {"kind": self.kind, "name": self.name}
+        metadata = {"namespace": self.namespace, "name": f"{self.name}-", "ownerReferences": [owner]}
+        return parse_pod({**template, "metadata": {**dig(template, "metadata", {}), **metadata}})
 
     def counter(self, name: str) -> int:
         return dig(self.item, f"status.{name}", 0)

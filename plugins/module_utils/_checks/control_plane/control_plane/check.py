@@ -13,10 +13,11 @@ from ...api import Cluster, Document, Events, Examined, Finding, Moment, NotCarr
 from ...api import Unreadable, by_hand, cluster_check, command, duration, excerpt, is_control_plane, labels_of, listed
 from ...api import name_of, shell
 from ...common.coverage import undated
-from ...common.pods.causes import PodReader, fault_fix
+from ...common.explanation.explainer import Explainer
+from ...common.explanation.explanation import Explanation
 from ...common.pods.components import API_SERVER, CONTROLLER_MANAGER, ETCD, SCHEDULER, component_of, platform_of, revive
 from ...common.pods.events import EVENTS
-from ...common.pods.faults import CRASH_LOOP, Fault, patience_for, pod_fault, within_grace
+from ...common.pods.faults import CRASH_LOOP, Fault, patience_for, within_grace
 from ..static_needs import static_pod_needs
 from .codes import API_NOT_READY, LEASE_STALE, POD_MISSING, POD_NOT_READY, POD_OUTDATED, STATIC_CRASH_LOOP
 from .leaders import LOCKS, Leader, is_abandoned, is_about_to_lead, leaders
@@ -72,15 +73,15 @@ def control_plane(cluster: Cluster, run: Run) -> Events:
     yield Examined(sum(map(len, static.values())))
     if not static:
         yield from _no_static_pods(cluster, run)
-    leaderless, reader = {leader.component: leader for leader in stale}, PodReader(cluster)
+    leaderless, explainer = {leader.component: leader for leader in stale}, Explainer(cluster, run)
     if platform_of(cluster) == OPENSHIFT3 and CONTROLLER_MANAGER in leaderless:
         # One process is both.
         leaderless.pop(SCHEDULER, None)
     for component, pods in static.items():
-        faults = [fault for pod in pods if (fault := pod_fault(cluster, pod, grace))]
+        faults = [fault for pod in pods if (fault := explainer.fault(pod, grace))]
         # Where every pod is down, the stale lease is no second cause.
         leader = leaderless.pop(component, None) if len(faults) == len(pods) else None
-        yield from (_pod_finding(cluster, component, fault, leader, reader) for fault in faults)
+        yield from (_pod_finding(cluster, component, fault, leader, explainer.explain(fault)) for fault in faults)
         yield from undated(cluster, within_grace(cluster, pods, grace))
     yield from _missing_pods(cluster, static)
     yield from outdated_pods(cluster, run, static)
@@ -116,12 +117,14 @@ def _no_static_pods(cluster: Cluster, run: Run) -> Events:
         yield Note("The control plane shows no pods, as when it is managed, hosted or run by systemd.")
 
 
-def _pod_finding(cluster: Cluster, component: Part, fault: Fault, leader: Leader | None, reader: PodReader) -> Finding:
-    pod, quote = fault.pod, reader.explain(fault)
+def _pod_finding(
+    cluster: Cluster, component: Part, fault: Fault, leader: Leader | None, explanation: Explanation
+) -> Finding:
+    pod, quote = fault.pod, explanation.quote
     message = f"The {component.value} on {pod.node} {fault.predicate.rstrip('.')}."
     if leader:
         message += f" No other has led for {duration(leader.age)}. {_WITHOUT[component]}"
-    crashes, fix = fault.code == CRASH_LOOP, fault_fix(cluster, fault, quote)
+    crashes, fix = fault.code == CRASH_LOOP, explanation.fix
     if crashes:
         fix += restart_master_pod(pod.name, pod.node)
     runtime = Ref.parts(Part.RUNTIME, [pod.node] if fault.was_stopped and not quote.is_cause else [])
@@ -131,7 +134,7 @@ def _pod_finding(cluster: Cluster, component: Part, fault: Fault, leader: Leader
         subject=pod.ref,
         message=quote.added_to(message),
         fix=fix,
-        details={"nodes": [pod.node], "component": component.value, "count": 1, **quote.details},
+        details={"nodes": [pod.node], "component": component.value, "count": 1, **explanation.details},
         patience=patience_for(cluster, fault),
         affects={Ref.part(component), Ref.part(component, pod.node), Ref("Namespace", name=pod.namespace)},
         depends_on={Ref.node(pod.node), *runtime, *static_pod_needs(component, pod.node, quote)},

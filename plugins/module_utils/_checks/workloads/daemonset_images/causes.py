@@ -27,7 +27,7 @@ def pod_findings(rollout: Rollout, run: Run, whole: bool) -> Iterator[Finding]:
     if stuck:
         yield stuck
     elif moving:
-        yield rollout.in_progress(moving)
+        yield _refused(rollout) or rollout.in_progress(moving)
     elif whole and (missing := _missing(rollout, run)):
         yield missing
     yield from filter(None, (left_behind, rollout.rewritten()))
@@ -42,11 +42,22 @@ def status_finding(rollout: Rollout) -> Finding | None:
         if daemon_set.on_delete:
             fix = by_hand("Run this check with the pods, live or saved, to learn which ones to replace.")
             return rollout.finding(ON_DELETE, f"{message} The update strategy is OnDelete.", fix)
-        return rollout.finding(IN_PROGRESS, message, rollout.shell("rollout status"), patience=FOREVER)
+        follow = rollout.shell("rollout status")
+        return rollout.refused() or rollout.finding(IN_PROGRESS, message, follow, patience=FOREVER)
     if scheduled < daemon_set.desired:
         message = f"By its status, only {scheduled} of {daemon_set.desired} nodes have a pod."
-        return rollout.pods_missing(message, {"count": daemon_set.desired - scheduled})
+        return rollout.pods_missing(message, daemon_set.desired - scheduled)
     return rollout.stuck()
+
+
+def _refused(rollout: Rollout) -> Finding | None:
+    """While new pods are starting or old ones stopping, the controller has no need to make one."""
+    daemon_set = rollout.workload
+    has_gap = daemon_set.counter("currentNumberScheduled") < daemon_set.desired
+    is_still = not rollout.terminating and all(pod.ready for pod in rollout.current)
+    if not (has_gap or is_still) or not rollout.refused():
+        return None
+    return rollout.refused(_bare_nodes(rollout, rollout.current + rollout.old))
 
 
 def _starting(rollout: Rollout, run: Run, pod: Pod) -> bool:
@@ -91,7 +102,7 @@ def _missing(rollout: Rollout, run: Run) -> Finding | None:
     if run.node:
         bare = [] if pods or daemon_set.ready >= daemon_set.desired else _bare_nodes(rollout, pods)
         message = f"It has no pod on {run.node}, although its selectors and tolerations take that node."
-        return rollout.pods_missing(message, {"count": 1, "nodes": bare}, nodes=bare) if bare else None
+        return rollout.pods_missing(message, 1, bare) if bare else None
     # A pod that waits for the scheduler has no node yet, and stands for one.
     places = len({pod.node or pod.name for pod in pods})
     count = daemon_set.desired - max(0, places - daemon_set.counter("numberMisscheduled"))
@@ -102,7 +113,7 @@ def _missing(rollout: Rollout, run: Run) -> Finding | None:
     message = (
         f"It has no pod on {count} of its {counted(daemon_set.desired, 'node')}{': ' if bare else ''}{listed(bare)}."
     )
-    return rollout.pods_missing(message, {"count": count, "nodes": bare}, nodes=bare)
+    return rollout.pods_missing(message, count, bare)
 
 
 def _bare_nodes(rollout: Rollout, pods: Sequence[Pod]) -> list[str]:

@@ -8,10 +8,10 @@ from functools import partial
 
 from ...._formats.images import short_names
 from ...._formats.selectors import parse_selector
-from ...api import DAEMON_SETS, FAIL, NODES, PODS, PRE, WARN, Cluster, Code, Effect, Events, Examined, Finding, Gap
-from ...api import Moment, NotApplicable, NotCarried, Note, Option, Ref, Run, Status, by_hand, cluster_check, command
-from ...api import dig, labels_of, listed, shell
-from ...common.pods.events import EVENTS, EventReader
+from ...api import DAEMON_SETS, FAIL, PRE, WARN, Cluster, Code, Effect, Events, Examined, Finding, Gap, Moment
+from ...api import NotApplicable, NotCarried, Note, Option, Ref, Run, Status, by_hand, cluster_check, command, dig
+from ...api import labels_of, listed, shell
+from ...common.explanation.explainer import POD_EVIDENCE, Explainer
 from ...common.pods.platform_parts import served_namespace
 from ...common.pods.workloads import IMAGE_MIRRORS, Workload, mirrors_of, progress
 from ..rollout_codes import ROLLOUT_CODES
@@ -35,7 +35,7 @@ NOT_FOUND = Code("not_found", "The named DaemonSet does not exist.")
 @cluster_check(
     codes=[*ROLLOUT_CODES, WRONG_TEMPLATE, AWAITING_TRIGGER, NOT_FOUND],
     # Nothing is fetched ahead, because the options decide which pods are listed.
-    part_is_enough=[DAEMON_SETS, PODS, REVISIONS, NODES, EVENTS],
+    part_is_enough=[DAEMON_SETS, REVISIONS, *POD_EVIDENCE],
     rehearse=True,
     options={
         "namespace": Option(str, "", "Check only the DaemonSets of this namespace."),
@@ -63,9 +63,9 @@ def daemonset_images(cluster: Cluster, run: Run) -> Events:
     if gap and not name:
         yield Note(gap)
     daemon_sets, states, unseen = [Workload("DaemonSet", item) for item in items], [], []
-    events = EventReader(cluster)
+    explainer = Explainer(cluster, run)
     for daemon_set, pods in with_pods(cluster, daemon_sets, narrowed=kind != DAEMON_SETS):
-        rollout = Rollout(cluster, daemon_set, _status(run, daemon_set), events)
+        rollout = Rollout(cluster, daemon_set, _status(run, daemon_set), explainer)
         rollout.sort(pods, expected.mirrors, partial(old_revisions, cluster, daemon_set))
         whole = cluster.live or bool(run.node) or len(pods) >= daemon_set.counter("currentNumberScheduled")
         states.append(rollout.progress(whole and not run.node))

@@ -8,9 +8,7 @@ from dataclasses import replace
 
 from ...api import FAIL, WARN, Finding, Pod, Run, annotations_of, by_hand, condition, condition_is, counted, dig
 from ...api import excerpt, number_in, sentence
-from ...common.logs.quote import quote_line
 from ...common.pods.workloads import Workload, in_scope
-from ...common.signatures.signature import Program
 from ..rollout_codes import PARTITIONED, PAUSED, STALLED
 from ..rollouts import Rollout
 
@@ -86,7 +84,7 @@ def _is_unfinished(rollout: Rollout) -> bool:
 
 def _unfinished(rollout: Rollout) -> Finding:
     workload = rollout.workload
-    if stuck := rollout.stuck(rollout.terminating) or _refused(rollout):
+    if stuck := rollout.stuck(rollout.terminating) or (rollout.refused() if workload.is_short else None):
         return stuck
     if not condition_is(workload.item, "Progressing", "False"):
         return rollout.in_progress(rollout.old + [pod for pod in rollout.current if not pod.ready])
@@ -129,16 +127,7 @@ def _short_of_pods(rollout: Rollout) -> Finding | None:
     if have >= workload.desired or dig(workload.item, "spec.test"):
         return None
     message = f"It has {have} of its {counted(workload.desired, 'pod')}."
-    return _refused(rollout) or rollout.stuck() or rollout.pods_missing(message, {"count": workload.desired - have})
-
-
-def _refused(rollout: Rollout) -> Finding | None:
-    if not condition_is(rollout.workload.item, "ReplicaFailure"):
-        return None
-    failure = condition(rollout.workload.item, "ReplicaFailure")
-    refusal = quote_line(dig(failure, "message", ""), Program.STATUS, source="")
-    message = f"Its pods cannot be created: {sentence(refusal.line)} {rollout.old_pods_sentence(rollout.old)}"
-    return rollout.pods_missing(message.strip(), {}, refusal)
+    return rollout.refused() or rollout.stuck() or rollout.pods_missing(message, workload.desired - have)
 
 
 def _paused(rollout: Rollout) -> Finding:

@@ -4,9 +4,9 @@ from __future__ import annotations
 
 from functools import partial
 
-from ...api import DEPLOYMENT_CONFIGS, DEPLOYMENTS, FAIL, NODES, PODS, POST, STATEFUL_SETS, Advice, Cluster, Events
-from ...api import Examined, Gap, NotApplicable, Note, Run, cluster_check, dig, listed
-from ...common.pods.events import EVENTS, EventReader
+from ...api import DEPLOYMENT_CONFIGS, DEPLOYMENTS, FAIL, PODS, POST, STATEFUL_SETS, Advice, Cluster, Events, Examined
+from ...api import Gap, NotApplicable, Note, Run, cluster_check, dig, listed
+from ...common.explanation.explainer import POD_EVIDENCE, Explainer
 from ...common.pods.platform_parts import PLATFORM_NAMESPACES, is_platform
 from ...common.pods.workloads import IMAGE_MIRRORS, Workload, mirrors_of, pods_by_workload, progress, replicated_kinds
 from ..rollout_codes import PARTITIONED, PAUSED, ROLLOUT_CODES, STALLED
@@ -19,7 +19,7 @@ from .causes import old_revisions, rollout_finding, stopping_old_pods
     phases=(POST,),
     rehearse=True,
     needs=[DEPLOYMENTS, STATEFUL_SETS, PODS],
-    part_is_enough=[STATEFUL_SETS, DEPLOYMENT_CONFIGS, PODS, NODES, EVENTS],
+    part_is_enough=[STATEFUL_SETS, DEPLOYMENT_CONFIGS, *POD_EVIDENCE],
     platform_is_enough=[DEPLOYMENTS],
     options={"image_mirrors": IMAGE_MIRRORS, "platform_namespaces": PLATFORM_NAMESPACES},
 )
@@ -36,10 +36,10 @@ def workload_rollouts(cluster: Cluster, run: Run) -> Events:
         raise NotApplicable("There are no Deployments, StatefulSets or DeploymentConfigs.")
     yield Examined(len(workloads))
     pods_of = pods_by_workload(cluster, PODS)
-    states, unseen, lingering, events = [], [], [], EventReader(cluster)
+    states, unseen, lingering, explainer = [], [], [], Explainer(cluster, run)
     for workload in workloads:
         pods = pods_of.get(workload.subject, [])
-        rollout = Rollout(cluster, workload, FAIL, events)
+        rollout = Rollout(cluster, workload, FAIL, explainer)
         rollout.sort(pods, mirrors, partial(old_revisions, workload))
         whole = cluster.live or len(pods) >= workload.counter("replicas")
         states.append(rollout.progress(whole))

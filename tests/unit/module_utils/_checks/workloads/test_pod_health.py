@@ -2,7 +2,7 @@ import pytest
 
 from plugins.module_utils._checks.workloads.pod_health import pod_health as CHECK
 from plugins.module_utils._evidence.source import Coverage
-from tests.unit.harness import MemorySource, ago, codes, run_check
+from tests.unit.harness import MemorySource, ago, codes, links, run_check
 from tests.unit.module_utils._checks.workload_builders import (
     crashing,
     daemon_pod,
@@ -176,17 +176,17 @@ def test_a_sandbox_that_keeps_being_killed(count, exit_code, named):
 
 
 @pytest.mark.parametrize(
-    ("on", "line", "quoted"),
+    ("on", "line", "blamed"),
     [
         ("n1", 'E0301 1 proxier.go:1] iptables-restore v1.8.9 (nf_tables): unknown option "--xor-mark"', True),
         ("n2", 'E0301 1 proxier.go:1] iptables-restore v1.8.9 (nf_tables): unknown option "--xor-mark"', False),
         ("n1", "E0301 1 healthcheck.go:1] listen tcp :30100: bind: address already in use", False),
     ],
 )
-def test_a_ready_kube_proxy_is_asked_why_a_service_does_not_answer(on, line, quoted):
+def test_a_ready_kube_proxy_is_asked_why_a_service_does_not_answer(on, line, blamed):
     logs = {"dns": "[ERROR] failed to list: dial tcp 10.96.0.1:443: i/o timeout", "kube-proxy-x": line}
     source = MemorySource([unready(system_pod("dns")), system_pod("kube-proxy-x", on=on)], logs=logs)
-    assert ("The log of kube-proxy-x says" in only(run_check(CHECK, source)).message) == quoted
+    assert links(run_check(CHECK, source)) == ({"pod_health:not_ready": "pod_health:not_working"} if blamed else {})
 
 
 @pytest.mark.parametrize(("seconds_apart", "crashes"), [(0, 0), (7, 3)])

@@ -1,0 +1,43 @@
+"""The platform's pods that a failing pod relies on. They can stay Ready while they do no work."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+
+from ...api import Pod, Ref
+from ..logs.quote import Quote
+from ..logs.reading import LogReader
+from ..pods.components import is_cluster_dns, is_network_plugin, is_service_proxy
+from ..pods.workloads import pods_by
+
+
+@dataclass(frozen=True)
+class Idle:
+    """A Ready pod, and the line which shows that it cannot do its job."""
+
+    pod: Pod
+    quote: Quote
+
+
+class Beneath:
+    """It reads one log for each of kube-proxy and the network plugin on a node, and one for the cluster's DNS."""
+
+    def __init__(self, pods: Sequence[Pod], logs: LogReader) -> None:
+        ready = [pod for pod in pods if pod.ready and pod.containers and not pod.deleted]
+        self._agents = pods_by(lambda pod: pod.node, (p for p in ready if is_service_proxy(p) or is_network_plugin(p)))
+        self._dns = [pod for pod in ready if is_cluster_dns(pod)][:1]
+        self._logs = logs
+        self._said: dict[Ref, Quote] = {}
+
+    def idle_under(self, pod: Pod) -> Iterator[Idle]:
+        if not pod.node or is_service_proxy(pod):
+            return
+        uses_dns = pod.runs or any(container.restarts for container in pod.containers)
+        dns = self._dns if uses_dns and not (pod.host_network or is_cluster_dns(pod) or is_network_plugin(pod)) else []
+        for other in (*self._agents.get(pod.node, ()), *dns):
+            if other.ref not in self._said:
+                main = next((container for container in other.containers if not container.init), other.containers[0])
+                self._said[other.ref] = self._logs.refusal(other, main)
+            if self._said[other.ref]:
+                yield Idle(other, self._said[other.ref])
