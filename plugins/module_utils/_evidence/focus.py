@@ -20,6 +20,10 @@ class Focus:
 
     def narrow(self, kind: Kind[T]) -> Kind[T]:
         subject = self.subject
+        if kind.is_beyond_node:
+            if kind.plural == PODS.plural and kind == kind.whole and subject.kind == NODES.kind:
+                raise LookupError("a gate may not list every pod")
+            return kind
         if kind.namespaced and subject.namespace:
             if kind.namespace not in ("", subject.namespace):
                 return kind

@@ -40,6 +40,11 @@ class Kind(Generic[T]):
     # Whether a refused read stops the run. Otherwise the check is `unknown`, and names the permission.
     # Only what every released ClusterRole grants may be required, or a login that works today would stop working.
     required: bool = field(default=False, compare=False)
+    # Whether a check that runs for one node gets the others' objects too.
+    is_beyond_node: bool = field(default=False, compare=False)
+
+    def beyond_node(self) -> Kind[T]:
+        return replace(self, is_beyond_node=True)
 
     def where(self, **narrowing: str) -> Kind[T]:
         return replace(self, **narrowing)  # type: ignore[arg-type]

@@ -41,7 +41,7 @@ ORIGINS = {
 
 
 class Moment(enum.Enum):
-    """A point in one node's upgrade at which a hook can run."""
+    """A point in one node's upgrade at which a gate can run."""
 
     BEFORE_MASTER = "before a master"
     MASTER_DOWN = "before a master's restart"
@@ -53,6 +53,10 @@ class Moment(enum.Enum):
     @property
     def phase(self) -> Phase:
         return PRE if self in (Moment.BEFORE_MASTER, Moment.BEFORE_DRAIN, Moment.DRAINED) else POST
+
+    @property
+    def is_of_master(self) -> bool:
+        return self in (Moment.BEFORE_MASTER, Moment.MASTER_DOWN, Moment.AFTER_MASTER)
 
 
 class TargetRecord(TypedDict):
@@ -140,7 +144,7 @@ class Run:
     # The version that the baseline recorded before the upgrade.
     started_from: Version | None = None
     scope: str = ALL
-    # Set when a hook checks one node. Pods and Nodes are then narrowed to it, and others' faults are not its own.
+    # Set when a gate checks one node. Pods and Nodes are then narrowed to it, and others' faults are not its own.
     node: str | None = None
     options: Mapping[str, Any] = field(default_factory=dict)
     # The checks that the operator left out, for one that would otherwise leave a fault to another.
@@ -151,6 +155,12 @@ class Run:
     diagnosing: bool = False
     # What this check observed here before the upgrade, if it is declared with `remember`.
     before: Any = None
+    # At a gate, where its node's upgrade stands: a master may be at a master's moment and a node's. Otherwise empty.
+    moments: frozenset[Moment] = frozenset()
+    # At a gate, what this check observed just before this node went down, if it is declared with `remember`.
+    before_node: Any = None
+    # At a gate, the other Nodes that have passed theirs in this upgrade, in that order.
+    done_nodes: tuple[str, ...] = ()
     # The Kubernetes minors for which the check has asked the release tables. The runner holds them to their reach.
     forecasts: set[int] = field(default_factory=set, compare=False)
 

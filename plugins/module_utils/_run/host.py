@@ -24,7 +24,7 @@ from .._model.plan import ETCD, HOST_ROLES, PLATFORMS, POST, Plan, Run
 from .._model.results import Observations, Result
 from .._model.versions import Version, parse_version
 from .gate import refuse_empty
-from .planning import aimed, as_it_stands, asked_plan, following
+from .planning import aimed, as_it_stands, asked_plan, following, moments_of
 from .runner import Outcome, concluded, evaluate, observed_by_check, result_of, skipped
 from .selection import select
 from .target import Recorded, UnclearTarget, is_outlived
@@ -141,6 +141,9 @@ class _HostPass:
             diagnosing=self.plan.diagnosing,
             options=self.selection.options[check.id],
             before=(self._recorded.get("observations") or {}).get(check.id),
+            moments=moments_of(self._params),
+            before_node=self._recorded.get("before_node", {}).get(check.id),
+            done_nodes=tuple(self._recorded.get("done_nodes", ())),
             inventory=self._access.inventory,
         )
 

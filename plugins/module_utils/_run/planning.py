@@ -7,7 +7,7 @@ from dataclasses import replace
 from typing import Any
 
 from .._model.errors import BadInput
-from .._model.plan import ALL, AUTO, POST, Plan, PlanRecord
+from .._model.plan import ALL, AUTO, POST, Moment, Plan, PlanRecord
 from .._model.versions import Version
 from .selection import Selection
 from .target import Recorded, choose_target
@@ -24,6 +24,10 @@ def asked_plan(params: Mapping[str, Any], selection: Selection, recorded: Record
         diagnosing=diagnosing,
         baseline=recorded.get("ref"),
     )
+
+
+def moments_of(params: Mapping[str, Any]) -> frozenset[Moment]:
+    return frozenset(Moment[name.upper()] for name in params.get("moments") or ())
 
 
 def aimed(plan: Plan, given: Any, current: Version | None, desired: Version | None, recorded: Recorded) -> Plan:

@@ -28,7 +28,7 @@ from .._model.versions import parse_version
 from .._sources.live.source import LiveSource
 from .gate import refuse_empty
 from .judge import judge, prefetch
-from .planning import aimed, as_it_stands, asked_plan
+from .planning import aimed, as_it_stands, asked_plan, moments_of
 from .runner import Outcome, evaluate, observed_by_check, result_of, skipped
 from .selection import select
 from .target import Recorded, UnclearTarget, given_target
@@ -164,4 +164,7 @@ class Session:
             enabled=frozenset(["read_secrets"] if self.params.get("read_secrets") else []),
             diagnosing=plan.diagnosing,
             before=self._before.get("observations", {}).get(check.id),
+            moments=moments_of(self.params),
+            before_node=self._before.get("before_node", {}).get(check.id),
+            done_nodes=tuple(self._before.get("done_nodes", ())),
         )

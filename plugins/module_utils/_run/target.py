@@ -26,6 +26,9 @@ class Recorded(TypedDict, total=False):
     machine_id: str | None
     version: str | None
     observations: dict[str, Any]
+    # For a gate: what each check observed before this node, and the Nodes that are done.
+    before_node: dict[str, Any]
+    done_nodes: list[str]
 
 
 class UnclearTarget(BadInput):
