@@ -29,6 +29,7 @@ from .network.cluster_dns.check import cluster_dns
 from .network.host_forwarding import host_forwarding
 from .network.service_endpoints import service_endpoints
 from .nodes.host_certificates.check import host_certificates
+from .nodes.host_cgroups import host_cgroups
 from .nodes.host_clock import host_clock
 from .nodes.host_disk import host_disk
 from .nodes.host_dns.check import host_dns
@@ -131,6 +132,7 @@ CHECKS: tuple[Check, ...] = (
     kubelet_config,
     kubelet_edits,
     kubelet_restart,
+    host_cgroups,
     node_runtime,
     pod_health,
     daemonset_images,

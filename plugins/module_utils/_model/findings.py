@@ -64,7 +64,7 @@ class Finding:
     # What this would follow from, if it were faulty. The cluster, and a host finding's node, go without saying.
     # A cluster's finding whose code is `explained_by` anything must give it.
     depends_on: Set[Ref] | None = None
-    # Findings of one code that give the same text here are one fault in many places, and so one cause.
+    # Findings of one code that give the same text here are one fault in many places, and are shown as one entry.
     shared_fault: str = ""
 
     @property

@@ -48,6 +48,8 @@ class FindingRecord(_FindingRecord, total=False):
     links: Links
     blocking: bool
     nodes: list[str]
+    same_as: str | None
+    differences: list[str]
 
 
 class _Row(TypedDict):

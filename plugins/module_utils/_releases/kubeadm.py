@@ -75,6 +75,14 @@ OWN_VALUES = {
         "--snapshot-count": "10000",
     },
 }
+OWN_REQUESTS = {
+    "kube-apiserver": {"cpu": "250m"},
+    "kube-controller-manager": {"cpu": "200m"},
+    "kube-scheduler": {"cpu": "100m"},
+    "etcd": {"cpu": "100m", "memory": "100Mi", "ephemeral-storage": "100Mi"},
+}
+# Its own, the kubelet's and the API server's.
+OWN_ANNOTATIONS = re.compile(r"([\w.-]+\.)?(kubernetes|k8s)\.io/")
 OWN_VOLUMES = re.compile(
     r"ca-certs|k8s-certs|kubeconfig|flexvolume-dir|etcd-data|etcd-certs(-\d+)?|etc-pki(-ca-trust|-tls-certs)?"
     r"|(etc|usr-share|usr-local-share)-ca-certificates"

@@ -120,7 +120,8 @@ def _cause(entry: Entry, others: Sequence[Entry]) -> Lines:
     graver = entry.failures_below()[:OF_A_KIND] if entry.first["status"] != FAIL else []
     return [
         *wrapped(_heading(entry), rest=_MARGIN, most=3),
-        *wrapped(entry.first["message"], _MARGIN),
+        *wrapped(entry.first["message"], _MARGIN, most=8),
+        *wrapped(" ".join(entry.notes), _MARGIN, most=4),
         *symptoms,
         *fix_lines(entry.fix),
         *(line for symptom in graver for line in fix_lines(symptom.fix, f"Then, for {symptom.title}")),
@@ -157,7 +158,12 @@ def _summary(kind: Sequence[Entry], message: str) -> str:
 def _brief(kind: Sequence[Entry]) -> Lines:
     explains = sum(entry.explains for entry in kind)
     more = [f"{_MARGIN}  It explains {counted(explains, 'more finding')}."] if explains else []
-    return wrapped(_summary(kind, kind[0].first["message"]), _MARGIN, _MARGIN + "  ", most=3) + more
+    first = kind[0].first
+    lines = wrapped(_summary(kind, first["message"]), _MARGIN, _MARGIN + "  ", most=3)
+    # The end of a long message is cut off here, and a difference with it.
+    shown = " ".join(line.strip() for line in lines)
+    differences = " ".join(text for text in first.get("differences", ()) if text not in shown)
+    return lines + wrapped(differences, _MARGIN + "  ", most=2) + more
 
 
 def _brief_with_fix(kind: Sequence[Entry]) -> Lines:

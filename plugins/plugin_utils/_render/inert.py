@@ -13,8 +13,8 @@ MAX_NAME = 253
 MAX_PATH = 1024
 MAX_REMEDY_LINES = 80
 _LIMITS = {
-    **dict.fromkeys(("message", "reason", "note", "waiver", "unchecked", "advice"), MAX_MESSAGE),
-    **dict.fromkeys(("id", "caused_by", "source", "path", "report", "overview"), MAX_PATH),
+    **dict.fromkeys(("message", "reason", "note", "waiver", "unchecked", "advice", "differences"), MAX_MESSAGE),
+    **dict.fromkeys(("id", "caused_by", "same_as", "source", "path", "report", "overview"), MAX_PATH),
     "subject": MAX_SUBJECT,
 }
 # A remedy that the engine has cut ends in a line that says so, which must not make it too long again.

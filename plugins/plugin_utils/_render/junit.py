@@ -92,6 +92,7 @@ def _details(findings: Sequence[FindingRecord]) -> str:
 def _paragraph(finding: FindingRecord) -> str:
     notes = {"Caused by": finding["caused_by"], "Against the baseline": finding["change"], "Waived": finding["waiver"]}
     lines = [f"{finding['status'].upper()} {finding['subject']}", finding["message"]]
+    lines += [text for text in finding.get("differences", ()) if text not in finding["message"]]
     lines += [f"{label}: {note}" for label, note in notes.items() if note]
     return "\n".join(lines + (["Fix:", finding["remedy"]] if finding["remedy"] else []))
 

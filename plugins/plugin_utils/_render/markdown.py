@@ -94,6 +94,7 @@ def _entry(entry: Entry) -> str:
     first = entry.first
     about = ", ".join([*map(_code, entry.checks[:30]), *map(_text, entry.tags)])
     blocks = [f"### {first['status'].upper()} {_code(entry.title)}", f"{_text(first['message'])} ({about})"]
+    blocks += map(_text, entry.notes)
     if len(entry.subjects) > 2:
         blocks.append(f"On {_text(bounded(listed(entry.hosts or entry.subjects, 20), 1000))}.")
     if first["waiver"]:

@@ -65,6 +65,20 @@ class Entry:
         return _distinct([self.first["change"], "waived" if self.first["waiver"] else None])
 
     @property
+    def notes(self) -> list[str]:
+        """What follows the message: the differences that it does not name, and whose message it is."""
+        first = self.first
+        notes = [text for text in first.get("differences", ()) if text not in first["message"]]
+        if self.variants:
+            notes.append(f"The message and the fix are those for {first['subject']}. The others have the same fault.")
+        return notes
+
+    @property
+    def variants(self) -> list[FindingRecord]:
+        """Those of its findings whose words or fix are not the first's."""
+        return [one for one in self.findings if any(one[key] != self.first[key] for key in ("message", "remedy"))]
+
+    @property
     def is_gap(self) -> bool:
         return self.first["code"] in GAP_CODES or self.first["status"] == UNKNOWN
 
@@ -78,7 +92,8 @@ class Entry:
 
     @property
     def fix(self) -> ShownFix:
-        return shown_fix(self.first, self.hosts)
+        hosts = _distinct(one["host"] for one in self.findings if one["remedy"] == self.first["remedy"])
+        return shown_fix(self.first, hosts)
 
     def failures_below(self) -> list[Entry]:
         """The symptoms that fail, one of each kind, with a fix that is not this one's."""
@@ -182,6 +197,8 @@ def _entries(findings: Sequence[FindingRecord], symptoms: dict[str, list[Finding
 
 
 def _sameness(finding: FindingRecord) -> Hashable:
+    if same_as := finding.get("same_as"):
+        return same_as, finding["change"]
     words = [finding[key] for key in ("code", "status", "message", "remedy", "change", "waiver", "blocking")]
     return *words, _on_host(finding), None if finding["code"] in GAP_CODES else finding["check"]
 

@@ -18,6 +18,7 @@ from .baseline import Baseline
 from .causes import link_causes
 from .changes import mark_changes, resolved_since
 from .comparing import compare_all
+from .differences import add_differences
 from .joining import Joined, RowKey, wrong_cluster
 from .lifecycle import Lifecycle
 from .options import ReportOptions, baseline_path
@@ -46,7 +47,7 @@ def assemble(joined: Joined, options: ReportOptions, now: datetime, inventory: S
     all_visited = not joined.one_host and not any(has_code(finding, NOT_VISITED) for finding in joined.findings)
     if mode == "update":
         _update_baseline(lifecycle, plan, _has_passed(joined, policies), all_visited)
-    late = [*joined.findings, *policies.idle_waivers(all_visited)]
+    late = [*joined.findings, *add_differences(joined, before), *policies.idle_waivers(all_visited)]
     findings = link_causes(in_order(policies.apply(finding) for finding in late), joined.machine_of())
     rows = _rows(joined, findings)
     uses_baseline = mode != "ignore" and (mode, plan.phase) != ("read", PRE)

@@ -7,24 +7,30 @@ from collections import defaultdict
 from collections.abc import Mapping, Sequence
 
 from ..._evidence.installers.detection import INSTALLERS
-from ..api import FAIL, KUBERNETES, POST, WARN, Advice, Area, Cluster, Code, Effect, Events, Examined, Finding
+from ..api import FAIL, KUBERNETES, POST, WARN, Advice, Area, Cluster, Code, Effect, Events, Examined, Finding, Fix
 from ..api import Installer, Moment, NotApplicable, Note, Observe, Observed, Option, Ref, Run, by_hand, cluster_check
 from ..api import dig, listed, parse_version
 from ..common.settings.diff import diff
-from ..common.settings.manifests import MIRROR_PODS, PARTS, additions, mirror_pods, parts_on
+from ..common.settings.manifests import MIRROR_PODS, PARTS, additions, is_patched, mirror_pods, parts_on, patched
 from ..common.settings.refusals import is_refused
 from ..common.settings.values import Record, Settings, records
 from .additions import gravest_first, harm_of_losing, is_proxy
 
 LOST = Code(
     "lost",
-    "A flag, mount or variable from before the upgrade is gone, or has another value.",
+    "A flag, mount, variable, resource or annotation from before the upgrade is gone, or has another value.",
     [Effect.WRONG_ENVIRONMENT],
 )
 PROXY_GAINED = Code(
     "proxy_gained", "A static pod has proxy variables that it did not have.", [Effect.WRONG_ENVIRONMENT, Effect.PROXIED]
 )
-IGNORE = {"ignore": Option(list, (), "Flags, variables and mount paths that were changed on purpose.")}
+IGNORE = {
+    "ignore": Option(
+        list,
+        (),
+        "Flags, variables, mount paths, annotations and resources, such as limits.memory, that were changed on purpose.",
+    )
+}
 
 # Flags whose work a file can take over, by the flag that names the file.
 _MOVES_INTO = {
@@ -58,7 +64,7 @@ def _compare(observed: Observed) -> Events:
     moments=[Moment.AFTER_MASTER],
 )
 def manifest_changes(cluster: Cluster, run: Run) -> Events:
-    """The control plane's static pods have kept their flags, mounts and variables, and gained no proxy."""
+    """The control plane's static pods have kept their flags, mounts, variables and patches, and gained no proxy."""
     if not cluster.installer.runs_kubeadm:
         raise NotApplicable("kubeadm does not upgrade this cluster.")
     pods = mirror_pods(cluster)
@@ -69,9 +75,13 @@ def manifest_changes(cluster: Cluster, run: Run) -> Events:
 
 def changes(installer: Installer, before: Sequence[Record], now: Sequence[Record], ignored: Sequence[str]) -> Events:
     for program in dict.fromkeys(pod["program"] for pod in now):
-        earlier = {pod["node"]: additions(program, pod["settings"]) for pod in before if pod["program"] == program}
+        earlier = {pod["node"]: _added(pod) for pod in before if pod["program"] == program}
         if earlier:
             yield from _changes_of(installer, earlier, [pod for pod in now if pod["program"] == program], ignored)
+
+
+def _added(pod: Record) -> Settings:
+    return {**additions(pod["program"], pod["settings"]), **patched(pod["program"], pod["settings"])}
 
 
 def _changes_of(
@@ -83,7 +93,7 @@ def _changes_of(
     # A new node should have what all of the old ones had, with values of its own.
     common = dict.fromkeys(set.intersection(*map(set, earlier.values())))
     for pod in pods:
-        found = diff(earlier.get(pod["node"], common), additions(program, pod["settings"]), ignored)
+        found = diff(earlier.get(pod["node"], common), _added(pod), ignored)
         gone = [name for name in found.lost if not _had_to_go(name, pod)]
         for nodes, names in ((lost, gone), (changed, found.changed), (gained, found.gained)):
             for name in sorted(names):
@@ -91,7 +101,7 @@ def _changes_of(
         values |= {name: f" (was {old}, is {new})" for name, (old, new) in found.changed.items() if old and new}
     # Its templates change from release to release.
     for nodes, words in ((lost, "no longer has"), (changed, "has another value for")):
-        churn = [name for name in nodes if not (harm_of_losing(name) or is_proxy(name))]
+        churn = [name for name in nodes if not (harm_of_losing(name) or is_proxy(name) or is_patched(name))]
         if churn and installer.writes_from_inventory:
             yield Advice(f"{program} {words} {listed(churn, 8)}.")
             for name in churn:
@@ -100,7 +110,8 @@ def _changes_of(
         yield _lost(installer, program, lost, {name + values.get(name, ""): changed[name] for name in changed})
     if proxies := {name: nodes for name, nodes in gained.items() if is_proxy(name)}:
         yield _proxy_gained(installer, program, proxies)
-    if others := [name for name in gained if name not in proxies]:
+    # A baseline of release 1.1.0 has no resources or annotations, so that all would seem gained.
+    if others := [name for name in gained if name not in proxies and not is_patched(name)]:
         yield Advice(f"{program} has gained {listed(others, 8)}.")
 
 
@@ -127,7 +138,16 @@ def _lost(installer: Installer, program: str, lost: _Nodes, changed: _Nodes) -> 
     if changed:
         message = f"{message.strip()} On {listed(_nodes(changed))}, {program} has another value than before the "
         message += f"upgrade for {listed(changed, 8)}."
-    fix = installer.change(PARTS[program], "Put that back")
+    fix = Fix()
+    if any(map(is_patched, names)):
+        message = f"{message.strip()} Only patches keep resources and annotations through an upgrade."
+    if any(map(is_patched, [*names, *changed])):
+        fix += by_hand(
+            "Keep resources and annotations in a folder of patches, and upgrade those nodes again with it: kubeadm "
+            "applies patches only when each kubeadm upgrade is given --patches, or patches.directory in its --config."
+        )
+    if not all(map(is_patched, [*names, *changed])):
+        fix += installer.change(PARTS[program], "Put that back")
     if installer.reads_stored_config:
         fix += by_hand(f"The old manifest is in {installer.manifest_backups}/kubeadm-backup-manifests-*.")
     # The loss of a flag that only tunes explains no crash.

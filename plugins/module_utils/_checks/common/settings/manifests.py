@@ -6,9 +6,9 @@ from collections.abc import Sequence
 
 from ...._formats.arguments import Flag, flags_of_container
 from ...._formats.images import parse_image
-from ...._releases.kubeadm import OWN_VOLUMES, is_own
-from ...api import PODS, PROGRAMS, Cluster, Installer, Json, Part, Ref, Version, condition_is, dig, entries, labels_of
-from ...api import name_of, parse_version
+from ...._releases.kubeadm import OWN_ANNOTATIONS, OWN_REQUESTS, OWN_VOLUMES, is_own
+from ...api import PODS, PROGRAMS, Cluster, Installer, Json, Part, Ref, Version, annotations_of, condition_is, dig
+from ...api import entries, labels_of, name_of, parse_version
 from .configuration import Configuration
 from .values import Settings
 
@@ -27,6 +27,7 @@ def parse_static_pod(item: Json) -> Configuration | None:
     mounts = (mount for mount in entries(main, "volumeMounts") if not OWN_VOLUMES.fullmatch(dig(mount, "name", "")))
     surroundings = mounts_and_variables(list(mounts), entries(main, "env"))
     surroundings |= {f"container {dig(one, 'name', '')}": "" for one in containers if one is not main}
+    surroundings |= _resources(main) | _annotations(item)
     for volume in entries(item, "spec.volumes"):
         if volume.get("name") == "etcd-data":
             surroundings |= data_folder(dig(volume, "hostPath.path", ""))
@@ -69,6 +70,24 @@ def mounts_and_variables(mounts: Sequence[Json], variables: Sequence[Json]) -> d
     }
 
 
+def _resources(container: Json) -> dict[str, str]:
+    return {
+        f"resource {sort}.{name}": str(amount)
+        for sort in ("requests", "limits")
+        for name, amount in dig(container, f"resources.{sort}", {}).items()
+    }
+
+
+def _annotations(item: Json) -> dict[str, str]:
+    """Only their names: a value may be a checksum, which is meant to change."""
+    return {f"annotation {name}": "" for name in annotations_of(item) if not OWN_ANNOTATIONS.match(name)}
+
+
+def is_patched(name: str) -> bool:
+    """Whether only a patch, or an edit by hand, can give it to a static pod. kubeadm-config has no field for it."""
+    return name.startswith(("resource ", "annotation "))
+
+
 def data_folder(path: str) -> dict[str, str]:
     """etcd's, as an addition. A restore often leaves it somewhere else than kubeadm knows."""
     return {f"data folder {path.rstrip('/')}": ""} if path.rstrip("/") not in ("", Installer.etcd_data) else {}
@@ -80,10 +99,18 @@ def parts_on(part: Part, nodes: Sequence[str]) -> frozenset[Ref]:
 
 
 def additions(program: str, settings: Settings) -> Settings:
-    """All that kubeadm would not write unasked."""
+    """All that kubeadm would not write unasked, and that its configuration can ask for."""
     added = {}
     for name, value in settings.items():
         flag, _, item = name.partition("=")
+        if is_patched(name):
+            continue
         if others := [one for one in (item or value or "").split(" ") if not is_own(program, flag, one)]:
             added[name] = value and " ".join(others)
     return added
+
+
+def patched(program: str, settings: Settings) -> Settings:
+    """The resources and annotations that kubeadm would not write."""
+    own = {f"resource requests.{name}": amount for name, amount in OWN_REQUESTS[program].items()}
+    return {name: value for name, value in settings.items() if is_patched(name) and own.get(name) != value}

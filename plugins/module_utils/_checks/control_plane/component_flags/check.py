@@ -38,8 +38,7 @@ def component_flags(cluster: Cluster, run: Run) -> Events:
         for refusal in refusals(given, _next_minor(cluster, run, given), cluster.installer):
             places[refusal.setting].append((given, refusal))
     yield from (_finding(cluster, run, refused) for refused in places.values())
-    if run.phase == PRE:
-        yield Observe(records(found, run.before))
+    yield Observe(records(found, run.before))
 
 
 def _next_minor(cluster: Cluster, run: Run, given: Configuration) -> int:

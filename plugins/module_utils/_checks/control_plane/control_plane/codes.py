@@ -26,7 +26,13 @@ POD_NOT_READY = Code(
     "pod_not_ready",
     "A static pod of the control plane does not start, or is not ready.",
     effects=[Effect.COMPONENT_DOWN, Effect.POD_DOWN],
-    explained_by=[Effect.CANNOT_START, Effect.COMPONENT_DOWN, Effect.WRONG_ENVIRONMENT, Effect.NODE_DOWN],
+    explained_by=[
+        Effect.CERTIFICATE_REFUSED,
+        Effect.CANNOT_START,
+        Effect.COMPONENT_DOWN,
+        Effect.WRONG_ENVIRONMENT,
+        Effect.NODE_DOWN,
+    ],
 )
 POD_MISSING = Code(
     "pod_missing",

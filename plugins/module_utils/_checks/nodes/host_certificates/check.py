@@ -15,7 +15,7 @@ from ...api import Option, Part, Place, Ref, Run, Status, Unreadable, bounded, d
 from ...api import probes, shell, shell_file
 from ...common.hosts.basics import RESTART_PATIENCE, host_finding, number_in, require_absolute
 from ..host_clock import STAMPS, host_time
-from .files import KUBELET_CLIENT, use_of
+from .files import KUBELET_CLIENT, parts_that_need, use_of
 from .openshift3 import WITH_NEW_CA, ExpiryLimit, expiry_limit
 from .reading import AUTHORITY, CLIENT, FILE, Held, read_held
 
@@ -201,7 +201,8 @@ def _findings(host: Host, run: Run, defects: list[_Defect], now: datetime) -> Ev
         finding = host_finding(host, code, status, paths[0], message, fix, paths=paths, count=len(paths))
         # An upgrade can make the kubelet ask for its certificate anew.
         patience = RESTART_PATIENCE if code == MISSING or KUBELET_CLIENT in paths else 0
-        yield replace(finding, patience=patience, affects={Ref.part(Part.CERTIFICATES, host.name)})
+        parts = {Part.CERTIFICATES, *(part for path in paths for part in parts_that_need(path))}
+        yield replace(finding, patience=patience, affects={Ref.part(part, host.name) for part in parts})
 
 
 def _consequence(host: Host, code: Code, status: Status, now: datetime) -> str:

@@ -6,7 +6,7 @@ import fnmatch
 from dataclasses import dataclass
 
 from ...._evidence.installers.openshift import MASTER_DIR, NODE_DIR
-from ...api import KUBERNETES, Fix, Host, Installer, Place, by_hand, shell
+from ...api import KUBERNETES, Fix, Host, Installer, Part, Place, by_hand, shell
 from .openshift3 import REDEPLOY, REDEPLOY_ALL, REDEPLOY_CA, REDEPLOY_ETCD, REDEPLOY_ETCD_CA, REDEPLOY_NAMED
 
 _PKI = Installer.pki
@@ -81,6 +81,19 @@ _USES = (
     Use(_KUBESPRAY, "ca.pem member-{host}.pem node-{host}.pem", signers=(f"{_KUBESPRAY}/ca.pem",)),
 )
 _OTHER = Use("", "", vital=False)
+
+# The programs that fail without a file, whatever they then log. Their words seldom name the certificate.
+_NEEDED_BY = {
+    Part.API_SERVER: "apiserver.crt apiserver-etcd-client.crt etcd/ca.crt etcd/server.crt master.server.crt "
+    "master.etcd-client.crt master.etcd-ca.crt",
+    Part.CONTROLLER_MANAGER: "controller-manager.conf apiserver.crt",
+    Part.SCHEDULER: "scheduler.conf apiserver.crt",
+    Part.ETCD: "etcd/ca.crt etcd/server.crt etcd/peer.crt",
+}
+
+
+def parts_that_need(path: str) -> list[Part]:
+    return [part for part, names in _NEEDED_BY.items() if any(path.endswith(f"/{name}") for name in names.split())]
 
 
 def use_of(path: str, host: str) -> Use:

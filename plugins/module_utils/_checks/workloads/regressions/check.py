@@ -5,12 +5,22 @@ from __future__ import annotations
 from dataclasses import replace
 from functools import partial
 
-from ...api import DAEMON_SETS, DEPLOYMENT_CONFIGS, DEPLOYMENTS, FAIL, NODES, OPENSHIFT4, PRE, STATEFUL_SETS, WARN
+from ...api import DAEMON_SETS, DEPLOYMENT_CONFIGS, DEPLOYMENTS, FAIL, NODES, OPENSHIFT4, PODS, PRE, STATEFUL_SETS, WARN
 from ...api import Advice, Cluster, Code, Effect, Events, Examined, Finding, Fix, Gap, Json, NotApplicable, NotCarried
 from ...api import Observe, Observed, Ref, Run, admin_command, by_hand, cluster_check, command, counted, dig
 from ...api import is_platform_namespace, listed, shell
 from ...common.node_findings import node_finding
+from .downgrades import DOWNGRADED, downgrades
 from .inventory import CLOUD, ELASTIC, LIFETIME, take_inventory, would_show
+from .traffic import (
+    ADDRESS_CHANGED,
+    ADDRESS_LOST,
+    ENDPOINTS_LOST,
+    SERVICE_GONE,
+    TRAFFIC_KINDS,
+    compare_traffic,
+    ref_from,
+)
 
 _RECORDED = "Recorded, to be compared after the upgrade."
 
@@ -27,6 +37,8 @@ WORKLOAD_UNHEALTHY = Code(
     explained_by=[Effect.POD_DOWN, Effect.ROLLOUT_UNFINISHED],
 )
 WORKLOAD_SCALED_TO_ZERO = Code("workload_scaled_to_zero", "A workload that had ready pods now wants none.")
+# The report makes it, once it knows which failures have no other cause.
+BROKE_ALIKE = Code("broke_alike", "Workloads that did not change broke in the same way, on nodes that did.")
 
 
 def compare(observed: Observed) -> Events:
@@ -39,18 +51,33 @@ def compare(observed: Observed) -> Events:
         raise NotCarried("No nodes or workloads were read, so none can be compared with the baseline.")
     yield from _nodes(before, now)
     yield from _workloads(before, now)
+    yield from compare_traffic(before, now)
+    yield from downgrades(before, now)
 
 
 @cluster_check(
-    codes=[NODE_GONE, NODE_NOT_READY, NODE_CORDONED, WORKLOAD_GONE, WORKLOAD_UNHEALTHY, WORKLOAD_SCALED_TO_ZERO],
+    codes=[
+        NODE_GONE,
+        NODE_NOT_READY,
+        NODE_CORDONED,
+        WORKLOAD_GONE,
+        WORKLOAD_UNHEALTHY,
+        WORKLOAD_SCALED_TO_ZERO,
+        BROKE_ALIKE,
+        ENDPOINTS_LOST,
+        SERVICE_GONE,
+        ADDRESS_LOST,
+        ADDRESS_CHANGED,
+        DOWNGRADED,
+    ],
     needs=[NODES, DAEMON_SETS, DEPLOYMENTS, STATEFUL_SETS],
     # The inventory says how much of each kind was seen.
-    part_is_enough=[NODES, DAEMON_SETS, DEPLOYMENTS, STATEFUL_SETS, DEPLOYMENT_CONFIGS],
+    part_is_enough=[NODES, DAEMON_SETS, DEPLOYMENTS, STATEFUL_SETS, DEPLOYMENT_CONFIGS, PODS, *TRAFFIC_KINDS],
     remember=True,
     compare=compare,
 )
 def regressions(cluster: Cluster, run: Run) -> Events:
-    """Nodes and workloads that were there, or healthy, in the baseline still are."""
+    """Nodes, workloads, Services and Ingresses are as well as in the baseline, and no component is older."""
     yield Observe(take_inventory(cluster))
     raise NotApplicable(_RECORDED if run.phase == PRE else "Compared with the baseline by the report.")
 
@@ -105,9 +132,8 @@ def _workloads(before: Json, now: Json) -> Events:
     old, new = dig(before, "workloads", {}), dig(now, "workloads", {})
     unseen, retired = [], []
     for subject, was in old.items():
-        kind, _, rest = subject.partition("/")
-        namespace, _, name = rest.partition("/")
-        ref = Ref(kind, namespace, name)
+        ref = ref_from(subject)
+        kind, namespace, name = ref.kind, ref.namespace, ref.name
         if subject in new:
             describe = command(dig(now, "cli", "kubectl"), "describe", kind.lower(), "-n", namespace, name)
             yield from _weakened(ref, was, new[subject], shell(describe))
