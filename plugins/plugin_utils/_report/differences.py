@@ -77,11 +77,11 @@ def _moved(fault: Fault, finding: FindingRecord, seen: BeforeAndAfter) -> str:
             before, after = short_names(str(old[container]), str(new[container]))
             # The pods that fail may be those that have yet to be replaced.
             if new[container] in dig(seen.trouble(finding["subject"]), "failing.images", [new[container]]):
-                return f"It fails since it moved to {after}; {before} last worked."
-    for part in sorted(fault.affects) if is_outage(fault.code) or finding["host"] else ():
+                return f"Its image changed with it, to {after}; {before} last worked."
+    for part in sorted(fault.affects) if is_outage(fault.code) else ():
         for pair in seen.programs.get(part, ()) if part.machine else ():
             if versions := pair.versions:
-                return f"{pair.new['program']} fails since it moved to {versions[1]}; {versions[0]} last worked."
+                return f"{pair.new['program']} changed with it, to {versions[1]}; {versions[0]} last worked."
     return ""
 
 

@@ -28,7 +28,7 @@ IGNORE = {
     "ignore": Option(
         list,
         (),
-        "Flags, variables, mount paths, annotations and resources, such as limits.memory, that were changed on purpose.",
+        "Flags, variables, mounts, annotations and resources that were changed on purpose.",
     )
 }
 

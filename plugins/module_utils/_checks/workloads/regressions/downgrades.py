@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 from collections import defaultdict
+from posixpath import basename
 
 from ...._formats.images import parse_image
 from ...api import WARN, Code, Events, Finding, Json, Ref, by_hand, dig, is_platform_namespace, listed, text_map
@@ -71,9 +72,8 @@ def _of_images(subject: Ref, before: dict[str, str], now: Json) -> Events:
     for container, image in text_map(now).items():
         old, new = parse_image(before.get(container, "")), parse_image(image)
         # A registry may change, but another name is another program, with numbers of its own.
-        if old and new and (name := old.name.rpartition("/")[2]) == new.name.rpartition("/")[2]:
-            if went_down(old.tag, new.tag):
-                steps.append(f"{name} went down from {old.tag} to {new.tag}")
+        if old and new and basename(old.name) == basename(new.name) and went_down(old.tag, new.tag):
+            steps.append(f"{basename(new.name)} went down from {old.tag} to {new.tag}")
     if steps:
         message = f"Its image {listed(steps)}. {_RISK}"
         yield Finding(DOWNGRADED, status=WARN, subject=subject, message=message, fix=_FIX)

@@ -14,7 +14,7 @@ SERVICE_GONE = Code("service_gone", "An application's Service is gone, although 
 ENDPOINTS_LOST = Code(
     "endpoints_lost",
     "A Service that had ready endpoints has none, and its workload is not known to be down.",
-    explained_by=[Effect.NETWORK_DOWN, Effect.POD_DOWN],
+    explained_by=[Effect.NETWORK_DOWN],
 )
 ADDRESS_LOST = Code("address_lost", "An Ingress or a load balancer had an address, and now has none.")
 ADDRESS_CHANGED = Code("address_changed", "An Ingress or a load balancer has none of the addresses that it had.")
@@ -116,9 +116,8 @@ def _service(ref: Ref, workloads: Sequence[str], now: Json) -> Events:
             message += f" {running[0]}, which served it, has ready pods."
             labels = command(*where, "get", "pods", "--show-labels")
             fix += shell(labels, purpose="Make its selector and ports match those pods.")
-        depends_on = {ref, *map(ref_from, map(str, workloads))}
         status = FAIL if running else WARN
-        yield Finding(ENDPOINTS_LOST, status=status, subject=ref, message=message, fix=fix, depends_on=depends_on)
+        yield Finding(ENDPOINTS_LOST, status=status, subject=ref, message=message, fix=fix, depends_on={ref})
     # Upgrades retire and rename the platform's Services.
     elif str(ref) not in services and dig(now, "all_services") and running and not is_platform_namespace(ref.namespace):
         message = f"It led to {running[0]} before the upgrade, and is gone."

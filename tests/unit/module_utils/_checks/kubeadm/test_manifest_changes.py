@@ -141,3 +141,25 @@ def test_a_new_proxy_explains_an_aggregated_api_that_is_not_reached(tmp_path, re
     after = [new(env={"HTTPS_PROXY": "http://proxy"}), api]
     result = upgraded(tmp_path, [mirror_pod()], after, ["manifest_changes", "api_services"])
     assert (result["findings"][0]["code"] == "proxy_gained") == explained
+
+
+def with_patch(pod, annotations=(), **resources):
+    pod["spec"]["containers"][0]["resources"] = {"requests": {"cpu": "250m"}} | resources
+    pod["metadata"]["annotations"] = {**pod["metadata"].get("annotations", {}), **dict(annotations)}
+    return pod
+
+
+@pytest.mark.parametrize(
+    ("patch", "words"),
+    [
+        ({"limits": {"memory": "6Gi"}}, "has lost resource limits.memory"),
+        ({"requests": {"cpu": "1"}}, "has lost resource requests.cpu"),
+        ({"annotations": {"example.com/token": "hunter2"}}, "has lost annotation example.com/token"),
+        ({"annotations": {"kubeadm.kubernetes.io/anything": "1"}}, None),
+    ],
+)
+def test_what_a_patch_gave_is_missed(tmp_path, patch, words):
+    findings = upgraded(tmp_path, [with_patch(mirror_pod(), **patch)], [with_patch(new())])["findings"]
+    assert [(f["status"], words in f["message"], "--patches" in f["remedy"]) for f in findings] == (
+        [("warn", True, True)] if words else []
+    )
