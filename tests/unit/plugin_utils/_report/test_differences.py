@@ -9,8 +9,9 @@ from plugins.plugin_utils._render.console import render_console
 from plugins.plugin_utils._render.html import render_html
 from plugins.plugin_utils._render.junit import render_junit
 from plugins.plugin_utils._render.markdown import render_markdown
+from plugins.plugin_utils._render.outline import outline_of
 from plugins.plugin_utils._report import recall
-from tests.unit.harness import run_host, write_files
+from tests.unit.harness import ago, run_host, write_files
 from tests.unit.module_utils._checks import workload_builders as build
 from tests.unit.module_utils._checks.kubeadm_builders import mirror_pod, report
 from tests.unit.plugin_utils._report.conftest import Gate
@@ -184,3 +185,14 @@ def test_an_old_cordon_neither_leads_nor_explains(tmp_path):
     said = "0/2 nodes are available: 1 Insufficient cpu, 1 node(s) were unschedulable."
     waiting = build.unschedulable(build.pod(namespace="bank", creationTimestamp="2026-01-01T00:00:00Z"), said)
     assert [f["code"] for f in causes(upgraded(tmp_path, nodes, [*nodes, waiting]))] == ["unschedulable", "cordoned"]
+
+
+def test_two_hundred_equal_faults_are_one_entry_with_all_their_nodes(tmp_path):
+    nodes = [node(f"w{number}", ready=False, since=ago(minutes=10 + number)) for number in range(200)]
+    for item in nodes:
+        item["status"]["conditions"][0]["message"] = "container runtime is down"
+    result = report(tmp_path, ["node_health"], objects=nodes)
+    (entry,) = outline_of(result).causes
+    assert (len(causes(result)), len(entry.machines), entry.symptoms) == (200, 200, [])
+    assert "Node/w0, Node/w1 and 198 more" in render_console(result, [])
+    assert "Node/w199" in render_html(result)

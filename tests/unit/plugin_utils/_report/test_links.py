@@ -37,7 +37,8 @@ LINKS = {
     "host_static_pods:down": "control_plane:crash_loop of the API server, control_plane:pod_missing",
     "host_static_pods:down of etcd": "host_static_pods:down, host_etcd:member_down",
     "host_certificates:expired": "node_health:not_ready, control_plane:crash_loop on a certificate, "
-    "host_services:inactive on a certificate, host_static_pods:down on a certificate",
+    "host_services:inactive on a certificate, host_static_pods:down on a certificate, "
+    "host_static_pods:down, control_plane:pod_not_ready",
     "host_disk:low_inodes": "node_health:pressure",
     "pod_health:crash_loop of the network": "node_health:not_ready for its network, node_health:network_unavailable, "
     "pod_health:crash_loop of CoreDNS, pod_health:not_ready of CoreDNS, pod_health:pending",
@@ -185,5 +186,12 @@ def test_a_network_plugin_that_crashes_on_sixty_nodes_is_one_cause():
 
 
 @pytest.mark.parametrize("said", [cluster.NO_CNI, "container runtime is down"])
-def test_so_is_one_reason_that_sixty_nodes_give(said):
-    assert len(sixty_nodes("node_health", said=said)) == 1
+def test_sixty_nodes_that_give_one_reason_stand_side_by_side(said):
+    causes = sixty_nodes("node_health", said=said)
+    assert (len(causes), {one["same_as"] for one in causes}) == (60, {"node_health:not_ready:Node/node-0"})
+
+
+def test_a_warning_of_something_broken_comes_before_a_cordon(finding):
+    names = ["node_health:cordoned", "pod_health:image_pull"]
+    found = arranged(*(finding(name) | {"status": "warn"} for name in names))
+    assert [one["code"] for one in found] == ["image_pull", "cordoned"]

@@ -24,7 +24,7 @@ def static_pods(pods: Sequence[Pod], masters: Collection[str]) -> Json:
 
 def troubles(cluster: Cluster, pods: Sequence[Pod]) -> Json:
     """By workload or static pod. A healthy cluster has none."""
-    found = {}
+    found: Json = {}
     for family in pods_by(_family, (pod for pod in pods if pod.node and not pod.deleted)).values():
         groups = by_code(pod_fault(cluster, pod) for pod in family)
         if groups and groups[0][0].code is not TERMINATING:

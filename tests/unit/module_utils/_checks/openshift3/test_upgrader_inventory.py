@@ -136,6 +136,6 @@ def test_another_inventory_or_target_is_skipped(host):
     assert status(check(host, "3.9", {"openshift_hostname": "a"})) == "skip"
 
 
-def test_one_fault_on_many_hosts_is_one_cause(host):
+def test_one_fault_on_many_hosts_stands_side_by_side(host):
     results = [check(host, "3.11", {"openshift_node_labels": {"zone": name}}, name) for name in "abc"]
-    assert [finding["caused_by"] is None for finding in linked(*results)] == [True, False, False]
+    assert [(finding["caused_by"], bool(finding["same_as"])) for finding in linked(*results)] == [(None, True)] * 3
