@@ -2,14 +2,15 @@
 
 from __future__ import annotations
 
+import re
 import time
 from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any
 
 from .._checks.control_plane.cluster_version.check import UNCHANGED
 from .._checks.declaration import Check
-from .._model.findings import DEFAULT_FAIL_ON, Finding
+from .._model.findings import DEFAULT_FAIL_ON, FOREVER, QUOTED, Finding
 from .._model.text import bounded
 from .gate import FailOn
 from .runner import Outcome
@@ -20,6 +21,7 @@ FIRST_PAUSE, SHORT_PAUSE = 1.0, 3.0
 # An unchanged progress line is repeated this often, so that the run does not look hung.
 REMINDER_SECONDS = 60
 FaultId = tuple[str, str, str]
+_TIME_UNIT = re.compile(r"(second|minute|hour|day)s?\W*")
 
 
 @dataclass(frozen=True)
@@ -32,6 +34,28 @@ class Pending:
     @property
     def id(self) -> FaultId:
         return self.check.id, self.finding.code.name, str(self.finding.subject)
+
+    @property
+    def state(self) -> str:
+        """Its message, without what changes while nothing happens: ages, counters, ids and the quoted line."""
+        words = self.finding.message.replace(self.finding.details.get(QUOTED) or "", "").split()
+        return " ".join(word for word in words if not (re.search(r"\d", word) or _TIME_UNIT.fullmatch(word)))
+
+
+@dataclass
+class _History:
+    """What a wait has seen of one fault. To go round in a circle, as a crash loop does, is not to move on."""
+
+    moved_at: float = 0
+    lowest_count: float = FOREVER
+    states: set[str] = field(default_factory=set)
+
+    def note(self, one: Pending, now: float) -> None:
+        count, state = one.finding.details.get("count", 1), one.state
+        if count < self.lowest_count or state not in self.states:
+            self.moved_at = now
+        self.lowest_count = min(self.lowest_count, count)
+        self.states.add(state)
 
 
 Progress = Callable[[str], None]
@@ -87,7 +111,7 @@ class _Wait:
         self._timeout, self._progress = timeout, progress
         self._started = time.monotonic()
         self._pause = FIRST_PAUSE
-        self._first_seen: dict[FaultId, float] = {}
+        self._histories: dict[FaultId, _History] = {}
         self._last_line, self._last_said = "", 0.0
         self.has_paused = False
 
@@ -100,12 +124,14 @@ class _Wait:
         return self.elapsed >= self._timeout
 
     def within_patience(self, found: list[Pending], in_place_of: Sequence[Pending] | None = None) -> list[Pending]:
-        """A fault's patience counts from when it was first seen, and anew if it clears and comes back."""
-        looked_for = set(self._first_seen) if in_place_of is None else {one.id for one in in_place_of}
+        """A fault's patience counts anew when its count falls, its state moves on, or it clears and comes back."""
+        looked_for = set(self._histories) if in_place_of is None else {one.id for one in in_place_of}
         for cleared in looked_for - {one.id for one in found}:
-            del self._first_seen[cleared]
+            del self._histories[cleared]
         now = self.elapsed
-        return [one for one in found if now - self._first_seen.setdefault(one.id, now) < one.finding.patience]
+        for one in found:
+            self._histories.setdefault(one.id, _History()).note(one, now)
+        return [one for one in found if now - self._histories[one.id].moved_at < one.finding.patience]
 
     def pause(self, pending: Sequence[Pending], longest: float) -> bool:
         """Whether there is time left after it."""

@@ -1,3 +1,4 @@
+from dataclasses import replace
 from types import SimpleNamespace
 
 import pytest
@@ -91,3 +92,32 @@ def test_an_update_that_has_yet_to_show_is_waited_for(wait):
 def test_a_poll_that_sees_nothing_cannot_end_the_wait(wait):
     state = wait((fault(FOREVER), 0, FOREVER), poll=lambda pending: [])
     assert (round(state.now), state.statuses) == (600, ["fail", "pass"])
+
+
+def stages(*changes):
+    """One fault with a patience of 60 seconds, which changes every 40 and then clears."""
+    return [(replace(fault(60), **change), 40 * step, 40 * step + 40) for step, change in enumerate(changes)]
+
+
+def counts(*numbers):
+    return stages(*({"details": {"count": number}} for number in numbers))
+
+
+def messages(*texts):
+    return stages(*({"message": text} for text in texts))
+
+
+@pytest.mark.parametrize(
+    ("spells", "status"),
+    [
+        (counts(5, 4, 2, 1), "pass"),
+        (counts(1, 2, 3, 4), "fail"),
+        (counts(2, 1, 2, 1, 2, 1), "fail"),
+        (messages("It has no node.", "It pulls its image.", "It is starting.", "It is not ready."), "pass"),
+        (messages(*["It has exited.", "It is backing off."] * 3), "fail"),
+        (messages("Down for 1 second.", "Down for 100 seconds.", "Down for 2 minutes.", "Down for 3 hours."), "fail"),
+        (stages(*({"message": f"Down: {line}", "details": {"log_line": line}} for line in "abcd")), "fail"),
+    ],
+)
+def test_what_is_getting_better_has_its_patience_anew(wait, spells, status):
+    assert wait(*spells).statuses[0] == status
