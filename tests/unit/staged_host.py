@@ -95,7 +95,7 @@ class StagedHost:
         self.script = script
         staged = script.replace('R="" ', f"R={self.root} ", 1).replace('PATH="$PATH:', 'UNUSED="', 1)
         # BusyBox would prefer its own applets to the stand-ins.
-        staged = "".join(f'{name}() {{ "{self.bin}/{name}" "$@"; }}\n' for name in ("uname", "ip")) + staged
+        staged = "".join(f'{name}() {{ "{self.bin}/{name}" "$@"; }}\n' for name in ("uname", "ip", "sleep")) + staged
         done = subprocess.run(
             [self.bin / "sh", "-c", staged], env={"PATH": str(self.bin)}, capture_output=True, cwd=self.root.parent
         )

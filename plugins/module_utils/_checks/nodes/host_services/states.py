@@ -16,7 +16,7 @@ ETCDS = ("etcd", "etcd_container")
 _MASTERS = tuple(f"{name}-master-{part}" for name in ("atomic-openshift", "origin") for part in ("api", "controllers"))
 OTHERS = (*_MASTERS, *ETCDS, "cri-docker")
 CLUSTER_UNITS = (*KUBELETS, *RUNTIMES, *BUNDLES, *OTHERS)
-# A unit that systemd has restarted this often, and that has not yet run for this long, is about to die again.
+# A unit that systemd has restarted this often, and that has not yet run for this long, is watched until it has.
 LOOP_RESTARTS, PROVING_SECONDS = 3, 15
 
 # Flatcar's kubelet is never enabled: a target upholds it.
@@ -60,6 +60,8 @@ def state_probes(seconds: int) -> list[str]:
             shell_file(__file__, "states.sh"),
             UNITS=" ".join(CLUSTER_UNITS),
             LIMIT_S=seconds,
+            PROVING_S=PROVING_SECONDS,
+            SINCE=_SINCE,
         ),
     ]
 
@@ -71,7 +73,7 @@ def loaded_units(host: Host) -> dict[str, Unit]:
     if not host.exists("/run/systemd/system"):
         raise NotCarried("The host does not run systemd, so systemctl cannot tell what is active.", "Check by hand.")
     output = host.output("systemctl")
-    blocks = [dict(re.findall(r"^(\w+)=(.*)$", block, re.MULTILINE)) for block in output.text.split("\n\n")]
+    blocks = _blocks(output.text)
     if not any("Id" in block for block in blocks):
         raise Unreadable(
             f"systemctl show failed: {excerpt(output.text, 200)}", shell("systemctl status", on=Place.HOST)
@@ -80,12 +82,23 @@ def loaded_units(host: Host) -> dict[str, Unit]:
     return {unit.name: unit for unit in units}
 
 
+def _blocks(shown: str) -> list[dict[str, str]]:
+    return [dict(re.findall(r"^(\w+)=(.*)$", block, re.MULTILINE)) for block in shown.split("\n\n")]
+
+
+def _has_stayed_up(host: Host, block: dict[str, str]) -> bool:
+    same_run = {"Id": block["Id"], "ActiveState": "active", _SINCE: block.get(_SINCE)}
+    return any(same_run.items() <= later.items() for later in _blocks(host.sent("units later").get("", "")))
+
+
 def _shown(host: Host, block: dict[str, str]) -> Unit:
     ran_for = float(host.said("uptime").get("-") or "inf") - int(block.get(_SINCE) or 0) / 1e6
     flapping = int(block.get("NRestarts") or 0) >= LOOP_RESTARTS and -PROVING_SECONDS < ran_for < PROVING_SECONDS
     active, sub, file_state = (block.get(key, "") for key in ("ActiveState", "SubState", "UnitFileState"))
     name, has_starter = block["Id"].removesuffix(".service"), any(map(block.get, _STARTED_BY))
-    return Unit(name, active, sub, file_state, has_starter, flapping and active == "active")
+    return Unit(
+        name, active, sub, file_state, has_starter, flapping and active == "active" and not _has_stayed_up(host, block)
+    )
 
 
 def _listed(text: str) -> dict[str, Unit]:

@@ -168,10 +168,23 @@ def test_a_healthy_host_sends_no_journal(tmp_path):
     assert (status(staged.check("host_services")), GATE in staged.sent()) == ("pass", False)
 
 
-@pytest.mark.parametrize(("restarts", "started", "verdict"), [(9, 998, "fail"), (9, 900, "pass"), (1, 998, "pass")])
-def test_a_unit_between_two_deaths_is_not_running(tmp_path, restarts, started, verdict):
+@pytest.mark.parametrize("shell", SHELLS)
+@pytest.mark.parametrize(
+    ("restarts", "started", "meanwhile", "verdict"),
+    [
+        (9, 998, "s/=998/=1009/", "fail"),
+        (9, 998, "s/=active/=activating/", "fail"),
+        (9, 998, "", "pass"),
+        (9, 900, "s/=active/=failed/", "pass"),
+        (1, 998, "s/=active/=failed/", "pass"),
+    ],
+)
+def test_a_unit_that_has_just_started_again_must_stay_up(tmp_path, shell, restarts, started, meanwhile, verdict):
     kubelet = ("active", f"enabled\nNRestarts={restarts}\nExecMainStartTimestampMonotonic={started}000000")
-    staged = running(tmp_path, KUBEADM_NODE | {"/proc/uptime": "1000.5 1.0\n"}, kubelet=kubelet, crio=UP)
+    staged = running(tmp_path, KUBEADM_NODE | {"/proc/uptime": "1000.5 1.0\n"}, shell, kubelet=kubelet, crio=UP)
+    # While it sleeps, systemctl's answer changes.
+    staged.tools(sleep=f"/bin/sleep 0.3; sed -i '{meanwhile}' {staged.bin}/systemctl")
+    with_journals(staged, kubelet=journal([GATE, EXITED]))
     assert status(staged.check("host_services")) == verdict
 
 
