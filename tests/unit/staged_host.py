@@ -95,7 +95,8 @@ class StagedHost:
         self.script = script
         staged = script.replace('R="" ', f"R={self.root} ", 1).replace('PATH="$PATH:', 'UNUSED="', 1)
         # BusyBox would prefer its own applets to the stand-ins.
-        staged = "".join(f'{name}() {{ "{self.bin}/{name}" "$@"; }}\n' for name in ("uname", "ip", "sleep")) + staged
+        stand_ins = "".join(f'{name}() {{ "{self.bin}/{name}" "$@"; }}\n' for name in ("uname", "ip", "sleep"))
+        staged = staged.replace("PROBES='", f"PROBES='{stand_ins}", 1)
         done = subprocess.run(
             [self.bin / "sh", "-c", staged], env={"PATH": str(self.bin)}, capture_output=True, cwd=self.root.parent
         )

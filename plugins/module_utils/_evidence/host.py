@@ -27,6 +27,13 @@ def require_small(path: str, size: int) -> None:
         )
 
 
+def hung(what: str) -> Unreadable:
+    return Unreadable(
+        f"Reading {what} did not end within the host's time limit.",
+        "Look on the host for a dead mount, for a pipe in a file's place, and in ps ax for processes in the state D.",
+    )
+
+
 @dataclass(frozen=True)
 class Output:
     status: int
@@ -77,6 +84,8 @@ class Host:
 
     def state(self, path: str) -> str:
         """file, empty, directory, other or absent."""
+        if self.answer.unanswered and self.raw_state(path) is None:
+            raise hung(path)
         state = self.answer.values["state", path]
         if state == DENIED:
             raise self._denied(path)
@@ -142,7 +151,8 @@ class Host:
             self.require_running()
         if tool := values.get(("missing", name)):
             raise NotCarried(f"The host has no {tool} command.", f"Install {tool} on the host, or check this by hand.")
-        status = int(values["exit", name])
+        # A command that is stuck in the kernel never exits.
+        status = int(values.get(("exit", name), _TIMED_OUT[0]))
         if status in _TIMED_OUT:
             raise Unreadable(
                 f"The probe '{name}' gave no answer within its limit of {values['limit', name]} seconds.",

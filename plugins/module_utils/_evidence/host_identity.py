@@ -10,7 +10,7 @@ from .._model.errors import GuardError, Unreadable
 from .._model.plan import CONTROL_PLANE, ETCD, KUBERNETES, MASTER, NODE, OPENSHIFT3, OPENSHIFT4, Run
 from .._model.results import HostDescription
 from .._model.versions import Version, parse_version
-from .host import ABSENT, DENIED, DIRECTORY, FILE, Host
+from .host import ABSENT, DENIED, DIRECTORY, FILE, Host, hung
 from .installers.detection import HOST_MARKS, installer_of_host
 from .installers.openshift import (
     FLAVOURS,
@@ -23,6 +23,7 @@ from .installers.openshift import (
     master_sysconfig,
 )
 from .installers.profile import Installer
+from .probes import stat
 from .script import shell_file
 
 ADMIN_KUBECONFIGS = (f"{MASTER_DIR}/admin.kubeconfig", Installer.admin_kubeconfig)
@@ -70,14 +71,18 @@ _MARKERS = [path for table in (_ROLE_FILES, _PLATFORM_FILES) for paths in table.
 _KUBEADM_TMP = "/etc/kubernetes/tmp"
 
 
-def identity_probe() -> str:
-    """It runs before the checks' probes, and not beside them."""
-    paths = " ".join(dict.fromkeys([*_MARKERS, *HOST_MARKS, *ADMIN_KUBECONFIGS]))
-    return f'for p in / {paths}; do ug_stat "$p"; done\n{shell_file(__file__, "host_identity.sh")}'
+def identity_probes() -> list[str]:
+    """Nothing can be judged without the first. The other paths may each be on a dead mount."""
+    paths = dict.fromkeys([*_MARKERS, *HOST_MARKS, *ADMIN_KUBECONFIGS])
+    in_etc = [path for path in paths if path.startswith("/etc/")]
+    vital = f'for p in / {" ".join(in_etc)}; do ug_stat "$p"; done\n{shell_file(__file__, "host_identity.sh")}'
+    return [vital, *(stat(path) for path in paths if path not in in_etc)]
 
 
 def identify(host: Host, roles: Sequence[str] = ()) -> None:
     """Fill in the host's identity. `roles` overrides what its files and groups say."""
+    if identity_probes()[0] in host.answer.unanswered:
+        raise hung("/etc")
     if host.raw_state("/") != DIRECTORY:
         raise Unreadable(f"The root {host.root} is not a folder that can be read.", "Correct the root option.")
 
@@ -86,7 +91,7 @@ def identify(host: Host, roles: Sequence[str] = ()) -> None:
         return any(host.raw_state(path) != ABSENT for path in paths)
 
     def shows(paths: Sequence[str]) -> bool:
-        return any(host.raw_state(path) not in (ABSENT, DENIED) for path in paths)
+        return any(host.raw_state(path) not in (ABSENT, DENIED, None) for path in paths)
 
     # A closed /etc/kubernetes hides OpenShift's files, but is no sign of them.
     host.platform = next(

@@ -1,6 +1,7 @@
 """The shell with which a host check asks for evidence. Paths are the host's own: `root` is added for them.
 
 A probe is plain POSIX shell, so a check may also write its own around the functions of script.sh.
+Each runs in a subshell beside the others, so it cannot use what another has set.
 """
 
 from __future__ import annotations
@@ -48,9 +49,6 @@ def run(name: str, tool: str, command: str, seconds: int) -> str:
 
 
 def block(*shell: str, **values: object) -> str:
-    """Shell with names of its own, which runs beside the rest. Each value becomes a variable, and so stays text.
-
-    It must not call ug_read: two readers of one path at one time would mix their lines.
-    """
+    """Shell that may `exit`, and define functions of its own. Each value becomes a variable, and so stays text."""
     settings = [f"{name}={quote(str(value))}" for name, value in values.items()]
     return "\n".join(["(", *settings, *shell, "wait ) &"])

@@ -1,7 +1,8 @@
 """The one command that collects a host's evidence, and the reading of its answer.
 
 Every line of the answer is `MARKER WHAT VALUE NAME`, short enough to be written whole even to a terminal, so
-probes can run side by side, and banners and carriage returns do no harm. Probes call the functions of script.sh.
+probes can run side by side, and banners and carriage returns do no harm. Each probe has a process of its own, so one
+that hangs holds up no other, and adds its number to the marker. Probes call the functions of script.sh.
 """
 
 from __future__ import annotations
@@ -10,13 +11,19 @@ import base64
 import binascii
 import functools
 import re
-from collections.abc import Iterable
+import shlex
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 
 from .._model.errors import Unreadable
 
 MAX_FILE_BYTES = 4 * 1024 * 1024
+# The host's limit is this, and a few times the longest limit of a command, since a probe may run several in turn.
+SPARE_SECONDS, COMMANDS_IN_TURN = 60, 3
+# In place of a probe's number, for the lines that have none.
+_SUPERVISOR = -1
 
 
 @dataclass
@@ -25,6 +32,8 @@ class Answer:
 
     values: dict[tuple[str, str], str] = field(default_factory=dict)
     data: dict[tuple[str, str], bytes] = field(default_factory=dict)
+    # The probes that had not finished at the host's limit. What they had said by then is left out.
+    unanswered: set[str] = field(default_factory=set)
 
 
 def quote(text: str) -> str:
@@ -44,25 +53,41 @@ def shell_file(beside: str, name: str) -> str:
     return "\n".join(line for line in lines if line and not line.startswith("#"))
 
 
-def build_script(probes: Iterable[str], root: str, marker: str) -> str:
+def overall_limit(command_limits: Iterable[int] = ()) -> int:
+    return SPARE_SECONDS + COMMANDS_IN_TURN * max([0, *command_limits])
+
+
+def build_script(probes: Sequence[str], root: str, marker: str, seconds: int = SPARE_SECONDS) -> str:
     prefix = root.rstrip("/")
-    settings = f"M={marker} R={quote(prefix)} LIVE={'' if prefix else 1} LIMIT={MAX_FILE_BYTES + 1}"
-    functions = shell_file(__file__, "script.sh")
-    return "\n".join([settings, functions, *dict.fromkeys(probes), "wait", "ug_last", "ug_say end - -"])
+    shared = dict.fromkeys(filter(_is_shared, probes))
+    jobs = [f"(M=$M.{number}\n{probe}\nug_done) &" for number, probe in enumerate(_jobs(probes))]
+    body = "\n".join([shell_file(__file__, "script.sh"), *shared, *jobs, "wait"])
+    settings = f"M={marker} R={quote(prefix)} LIVE={'' if prefix else 1} LIMIT={MAX_FILE_BYTES + 1} OVERALL={seconds}"
+    return "\n".join([settings, f"PROBES={shlex.quote(body)}", shell_file(__file__, "supervisor.sh")])
+
+
+def _is_shared(probe: str) -> bool:
+    """Outside a block, shell that defines a function ug_NAME does so for the other probes, and must read nothing."""
+    return not probe.startswith("(") and re.search(r"^ug_\w+\(\) ", probe, re.MULTILINE) is not None
+
+
+def _jobs(probes: Sequence[str]) -> list[str]:
+    return [probe for probe in dict.fromkeys(probes) if not _is_shared(probe)]
 
 
 def is_whole(output: str, marker: str) -> bool:
     return f"{marker} end - -" in output
 
 
-def parse_answer(output: str, marker: str) -> Answer:
-    answer = Answer()
+def parse_answer(output: str, marker: str, probes: Sequence[str] = ()) -> Answer:
+    """`probes` are those that the script was built of."""
+    facts: dict[int, list[tuple[str, str, str]]] = defaultdict(list)
+    for number, *fact in re.findall(rf"{marker}(?:\.(\d+))? ([^ \n]*) ([^ \n]*) (.*)", output):
+        facts[int(number or _SUPERVISOR)].append((fact[0], fact[1], fact[2].rstrip("\r")))
+    finished = {_SUPERVISOR, *(number for number, said in facts.items() if ("finished", "-", "-") in said)}
+    answer = Answer(unanswered={probe for number, probe in enumerate(_jobs(probes)) if number not in finished})
     chunks: dict[tuple[str, str], list[str]] = {}
-    for line in output.split("\n"):
-        words = line.partition(marker + " ")[2].rstrip("\r").split(" ", 2)
-        if len(words) < 3:
-            continue
-        what, value, name = words
+    for what, value, name in (fact for number in sorted(finished) for fact in facts[number]):
         if what not in ("file", "output"):
             answer.values[what, name] = value
         elif value == "-":

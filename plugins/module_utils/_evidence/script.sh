@@ -1,6 +1,5 @@
 # The functions that probes call. Paths are the host's own, and the root R is added for them.
-export LC_ALL=C R PATH="$PATH:/usr/local/sbin:/usr/local/bin:/usr/sbin:/sbin:/opt/bin"
-exec 3>&1 </dev/null 2>/dev/null
+exec 3>&1
 ug_seen=
 # ug_say WHAT VALUE NAME: one fact.
 ug_say() { printf "%s %s %s %s\n" "$M" "$1" "$2" "$3" >&3; }
@@ -66,7 +65,7 @@ ug_each() {
 ug_start() {
   case $ug_seen in *"|$1|"*) return 0;; esac
   ug_seen="$ug_seen|$1|" ug_name=$1 ug_s=$3 ug_command=$4
-  for ug_l in timeout $2; do
+  for ug_l in $2; do
     command -v "$ug_l" >/dev/null || { ug_say missing "$ug_l" "$1"; return 0; }
   done
   ug_say limit "$3" "$1"
@@ -76,6 +75,5 @@ ug_start() {
 }
 # The same, for a command that needs a running host.
 ug_run() { if [ -n "$LIVE" ]; then ug_start "$@"; else ug_say offline - "$1"; fi; }
-# Runs after everything else. A probe may redefine it.
-ug_last() { :; }
-for ug_l in base64 head cat; do command -v $ug_l >/dev/null || ug_say fatal $ug_l -; done
+# Ends each probe.
+ug_done() { wait; ug_say finished - -; }

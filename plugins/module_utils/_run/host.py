@@ -6,16 +6,16 @@ import contextlib
 import functools
 import secrets
 import time
-from collections.abc import Callable, Collection, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any
 
 from .._checks.declaration import HostCheck
 from .._checks.registry import CHECKS, HOST_CHECKS
 from .._evidence import host_identity as identity
-from .._evidence.host import ABSENT, Host, Inventory
+from .._evidence.host import ABSENT, Host, Inventory, hung
 from .._evidence.probes import ProbeRun
-from .._evidence.script import build_script, parse_answer
+from .._evidence.script import build_script, overall_limit, parse_answer
 from .._formats.values import as_names, as_number
 from .._model.codes import UNREADABLE
 from .._model.errors import NotApplicable, NotCarried, Unreadable
@@ -65,11 +65,17 @@ def check_host(
     return {**result, "phase": one_pass.plan.phase, "plan": one_pass.plan.record(), "observations": observations}
 
 
-def collect(access: HostAccess, probes: Sequence[str], root: str = "/", roles: Sequence[str] = ()) -> Host:
-    marker = "ug" + secrets.token_hex(8)
+def collect(
+    access: HostAccess,
+    probes: Sequence[str],
+    root: str = "/",
+    roles: Sequence[str] = (),
+    command_limits: Iterable[int] = (),
+) -> Host:
+    marker, probes = "ug" + secrets.token_hex(8), [*identity.identity_probes(), *probes]
     asked_at = time.time()
-    output = access.execute(build_script([identity.identity_probe(), *probes], root, marker), marker)
-    host = Host(access.name, parse_answer(output, marker), root, access.inventory, asked_at, time.time())
+    output = access.execute(build_script(probes, root, marker, overall_limit(command_limits)), marker)
+    host = Host(access.name, parse_answer(output, marker, probes), root, access.inventory, asked_at, time.time())
     identity.identify(host, roles)
     return host
 
@@ -101,13 +107,15 @@ class _HostPass:
         # Probes are chosen before the host's version is known, so they see only a target that needs none.
         with contextlib.suppress(UnclearTarget):
             self.plan = self._plan_at(None)
-        probes = [probe for check in checks for probe in check.probes(self._run_of(check))]
+        asked = {check.id: check.probes(self._run_of(check)) for check in checks}
+        probes = [probe for own in asked.values() for probe in own]
+        limits = [self.selection.options[check.id].get("timeout_seconds", 0) for check in checks]
         try:
-            host = self.host = collect(self._access, probes, self._params.get("root") or "/", self._roles)
+            host = self.host = collect(self._access, probes, self._params.get("root") or "/", self._roles, limits)
         except Unreadable as error:
             return functools.partial(_raise, error)
         self.plan = self._plan_at(host.version)
-        return functools.partial(self._judge, host)
+        return functools.partial(self._judge, host, asked)
 
     def _plan_at(self, version: Version | None) -> Plan:
         if self.plan.diagnosing:
@@ -116,9 +124,11 @@ class _HostPass:
             return following(self.plan, settled)
         return aimed(self.plan, self._params.get("target_version"), version, None, self._recorded)
 
-    def _judge(self, host: Host, check: HostCheck, run: Run) -> Events:
+    def _judge(self, host: Host, asked: Mapping[str, Sequence[str]], check: HostCheck, run: Run) -> Events:
         if not _is_pointed_at(check, host, run):
             _require_fit(check, host, named=check.id in self.selection.only)
+        if not host.answer.unanswered.isdisjoint(asked[check.id]):
+            raise hung("what this check needs")
         if is_outlived(self._recorded, host.version):
             run = replace(run, before=None, started_from=None)
         elif identity.is_another_machine(self._recorded.get("machine_id"), identity.machine_id(host)):

@@ -67,7 +67,7 @@ def _probes(run: Run) -> list[str]:
     if not path.startswith("/"):
         raise BadInput(f"host_etcd_backup.path is '{bounded(path, 80)}', which is not an absolute path.")
     find = quote(shell_file(__file__, "backups.sh"))
-    return [probes.stat(path), f'[ $S = absent ] || ug_start "etcd backup" find 30 {find} "$P"']
+    return [f'{probes.stat(path)}; [ $S = absent ] || ug_start "etcd backup" find 30 {find} "$P"']
 
 
 def _newest_of_all_hosts(observed: Observed) -> Events:

@@ -10,8 +10,6 @@ from ..api import Option, Place, Ref, Run, Unreadable, by_hand, duration, excerp
 from ..api import verify
 from ..common.hosts.basics import RESTART_PATIENCE, host_finding, seconds_for, time_limit
 
-# The first stamp bounds the offset from above and the last from below, so slow probes between them cost no precision.
-STAMPS = '[ -z "$LIVE" ] || { ug_say clock "$(date +%s.%N)" first; ug_last() { ug_say clock "$(date +%s.%N)" last; }; }'
 # Past this many seconds of doubt, a reading could hide a skew that breaks certificates.
 _USELESS_WINDOW = 60
 _START_SYNC = shell("timedatectl set-ntp true", on=Place.HOST)
@@ -32,10 +30,9 @@ def host_time(host: Host, which: str = "first") -> tuple[float, float] | None:
 
 def _probes(run: Run) -> list[str]:
     if not run.options["check_sync"]:
-        return [STAMPS]
+        return []
     chrony = probes.run("sync chronyc", "chronyc", "chronyc -n tracking", seconds_for(run))
     return [
-        STAMPS,
         probes.run("sync timedatectl", "timedatectl", "timedatectl status", seconds_for(run)),
         f"! ug_has /etc/chrony.conf /etc/chrony || {chrony}",
     ]

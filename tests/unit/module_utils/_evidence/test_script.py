@@ -12,7 +12,7 @@ from plugins.module_utils._model import errors
 from plugins.module_utils._run import host as host_run
 from tests.lab import require
 from tests.unit.harness import write_files
-from tests.unit.staged_host import SHELLS, StagedHost
+from tests.unit.staged_host import KUBEADM_NODE, SHELLS, StagedHost
 
 HOSTILE = "a b'\"$(echo >pwned)`echo >pwned`\\;*"
 
@@ -38,7 +38,7 @@ def test_files_arrive_byte_for_byte_even_when_asked_for_twice(staged):
 def test_a_kernel_file_is_read_although_its_size_is_0(staged, path):
     assert Path(path).stat().st_size == 0
     staged.write({"/empty": ""})
-    host = collect(staged, probes.read("/empty"), "R=", probes.read(path))
+    host = collect(staged, probes.read("/empty"), "R=; " + probes.read(path))
     assert (host.state(path), host.file(path)) == ("file", Path(path).read_bytes())
     assert host.state("/empty") == "empty"
 
@@ -70,6 +70,44 @@ def test_a_process_that_outlives_its_probe_does_not_hold_the_answer(tmp_path):
     staged = StagedHost(tmp_path)
     host = collect(staged, probes.run("left", "sh", f"{shutil.which('setsid')} sleep 600 & echo $!", 1))
     os.kill(int(host.output("left").text), 9)
+
+
+@pytest.fixture
+def short_limit(monkeypatch):
+    monkeypatch.setattr(script, "SPARE_SECONDS", 4)
+    monkeypatch.setattr(script, "COMMANDS_IN_TURN", 0)
+
+
+@pytest.mark.usefixtures("short_limit")
+def test_a_probe_that_never_ends_costs_no_other_its_answer(staged):
+    staged.write({"/file": "text"})
+    os.mkfifo(staged.root / "pipe")
+    stuck = ['ug_say half - way; read -r line <"$R/pipe"', probes.block('trap "" TERM; cat "$R/pipe"')]
+    host = collect(staged, *stuck, probes.read("/file"), probes.read("/pipe"))
+    # Under BusyBox, timeout ends only the process that it started.
+    os.close(os.open(staged.root / "pipe", os.O_RDWR))
+    assert (host.text("/file"), host.state("/pipe"), host.said("half")) == ("text", "other", {})
+    assert (host.answer.unanswered, set(host.said("clock"))) == (set(stuck), {"first", "last"})
+
+
+@pytest.mark.usefixtures("short_limit")
+def test_only_the_check_whose_probe_hangs_is_an_error_and_no_process_is_left(tmp_path):
+    staged = StagedHost(tmp_path, KUBEADM_NODE | {"/proc": None})
+    os.mkfifo(staged.root / "proc/meminfo")
+    result = staged.check(["host_memory", "host_services"], root="/")
+    assert {row["id"]: row["status"] for row in result["checks"]} == {
+        "host_memory": "error",
+        "host_services": "unknown",
+    }
+    assert "did not end within the host's time limit" in result["findings"][0]["message"]
+    with pytest.raises(OSError, match="No such device"):
+        os.open(staged.root / "proc/meminfo", os.O_WRONLY | os.O_NONBLOCK)
+
+
+@pytest.mark.usefixtures("short_limit")
+def test_a_process_that_the_limit_cannot_end_does_not_hold_the_connection(tmp_path):
+    survivor = f"{shutil.which('setsid')} sleep 600 & ug_say survivor $! -; ug_say finished - -"
+    os.kill(int(collect(StagedHost(tmp_path), survivor).said("survivor")["-"]), 9)
 
 
 def test_a_missing_tool_is_named_and_a_root_runs_nothing(staged):

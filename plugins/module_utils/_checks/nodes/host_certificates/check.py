@@ -14,7 +14,7 @@ from ...api import ABSENT, FAIL, WARN, Code, Effect, Events, Examined, Fix, Gap,
 from ...api import Option, Part, Place, Ref, Run, Status, Unreadable, bounded, duration, format_time, host_check, listed
 from ...api import probes, shell, shell_file
 from ...common.hosts.basics import RESTART_PATIENCE, host_finding, number_in, require_absolute
-from ..host_clock import STAMPS, host_time
+from ..host_clock import host_time
 from .files import KUBELET_CLIENT, parts_that_need, use_of
 from .openshift3 import WITH_NEW_CA, ExpiryLimit, expiry_limit
 from .reading import AUTHORITY, CLIENT, FILE, Held, read_held
@@ -56,7 +56,7 @@ class _Defect:
 def _probes(run: Run) -> list[str]:
     require_absolute(run.options["paths"], "host_certificates")
     given = (f"given {quote(path)}" for path in run.options["paths"])
-    return [STAMPS, probes.block(shell_file(__file__, "probe.sh"), *given)]
+    return [probes.block(shell_file(__file__, "probe.sh"), *given)]
 
 
 @host_check(

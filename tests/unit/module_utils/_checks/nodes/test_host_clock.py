@@ -2,7 +2,6 @@ import shutil
 
 import pytest
 
-from plugins.module_utils._checks.nodes.host_clock import STAMPS
 from plugins.module_utils._model.findings import Finding
 from plugins.module_utils._run.host import collect
 from tests.unit.harness import codes
@@ -62,7 +61,7 @@ def test_hosts_read_at_different_moments_agree_and_the_skewed_one_is_named(tmp_p
 
 def test_a_slow_probe_does_not_blur_the_reading(tmp_path):
     staged = StagedHost(tmp_path, KUBEADM_NODE)
-    host = collect(staged.access(), [STAMPS, "sleep 1 &"])
+    host = collect(staged.access(), ["sleep 1 &"])
     stamps = host.said("clock")
     assert float(stamps["last"]) - float(stamps["first"]) >= 1
 
