@@ -75,6 +75,7 @@ from .._model.findings import (
     Note,
     Observe,
     Status,
+    Withdraw,
 )
 from .._model.fixes import Fix, Place, by_hand, risk, shell, verify, way_back
 from .._model.plan import (
@@ -99,6 +100,7 @@ from .._model.plan import (
     Run,
 )
 from .._model.refs import PROGRAMS, WHOLE_CLUSTER, Part, Ref
+from .._model.results import finding_id
 from .._model.text import (
     admin_command,
     bounded,

@@ -8,11 +8,12 @@ from collections.abc import Callable
 from dataclasses import dataclass, field
 from typing import Any, TypeVar
 
+from .._formats.images import version_of
 from .._formats.objects import Json, annotations_of, dig, entries
 from .._model.errors import NotCarried, Unreadable
 from .._model.plan import KUBERNETES, OPENSHIFT3, OPENSHIFT4
 from .._model.versions import Version, kubernetes_series, parse_version
-from .kinds import CLUSTER_VERSIONS, KUBERNETES_VERSION, NAMESPACES, NODES, OPENSHIFT3_VERSION
+from .kinds import CLUSTER_VERSIONS, KUBERNETES_VERSION, NAMESPACES, NODES, OPENSHIFT3_VERSION, PODS
 from .needs import Document
 from .nodes import is_control_plane, is_virtual, kubelet_version
 from .snapshot import Snapshot
@@ -93,12 +94,20 @@ def _infer_from_nodes(snapshot: Snapshot, identity: Identity) -> None:
     nodes = [node for node in _carried(lambda: snapshot.objects(NODES)) or [] if not is_virtual(node)]
     versions = [kubelet_version(node) for node in [n for n in nodes if is_control_plane(n)] or nodes]
     newest = max(filter(None, versions), key=lambda version: version.release, default=None)
-    identity.kubernetes_version = identity.kubernetes_version or newest
+    identity.kubernetes_version = identity.kubernetes_version or newest or _of_api_servers(snapshot)
     identity.platform = identity.platform or _platform_of(nodes) or snapshot.source.platform_hint() or KUBERNETES
     if identity.version is None and identity.platform == KUBERNETES:
         identity.version = identity.kubernetes_version
     elif identity.version is None and identity.platform == OPENSHIFT3 and identity.kubernetes_version:
         identity.version = Version(3, identity.kubernetes_version.minor)
+
+
+def _of_api_servers(snapshot: Snapshot) -> Version | None:
+    """For a capture without Nodes, such as that of `kubectl get all`."""
+    pods = _carried(lambda: snapshot.objects(PODS.where(namespace="kube-system"))) or []
+    images = [one.image for pod in pods if pod.mirror for one in pod.containers if one.name == "kube-apiserver"]
+    versions = [version for version in map(version_of, images) if version and version.major == 1]
+    return max(versions, key=lambda version: version.release, default=None)
 
 
 def _platform_of(nodes: list[Json]) -> str | None:

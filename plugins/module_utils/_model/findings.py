@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import enum
 import math
-from collections.abc import Iterable, Iterator, Mapping, Set
+from collections.abc import Collection, Iterable, Iterator, Mapping, Set
 from dataclasses import KW_ONLY, dataclass, field
 from typing import Any
 
@@ -112,7 +112,15 @@ class Observe:
     data: Any
 
 
-Event = Finding | Examined | Gap | Note | Advice | Observe
+@dataclass(frozen=True)
+class Withdraw:
+    """From a comparison: the cluster's evidence overrules these findings of a host."""
+
+    ids: Collection[str]
+    host: str
+
+
+Event = Finding | Examined | Gap | Note | Advice | Observe | Withdraw
 Events = Iterator[Event]
 
 

@@ -172,11 +172,15 @@ class Result(_Result, total=False):
     msg: str
 
 
+def finding_id(check: str, finding: Finding) -> str:
+    return f"{check}:{finding.code.name}:{bounded(str(finding.subject), MAX_SUBJECT)}"
+
+
 def finding_record(check: str, finding: Finding, host: str | None = None) -> FindingRecord:
     subject, host = bounded(str(finding.subject), MAX_SUBJECT), finding.host or host
     own_node, fix = Ref.nodes([host or ""]), safe_fix(finding.fix)
     return {
-        "id": f"{check}:{finding.code.name}:{subject}",
+        "id": finding_id(check, finding),
         "check": check,
         "code": finding.code.name,
         "status": str(finding.status),

@@ -12,7 +12,7 @@ from .._evidence.needs import Kind, Need
 from .._evidence.snapshot import Snapshot
 from .._evidence.source import BOOTSTRAP_BUNDLE, Coverage
 from .._model.errors import NotApplicable, NotCarried, NotEnabled, NotPermitted, Unreadable
-from .._model.findings import Events, Gap, Note
+from .._model.findings import PASS, Events, Gap, Note
 from .._model.plan import PLATFORMS, Run
 from .._model.results import ClusterSide
 from .runner import Outcome, concluded, evaluate
@@ -38,6 +38,8 @@ def judge(check: ClusterCheck, snapshot: Snapshot, identity: Identity, run: Run)
         outcome.add_unreadable(problem)
     for event in () if outcome.interrupted else _shortfalls(check, cluster, mentioned=" ".join(outcome.reasons)):
         outcome.add(event)
+    if outcome.status is PASS and outcome.examined == 0 and (lacking := _lacking(check, cluster)):
+        outcome.add(Gap(f"There was nothing to examine. {lacking}"))
     return concluded(outcome, run, identity.kubernetes_version)
 
 
@@ -76,6 +78,12 @@ def _shortfalls(check: ClusterCheck, cluster: Cluster, mentioned: str) -> Events
             gaps.append(coverage.gap)
     if gaps:
         yield Gap(" ".join(dict.fromkeys(gaps)))
+
+
+def _lacking(check: ClusterCheck, cluster: Cluster) -> str:
+    """Why the source may hold nothing for the check, although the cluster does."""
+    gaps = [coverage.gap for kind, coverage in cluster.partial_reads.items()]
+    return " ".join(dict.fromkeys(filter(None, gaps)))
 
 
 def _is_among(kind: Kind[Any], needs: Sequence[Need]) -> bool:

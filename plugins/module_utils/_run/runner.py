@@ -25,6 +25,7 @@ from .._model.findings import (
     Observe,
     Status,
     verdict_of,
+    Withdraw,
     worst,
 )
 from .._model.fixes import Fix, as_fix
@@ -51,6 +52,8 @@ class Outcome:
     # Whether it stopped for want of evidence.
     interrupted: bool = False
     observation: Any = None
+    # The ids of the host's findings that a comparison overrules.
+    withdrawn: set[str] = field(default_factory=set)
 
     @property
     def status(self) -> Status:
@@ -87,6 +90,8 @@ class Outcome:
             self.advice.append(event.text)
         elif isinstance(event, Observe):
             self.observation = event.data
+        elif isinstance(event, Withdraw):
+            self.withdrawn.update(event.ids)
 
     def add_unreadable(self, error: Unreadable) -> None:
         fix = error.fix or "Fix the cause and run the checks again."

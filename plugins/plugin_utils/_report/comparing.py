@@ -2,24 +2,25 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Mapping, Set
 from dataclasses import replace
 
 from ...module_utils._checks.declaration import Check, HostCheck, Observed
 from ...module_utils._checks.registry import CHECKS
 from ...module_utils._formats.objects import dig
 from ...module_utils._model.errors import Unreadable
-from ...module_utils._model.findings import Event, Events
+from ...module_utils._model.findings import PASS, Event, Events, worst
 from ...module_utils._model.plan import Plan
 from ...module_utils._model.results import ClusterSide
 from ...module_utils._run.runner import Outcome, evaluate
 from .baseline import Baseline
-from .joining import Joined
+from .joining import Joined, RowKey
 
 
 def compare_all(joined: Joined, plan: Plan, before: Baseline | None) -> None:
     """`before` is the baseline, where this run is to be compared with it."""
     node_of = joined.node_of()
+    withdrawn: dict[RowKey, set[str]] = {}
     for check in CHECKS:
         if check.compare is None or plan.phase not in check.phases:
             continue
@@ -33,6 +34,21 @@ def compare_all(joined: Joined, plan: Plan, before: Baseline | None) -> None:
         for outcome in _by_host(check, check.compare, observed, cluster_side["problems"]):
             joined.add_row(outcome.row())
             joined.findings += outcome.records()
+            if outcome.withdrawn:
+                withdrawn[check.id, outcome.host] = outcome.withdrawn
+    _withdraw(joined, withdrawn)
+
+
+def _withdraw(joined: Joined, withdrawn: Mapping[RowKey, Set[str]]) -> None:
+    """A row is then as bad as the findings that it has left."""
+    for key in withdrawn:
+        joined.rows[key]["status"] = PASS.value
+    joined.findings = [
+        one for one in joined.findings if one["id"] not in withdrawn.get((one["check"], one["host"]), ())
+    ]
+    for finding in joined.findings:
+        if (key := (finding["check"], finding["host"])) in withdrawn:
+            joined.rows[key]["status"] = worst([joined.rows[key]["status"], finding["status"]]).value
 
 
 def _by_host(

@@ -9,7 +9,7 @@ from ..api import DAEMON_SETS, FAIL, FOREVER, KUBERNETES, NODES, PODS, POST, WAR
 from ..api import Examined, Finding, Fix, Gap, NotApplicable, Note, Run, Version, by_hand, cluster_check, command
 from ..api import kubelet_version, name_of, shell
 from ..common.target.step import Step, step_of
-from ..common.target.versions import assumption, severity, stated_target
+from ..common.target.versions import assumption, policy_severity, stated_target
 from .programs import WORKLOADS, Program, programs
 
 PROXY_SKEW = Code("proxy_skew", "kube-proxy is newer than the API server, or too far behind it or the target.")
@@ -83,7 +83,7 @@ def _proxy(cluster: Cluster, run: Run, step: Step, proxy: Program, version: Vers
         yield Finding(PROXY_SKEW, status=FAIL, subject=proxy.workload, message=message, fix=fix)
     elif step.goal - version.minor > allowed and version.minor < step.now:
         message = f"{start}which an API server at 1.{step.goal} does not support. Upgrade it first.{assumption(run)}"
-        yield Finding(PROXY_SKEW, status=severity(run), subject=proxy.workload, message=message, fix=fix)
+        yield Finding(PROXY_SKEW, status=policy_severity(run), subject=proxy.workload, message=message, fix=fix)
     elif version.minor < step.now and not reached:
         yield Advice(f"{start}behind the API server's 1.{step.now} but still supported.")
     elif reached and reached.is_after(version) and cluster.installer.upgrades_proxy:

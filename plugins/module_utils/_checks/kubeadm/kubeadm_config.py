@@ -17,7 +17,7 @@ from ..common.settings.refusals import is_refused
 from ..common.settings.stored_config import KUBEADM_CONFIG, stored, stored_configuration
 from ..common.settings.values import Settings
 from ..common.target.forecasts import minor_ahead, minor_ahead_of
-from ..common.target.versions import severity
+from ..common.target.versions import assumption, severity
 from .additions import gravest_first, harm_of_losing, is_proxy
 
 UNUSABLE = Code(
@@ -82,7 +82,7 @@ def _refused(run: Run, config: ConfigFile) -> Events:
             "Before you replace kubeadm, save its ClusterConfiguration to a file, convert that with kubeadm config "
             "migrate, and store the result with kubeadm init phase upload-config kubeadm --config FILE."
         )
-        yield Finding(UNUSABLE, status=severity(run), subject=_SUBJECT, message=message, fix=fix)
+        yield Finding(UNUSABLE, status=severity(run), subject=_SUBJECT, message=message + assumption(run), fix=fix)
     gates = dig(config.document, "featureGates", {})
     if gone := [name for name, since in REMOVED_GATES.items() if name in gates and since <= minor]:
         message = f"Its featureGates name {listed(gone)}, which kubeadm 1.{minor} does not know and may refuse."

@@ -21,6 +21,7 @@ from ..common.hosts.basics import (
     time_limit,
 )
 from ..common.openshift.openshift_ansible import refusal_status, release_for
+from ..common.target.versions import assumption
 
 GB = 10**9
 _DATA = [f"/var/lib/{name}" for name in ("etcd", "kubelet", "origin", "containers", "containerd", "docker")]
@@ -181,7 +182,7 @@ def _judge_backup_room(host: Host, run: Run) -> Events:
     elif (needed := 2 * 1024 * int(used[0])) > mount.free:
         message = (
             f"openshift-ansible backs etcd up into {folder}, and stops unless twice the data's size is free there: "
-            f"{needed / GB:.1f} GB. The mount {mount.point} has {mount.free / GB:.1f} GB."
+            f"{needed / GB:.1f} GB. The mount {mount.point} has {mount.free / GB:.1f} GB.{assumption(run)}"
         )
         fix = shell(f"du -sh {command(folder.rstrip('/'))}/*", on=Place.HOST)
         fix += by_hand("Move the backups of earlier upgrades off this mount, or grow the volume.")

@@ -3,15 +3,15 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 from ..._formats.scheduling import taints_of
 from ..api import CONTROL_PLANE, FAIL, FOREVER, NODES, OPENSHIFT3, OPENSHIFT4, POST, WARN, Area, Cluster, Code, Effect
 from ..api import Events, Examined, Finding, Fix, Json, Moment, NotApplicable, Note, Part, Ref, Run, Status
 from ..api import admin_command, annotations_of, by_hand, cluster_check, command, condition, condition_is, dig, duration
-from ..api import entries, excerpt_ends, is_control_plane, is_cordoned, is_leaving, is_virtual, kubelet_version, listed
-from ..api import name_of, sentence, shell
+from ..api import entries, excerpt_ends, is_control_plane, is_cordoned, is_leaving, is_virtual, kubelet_version
+from ..api import labels_of, listed, name_of, sentence, shell
 from ..common.logs.quote import quote_line
 from ..common.node_findings import node_finding
 from ..common.openshift.pools import STUCK_STATES
@@ -20,6 +20,7 @@ from ..common.signatures.signature import Program, Speaker
 
 _MACHINE_CONFIG = "machineconfiguration.openshift.io/"
 _UNINITIALIZED = "node.cloudprovider.kubernetes.io/uninitialized"
+_UNSCHEDULABLE = "node.kubernetes.io/unschedulable"
 _OF_NETWORK = re.compile(r"network|cni", re.IGNORECASE)
 _PRESSURES = ("DiskPressure", "MemoryPressure", "PIDPressure", "OutOfDisk")
 # The kubelet keeps a pressure condition for five minutes after its cause has gone.
@@ -50,7 +51,7 @@ NETWORK_UNAVAILABLE = Code(
 PRESSURE = Code("pressure", "The node is short of disk, memory or process ids.", explained_by=[Effect.RESOURCE_SHORT])
 CORDONED = Code(
     "cordoned",
-    "A person or an upgrade tool cordoned the node.",
+    "A person or an upgrade tool cordoned the node. After an upgrade, it fails if no node is left to take pods.",
     effects=[Effect.NODE_CORDONED],
     explained_by=[Effect.NODE_STUCK],
 )
@@ -97,11 +98,24 @@ def node_health(cluster: Cluster, run: Run) -> Events:
     if leaving:
         yield Note(f"Being removed from the cluster, so not judged: {listed(sorted(leaving))}.")
     yield Examined(len(nodes) - len(leaving))
+    is_closed = _is_closed(cluster, run, [node for node in nodes if name_of(node) not in leaving])
     for node in nodes:
         if name_of(node) not in leaving:
             yield from _conditions(cluster, run, node)
             if is_cordoned(node) and not run.node and not _is_unschedulable_by_design(cluster, node):
-                yield _cordon(cluster, run, node)
+                yield _cordon(cluster, run, node, is_closed)
+
+
+def _is_closed(cluster: Cluster, run: Run, nodes: Sequence[Json]) -> bool:
+    """Whether an upgrade has left no node that takes ordinary pods."""
+    takers = [node for node in nodes if not (is_control_plane(node) and _repels_pods(node))]
+    # To `diagnose`, the only worker may just be having its turn.
+    is_late = run.phase == POST and len(takers) > (1 if run.diagnosing else 0)
+    return is_late and all(map(is_cordoned, takers)) and cluster.covers(NODES, "")
+
+
+def _repels_pods(node: Json) -> bool:
+    return any(taint.effect != "PreferNoSchedule" and taint.key != _UNSCHEDULABLE for taint in taints_of(node))
 
 
 def _conditions(cluster: Cluster, run: Run, node: Json) -> Iterator[Finding]:
@@ -130,10 +144,15 @@ def _without_its_cloud(node: Json) -> Iterator[Finding]:
     if any(taint.key == _UNINITIALIZED for taint in taints_of(node)):
         message = f"The node still has the taint {_UNINITIALIZED}, so it takes no pods: no cloud controller set it up."
         yield replace(_finding(node, UNINITIALIZED, FAIL, message, fix, FOREVER), shared_fault="cloud")
-    elif kinds and not kinds & {"InternalIP", "ExternalIP"} and not is_virtual(node):
+    elif kinds and not kinds & {"InternalIP", "ExternalIP"} and not is_virtual(node) and not _is_a_copy(node):
         message = "The node has no InternalIP, so its host-network pods have no address, and logs and exec may fail."
         fix += by_hand("Without one, give the kubelet --node-ip.")
         yield replace(_finding(node, NO_ADDRESS, WARN, message, fix), shared_fault="cloud")
+
+
+def _is_a_copy(node: Json) -> bool:
+    """vcluster shows its host cluster's Nodes without their addresses."""
+    return any(key.startswith("vcluster.loft.sh/") for key in (*annotations_of(node), *labels_of(node)))
 
 
 def _not_ready(cluster: Cluster, run: Run, node: Json, describe: str) -> Finding:
@@ -166,12 +185,15 @@ def _down(node: Json, finding: Finding, for_network: bool) -> Finding:
     return replace(finding, affects={Ref.part(Part.READY_NODES)}, depends_on=depends_on, shared_fault=shared)
 
 
-def _cordon(cluster: Cluster, run: Run, node: Json) -> Finding:
+def _cordon(cluster: Cluster, run: Run, node: Json, is_closed: bool) -> Finding:
     name = name_of(node)
     if not _is_updating(node):
         who = ", and not by the machine-config operator" if platform_of(cluster) == OPENSHIFT4 else ""
         message = f"The node is cordoned{who}. It takes no pods, which leaves less room for draining the others."
         fix = shell(admin_command(cluster.cli, "uncordon", name), purpose="Unless someone is working on it:")
+        if is_closed:
+            message = f"The node is cordoned{who}. No node is left that takes ordinary pods, so none can start."
+            return replace(_finding(node, CORDONED, FAIL, message, fix, FOREVER), shared_fault="every worker")
         return _finding(node, CORDONED, WARN, message, fix)
     state = _machine_config(node, "state")
     stuck = state in STUCK_STATES

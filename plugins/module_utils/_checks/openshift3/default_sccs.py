@@ -8,6 +8,7 @@ from typing import Any
 from ..api import OPENSHIFT3, PRE, SCCS, WARN, Area, Cluster, Code, Events, Examined, Finding, Json, Note, Option, Ref
 from ..api import Run, by_hand, cluster_check, dig, listed, name_of, ref_of, shell
 from ..common.openshift.openshift_ansible import refusal_status, require_release
+from ..common.target.versions import assumption
 
 EDITED = Code("edited", "A default SecurityContextConstraints was edited or deleted.")
 
@@ -75,7 +76,7 @@ def default_sccs(cluster: Cluster, run: Run) -> Events:
     finding = partial(Finding, EDITED, status=refusal_status(run) if stops else WARN, fix=fix)
     for name, scc in found.items():
         if edited := _edited(name, scc):
-            message = f"This default SCC was edited, in {listed(edited, 5)}. {outcome}"
+            message = f"This default SCC was edited, in {listed(edited, 5)}. {outcome}{assumption(run)}"
             yield finding(subject=ref_of(SCCS.kind, scc), message=message, details={"fields": edited})
     for name in sorted(_DEFAULTS.keys() - found.keys()) if found and cluster.live else ():
         yield finding(subject=Ref(SCCS.kind, name=name), message=f"This default SCC was deleted. {outcome}")

@@ -17,6 +17,7 @@ from ..._formats.documents import decode_text, load_documents
 from ..api import MASTER, OPENSHIFT3, PRE, Area, Code, Events, Examined, Finding, Fix, Host, Json, Note, Run, bounded
 from ..api import by_hand, dig, entries, host_check, listed, probes, risk
 from ..common.openshift.openshift_ansible import V311, is_310_or_later, is_on, refusal_status, require_release
+from ..common.target.versions import assumption
 
 PATH_OUTSIDE = Code("path_outside", "master-config.yaml names a path that the control-plane pods do not mount.")
 NOT_ETCD3 = Code("not_etcd3", "master-config.yaml does not say that the storage backend is etcd3.")
@@ -59,7 +60,7 @@ def master_config(host: Host, run: Run) -> Events:
     yield Examined(1)
 
     def refused(code: Code, path: str, reason: str, fix: Fix, details: Json) -> Finding:
-        message = f"{reason} openshift-ansible {release} stops over that."
+        message = f"{reason} openshift-ansible {release} stops over that.{assumption(run)}"
         return Finding(
             code,
             status=refusal_status(run),

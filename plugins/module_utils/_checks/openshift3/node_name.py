@@ -10,6 +10,7 @@ from ..api import FAIL, NODE, NODES, OPENSHIFT3, PRE, Cluster, ClusterObserver, 
 from ..api import Fix, Host, Json, NotApplicable, Note, Observe, Observed, Place, Ref, Run, Status, Unreadable, bounded
 from ..api import by_hand, command, condition_is, dig, host_check, name_of, probes, shell
 from ..common.openshift.openshift_ansible import is_its_inventory, node_sysconfig, refusal_status, require_release
+from ..common.target.versions import assumption
 from .node_config.chain import BOOTSTRAP_CONFIG
 from .node_config.file import NODE_CONFIG, parse_node_config
 
@@ -31,6 +32,8 @@ class _Name:
     service: str
     # nodeName, as it was before the upgrade.
     was: str
+    # A sentence for its finding, if nobody named the target.
+    assumption: str = ""
 
 
 def _collect(cluster: Cluster, run: Run) -> Json | None:
@@ -105,7 +108,8 @@ def _for_upgrader(host: Host, run: Run, configured: str) -> _Name:
     override = str(host.inventory.variable(_OVERRIDE) or "")
     if not override and host.inventory.variable("openshift_cloudprovider_kind") == "gce":
         raise NotApplicable("On GCE the Node is named after the instance.")
-    return _named(host, override, _OVERRIDE, refusal_status(run, certain=is_its_inventory(host)), configured)
+    status = refusal_status(run, certain=is_its_inventory(host))
+    return replace(_named(host, override, _OVERRIDE, status, configured), assumption=assumption(run))
 
 
 def _for_kubelet(host: Host, run: Run, config: Json, configured: str) -> _Name:
@@ -125,7 +129,7 @@ def _will_differ(host: str, own: _Name, node: str) -> Finding:
     fix = by_hand(f"Set {_OVERRIDE}={node} for this host in the inventory.")
     if own.origin != _OVERRIDE:
         fix = _rename(node, f"Either set {_OVERRIDE}={node} for this host in the inventory, or rename the host:")
-    return _finding(WILL_DIFFER, host, own, node, message, fix)
+    return _finding(WILL_DIFFER, host, own, node, message + own.assumption, fix)
 
 
 def _differs(host: str, own: _Name, node: str, registered: bool) -> Finding:

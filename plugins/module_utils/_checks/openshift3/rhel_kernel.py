@@ -7,6 +7,7 @@ import re
 from ..api import ETCD, MASTER, NODE, OPENSHIFT3, PRE, Code, Events, Examined, Finding, Host, NotApplicable, NotCarried
 from ..api import Place, Run, bounded, by_hand, host_check, probes, shell
 from ..common.openshift.openshift_ansible import refusal_status, require_release
+from ..common.target.versions import assumption
 
 TOO_OLD = Code("too_old", "The running kernel is older than openshift-ansible accepts on this release of RHEL.")
 
@@ -41,7 +42,7 @@ def rhel_kernel(host: Host, run: Run) -> Events:
             TOO_OLD,
             status=refusal_status(run),
             subject=host.subject("kernel"),
-            message=message,
+            message=message + assumption(run),
             fix=fix,
             details={"kernel": kernel},
         )

@@ -8,7 +8,7 @@ from ..api import Events, Examined, Finding, Json, Kind, NotApplicable, NotCarri
 from ..api import condition, condition_is, dig, entries, listed, parse_version, shell, trimmed
 from ..common.openshift.topology import Flavour, flavour
 from ..common.openshift.update import CLUSTER_VERSION, read_cluster_version
-from ..common.target.versions import reaches, severity
+from ..common.target.versions import assumption, reaches, severity
 
 VENDOR = "quay.io/openshift-release-dev"
 _CONFIG = ("config.openshift.io/v1",)
@@ -137,7 +137,7 @@ def _signature(cluster: Cluster, run: Run, cluster_version: Json, is_cut_off: bo
         advice = "Apply the signature ConfigMap that mirroring the release wrote. Do not use --force in its place."
         fix = shell(f"oc get configmaps -n {SIGNATURES.namespace} -l {SIGNATURES.label_selector}", purpose=advice)
         status = severity(run) if is_cut_off else WARN
-        yield Finding(NO_SIGNATURE, status=status, subject=CLUSTER_VERSION, message=message, fix=fix)
+        yield Finding(NO_SIGNATURE, status=status, subject=CLUSTER_VERSION, message=message + assumption(run), fix=fix)
 
 
 def _digests(releases: list[Json]) -> set[str]:

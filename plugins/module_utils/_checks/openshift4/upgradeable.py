@@ -77,7 +77,6 @@ def upgradeable(cluster: Cluster, run: Run) -> Events:
 
 
 def _blocker(code: Code, run: Run, subject: Ref, message: str, fix: Fix, **details: object) -> Finding:
-    """It only warns where the target was assumed."""
     message += assumption(run)
     return Finding(code, status=severity(run), subject=subject, message=message, fix=fix, details=details)
 

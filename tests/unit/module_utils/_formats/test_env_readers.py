@@ -1,6 +1,10 @@
 """The three readers of environment files, the 3.10 converter, and real bash as the judge of one of them."""
 
+import ctypes
+import glob
+import itertools
 import random
+import re
 import shutil
 import subprocess
 
@@ -9,7 +13,8 @@ import pytest
 from plugins.module_utils._formats import env_converter as converter
 from plugins.module_utils._formats.env_bash import read_bash
 from plugins.module_utils._formats.env_sync import read_config_name
-from plugins.module_utils._formats.env_systemd import read_systemd
+from plugins.module_utils._formats.env_systemd import read_environment_file, read_systemd
+from tests.lab import require
 
 ABORT, DROPPED = "abort", None
 # The text, then the value of A for systemd 219 and for bash.
@@ -188,3 +193,31 @@ def test_the_converter(text, written):
 def test_the_converter_stops_at_a_line_that_is_no_setting():
     with pytest.raises(converter.ConversionFails, match="line 2"):
         converter.convert("A=a\n; a comment\n")
+
+
+@pytest.fixture(scope="module")
+def real_systemd():
+    """The function with which this machine's systemd reads an EnvironmentFile."""
+    libraries = glob.glob("/usr/lib*/**/systemd/libsystemd-shared-2[5-9]*.so") + glob.glob(
+        "/usr/lib*/systemd/libsystemd-shared-2[5-9]*.so"
+    )
+    require(libraries, "systemd 250 or later", "install systemd")
+    load = ctypes.CDLL(libraries[0]).load_env_file
+
+    def read(path):
+        lines = ctypes.POINTER(ctypes.c_char_p)()
+        assert load(None, bytes(path), ctypes.byref(lines)) == 0
+        pairs = (line.decode().partition("=") for line in itertools.takewhile(bool, lines or ()))
+        return {key: value for key, _equals, value in pairs if key.isidentifier() and key.isascii()}
+
+    return read
+
+
+def test_random_files_are_read_as_real_systemd_reads_them(real_systemd, tmp_path):
+    rng, path = random.Random(1), tmp_path / "env"
+    for _ in range(3000):
+        text = random_file(rng).replace("\n", rng.choice(["\n", "\r\n"]))
+        # Before 254, a backslash carried a comment on into the next line.
+        if not re.search(r"[#;].*\\[\r\n]", text):
+            path.write_bytes(text.encode())
+            assert read_environment_file(text) == real_systemd(path), repr(text)

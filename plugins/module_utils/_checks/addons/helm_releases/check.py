@@ -2,15 +2,18 @@
 
 from __future__ import annotations
 
+import functools
 from collections import defaultdict
+from collections.abc import Callable, Mapping, Sequence
 
 from ...._formats.version_ranges import range_takes
 from ...._releases.api_removals import REMOVED_KINDS
 from ...api import FAIL, KUBERNETES, OPENSHIFT4, PODS, PRE, WARN, Cluster, Code, Effect, Events, Examined, Finding, Fix
-from ...api import Gap, NotCarried, Note, NotEnabled, Ref, Run, by_hand, cluster_check, command, duration, excerpt
+from ...api import Gap, NotCarried, Note, NotEnabled, Pod, Ref, Run, by_hand, cluster_check, command, duration, excerpt
 from ...api import listed, shell
 from ...common.coverage import gap_in
 from ...common.pods.faults import pod_fault
+from ...common.pods.workloads import pods_by
 from ...common.target.step import Step, step_of
 from ...common.target.versions import assumption, severity
 from .revisions import IN_CONFIG_MAPS, IN_SECRETS, OldObject, Revision
@@ -25,6 +28,8 @@ STUCK_PENDING = Code("stuck_pending", "A Helm operation never ended, which block
 
 _PENDING_SECONDS = 3600
 _PATCHES = range(100)
+# The pods by their workload's name. They are read only if a release is broken.
+_JobPods = Callable[[], Mapping[str, Sequence[Pod]]]
 
 
 @cluster_check(
@@ -39,13 +44,14 @@ def helm_releases(cluster: Cluster, run: Run) -> Events:
         histories[Ref("Release", revision.namespace, revision.release)].append(revision)
     yield Examined(len(histories))
     step, unread = step_of(cluster, run), []
+    job_pods = functools.cache(lambda: pods_by(lambda pod: pod.workload.name, cluster.detail(PODS)))
     for subject, history in sorted(histories.items()):
         yield from _pending(cluster, subject, history[-1])
         current = _current(history)
         if current and current.old_objects is None:
             unread.append(f"{subject.namespace}/{subject.name}")
         elif current:
-            yield from _removed(cluster, run, step, subject, current)
+            yield from _removed(cluster, run, step, subject, current, job_pods)
             yield from _excluded(cluster, run, step, subject, current)
     if unread:
         reason = f"The Helm release {listed(unread)} is redacted, damaged or too large to read."
@@ -79,13 +85,13 @@ def _pending(cluster: Cluster, subject: Ref, last: Revision) -> Events:
         yield Finding(STUCK_PENDING, status=WARN, subject=subject, message=message, fix=_after_a_look(advice, subject))
 
 
-def _removed(cluster: Cluster, run: Run, step: Step, subject: Ref, revision: Revision) -> Events:
+def _removed(cluster: Cluster, run: Run, step: Step, subject: Ref, revision: Revision, job_pods: _JobPods) -> Events:
     old = [one for one in revision.old_objects or () if _removed_in(one) <= step.goal]
     if not old:
         return
     is_ahead = all(step.crosses(_removed_in(one)) for one in old)
     is_bundled = subject.namespace == "kube-system" and subject.name.startswith(cluster.installer.own_charts)
-    failing = set() if is_ahead else _failing_job(cluster, subject)
+    failing = set() if is_ahead else _failing_job(cluster, subject, job_pods)
     held = listed(f"the {one.kind} {one.name} as {one.api_version} (removed in 1.{_removed_in(one)})" for one in old)
     message = f"Revision {revision.number} of the Helm release {subject.name} holds {held}. "
     if is_ahead:
@@ -105,9 +111,9 @@ def _removed(cluster: Cluster, run: Run, step: Step, subject: Ref, revision: Rev
     )
 
 
-def _failing_job(cluster: Cluster, release: Ref) -> set[Ref]:
+def _failing_job(cluster: Cluster, release: Ref, job_pods: _JobPods) -> set[Ref]:
     """k3s and RKE2 run Helm in a Job for each HelmChart, which may be in another namespace than its release."""
-    pods = (pod for pod in cluster.detail(PODS) if pod.workload.name == f"helm-install-{release.name}")
+    pods = job_pods().get(f"helm-install-{release.name}", ())
     return {pod.ref for pod in pods if pod_fault(cluster, pod)}
 
 

@@ -21,6 +21,8 @@ ug_unit() {
     ug_open "$1" "$f" || continue
     more=
     while read -r l || [ -n "$l" ]; do
+      # A line may end in CRLF.
+      l=${l%[[:cntrl:]]}
       case $more$l in [#\;]*|+[#\;]*) continue;; +*|Condition*|"$3"*|"$4"*) printf "%s\n" "$l";; *) continue;; esac
       case $l in *\\) more=+;; *) more=;; esac
     done <"$P"

@@ -5,8 +5,8 @@ from __future__ import annotations
 from typing import Any
 
 from ...._evidence.installers.openshift import NODE_SYSCONFIGS
-from ...api import BASELINE, CURRENT, EMPTY, FAIL, FILE, GIVEN, PRE, WARN, Host, Inventory, NotApplicable, Run, Status
-from ...api import Version
+from ...api import CURRENT, EMPTY, FILE, PRE, WARN, Host, Inventory, NotApplicable, Run, Status, Version
+from ..target.versions import severity
 
 V310, V311 = RELEASES = ("3.10", "3.11")
 
@@ -27,8 +27,8 @@ def require_release(run: Run) -> str:
 
 
 def refusal_status(run: Run, certain: bool = True) -> Status:
-    """A target that was only assumed warns, as does a refusal that a variable which we cannot see may lift."""
-    return FAIL if certain and run.target_origin in (GIVEN, BASELINE) else WARN
+    """A refusal that a variable which we cannot see may lift only warns."""
+    return severity(run) if certain else WARN
 
 
 def is_its_inventory(host: Host) -> bool:

@@ -30,11 +30,19 @@ def assumption(run: Run) -> str:
     """A sentence to add to a finding that holds only for a target that nobody gave."""
     if run.target_origin != NEXT_MINOR:
         return ""
-    return f" The target {run.target} is assumed; for a patch update, set upgrade_guard_target_version."
+    return f" The target {run.target} is assumed; for a patch update, set upgrade_guard_target_version to that release."
 
 
 def severity(run: Run) -> Status:
-    """The status of what breaks only at the target: one that was only assumed warns."""
+    """The status of what is sure to break at the target.
+
+    `diagnose` is not asked about the next minor, and a hook, in the middle of an upgrade, is not going there.
+    """
+    return WARN if run.target_origin == NEXT_MINOR and (run.diagnosing or run.node) else FAIL
+
+
+def policy_severity(run: Run) -> Status:
+    """The status of what is only unsupported or advised against at the target: for an assumed one, it warns."""
     return WARN if run.target_origin == NEXT_MINOR else FAIL
 
 

@@ -24,8 +24,8 @@ from ...common.target.versions import (
     is_eus_hop,
     is_newer,
     is_numbered_for,
+    policy_severity,
     reaches,
-    severity,
     skips_a_minor,
     version_subject,
     wrong_numbering,
@@ -154,7 +154,7 @@ def _risky(cluster: Cluster, offer: Offer, offers: list[Offer], run: Run, target
     risks = listed(names, 10) or "risks that it does not name"
     opening = f"No release of {target} is recommended. " if target.patch is None else ""
     if offer.recommended == NOT_RECOMMENDED:
-        code, status = RISKY, severity(run)
+        code, status = RISKY, policy_severity(run)
         verdict = f"The update to {offer.version} is not recommended for this cluster, because of {risks}."
     else:
         code, status = RISK_UNDECIDED, WARN

@@ -8,9 +8,8 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 from ...api import FAIL, KUBERNETES, POST, WARN, Area, Cluster, ClusterObserver, Code, Effect, Events, Examined, Finding
-from ...api import Fix, Host, NotApplicable, Observe, Observed, Place, Run, Unreadable, by_hand, command, dig, excerpt
-from ...api import host_check, listed, name_of, namespace_of, shell
-from ...common.hosts.held import hold, release
+from ...api import Fix, Host, NotApplicable, Observe, Observed, Place, Run, Unreadable, Withdraw, by_hand, command, dig
+from ...api import excerpt, finding_id, host_check, listed, name_of, namespace_of, shell
 from ...common.settings.configuration import Configuration
 from ...common.settings.manifest_files import MANIFESTS_PROBE, manifest_files
 from ...common.settings.manifests import MIRROR_PODS, PARTS, mirror_pods, parse_static_pod, parts_on
@@ -38,8 +37,8 @@ def _api_shows_manifests(cluster: Cluster, run: Run) -> bool:
 
 def _unless_the_api_shows_it(observed: Observed) -> Events:
     """The cluster's checks say the same once for all nodes, and know what kubeadm will keep."""
-    for host, seen in () if observed.cluster else observed.hosts.items():
-        yield from (release(held, _CODES, host) for held in seen["held"])
+    for host, seen in observed.hosts.items() if observed.cluster else ():
+        yield Withdraw(seen["shown_by_api"], host)
 
 
 @host_check(
@@ -78,21 +77,22 @@ def _manifest(host: Host, name: object) -> str:
 
 
 def _control_plane(host: Host, run: Run, pods: Sequence[Configuration]) -> Events:
-    held = []
+    shown_by_api = []
     for pod in pods:
         for refusal in refusals(pod, minor_ahead_of(pod.program, run, host.installer), host.installer):
             if refusal.already:
                 yield _refused(host, run, pod, refusal)
             else:
-                held.append(_refused(host, run, pod, refusal))
+                shown_by_api.append(_refused(host, run, pod, refusal))
         yield from refused_files(host, run, pod)
     now, before = records((pod for pod in pods if pod.flags), run.before), dig(run.before, "configurations", [])
     if run.phase == POST and host.installer.runs_kubeadm:
         for event in changes(host.installer, before, now["configurations"], run.options["ignore"]):
             if isinstance(event, Finding):
                 subject = host.subject(_manifest(host, event.subject))
-                held.append(replace(event, subject=subject, affects=event.affects or {subject}))
-    yield Observe({**now, "held": [hold(finding) for finding in held]})
+                shown_by_api.append(replace(event, subject=subject, affects=event.affects or {subject}))
+    yield from shown_by_api
+    yield Observe({**now, "shown_by_api": [finding_id(static_manifests.id, finding) for finding in shown_by_api]})
 
 
 def _refused(host: Host, run: Run, pod: Configuration, refusal: Refusal) -> Finding:

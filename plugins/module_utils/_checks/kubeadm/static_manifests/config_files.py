@@ -11,7 +11,7 @@ from ...common.settings.configuration import Configuration
 from ...common.settings.manifests import PARTS, parts_on
 from ...common.settings.refusals import REMOVED_CONFIG, feature_gates_of
 from ...common.target.forecasts import minor_ahead
-from ...common.target.versions import severity
+from ...common.target.versions import assumption, severity
 
 
 def config_files_probe() -> str:
@@ -25,7 +25,7 @@ def refused_files(host: Host, run: Run, pod: Configuration) -> Iterator[Finding]
             REMOVED_CONFIG,
             status=FAIL if broken else severity(run),
             subject=subject,
-            message=f"{path} {message}",
+            message=f"{path} {message}{'' if broken else assumption(run)}",
             fix=fix,
             affects=parts_on(PARTS[pod.program], [host.name]) if broken else {subject},
             shared_fault=shared_fault,

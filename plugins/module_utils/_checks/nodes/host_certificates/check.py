@@ -14,6 +14,7 @@ from ...api import ABSENT, FAIL, WARN, Code, Effect, Events, Examined, Fix, Gap,
 from ...api import Option, Part, Place, Ref, Run, Status, Unreadable, bounded, duration, format_time, host_check, listed
 from ...api import probes, shell, shell_file
 from ...common.hosts.basics import RESTART_PATIENCE, host_finding, number_in, require_absolute
+from ...common.target.versions import assumption
 from ..host_clock import host_time
 from .files import KUBELET_CLIENT, parts_that_need, use_of
 from .openshift3 import WITH_NEW_CA, ExpiryLimit, expiry_limit
@@ -187,7 +188,7 @@ def _findings(host: Host, run: Run, defects: list[_Defect], now: datetime) -> Ev
         if defect.refused:
             limit, days_left = defect.refused
             in_time = use.rotates and _OVERDUE not in defect.words
-            status, consequence = limit.status, limit.consequence
+            status, consequence = limit.status, limit.consequence + assumption(run)
             fix = limit.fix(None if in_time else fix, days_left)
         groups[defect.code, status, f"{defect.words} {consequence}", fix].append(defect.held)
     for (code, status, words, fix), members in groups.items():

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from ...api import FAIL, WARN, Host, Part, Ref, Run, Status, Version, stays_behind
 from ...common.hosts.basics import is_about_to_be_upgraded
 from ...common.target.forecasts import minor_ahead
-from ...common.target.versions import severity
+from ...common.target.versions import assumption, severity
 
 
 @dataclass(frozen=True)
@@ -18,6 +18,8 @@ class Release:
     status: Status
     # Whether it comes on a provider's new node, whose settings are not this one's.
     replaced: bool = False
+    # A sentence for its findings, if nobody named this release.
+    assumption: str = ""
 
     def affects(self, host: Host, subject: Ref) -> set[Ref]:
         """What only the next kubelet refuses has stopped nothing yet."""
@@ -31,7 +33,7 @@ def releases(host: Host, run: Run) -> list[Release]:
     found = [Release(installed, True, FAIL)] if installed else []
     if upgrading and run.target and minor_ahead(run):
         status = WARN if host.installer.replaces_nodes and not host.installer.managed else severity(run)
-        found.append(Release(run.target, False, status, host.installer.managed))
+        found.append(Release(run.target, False, status, host.installer.managed, assumption(run)))
     return [release for release in found if release.version.major == 1]
 
 

@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 
 from ...._formats.arguments import Flag, flags_with_sources, split_words
-from ...._formats.env_systemd import read_systemd
+from ...._formats.env_systemd import read_environment_file
 from ...api import Host, probes, shell_file
 from ...common.hosts import units
 
@@ -45,7 +45,5 @@ def _variables(host: Host, settings: list[units.Setting]) -> dict[str, tuple[str
             variables[word.partition("=")[0]] = word.partition("=")[2], source
     files = host.sent("kubelet environment ")
     for path in (value.lstrip("-") for key, value, _ in settings if key == "EnvironmentFile"):
-        # In newer systemd a quoted value may span lines, and Kubespray's does.
-        text = re.sub(r'(?m)^(\w+=")([^"]*")', lambda m: m[1] + re.sub(r"\\?\n", " ", m[2]), files.get(path, ""))
-        variables |= {name: (value, path) for name, value in read_systemd(text).items()}
+        variables |= {name: (value, path) for name, value in read_environment_file(files.get(path, "")).items()}
     return variables

@@ -53,7 +53,7 @@ def _finding(host: Host, kubelet: Configuration, refusal: Refusal, release: Rele
         status=release.status,
         subject=subject,
         message=f"{refusal.source} gives the kubelet {refusal.what}. {refusal.reason}, so kubelet {release.version} "
-        "will not start.",
+        f"will not start.{release.assumption}",
         fix=_fix(host, kubelet, refusal),
         details={"nodes": [host.hostname], "flag": refusal.name, "removed_in": f"1.{refusal.since}"},
         affects=release.affects(host, subject),
@@ -81,7 +81,7 @@ def _inventorys_flag(host: Host, refusal: Refusal, release: Release) -> Events:
                 status=release.status,
                 subject=host.subject(f"{variable}:{name}"),
                 message=f"{variable} gives the kubelet {refusal.what}. {refusal.reason}, so kubelet {version} will "
-                "not start.",
+                f"not start.{release.assumption}",
                 fix=by_hand(f"{refusal.change} from {variable} in Kubespray's inventory."),
                 details={"nodes": [host.hostname], "flag": name},
                 affects={host.subject(name)},

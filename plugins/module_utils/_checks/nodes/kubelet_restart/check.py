@@ -5,8 +5,7 @@ from __future__ import annotations
 from ...._releases.nodes import CAN_REFUSE_CGROUP_V1, REFUSES_CGROUP_V1
 from ...api import FAIL, KUBERNETES, MASTER, NODE, PRE, WARN, Advice, Cluster, ClusterObserver, Code, Effect, Events
 from ...api import Examined, Finding, Fix, Host, Installer, NotApplicable, Observe, Observed, Part, Place, Ref, Run
-from ...api import by_hand, excerpt, host_check, listed, probes, shell, shell_file, stays_behind
-from ...common.hosts.held import hold, release
+from ...api import Withdraw, by_hand, excerpt, finding_id, host_check, listed, probes, shell, shell_file, stays_behind
 from ...common.settings.configuration import Configuration
 from ...common.settings.manifest_files import MANIFESTS_PROBE
 from ...common.settings.stored_config import KUBELET_CONFIG, stored
@@ -40,8 +39,9 @@ def _allows_cgroup_v1(cluster: Cluster, run: Run) -> bool:
 
 def _unless_the_cluster_allows_it(observed: Observed) -> Events:
     """`kubeadm upgrade` writes the ConfigMap's failCgroupV1 on each node before the new kubelet starts."""
-    for host, held in observed.hosts.items():
-        yield Advice(_ALLOWED, host) if observed.cluster else release(held, [CGROUP_V1], host)
+    for host, ids in observed.hosts.items() if observed.cluster else ():
+        yield Withdraw(ids, host)
+        yield Advice(_ALLOWED, host)
 
 
 @host_check(
@@ -120,13 +120,15 @@ def _cgroup_v1(host: Host, run: Run, kubelet: Configuration) -> Events:
         CGROUP_V1,
         status=refusing.status,
         subject=subject,
-        message=f"The host has cgroup v1, on which kubelet {refusing.version} will not start.",
+        message=f"The host has cgroup v1, on which kubelet {refusing.version} will not start.{refusing.assumption}",
         fix=_leave_cgroup_v1(host.installer),
         details={"nodes": [host.hostname]},
         affects=refusing.affects(host, subject),
         shared_fault="cgroup v1",
     )
-    yield finding if refusing.installed or not host.installer.reads_stored_config else Observe(hold(finding))
+    yield finding
+    if not refusing.installed and host.installer.reads_stored_config:
+        yield Observe([finding_id(kubelet_restart.id, finding)])
 
 
 def _leave_cgroup_v1(installer: Installer) -> Fix:

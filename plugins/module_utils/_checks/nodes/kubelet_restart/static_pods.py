@@ -31,7 +31,7 @@ def static_pods(host: Host, run: Run, kubelet: Configuration) -> Events:
                 status=release.status,
                 subject=subject,
                 message=f"{file.path} names an object of the API in {listed(fields)}. Kubelet {release.version} does "
-                "not run such a static pod.",
+                f"not run such a static pod.{release.assumption}",
                 fix=by_hand(
                     "Take that out of the file. Give the pod its data from the host, or run it as a DaemonSet."
                 ),

@@ -12,7 +12,7 @@ from ...api import Moment, NotApplicable, NotCarried, Note, Observe, Ref, Run, S
 from ...api import condition_is, is_control_plane, is_virtual, kubelet_version, kubernetes_series, listed, name_of
 from ...api import shell
 from ...common.openshift.topology import is_hosted, is_rhel_worker, rhel_upgrade
-from ...common.target.versions import assumption
+from ...common.target.versions import assumption, severity
 from .servers import EMULATING, EMULATION_TOO_OLD, SERVER_NEEDS, SERVERS_APART, emulated_version, server_skew
 
 # More nodes than this with one fault make one finding.
@@ -98,7 +98,7 @@ def _skew(cluster: Cluster, run: Run, node: Json, kubelet: Version, emulated: Ve
         return Skew(TOO_OLD, FAIL, f"too far behind the API server's {server} to be supported", str(server))
     if run.phase == PRE and not _supported(cluster, target, kubelet):
         problem = f"which an API server at {target} does not support. Upgrade it before the control plane gets there"
-        return Skew(TOO_OLD_FOR_TARGET, FAIL, problem, str(server) if kubelet.minor < server.minor else "")
+        return Skew(TOO_OLD_FOR_TARGET, severity(run), problem, str(server) if kubelet.minor < server.minor else "")
     if run.phase == POST and _is_due(cluster, run, node) and (goal := _goal(cluster, run)).is_after(kubelet):
         if run.target and _upgrade_was_asked_for(run):
             named = goal if run.target.major == goal.major else f"{goal}, the Kubernetes of {run.target}"

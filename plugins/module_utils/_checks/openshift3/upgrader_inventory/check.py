@@ -12,6 +12,7 @@ from ...common.openshift.openshift_ansible import (
     refusal_status,
     require_release,
 )
+from ...common.target.versions import assumption, stated_target
 from . import groups, settings, versions
 from .groups import GROUP_NAME
 from .removed_variables import REMOVED
@@ -66,11 +67,13 @@ def _is_left_to_node_config(inventory: Variables, refusal: Refusal) -> bool:
 
 def _finding(inventory: Variables, run: Run, refusal: Refusal) -> Finding:
     outcome = f" openshift-ansible {inventory.release} refuses to upgrade with that." if refusal.stops else ""
+    # A pin to another release may show that the assumed target is not the one that is meant.
+    is_certain = refusal.code is not WRONG_VERSION or stated_target(run) is not None
     return Finding(
         refusal.code,
-        status=refusal_status(run) if refusal.stops else WARN,
+        status=refusal_status(run, is_certain) if refusal.stops else WARN,
         subject=inventory.host.subject(refusal.variable),
-        message=refusal.reason + outcome,
+        message=refusal.reason + outcome + assumption(run),
         fix=by_hand(refusal.advice),
         details={"variables": [refusal.variable]},
         shared_fault=refusal.variable,

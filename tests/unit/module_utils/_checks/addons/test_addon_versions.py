@@ -113,7 +113,7 @@ def test_where_no_release_supports_both_ends(image, now, target, said):
     assert said in before(image, now=now, target=target).findings[0].remedy
 
 
-@pytest.mark.parametrize(("origin", "status"), [("given", "fail"), ("next_minor", "warn")])
+@pytest.mark.parametrize(("origin", "status"), [("given", "fail"), ("next_minor", "fail")])
 def test_only_a_known_break_fails(origin, status):
     outcome = before("kedacore/keda:2.8.2", now="1.25.9", target="1.26", target_origin=origin)
     assert (codes(outcome), "KEDA to 2.10" in outcome.findings[0].remedy) == ([("breaks", status)], True)

@@ -45,8 +45,8 @@ def test_a_removed_api_fails_and_names_the_object_and_its_successor():
     assert "CronJob as batch/v1" in finding.remedy
 
 
-def test_it_warns_for_an_assumed_target_and_passes_for_a_nearer_one():
-    assert before(revision(), target_origin="next_minor").status == "warn"
+def test_it_fails_for_an_assumed_target_and_passes_for_a_nearer_one():
+    assert before(revision(), target_origin="next_minor").status == "fail"
     assert before(revision(), target="1.24.17").status == "pass"
 
 

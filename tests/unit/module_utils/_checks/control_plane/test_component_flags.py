@@ -62,9 +62,10 @@ def test_one_finding_names_every_place_and_the_fix_names_kubeadms():
     assert "apiServer.extraArgs" in finding.remedy
 
 
-def test_an_assumed_target_warns_and_says_so():
-    outcome = before("1.33", *configured("--cloud-config=/c"), target_origin="next_minor")
-    assert (outcome.status, "is assumed" in outcome.findings[0].message) == ("warn", True)
+@pytest.mark.parametrize(("intent", "status"), [({}, "fail"), ({"diagnosing": True}, "warn")])
+def test_an_assumed_target_fails_but_not_in_diagnose_and_says_so(intent, status):
+    outcome = before("1.33", *configured("--cloud-config=/c"), target_origin="next_minor", **intent)
+    assert (outcome.status, "is assumed" in outcome.findings[0].message) == (status, True)
 
 
 def test_a_flag_that_only_the_old_form_of_the_stored_configuration_has_fails():

@@ -60,10 +60,10 @@ def test_whole_flags_that_reach_the_kubelet_count(tmp_path, text, target, remove
     assert found == [(f"kubelet_config:removed_flag:host1:{EXTRA}:{removed}", "fail")] * bool(removed)
 
 
-def test_without_a_target_a_doomed_flag_is_unknown_or_warns(tmp_path):
+def test_without_a_target_a_doomed_flag_is_unknown_or_fails(tmp_path):
     staged = StagedHost(tmp_path, KUBEADM | {EXTRA: "KUBELET_EXTRA_ARGS=--container-runtime=remote"})
     assert status(staged.check("kubelet_config")) == "unknown"
-    assert status(staged.tools(kubelet="echo Kubernetes v1.26.1").check("kubelet_config")) == "warn"
+    assert status(staged.tools(kubelet="echo Kubernetes v1.26.1").check("kubelet_config")) == "fail"
 
 
 def test_of_kubesprays_flags_only_the_inventorys_outlive_the_upgrade(tmp_path):
@@ -234,3 +234,26 @@ def test_on_openshift_only_tuning_is_followed(tmp_path):
 def test_a_node_may_not_give_itself_a_role(tmp_path, label, refused):
     staged = build.staged_node(tmp_path, {build.EXTRA: f"KUBELET_EXTRA_ARGS=--node-labels=zone=a,{label}"})
     assert codes(staged.check("kubelet_config", target_version="1.34")) == [("removed_flag", "fail")] * refused
+
+
+@pytest.mark.parametrize("shell", SHELLS)
+@pytest.mark.parametrize(
+    "files",
+    [
+        KUBEADM | {EXTRA: "KUBELET_EXTRA_ARGS='--v=2\n  --cloud-config=/c'\n"},
+        KUBEADM | {EXTRA: '# It was: \\\n  KUBELET_EXTRA_ARGS = "--v=2\n--cloud-config=/c"\n'},
+        {path: text.replace("--v=", "--cloud-config=") for path, text in RHCOS.items() if path.endswith(".service")}
+        | {"/etc/kubernetes/kubelet.conf": KIND},
+    ],
+)
+@pytest.mark.parametrize("line_end", ["\n", "\r\n"])
+def test_no_line_end_or_quote_hides_a_flag(tmp_path, shell, files, line_end):
+    saved = {path: text and text.replace("\n", line_end) for path, text in files.items()}
+    result = StagedHost(tmp_path, saved, shell).check("kubelet_config", target_version="1.34")
+    assert "--cloud-config" in [finding["evidence"].get("flag") for finding in result["findings"]]
+
+
+def test_a_doomed_flag_fails_for_an_assumed_target_and_says_how_to_name_another(tmp_path):
+    staged = StagedHost(tmp_path, KUBEADM | {EXTRA: "KUBELET_EXTRA_ARGS=--cloud-config=/c"})
+    finding = only_finding(staged.tools(kubelet="echo Kubernetes v1.33.4").check("kubelet_config"))
+    assert (finding["status"], "set upgrade_guard_target_version" in finding["message"]) == ("fail", True)

@@ -78,7 +78,7 @@ def test_swap_that_the_next_boot_turns_on(tmp_path, shell, line, masked, warns):
     ("files", "target", "objects", "found"),
     [
         ({}, "1.35", [], "fail"),
-        ({}, None, [], "warn"),
+        ({}, None, [], "fail"),
         ({}, "1.34.5", [], None),
         ({"/sys/fs/cgroup/cgroup.controllers": "cpu"}, "1.35", [], None),
         ({CONFIG: KIND + "failCgroupV1: false\n"}, "1.35", [], None),
@@ -94,6 +94,19 @@ def test_cgroup_v1(tmp_path, files, target, objects, found):
     only = ["kubelet_restart", "node_runtime"]
     result = build.report(tmp_path, only, target=target, objects=objects, host=host, version="v1.34.2")
     assert alarms(result) == [("cgroup_v1", found)] * bool(found)
+
+
+def test_the_module_alone_fails_for_what_only_the_cluster_could_overrule(tmp_path):
+    host = build.staged_node(tmp_path, CGROUP_V1, "1.34.2")
+    assert codes(host.check("kubelet_restart", target_version="1.35")) == [("cgroup_v1", "fail")]
+
+
+def test_what_the_cluster_overrules_takes_no_other_finding_with_it(tmp_path):
+    objects = [build.mirror_pod(), build.shared_kubelet_config("failCgroupV1: false\n")]
+    host = build.staged_node(tmp_path / "host", CGROUP_V1 | {"/etc/fstab": "/swapfile none swap sw 0 0\n"}, "1.34.2")
+    result = build.report(tmp_path, ["kubelet_restart"], target="1.35", objects=objects, host=host, version="v1.34.2")
+    assert alarms(result) == [("swap_at_boot", "warn")]
+    assert [row["status"] for row in result["checks"] if row["id"] == "kubelet_restart"] == ["warn"]
 
 
 def test_on_kubespray_the_inventory_allows_cgroup_v1(tmp_path):

@@ -37,7 +37,7 @@ def test_conditions(item, code):
 
 
 def test_a_persons_cordon():
-    finding = only(check(managed()))
+    finding = only(check(managed(), node("n2")))
     assert (finding.code.name, finding.status) == ("cordoned", "warn")
     assert finding.remedy.endswith("kubectl uncordon n1")
 
@@ -73,7 +73,7 @@ def test_a_node_that_the_autoscaler_removes():
 def test_masters_were_unschedulable_before_3_9(minor, status):
     master = node("n1", master=True, unschedulable=True)
     master["status"]["nodeInfo"] = {"kubeletVersion": f"v1.{minor}.1+a0ce1bc"}
-    assert run_check(CHECK, MemorySource([master], f"3.{minor}.0")).status == status
+    assert run_check(CHECK, MemorySource([master, node("n2")], f"3.{minor}.0")).status == status
 
 
 def test_null_fields_never_raise():
@@ -106,3 +106,38 @@ def test_a_ready_node_that_its_cloud_never_set_up(taints, addresses, minutes, fo
     item["metadata"]["creationTimestamp"] = ago(minutes=minutes)
     item["status"]["addresses"] = [{"type": kind} for kind in addresses]
     assert codes(check(item)) == found
+
+
+def master(repels=True, **more):
+    item = node("m", labels={"node-role.kubernetes.io/control-plane": ""}, **more)
+    item["spec"]["taints"] = (
+        [{"key": "node-role.kubernetes.io/control-plane", "effect": "NoSchedule"}] if repels else []
+    )
+    return item
+
+
+CLOSED = [node(name, unschedulable=True) for name in "ab"]
+
+
+@pytest.mark.parametrize(
+    ("nodes", "intent", "status"),
+    [
+        ([master(), *CLOSED], {}, "fail"),
+        ([master(repels=False, unschedulable=True)], {}, "fail"),
+        ([master(), *CLOSED], {"diagnosing": True}, "fail"),
+        ([master(), CLOSED[0]], {"diagnosing": True}, "warn"),
+        ([master(), *CLOSED], {"phase": "pre"}, "warn"),
+        ([master(repels=False), *CLOSED], {}, "warn"),
+        ([master(), *CLOSED, node("c")], {}, "warn"),
+    ],
+)
+def test_cordons_fail_once_they_leave_no_node_for_pods(nodes, intent, status):
+    assert set(codes(check(*nodes, **intent))) == {("cordoned", status)}
+
+
+@pytest.mark.parametrize(("labels", "status"), [({}, "warn"), ({"vcluster.loft.sh/fake-node": "true"}, "pass")])
+def test_a_virtual_clusters_node_needs_no_address(labels, status):
+    item = node("n1", labels=labels)
+    item["metadata"]["creationTimestamp"] = ago(days=1)
+    item["status"]["addresses"] = [{"type": "Hostname", "address": "n1"}]
+    assert check(item).status == status

@@ -54,9 +54,9 @@ def test_what_the_target_needs(the_node, target, found):
     assert codes(before(target, the_node)) == found
 
 
-def test_it_warns_for_an_assumed_target_and_spares_a_worker_that_stays():
+def test_it_fails_for_an_assumed_target_and_spares_a_worker_that_stays():
     old = node(25, "containerd://1.5.9")
-    assert before("1.26", old, target_origin="next_minor").status == "warn"
+    assert before("1.26", old, target_origin="next_minor").status == "fail"
     assert before("1.26", old, scope="control_plane").status == "pass"
 
 

@@ -60,8 +60,13 @@ def test_a_patch_is_not_blocked():
 
 def test_an_assumed_target_is_said_to_be_assumed():
     (finding,) = check(operator("etcd", BLOCKED), target_origin="next_minor").findings
-    assert finding.status == "warn"
+    assert finding.status == "fail"
     assert "4.16 is assumed" in finding.message
+
+
+@pytest.mark.parametrize("intent", [{"diagnosing": True}, {"node": "n1"}])
+def test_neither_diagnose_nor_a_hook_fails_on_an_assumed_target(intent):
+    assert check(operator("etcd", BLOCKED), target_origin="next_minor", **intent).status == "warn"
 
 
 @pytest.mark.parametrize(

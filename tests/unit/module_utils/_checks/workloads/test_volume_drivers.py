@@ -50,8 +50,8 @@ def test_the_finding_names_the_volume_its_claim_its_pod_and_the_successor():
     assert not finding.affects
 
 
-def test_an_assumed_target_or_an_idle_volume_only_warns():
-    assert before("1.30", "1.31", volume("rbd"), USER, target_origin="next_minor").status == "warn"
+def test_an_assumed_target_fails_too_but_an_idle_volume_only_warns():
+    assert before("1.30", "1.31", volume("rbd"), USER, target_origin="next_minor").status == "fail"
     assert before("1.30", "1.31", volume("rbd")).status == "warn"
     assert before("1.30", "1.31", volume("rbd", "Released"), USER).status == "pass"
 
@@ -101,10 +101,10 @@ def test_an_older_role_is_asked_for_volumes_only_where_there_are_some(claims, st
     assert (outcome.status, "list persistentvolumes" in str(outcome.reasons)) == (status, bool(claims))
 
 
-@pytest.mark.parametrize(("target", "status"), [("1.34", "pass"), ("1.31", "unknown")])
-def test_volumes_that_were_not_saved_are_unknown_where_a_type_goes(target, status):
+@pytest.mark.parametrize("target", ["1.34", "1.31"])
+def test_volumes_that_were_not_saved_are_unknown(target):
     source = archive([], absent=["PersistentVolume", "PersistentVolumeClaim"], version=f"1.{int(target[2:]) - 1}.0")
-    assert run_check(volume_drivers, source, "pre", target).status == status
+    assert run_check(volume_drivers, source, "pre", target).status == "unknown"
 
 
 def test_a_target_past_the_table_is_unknown():
