@@ -20,8 +20,9 @@ from pathlib import Path
 from .._model.errors import Unreadable
 
 MAX_FILE_BYTES = 4 * 1024 * 1024
-# The host's limit is this, and a few times the longest limit of a command, since a probe may run several in turn.
-SPARE_SECONDS, COMMANDS_IN_TURN = 60, 3
+# The host's limit is this, plus the longest limit of a command for each that a probe may run in turn.
+# It must stay below the controller's limit, at which the whole answer is lost.
+SPARE_SECONDS, COMMANDS_IN_TURN = 60, 2
 # In place of a probe's number, for the lines that have none.
 _SUPERVISOR = -1
 

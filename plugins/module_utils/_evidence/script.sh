@@ -1,9 +1,10 @@
 # The functions that probes call. Paths are the host's own, and the root R is added for them.
 exec 3>&1
 ug_seen=
-# ug_say WHAT VALUE NAME: one fact.
-ug_say() { printf "%s %s %s %s\n" "$M" "$1" "$2" "$3" >&3; }
-ug_put() { for ug_l in - $3; do ug_say "$1" "$ug_l" "$2"; done; }
+# ug_say WHAT VALUE NAME: one fact. A value that was read from a file may end in the CR of a CRLF.
+ug_say() { ug_line "$1" "${2%[[:cntrl:]]}" "$3"; }
+ug_line() { printf "%s %s %s %s\n" "$M" "$1" "$2" "$3" >&3; }
+ug_put() { for ug_l in - $3; do ug_line "$1" "$ug_l" "$2"; done; }
 # ug_send WHAT NAME: standard input, as `file` or `output`.
 ug_send() { ug_put "$1" "$2" "$(head -c "$LIMIT" | base64 -w 680)"; }
 # ug_path PATH: sets P to the real path. Under a root, no link leads out of it.

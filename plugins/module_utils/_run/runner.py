@@ -24,8 +24,8 @@ from .._model.findings import (
     Note,
     Observe,
     Status,
-    verdict_of,
     Withdraw,
+    verdict_of,
     worst,
 )
 from .._model.fixes import Fix, as_fix

@@ -110,6 +110,11 @@ def test_a_process_that_the_limit_cannot_end_does_not_hold_the_connection(tmp_pa
     os.kill(int(collect(StagedHost(tmp_path), survivor).said("survivor")["-"]), 9)
 
 
+def test_a_word_from_a_file_with_crlf_is_the_word(staged):
+    host = collect(staged.write({"/etc/hostname": "n1\r\n"}), root=staged.root)
+    assert host.hostname == "n1"
+
+
 def test_a_missing_tool_is_named_and_a_root_runs_nothing(staged):
     asked = probes.run("ask", "absent-tool", "absent-tool", 5)
     with pytest.raises(errors.NotCarried, match="no absent-tool command"):

@@ -210,7 +210,7 @@ CLUSTER_FAULTS = {
     "machine_config:node_updating": [[ocp.clusterversion(), master("Working")], {"node": NODE}],
     "machine_config:pool_degraded": [[ocp.clusterversion(), master(), ocp.pool("master", 1)]],
     "machine_config:pool_updating": [[ocp.clusterversion(), master("Working"), ocp.pool("master", 1, updated=0)]],
-    "node_health:cordoned": [[node(unschedulable=True)]],
+    "node_health:cordoned": [[node(unschedulable=True), node("other")]],
     "node_health:cordoned_for_update": [[ocp.clusterversion(), master("Working", cordoned=True)]],
     "node_health:network_unavailable": [[node(conditions=[build.condition("NetworkUnavailable", True)])]],
     "node_health:not_ready": [[node(ready=False)]],

@@ -103,7 +103,7 @@ def test_the_module_alone_fails_for_what_only_the_cluster_could_overrule(tmp_pat
 
 def test_what_the_cluster_overrules_takes_no_other_finding_with_it(tmp_path):
     objects = [build.mirror_pod(), build.shared_kubelet_config("failCgroupV1: false\n")]
-    host = build.staged_node(tmp_path / "host", CGROUP_V1 | {"/etc/fstab": "/swapfile none swap sw 0 0\n"}, "1.34.2")
+    host = build.staged_node(tmp_path / "host", CGROUP_V1 | {"/etc/fstab": "/dev/sda2 none swap sw 0 0\n"}, "1.34.2")
     result = build.report(tmp_path, ["kubelet_restart"], target="1.35", objects=objects, host=host, version="v1.34.2")
     assert alarms(result) == [("swap_at_boot", "warn")]
     assert [row["status"] for row in result["checks"] if row["id"] == "kubelet_restart"] == ["warn"]
