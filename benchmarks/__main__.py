@@ -9,10 +9,12 @@ from pathlib import Path
 
 import pytest
 
-from . import journal_memory, live_cluster, must_gather, ssh_hosts
+from . import journal_memory, live_cluster, must_gather, scaling, ssh_hosts
 from .measure import Bench, NotDone
 
 ROWS = {
+    "checks": scaling.checks,
+    "signatures": scaling.signatures,
     "must_gather": must_gather.must_gather,
     "hosts": ssh_hosts.hosts,
     "many_hosts": ssh_hosts.many_hosts,

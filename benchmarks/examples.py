@@ -1,0 +1,143 @@
+"""An input for every check and every way in which it can end, taken from the unit tests, and that input multiplied."""
+
+from __future__ import annotations
+
+import contextlib
+import copy
+import io
+from collections.abc import Callable, Iterator, Set
+from dataclasses import dataclass, replace
+from functools import cache, partial
+from pathlib import Path
+from typing import Any
+
+import pytest
+
+from plugins.module_utils._checks.declaration import ClusterCheck, HostCheck, Observed
+from plugins.module_utils._evidence.host import Host
+from plugins.module_utils._evidence.identity import identify
+from plugins.module_utils._evidence.snapshot import Snapshot
+from plugins.module_utils._model.plan import Run
+from plugins.module_utils._run import host as host_run
+from plugins.module_utils._run import judge
+from plugins.module_utils._run.runner import Outcome, evaluate
+from tests.unit import harness
+
+TESTS = Path(__file__).parent.parent / "tests/unit/module_utils/_checks"
+# Their values tie a pod to its workload, and a revision to its release.
+_NAMING_KEYS = {"name", "uid", "app", "k8s-app", "app.kubernetes.io/name"}
+# Tests of size bring large inputs of their own.
+_MOST_OBJECTS, _MOST_LINES, _MOST_BYTES = 40, 500, 20_000
+
+
+@dataclass(frozen=True)
+class Example:
+    check: str
+    # The codes that it reports, or "healthy".
+    ending: str
+    # What is multiplied.
+    unit: str
+    # Given a number of copies, prepares the input and returns the work to be measured.
+    sized: Callable[[int], Callable[[], Outcome]]
+
+
+def record_examples() -> list[Example]:
+    """Runs the checks' tests, and keeps the first input for each code, and the first healthy one."""
+    examples: list[Example] = []
+    seen: set[tuple[str, str, str]] = set()
+
+    def keep(outcome: Outcome, unit: str, sized: Callable[[int], Callable[[], Outcome]]) -> None:
+        codes = sorted({finding.code.name for finding in outcome.findings}) or ["healthy"]
+        keys = {(outcome.check.id, unit, code) for code in codes}
+        if outcome.examined and not keys <= seen:
+            seen.update(keys)
+            examples.append(Example(outcome.check.id, "+".join(codes), unit, sized))
+
+    def judge_cluster(check: ClusterCheck, snapshot: Snapshot, identity: Any, run: Run) -> Outcome:
+        source = snapshot.source
+        if check.layout and source.layout == check.layout:
+            return judge_bundle(check, source, run)
+        outcome = judge.judge(check, snapshot, identity, run)
+        if isinstance(source, harness.MemorySource) and 0 < len(source._objects) <= _MOST_OBJECTS:
+            keep(outcome, "objects", partial(_more_objects, check, copy.deepcopy(source), run))
+        return outcome
+
+    def judge_bundle(check: ClusterCheck, source: Any, run: Run) -> Outcome:
+        bundle = _Bundle(source)
+        outcome = _longer_logs(check, bundle, run, 1)()
+        if sum(map(len, bundle.logs.values())) <= _MOST_LINES:
+            keep(outcome, "lines", partial(_longer_logs, check, bundle, run))
+        return outcome
+
+    def judge_host(self: Any, host: Host, asked: Any, check: HostCheck, run: Run) -> Any:
+        with contextlib.suppress(Exception):
+            outcome = evaluate(check, lambda: original(self, host, asked, check, run), host.name)
+            if sum(map(len, host.answer.data.values())) <= _MOST_BYTES:
+                keep(outcome, "lines", partial(_more_lines, check, host, run))
+            if check.compare and outcome.observation is not None:
+                keep(outcome, "hosts", partial(_more_hosts, check, outcome.observation, run))
+        return original(self, host, asked, check, run)
+
+    original = host_run._HostPass._judge
+    with pytest.MonkeyPatch.context() as patch, contextlib.redirect_stdout(io.StringIO()):
+        patch.setattr(harness, "judge", judge_cluster)
+        patch.setattr(host_run._HostPass, "_judge", judge_host)
+        pytest.main([str(TESTS), "-q", "-p", "no:cacheprovider", "-k", "not bash and not busybox"])
+    return examples
+
+
+def _more_objects(check: ClusterCheck, source: Any, run: Run, copies: int) -> Callable[[], Outcome]:
+    """The copies stay in their namespaces, and refer only to each other."""
+    items, larger = source._objects, copy.copy(source)
+    names = {item.get("metadata", {}).get("name") for item in items if item["kind"] != "Namespace"}
+    larger._objects = [*items, *(_renamed(item, f"c{n}-", names) for n in range(1, copies) for item in items)]
+    snapshot = Snapshot(larger, None, check.declared)
+    return partial(judge.judge, check, snapshot, identify(snapshot), run)
+
+
+def _renamed(value: Any, prefix: str, names: Set[str], key: str = "", is_part: bool = False) -> Any:
+    if isinstance(value, dict):
+        return {name: _renamed(inner, prefix, names, name, is_part) for name, inner in value.items()}
+    if isinstance(value, list):
+        # A container or a port has a name too, but is no object.
+        return [_renamed(inner, prefix, names, key, key != "ownerReferences") for inner in value]
+    is_name = (
+        isinstance(value, str) and key != "namespace" and (value in names or (key in _NAMING_KEYS and not is_part))
+    )
+    return prefix + value if is_name else value
+
+
+class _Bundle:
+    """A source of files, whose logs are repeated."""
+
+    def __init__(self, source: Any) -> None:
+        self._source, self.copies = source, 1
+        self.logs: dict[str, list[str]] = {}
+        # The test's files may be gone by the time that they are measured.
+        self.paths, self.text = cache(source.paths), cache(source.text)
+
+    def __getattr__(self, name: str) -> Any:
+        return getattr(self._source, name)
+
+    def lines(self, path: str) -> Iterator[str]:
+        if path not in self.logs:
+            self.logs[path] = list(self._source.lines(path))
+        return iter(self.logs[path] * self.copies)
+
+
+def _longer_logs(check: ClusterCheck, bundle: Any, run: Run, copies: int) -> Callable[[], Outcome]:
+    bundle.copies = copies
+    snapshot = Snapshot(bundle, None, check.declared)
+    return partial(judge.judge, check, snapshot, identify(snapshot), run)
+
+
+def _more_lines(check: HostCheck, host: Host, run: Run, copies: int) -> Callable[[], Outcome]:
+    data = {key: content * copies for key, content in host.answer.data.items()}
+    larger = replace(host, answer=replace(host.answer, data=data))
+    return partial(evaluate, check, lambda: check.function(larger, run), host.name)
+
+
+def _more_hosts(check: HostCheck, observation: Any, run: Run, copies: int) -> Callable[[], Outcome]:
+    hosts = {f"host{n}": observation for n in range(copies)}
+    observed = Observed(run.phase, run.target, hosts, None, None, {})
+    return partial(evaluate, check, partial(check.compare, observed))
