@@ -10,7 +10,8 @@ nodes:
       hosts:
         cp1:
           ansible_host: 198.51.100.10
-          lab_images: [pause, coredns, web, kube-proxy, etcd, kube-apiserver, kube-controller-manager, kube-scheduler]
+      vars:
+        lab_images: [pause, coredns, web, kube-proxy, etcd, kube-apiserver, kube-controller-manager, kube-scheduler]
     kube_node:
       hosts:
         w1:

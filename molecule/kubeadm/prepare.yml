@@ -26,7 +26,7 @@
     - name: Start the control plane
       ansible.builtin.raw: |
         set -e
-        sed -i "s/VERSION/$(kubeadm version --output short)/" /etc/lab/kubeadm.yaml
+        sed -i "s/VERSION/$(kubeadm version --output short)/; s/ENDPOINT/'{{ lab_endpoint }}'/" /etc/lab/kubeadm.yaml
         kubeadm init --config /etc/lab/kubeadm.yaml {{ lab_preflight }}
         install -D -m 600 /etc/kubernetes/admin.conf ~/.kube/config
         kubectl taint node cp1 node-role.kubernetes.io/control-plane-
@@ -41,6 +41,24 @@
       ansible.builtin.raw: "{{ join.stdout | trim }} {{ lab_preflight }}"
       delegate_to: w1
       changed_when: true
+
+    - name: Join the other masters
+      when: groups.kube_control_plane | length > 1
+      block:
+        - name: Share the certificates
+          ansible.builtin.raw: kubeadm init phase upload-certs --upload-certs --config /etc/lab/kubeadm.yaml
+          register: shared
+          changed_when: true
+
+        # One at a time, since etcd takes one learner, and in this order each node gets the pods' range that it has.
+        - name: Join a master
+          ansible.builtin.raw: |
+            set -e
+            {{ join.stdout | trim }} --control-plane --certificate-key {{ shared.stdout_lines[-1] }} {{ lab_preflight }}
+            install -D -m 600 /etc/kubernetes/admin.conf ~/.kube/config
+          delegate_to: "{{ item }}"
+          loop: "{{ groups.kube_control_plane[1:] }}"
+          changed_when: true
 
     - name: Start an application, and wait for everything
       ansible.builtin.raw: |

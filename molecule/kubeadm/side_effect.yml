@@ -1,18 +1,17 @@
 ---
 # The steps of kubeadm's manual, one node at a time. LAB_NODES names the nodes, to stop half way.
 - name: Upgrade to 1.34
-  hosts: "{{ lookup('env', 'LAB_NODES') or 'cp1,w1' }}"
+  hosts: "{{ lookup('env', 'LAB_NODES') or 'kube_control_plane,kube_node' }}"
   gather_facts: false
   serial: 1
   vars:
     install: apt-get -qq install --yes --allow-change-held-packages
-    upgrade:
-      cp1: kubeadm upgrade apply --yes "$(kubeadm version --output short)"
-      w1: kubeadm upgrade node
+    apply: kubeadm upgrade apply --yes "$(kubeadm version --output short)"
+    upgrade: "{{ apply if inventory_hostname == 'cp1' else 'kubeadm upgrade node' }}"
   tasks:
     # The API server restarts once more with its new kubelet, so what needs it is tried again.
     - name: Upgrade with kubeadm
-      ansible.builtin.raw: "{{ install }} kubeadm && {{ upgrade[inventory_hostname] }} {{ lab_preflight }}"
+      ansible.builtin.raw: "{{ install }} kubeadm && {{ upgrade }} {{ lab_preflight }}"
       retries: "{{ 0 if inventory_hostname == 'cp1' else 60 }}"
       changed_when: true
 

@@ -7,6 +7,7 @@ import shlex
 import signal
 import subprocess
 from pathlib import Path
+from typing import Literal
 
 from tests.lab import ROOT, installed, require
 from tests.lab.ansible import Ansible, Run
@@ -39,7 +40,9 @@ class Node:
         """Wait for a shell script to succeed."""
         assert not self.stuck, f"{self.name} never recovered from an earlier step"
         self.stuck = True
-        wait_for(lambda: self._exec(f"{{ {script}; }} || ! sleep 1").returncode == 0, PATIENCE / 2, f"`{script}`")
+        # Most tries are made inside the node, since `podman exec` costs more than they do.
+        tries = f"until {{ {script}; }}; do sleep 1; ((SECONDS < 10)); done"
+        wait_for(lambda: self._exec(tries).returncode == 0, PATIENCE / 2, f"`{script}`")
         self.stuck = False
 
     def add_flags(self, component: str, *flags: str) -> None:
@@ -56,14 +59,17 @@ class Node:
 
 
 class KubeadmCluster:
-    """Use as a context manager. It starts at 1.33, with the nodes `master` (cp1) and `worker` (w1)."""
+    """Use as a context manager. It starts at 1.33, with the nodes `master` (cp1) and `worker` (w1).
 
-    def __init__(self, folder: Path):
+    With `masters=3`, cp2 and cp3 join too, with stacked etcd and behind one address. `nodes` has them all by name.
+    """
+
+    def __init__(self, folder: Path, masters: Literal[1, 3] = 1):
         require(os.geteuid() == 0, "root, for privileged containers", "run the tests as root")
         installed("node-releases", HOW)
         self.folder = folder
         self._steps: list[subprocess.Popen] = []
-        self._env = molecule_env(folder) | {"MOLECULE_SCENARIO_NAME": SCENARIO.name}
+        self._env = molecule_env(folder) | {"MOLECULE_SCENARIO_NAME": SCENARIO.name, "LAB_MASTERS": masters}
 
     def __enter__(self):
         env = os.environ | {name: str(value) for name, value in self._env.items()}
@@ -80,7 +86,9 @@ class KubeadmCluster:
             require(self._keeper.stdout.readline(), "network namespaces", "run the tests where root may make them")
             inside = ["nsenter", f"--net=/proc/{self._keeper.pid}/ns/net"]
             self.ansible = Ansible(self.folder, under=inside)
-            self.master, self.worker = (Node(name, [*inside, *machines], env) for name in ("cp1", "w1"))
+            names = [f"cp{number + 1}" for number in range(self._env["LAB_MASTERS"])]
+            self.nodes = {name: Node(name, [*inside, *machines], env) for name in (*names, "w1")}
+            self.master, self.worker = self.nodes["cp1"], self.nodes["w1"]
             self.step("create")
         except BaseException:
             self.__exit__()
@@ -108,16 +116,21 @@ class KubeadmCluster:
     def check(self, playbook: str, folder: str = "fault", **variables: object) -> dict:
         """The report of one of our playbooks. Variables lack their prefix. Runs in a `folder` share a baseline."""
         reports = self.folder / folder
-        variables = {f"upgrade_guard_{name}": value for name, value in variables.items()}
         report = reports / f"{playbook}.json"
         report.unlink(missing_ok=True)
-        self.ansible.run(
+        variables = {f"upgrade_guard_{name}": value for name, value in variables.items()}
+        self.play(playbook, {"upgrade_guard_report_dir": reports, **variables})
+        return json.loads(report.read_text())
+
+    def play(self, playbook: str | Path | list, variables: dict, timeout: float = PATIENCE) -> Run:
+        """Run any playbook on the nodes."""
+        return self.ansible.run(
             playbook,
             inventory=SCENARIO / "inventory.yml",
-            extra_vars={"lab_folder": self.folder, "upgrade_guard_report_dir": reports, **variables},
-            timeout=PATIENCE,
+            args=["-i", str(SCENARIO / f"masters-{self._env['LAB_MASTERS']}.yml")],
+            extra_vars={"lab_folder": self.folder, **variables},
+            timeout=timeout,
         )
-        return json.loads(report.read_text())
 
     @contextlib.contextmanager
     def fault(self, node: Node, plant: str, undo: str):
@@ -133,11 +146,14 @@ class KubeadmCluster:
         self.master.wait_until(f"kubectl get node {node.name} | grep NotReady")
 
     def wait_for_leader(self, component: str) -> None:
-        renewed = f"kubectl -n kube-system get lease {component} -o jsonpath={{.spec.renewTime}}"
-        self.master.wait_until(f'renewed=$({renewed}) && (($(date +%s) - $(date -d "$renewed" +%s) < 5))')
+        self.master.wait_until(_has_leader(component))
 
     def wait_until_healthy(self) -> None:
         """Wait for the leaders, and for every node and pod to be Ready."""
-        self.wait_for_leader("kube-controller-manager")
-        self.wait_for_leader("kube-scheduler")
-        self.master.wait_until("kubectl wait --for=condition=Ready --timeout=5s nodes,pods --all --all-namespaces")
+        ready = "kubectl wait --for=condition=Ready --timeout=0 nodes,pods --all --all-namespaces"
+        self.master.wait_until(" && ".join([*map(_has_leader, ("kube-controller-manager", "kube-scheduler")), ready]))
+
+
+def _has_leader(component: str) -> str:
+    renewed = f"kubectl -n kube-system get lease {component} -o jsonpath={{.spec.renewTime}}"
+    return f'renewed=$({renewed}) && (($(date +%s) - $(date -d "$renewed" +%s) < 5))'
