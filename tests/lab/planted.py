@@ -143,7 +143,7 @@ FAULTS = {
     "api_server_key_mismatch": _api_server_fault(
         f"{PKI}/apiserver.key",
         plant=f"keep {PKI}/apiserver.key; openssl genrsa -traditional -out {PKI}/apiserver.key 2048",
-        bitten="log_has kube-apiserver 'private key does not match public key' && ! task_of kube-apiserver",
+        bitten="log_has kube-apiserver 'command failed.*private key does not match public key'",
     ),
     "corefile_misspelt_plugin": _addon_fault(
         "deployment/coredns",

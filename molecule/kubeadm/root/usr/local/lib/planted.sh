@@ -147,17 +147,17 @@ in_etcd() {
         ETCDCTL_CACERT=$pki/ca.crt ETCDCTL_CERT=$pki/server.crt ETCDCTL_KEY=$pki/server.key sh -ec "$1" </dev/null
 }
 
-etcd_status() { in_etcd 'etcdctl endpoint status -w fields' | sed -n "s/^\"$1\" : //p"; }
+etcd_status() { in_etcd 'etcdctl endpoint status -w json' | grep -oP "\"$1\":\K[0-9]+"; }
 
 # fill_etcd PERCENT, of the quota. It stops when etcd refuses.
 fill_etcd() {
     local quota value=500000
     quota=$(sed -n 's/.*--quota-backend-bytes=//p' $manifests/etcd.yaml)
-    in_etcd "for n in \$(seq $(((quota * $1 / 100 - $(etcd_status DBSizeInUse)) / (value + 4096)))); do
+    in_etcd "for n in \$(seq $(((quota * $1 / 100 - $(etcd_status dbSizeInUse)) / (value + 4096)))); do
         head -c $value /dev/zero | etcdctl put /ballast/$1/\$n || break; done"
 }
 
 empty_etcd() {
     in_etcd 'etcdctl del --prefix /ballast/'
-    in_etcd "etcdctl compact --physical $(etcd_status Revision) || true; etcdctl defrag; etcdctl alarm disarm"
+    in_etcd "etcdctl compact --physical $(etcd_status revision) || true; etcdctl defrag; etcdctl alarm disarm"
 }
