@@ -11,6 +11,9 @@ minor_changes:
     regressions - warns of a kubelet, runtime, kernel, static pod or platform image whose version went down
     (``downgraded``), of a Service that is gone (``service_gone``) and of an address that changed (``address_changed``).
   - >-
+    component_flags - warns when kube-proxy's mode or range has changed since the baseline, or k3s or RKE2 has lost an
+    argument (``settings_lost``), and notes other changes of the stored settings.
+  - >-
     host_cgroups - is a new check, which records each host's cgroup version and warns when it goes back to v1.
   - >-
     manifest_changes, static_manifests - warn when a static pod has lost resources or annotations, as it does when

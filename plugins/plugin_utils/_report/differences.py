@@ -8,10 +8,11 @@ from __future__ import annotations
 from collections import defaultdict
 from collections.abc import Hashable, Iterator, Sequence, Set
 
+from ...module_utils._checks.common.settings.changes import Reconfigured, in_words
 from ...module_utils._checks.workloads.regressions.systems import System, contrast, shared_changes
 from ...module_utils._formats.images import short_names
 from ...module_utils._formats.objects import dig
-from ...module_utils._model.codes import Area
+from ...module_utils._model.codes import Area, Effect
 from ...module_utils._model.findings import FAIL, PASS
 from ...module_utils._model.refs import PROGRAMS, Ref
 from ...module_utils._model.results import MAX_MESSAGE, FindingRecord
@@ -63,8 +64,9 @@ def add_differences(joined: Joined, baseline: Baseline | None) -> list[FindingRe
 
 def _is_failure(fault: Fault, finding: FindingRecord) -> bool:
     """Whether something does not work, as opposed to a forecast, a state, or the news of an unfinished upgrade."""
-    is_symptom = finding["status"] == FAIL and bool(fault.code.explained_by)
-    return fault.code.area != Area.PROGRESS and (is_symptom or is_outage(fault.code))
+    if fault.code.area == Area.PROGRESS or Effect.NODE_CORDONED in fault.code.effects:
+        return False
+    return is_outage(fault.code) or (finding["status"] == FAIL and bool(fault.code.explained_by))
 
 
 def _moved(fault: Fault, finding: FindingRecord, seen: BeforeAndAfter) -> str:
@@ -88,12 +90,17 @@ def _moved(fault: Fault, finding: FindingRecord, seen: BeforeAndAfter) -> str:
 def _changed(fault: Fault, finding: FindingRecord, seen: BeforeAndAfter) -> Iterator[str]:
     parts = {ref for ref in fault.affects | fault.depends_on if ref.kind == "Part"}
     parts |= {Ref(part.kind, name=part.name) for part in parts}
-    settings = (pair.settings for part in sorted(parts & seen.programs.keys()) for pair in seen.programs[part])
+    settings = (_settings(pair) for part in sorted(parts & seen.programs.keys()) for pair in seen.programs[part])
     yield from list(dict.fromkeys(filter(None, settings)))[:2]
     nodes = dig(seen.trouble(finding["subject"]), "failing.nodes", []) or _machines(fault)
     if changes := shared_changes(nodes, seen.changes):
         whose = "Its node" if len(nodes) == 1 else "Its nodes"
         yield f"{whose} changed with it: {listed(map(str, changes), 6)}."
+
+
+def _settings(pair: Reconfigured) -> str:
+    words = in_words(pair.diff).values()
+    return f"The settings of {pair.new['program']} changed with it: {listed(words, 5)}." if words else ""
 
 
 def _machines(fault: Fault) -> set[str]:

@@ -10,8 +10,9 @@ from ..._evidence.installers.detection import INSTALLERS
 from ..api import FAIL, KUBERNETES, POST, WARN, Advice, Area, Cluster, Code, Effect, Events, Examined, Finding, Fix
 from ..api import Installer, Moment, NotApplicable, Note, Observe, Observed, Option, Ref, Run, by_hand, cluster_check
 from ..api import dig, listed, parse_version
+from ..common.settings.changes import chosen
 from ..common.settings.diff import diff
-from ..common.settings.manifests import MIRROR_PODS, PARTS, additions, is_patched, mirror_pods, parts_on, patched
+from ..common.settings.manifests import MIRROR_PODS, PARTS, is_patched, mirror_pods, parts_on
 from ..common.settings.refusals import is_refused
 from ..common.settings.values import Record, Settings, records
 from .additions import gravest_first, harm_of_losing, is_proxy
@@ -75,13 +76,9 @@ def manifest_changes(cluster: Cluster, run: Run) -> Events:
 
 def changes(installer: Installer, before: Sequence[Record], now: Sequence[Record], ignored: Sequence[str]) -> Events:
     for program in dict.fromkeys(pod["program"] for pod in now):
-        earlier = {pod["node"]: _added(pod) for pod in before if pod["program"] == program}
+        earlier = {pod["node"]: chosen(pod) for pod in before if pod["program"] == program}
         if earlier:
             yield from _changes_of(installer, earlier, [pod for pod in now if pod["program"] == program], ignored)
-
-
-def _added(pod: Record) -> Settings:
-    return {**additions(pod["program"], pod["settings"]), **patched(pod["program"], pod["settings"])}
 
 
 def _changes_of(
@@ -93,7 +90,7 @@ def _changes_of(
     # A new node should have what all of the old ones had, with values of its own.
     common = dict.fromkeys(set.intersection(*map(set, earlier.values())))
     for pod in pods:
-        found = diff(earlier.get(pod["node"], common), _added(pod), ignored)
+        found = diff(earlier.get(pod["node"], common), chosen(pod), ignored)
         gone = [name for name in found.lost if not _had_to_go(name, pod)]
         for nodes, names in ((lost, gone), (changed, found.changed), (gained, found.gained)):
             for name in sorted(names):

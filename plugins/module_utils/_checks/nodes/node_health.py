@@ -194,7 +194,10 @@ def _cordon(cluster: Cluster, run: Run, node: Json, is_closed: bool) -> Finding:
         if is_closed:
             message = f"The node is cordoned{who}. No node is left that takes ordinary pods, so none can start."
             return replace(_finding(node, CORDONED, FAIL, message, fix, FOREVER), shared_fault="every worker")
-        return _finding(node, CORDONED, WARN, message, fix)
+        finding = _finding(node, CORDONED, WARN, message, fix)
+        # A tainted node, such as a master, is missed only by the pods that it would take.
+        own = {taint.key for taint in taints_of(node) if not taint.key.startswith("node.kubernetes.io/")}
+        return replace(finding, affects={Ref("Taint", name=key) for key in ("", *own)}) if own else finding
     state = _machine_config(node, "state")
     stuck = state in STUCK_STATES
     outcome = f"its update is {state}, so it stays cordoned" if stuck else "is still updating it"

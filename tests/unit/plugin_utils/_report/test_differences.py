@@ -196,3 +196,12 @@ def test_two_hundred_equal_faults_are_one_entry_with_all_their_nodes(tmp_path):
     assert (len(causes(result)), len(entry.machines), entry.symptoms) == (200, 200, [])
     assert "Node/w0, Node/w1 and 198 more" in render_console(result, [])
     assert "Node/w199" in render_html(result)
+
+
+@pytest.mark.parametrize(("tolerated", "first"), [("other", "unschedulable"), ("master", "cordoned"), ("", "cordoned")])
+def test_a_cordoned_master_explains_only_the_pods_that_it_would_take(tmp_path, tolerated, first):
+    master = node("m", master=True, unschedulable=True, taints=[{"key": "master", "effect": "NoSchedule"}])
+    said = "0/2 nodes are available: 1 Insufficient cpu, 1 node(s) were unschedulable."
+    waiting = build.unschedulable(build.pod(namespace="bank", creationTimestamp="2026-01-01T00:00:00Z"), said)
+    waiting["spec"]["tolerations"] = [{"key": tolerated, "operator": "Exists"}]
+    assert causes(report(tmp_path, CHECKS, objects=[master, node("a"), waiting]))[0]["code"] == first

@@ -37,6 +37,7 @@ def fault_needs(faults: Sequence[Fault], quote: Quote) -> set[Ref]:
         needs.add(Ref.part(Part.READY_NODES))
     if _NODES_CORDONED.search(pod.unschedulable):
         needs.add(Ref.part(Part.SCHEDULABLE_NODES))
+        needs |= {Ref("Taint", name=toleration.key) for toleration in pod.placement.tolerations}
     if f"{NODE_DIR}/" in quote.line:
         needs.add(Ref.part(Part.NODE_CONFIG, pod.node))
     elif quote.is_cause or is_service_proxy(pod):

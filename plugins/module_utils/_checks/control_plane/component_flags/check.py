@@ -6,8 +6,8 @@ from collections import defaultdict
 from collections.abc import Sequence
 
 from ...._releases.flags import KUBE_PROXY, KUBELET
-from ...api import FAIL, KUBERNETES, POST, PRE, WARN, Area, Cluster, Events, Examined, Finding, Observe, Part, Ref, Run
-from ...api import cluster_check, listed
+from ...api import FAIL, KUBERNETES, NODES, POST, PRE, WARN, Area, Cluster, Events, Examined, Finding, Observe, Part
+from ...api import Ref, Run, cluster_check, kubelet_version, listed, name_of
 from ...common.settings.configuration import Configuration
 from ...common.settings.manifests import MIRROR_PODS, PARTS, parts_on
 from ...common.settings.refusals import REFUSED_GATE, REMOVED_FLAG, REMOVED_PLUGIN, Refusal, refusals
@@ -15,19 +15,21 @@ from ...common.settings.stored_config import pinned_etcd
 from ...common.settings.values import records
 from ...common.target.forecasts import etcd_minor_ahead, minor_ahead
 from ...common.target.versions import assumption, severity
+from .changes import SETTINGS_LOST, compare_settings
 from .settings import OPTIONAL, configurations
 
 _PARTS = {**PARTS, KUBELET: Part.KUBELET, KUBE_PROXY: Part.SERVICE_PROXY}
 
 
 @cluster_check(
-    codes=[REMOVED_FLAG, REFUSED_GATE, REMOVED_PLUGIN],
+    codes=[REMOVED_FLAG, REFUSED_GATE, REMOVED_PLUGIN, SETTINGS_LOST],
     area=Area.CONTROL_PLANE,
     platforms=(KUBERNETES,),
     uses=[MIRROR_PODS],
     part_is_enough=OPTIONAL,
     platform_is_enough=[MIRROR_PODS],
     remember=True,
+    compare=compare_settings,
 )
 def component_flags(cluster: Cluster, run: Run) -> Events:
     """The control plane, kube-proxy and the kubelets' shared configuration have nothing that the target refuses."""
@@ -38,7 +40,9 @@ def component_flags(cluster: Cluster, run: Run) -> Events:
         for refusal in refusals(given, _next_minor(cluster, run, given), cluster.installer):
             places[refusal.setting].append((given, refusal))
     yield from (_finding(cluster, run, refused) for refused in places.values())
-    yield Observe(records(found, run.before))
+    nodes = cluster.detail(NODES) if cluster.installer.bundled else []
+    bundling = {name_of(node): str(kubelet_version(node)) for node in nodes}
+    yield Observe({**records(found, run.before), "bundling_nodes": bundling})
 
 
 def _next_minor(cluster: Cluster, run: Run, given: Configuration) -> int:

@@ -171,3 +171,37 @@ def test_kube_proxys_mode(mode, found):
     daemon_set, _config = kube_proxy({}, version="v1.25.1")
     config = build.config_map("kube-proxy", "config.conf", {"kind": "KubeProxyConfiguration", "mode": mode})
     assert codes(before("1.26", daemon_set, config)) == found
+
+
+def compared(folder, old, new):
+    build.report(folder, ["component_flags"], objects=old)
+    result = build.report(folder, ["component_flags"], "post", objects=new, version="v1.34.1")
+    (row,) = (row for row in result["checks"] if row["id"] == "component_flags")
+    return [f["message"] for f in result["findings"] if f["code"] == "settings_lost"], " ".join(row["advice"])
+
+
+def test_kube_proxys_lost_mode_warns_and_other_changes_are_noted(tmp_path):
+    def proxy(**settings):
+        config = build.config_map("kube-proxy", "config.conf", {"kind": "KubeProxyConfiguration", **settings})
+        return [mirror_pod(), stored_config(), kube_proxy({})[0], config]
+
+    (message,), advice = compared(tmp_path, proxy(mode="ipvs", oomScoreAdj=-900), proxy(oomScoreAdj=-999))
+    assert "mode is gone (was ipvs)" in message
+    assert "oomScoreAdj went from -900 to -999" in advice
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "warns"),
+    [
+        (["--kubelet-arg=max-pods=200"], [], True),
+        (["--kubelet-arg=max-pods=200"], ["--kubelet-arg=max-pods=250"], False),
+        (["--kube-apiserver-arg=feature-gates=ElasticIndexedJob=true"], [], False),
+    ],
+    ids=["lost", "changed", "had to go"],
+)
+def test_k3s_that_was_installed_again_without_its_arguments_warns(tmp_path, old, new, warns):
+    def server(version, words):
+        return [node("s1", f"{version}+k3s1", annotations={"k3s.io/node-args": json.dumps(["server", *words])})]
+
+    messages, _advice = compared(tmp_path, server("v1.33.4", old), server("v1.34.1", new))
+    assert ["on s1" in text and "maxPods is gone" in text for text in messages] == ([True] if warns else [])
