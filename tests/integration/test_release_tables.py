@@ -1,83 +1,122 @@
 """The tables under _releases, held against the real programs. Each is given a reason to stop before it starts."""
 
+import functools
 import json
 import re
 import subprocess
 
 import pytest
 
-from plugins.module_utils._checks.common.settings.refusals import LOCKED_GATES, REMOVED_FLAGS, REMOVED_GATES
-from plugins.module_utils._releases import etcd, flags, kubeadm
+from plugins.module_utils._releases import etcd, feature_gates, flags, kubeadm
 from plugins.module_utils._releases.api_removals import REMOVALS, Api
+from plugins.module_utils._releases.names import COMPLETE_FROM
 from tests.lab import LAB, kubernetes_bin
 from tests.lab.control_plane import ControlPlane
-from tests.lab.process import free_port
 from tests.unit.made_certificates import Made
 
 # A further release that is installed in the lab is tested too.
 _INSTALLED = {int(path.parent.suffix[1:]) for path in LAB.glob("kubernetes-1.*/.installed")}
-MINORS = sorted({33, 34} | {minor for minor in _INSTALLED if minor >= 23})
+MINORS = sorted({*range(COMPLETE_FROM, 35)} | {minor for minor in _INSTALLED if minor >= COMPLETE_FROM})
 every_minor = pytest.mark.parametrize("minor", MINORS)
-every_step = pytest.mark.parametrize("minor", [minor for minor in MINORS if minor - 1 in MINORS])
+REMOVED_GATES = feature_gates.GATES.removed
+
+# With these, a program logs all of its flags, the hidden ones too, and then stops.
+STOPS = {
+    "kubelet": ["--max-pods=-1"],
+    "kube-apiserver": ["--service-cluster-ip-range=none"],
+    "kube-controller-manager": ["--kubeconfig=/no-such-file", "--secure-port=0"],
+    "kube-scheduler": ["--master=https://127.0.0.1:1", "--secure-port=0", "--write-config-to=/dev/null"],
+    "kube-proxy": ["--write-config-to=/dev/null"],
+}
 
 
 def answer(minor, program, *arguments):
-    command = [kubernetes_bin(f"1.{minor}") / program, *arguments]
+    command = ["unshare", "--user", "--net", kubernetes_bin(f"1.{minor}") / program, *arguments]
     return subprocess.run(command, stdout=subprocess.PIPE, stderr=subprocess.STDOUT, text=True, timeout=120).stdout
 
 
 def near(rows, minor):
-    """The rows that change at this release or the next, or in the gap since the last one that is installed."""
-    previous = max((one for one in MINORS if one < minor), default=minor - 1)
-    return {name: since for name, since in rows.items() if previous < since <= minor + 1}
+    """The rows that change at this release or the next."""
+    return {name: since for name, since in rows.items() if minor <= since <= minor + 1}
 
 
-def listed_flags(minor, program):
-    return set(re.findall(r"(?m)^ +(?:-\w, )?(--[\w-]+)", answer(minor, program, "--help").replace("_", "-")))
+@functools.cache
+def real_flags(minor, program):
+    found = re.findall(r"FLAG: --([\w-]+)=", answer(minor, program, "-v=1", *STOPS[program]))
+    assert "v" in found
+    return {name.replace("_", "-") for name in found}
 
 
-def gate_answer(minor, gate):
-    return answer(minor, "kube-scheduler", f"--feature-gates={gate}", "--version")
+def gate_answer(minor, gates, *arguments):
+    settings = ",".join(f"{name}={value}" for name, value in gates.items())
+    return answer(minor, "kube-scheduler", f"--feature-gates={settings}", *arguments, "--version")
+
+
+def listed_gates(minor, program):
+    """The help has only those in alpha and beta."""
+    found = re.findall(r"(\w+)=true\|false \(\w+ - default=(\w+)\)", answer(minor, program, "--help"))
+    return {name: default == "true" for name, default in found if name not in feature_gates.GROUPS}
 
 
 @every_minor
-@pytest.mark.parametrize("program", REMOVED_FLAGS)
-def test_a_flag_is_refused_from_its_release_and_no_sooner(minor, program):
-    rows = REMOVED_FLAGS[program]
-    assert {flag for flag in listed_flags(minor, program) if rows.get(flag, 99) <= minor} == set()
-    # The help leaves out hidden flags.
-    for flag, since in near(rows, minor).items():
-        said = answer(minor, program, f"{flag}=1", "--no-such-flag").replace("_", "-")
-        assert (f"unknown flag: {flag}" in said) == (since <= minor), flag
+@pytest.mark.parametrize("program", flags.FLAGS)
+def test_every_flag_is_known_and_is_removed_no_sooner_and_no_later_than_it_goes(minor, program):
+    table, real = flags.FLAGS[program], real_flags(minor, program)
+    if minor in table.changes:
+        assert real - table.at(minor).keys() == set()
+    assert {name for name in real if table.removed.get(name, 99) <= minor} == set()
+    if minor - 1 in MINORS:
+        gone = real_flags(minor - 1, program) - real
+        assert gone == {name for name, since in table.removed.items() if since == minor}
 
 
-@every_step
-@pytest.mark.parametrize("program", REMOVED_FLAGS)
-def test_no_flag_went_unnoticed(minor, program):
-    for flag in listed_flags(minor - 1, program) - listed_flags(minor, program) - REMOVED_FLAGS[program].keys():
-        assert f"unknown flag: {flag}" not in answer(minor, program, f"{flag}=1", "--no-such-flag")
+@every_minor
+@pytest.mark.parametrize("program", flags.FLAGS)
+def test_every_listed_gate_is_known(minor, program):
+    listed = listed_gates(minor, program)
+    assert len(listed) > 50
+    assert listed.keys() - feature_gates.GATES.at(minor).keys() == set()
+
+
+@every_minor
+def test_the_gates_defaults(minor):
+    listed = listed_gates(minor, "kube-scheduler")
+    assert listed == {name: name in feature_gates.ON_BY_DEFAULT.at(minor) for name in listed}
 
 
 @every_minor
 def test_a_gate_is_unknown_from_its_release_and_no_sooner(minor):
     for gate, since in near(REMOVED_GATES, minor).items():
-        assert ("unrecognized feature gate" in gate_answer(minor, f"{gate}=true")) == (since <= minor), gate
+        assert ("unrecognized feature gate" in gate_answer(minor, {gate: True})) == (since <= minor), gate
 
 
 @every_minor
-def test_a_gate_is_locked_from_its_release_and_no_sooner(minor):
-    for setting, since in near(LOCKED_GATES, minor).items():
+def test_a_gate_is_locked_from_its_release(minor):
+    for setting in near(feature_gates.LOCKED.at(minor), minor):
         gate, _, value = setting.partition("=")
-        if REMOVED_GATES.get(gate, 99) > minor:
-            said = gate_answer(minor, f"{gate}={'false' if value == 'true' else 'true'}")
-            assert (f"locked to {value}" in said) == (since <= minor), gate
+        if gate in feature_gates.GATES.at(minor - 1):
+            assert f"locked to {value}" in gate_answer(minor, {gate: value != "true"}), gate
+
+
+@every_minor
+def test_every_other_gate_can_be_turned(minor):
+    locked = {setting.partition("=")[0] for setting in feature_gates.LOCKED.at(minor)}
+    # The table is of a later patch release, which may have more.
+    gates = feature_gates.GATES.at(minor).keys() & feature_gates.GATES.at(minor - 1).keys()
+    turned = {gate: gate not in feature_gates.ON_BY_DEFAULT.at(minor) for gate in gates - locked}
+    assert f"Kubernetes v1.{minor}." in gate_answer(minor, turned)
+
+
+def test_an_emulated_release_has_its_own_locks():
+    setting = {"SchedulerQueueingHints": False}
+    assert feature_gates.LOCKED.at(34)["SchedulerQueueingHints=true"] == 34
+    assert "Kubernetes v1.34." in gate_answer(34, setting, "--emulated-version=1.33")
 
 
 @every_minor
 def test_the_admission_plugins(minor):
-    usage = answer(minor, "kube-apiserver", "--help")
-    for plugin, since in flags.REMOVED_ADMISSION_PLUGINS.items():
-        assert bool(re.search(rf", {plugin},", usage)) == (since > minor), plugin
+    listed = re.search(r"list of admission plugins: ([\w, ]+)\.", answer(minor, "kube-apiserver", "--help"))[1]
+    assert set(listed.split(", ")) == flags.ADMISSION_PLUGINS.at(minor).keys()
 
 
 @every_minor
@@ -116,7 +155,7 @@ def test_the_newest_api_server_has_the_gates_and_apis_that_are_not_gone():
             for version in group["versions"]
             for resource in cluster.get(f"/apis/{version['groupVersion']}")["resources"]
         }
-    assert {REMOVED_GATES[gate] > minor for gate in gates & REMOVED_GATES.keys()} == {True}
+    assert gates - feature_gates.GATES.at(minor).keys() == set(feature_gates.GROUPS)
     assert {gate for gate, since in REMOVED_GATES.items() if since == minor + 1} <= gates
     assert {REMOVALS[api].series > (1, minor) for api in served & REMOVALS.keys()} == {True}
 
@@ -127,7 +166,7 @@ def test_the_apis_that_runtime_config_may_not_name(minor, tmp_path):
     key.write_text(Made("tokens").key)
     needed = [f"--cert-dir={tmp_path}", "--advertise-address=198.51.100.1", "--etcd-servers=unix://none"]
     needed += ["--service-account-issuer=a", f"--service-account-key-file={key}"]
-    needed += [f"--service-account-signing-key-file={key}", "--bind-address=127.0.0.1", f"--secure-port={free_port()}"]
+    needed += [f"--service-account-signing-key-file={key}", "--bind-address=127.0.0.1", "--secure-port=6443"]
     # It reads this file after --runtime-config, and before it turns to etcd.
     needed.append("--encryption-provider-config=/no-such-file")
     for api, since in near(flags.UNREGISTERED_APIS, minor).items():

@@ -2,13 +2,15 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 
 from ...._formats.arguments import Flag
 from ...._releases import etcd, feature_gates, flags
 from ...._releases.kubeadm import is_own
-from ...api import Code, Effect, Installer, Ref, dig, excerpt
+from ...._releases.names import COMPLETE_FROM, Names
+from ...api import Code, Effect, Host, Installer, Ref, Version, dig, excerpt, listed, parse_version
 from .configuration import ConfigFile, Configuration
 
 _EFFECTS = [Effect.SETTING_REFUSED, Effect.CANNOT_START]
@@ -17,23 +19,18 @@ _ORIGIN = [Effect.SETTING_REFUSED]
 REMOVED_FLAG = Code(
     "removed_flag", "A program is given a flag, or a value, that the target refuses.", _EFFECTS, _ORIGIN
 )
-REFUSED_GATE = Code("refused_gate", "A feature gate is gone, or is locked to the other value.", _EFFECTS, _ORIGIN)
-REMOVED_PLUGIN = Code("removed_plugin", "The API server is given an admission plugin that is gone.", _EFFECTS, _ORIGIN)
+REFUSED_GATE = Code(
+    "refused_gate", "A feature gate is gone, misspelt, locked, or needs one that is off.", _EFFECTS, _ORIGIN
+)
+REMOVED_PLUGIN = Code("removed_plugin", "The API server is given an admission plugin that it lacks.", _EFFECTS, _ORIGIN)
 REMOVED_CONFIG = Code("removed_config", "A configuration file is of a version that is gone.", [Effect.CANNOT_START])
 
 _GATES = "--feature-gates"
 _BOOLEANS = dict.fromkeys(("1", "t", "true"), "true") | dict.fromkeys(("0", "f", "false"), "false")
 
-
-def _by_name(rows: dict[int, str], prefix: str = "") -> dict[str, int]:
-    return {prefix + name: minor for minor, names in rows.items() for name in names.split()}
-
-
-REMOVED_FLAGS = {program: _by_name(rows, "--") for program, rows in flags.REMOVED.items()}
-REMOVED_GATES = _by_name(feature_gates.REMOVED)
-# By `Name=value`.
-LOCKED_GATES = _by_name(feature_gates.LOCKED)
-_REMOVED_ETCD_FLAGS = _by_name(etcd.REMOVED_FLAGS, "--")
+REMOVED_FLAGS = flags.REMOVED
+REMOVED_GATES = feature_gates.GATES.removed
+_REMOVED_ETCD_FLAGS = {f"--{name}": minor for minor, names in etcd.REMOVED_FLAGS.items() for name in names.split()}
 
 
 @dataclass(frozen=True)
@@ -50,6 +47,8 @@ class Refusal:
     source: str
     # Whether the version that runs now refuses it, and not only the next.
     already: bool = False
+    # What may be done in place of removing it.
+    alternative: str = ""
 
     @property
     def setting(self) -> Ref:
@@ -62,6 +61,8 @@ class Refusal:
 
     @property
     def change(self) -> str:
+        if self.alternative:
+            return f"{self.alternative}, or remove {self.what}"
         if self.name == "--cloud-provider" and self.what.count("="):
             return f"Move to the cloud's own controller manager and CSI driver, and then remove {self.what}"
         if self.name == "PodSecurityPolicy":
@@ -75,13 +76,23 @@ class Refusal:
         return f"Remove {self.what}"
 
 
-def refusals(configuration: Configuration, ahead: int, installer: Installer) -> list[Refusal]:
-    """What the program refuses as it runs now, and then what its minor `ahead` will, unless the installer drops it."""
+def refusals(
+    configuration: Configuration, ahead: int, installer: Installer, build: Version | None = None
+) -> list[Refusal]:
+    """What the program refuses as it runs now, and then what its minor `ahead` will, unless the installer drops it.
+
+    `build` is the version of Kubernetes at that place. Where that is upstream's own, a misspelt name is refused too.
+    """
     now = _refused_by(configuration, configuration.minor)
     if configuration.generated:
         added = (flag for flag in configuration.flags if not is_own(configuration.program, flag.name, flag.value))
         configuration = replace(configuration, flags=tuple(added))
     later = [one for key, one in _refused_by(configuration, ahead).items() if key not in now]
+    if installer.runs_kubeadm and build and not build.suffix:
+        if configuration.version:
+            now |= {(one.name, one.source): one for one in _misspellings(configuration, configuration.minor)}
+        else:
+            later += _misspellings(configuration, max(ahead, build.minor))
     if configuration.program == "kube-apiserver":
         # The installer's next release leaves these flags out. A refused value is the user's.
         later = [one for one in later if one.what not in installer.own_api_server_flags]
@@ -95,6 +106,42 @@ def is_refused(program: str, name: str, value: str | None, minor: int) -> bool:
     return bool(_refused_by(Configuration(program, (Flag(flag, item or value or ""),)), minor))
 
 
+def build_on(host: Host) -> Version | None:
+    """The kubelet's version, unless a vendor has added to it. `Host.version` leaves that out."""
+    printed = "".join(host.sent("kubelet version").values()).strip()
+    return host.version if printed.endswith(f"v{host.version}") else None
+
+
+def is_vendors_build(configuration: Configuration) -> bool:
+    """Whether it works with a name that upstream lacks, whatever its version says."""
+    return configuration.working and bool(_misspellings(configuration, max(configuration.minor, COMPLETE_FROM)))
+
+
+def _misspellings(configuration: Configuration, minor: int) -> list[Refusal]:
+    """The flags, gates and admission plugins that none of upstream's releases has."""
+    found, program = [], configuration.program
+    for flag in _as_flags(configuration) if program in flags.FLAGS else ():
+        for code, kind, prefix, name, names in _names_in(program, flag):
+            # Anything else may be a variable that is filled in later, or a value.
+            if re.fullmatch(r"[\w-]{1,80}", name) and names.is_unknown(name, minor):
+                nearest = names.nearest(name, minor)
+                what = f"{prefix}{name}" if prefix else f"the {kind} {name}"
+                correction = f"Correct it to {prefix}{nearest}" if nearest else ""
+                why = f"has no such {kind}"
+                found.append(Refusal(code, program, prefix + name, minor, what, why, flag.source, False, correction))
+    return found
+
+
+def _names_in(program: str, flag: Flag) -> Iterator[tuple[Code, str, str, str, Names]]:
+    if flag.name.startswith("--"):
+        yield REMOVED_FLAG, "flag", "--", flag.name[2:], flags.FLAGS[program]
+    for gate in _gates_in([flag]):
+        if gate not in feature_gates.GROUPS:
+            yield REFUSED_GATE, "feature gate", "", gate, feature_gates.GATES
+    if flag.name.endswith("able-admission-plugins"):
+        yield from ((REMOVED_PLUGIN, "admission plugin", "", one, flags.ADMISSION_PLUGINS) for one in flag.items)
+
+
 def feature_gates_of(configuration: Configuration) -> dict[str, str]:
     return _gates_in(_as_flags(configuration))
 
@@ -103,8 +150,11 @@ def _refused_by(configuration: Configuration, minor: int) -> dict[tuple[str, str
     program, given = configuration.program, _as_flags(configuration)
     # The kubelet loads its main file alone first, so no drop-in or flag can undo a locked gate in it.
     main = [_gates_of(file) for file in configuration.files if file.flag.name == "--config"]
-    found = _of_etcd(given) if program == "etcd" else (*_of_kubernetes(program, given), *_of_kubernetes(program, main))
-    # A gate that was locked is later removed, and then that is the reason.
+    if program == "etcd":
+        found = list(_of_etcd(given))
+    else:
+        found = [*_of_needs(program, given, minor), *_of_kubernetes(program, given, minor)]
+        found += _of_kubernetes(program, main, minor)
     return {(one.name, one.source): one for one in found if one.since <= minor}
 
 
@@ -129,8 +179,8 @@ def _of_etcd(given: Sequence[Flag]) -> Iterator[Refusal]:
             yield Refusal(REMOVED_FLAG, "etcd", flag.name, since, flag.name, "removed it", flag.source)
 
 
-def _of_kubernetes(program: str, given: Sequence[Flag]) -> Iterator[Refusal]:
-    gates = _gates_in(given)
+def _of_kubernetes(program: str, given: Sequence[Flag], minor: int) -> Iterator[Refusal]:
+    gates, locked = _gates_in(given), feature_gates.LOCKED.at(_emulated(given, minor))
     for flag in given:
         if since := _value_removed_in(flag, gates):
             what = f"{flag.name}={flag.value}"
@@ -141,17 +191,60 @@ def _of_kubernetes(program: str, given: Sequence[Flag]) -> Iterator[Refusal]:
         for name, value in _gates_in([flag]).items():
             other = "false" if value == "true" else "true"
             # Only the last value counts.
-            if value == gates[name] and (since := LOCKED_GATES.get(f"{name}={other}")):
+            if value == gates[name] and (since := locked.get(f"{name}={other}")):
                 what = f"the feature gate {name}={value}"
                 yield Refusal(REFUSED_GATE, program, name, since, what, f"locked it to {other}", flag.source)
             if since := REMOVED_GATES.get(name):
                 yield Refusal(REFUSED_GATE, program, name, since, f"the feature gate {name}", "removed it", flag.source)
 
 
+def _of_needs(program: str, given: Sequence[Flag], minor: int) -> Iterator[Refusal]:
+    """A gate that is on while one that it needs is off. If both are set, the one that is off is blamed."""
+    gates, minor = _gates_in(given), _emulated(given, minor)
+    # These change the defaults.
+    if gates.keys() & feature_gates.GROUPS or any(flag.name == "--min-compatibility-version" for flag in given):
+        return
+    sources = {name: flag.source for flag in given for name in _gates_in([flag])}
+    for name, value in gates.items():
+        if others := _in_conflict(name, gates, minor):
+            since = minor
+            while _in_conflict(name, gates, since - 1):
+                since -= 1
+            if value == "false":
+                why = f"needs it for {listed(others)}, which {'is' if len(others) == 1 else 'are'} on"
+            else:
+                why = f"takes it only with {listed(others)}, which {'is' if len(others) == 1 else 'are'} off"
+            also = f"Set {','.join(f'{other}={value}' for other in others)} as well"
+            what = f"the feature gate {name}={value}"
+            yield Refusal(REFUSED_GATE, program, name, since, what, why, sources[name], alternative=also)
+
+
+def _in_conflict(name: str, gates: dict[str, str], minor: int) -> list[str]:
+    """The gates that must follow this one: on, if it needs them, or off, if they need it."""
+    values = dict.fromkeys(feature_gates.ON_BY_DEFAULT.at(minor), "true") | gates
+    needs = [pair.split(":") for pair in feature_gates.NEEDS.at(minor)]
+    if gates[name] == "false":
+        leads_to = [(needed, gate) for gate, needed in needs if values.get(gate) == "true"]
+    else:
+        leads_to = [(gate, needed) for gate, needed in needs if needed not in values]
+    found = [name]
+    for one in found:
+        found.extend(other for first, other in leads_to if first == one and other not in found)
+    return found[1:]
+
+
+def _emulated(given: Sequence[Flag], minor: int) -> int:
+    """The minor whose defaults and locks apply."""
+    versions = (
+        item.removeprefix("kube=") for flag in given if flag.name == "--emulated-version" for item in flag.items
+    )
+    return min([minor, *(version.minor for version in map(parse_version, versions) if version)])
+
+
 def _of_items(program: str, flag: Flag) -> Iterator[Refusal]:
     """In a flag whose value is a list."""
     for name in (item.partition("=")[0] for item in flag.items):
-        if flag.name.endswith("able-admission-plugins") and (since := flags.REMOVED_ADMISSION_PLUGINS.get(name)):
+        if flag.name.endswith("able-admission-plugins") and (since := flags.ADMISSION_PLUGINS.removed.get(name)):
             what = f"the admission plugin {name}"
             yield Refusal(REMOVED_PLUGIN, program, name, since, what, "removed it", flag.source)
         api = "/".join(name.split("/")[:2])

@@ -6,11 +6,11 @@ from collections import defaultdict
 from collections.abc import Sequence
 
 from ...._releases.flags import KUBE_PROXY, KUBELET
-from ...api import FAIL, KUBERNETES, NODES, POST, PRE, WARN, Area, Cluster, Events, Examined, Finding, Observe, Part
-from ...api import Ref, Run, cluster_check, kubelet_version, listed, name_of
+from ...api import FAIL, KUBERNETES, NODES, POST, PRE, WARN, Area, Cluster, Events, Examined, Finding, NotCarried
+from ...api import Observe, Part, Ref, Run, Unreadable, Version, cluster_check, kubelet_version, listed, name_of
 from ...common.settings.configuration import Configuration
 from ...common.settings.manifests import MIRROR_PODS, PARTS, parts_on
-from ...common.settings.refusals import REFUSED_GATE, REMOVED_FLAG, REMOVED_PLUGIN, Refusal, refusals
+from ...common.settings.refusals import REFUSED_GATE, REMOVED_FLAG, REMOVED_PLUGIN, Refusal, is_vendors_build, refusals
 from ...common.settings.stored_config import pinned_etcd
 from ...common.settings.values import records
 from ...common.target.forecasts import etcd_minor_ahead, minor_ahead
@@ -36,13 +36,22 @@ def component_flags(cluster: Cluster, run: Run) -> Events:
     places: dict[Ref, list[tuple[Configuration, Refusal]]] = defaultdict(list)
     found = list(configurations(cluster))
     yield Examined(len(found))
+    build = _build(cluster, found)
     for given in found:
-        for refusal in refusals(given, _next_minor(cluster, run, given), cluster.installer):
+        for refusal in refusals(given, _next_minor(cluster, run, given), cluster.installer, build):
             places[refusal.setting].append((given, refusal))
     yield from (_finding(cluster, run, refused) for refused in places.values())
     nodes = cluster.detail(NODES) if cluster.installer.bundled else []
     bundling = {name_of(node): str(kubelet_version(node)) for node in nodes}
     yield Observe({**records(found, run.before), "bundling_nodes": bundling})
+
+
+def _build(cluster: Cluster, found: Sequence[Configuration]) -> Version | None:
+    """The cluster's version, unless that is unknown or hides a vendor's changes."""
+    try:
+        return None if any(map(is_vendors_build, found)) else cluster.kubernetes_version
+    except (NotCarried, Unreadable):
+        return None
 
 
 def _next_minor(cluster: Cluster, run: Run, given: Configuration) -> int:

@@ -13,7 +13,15 @@ from ...api import excerpt, finding_id, host_check, listed, name_of, namespace_o
 from ...common.settings.configuration import Configuration
 from ...common.settings.manifest_files import MANIFESTS_PROBE, manifest_files
 from ...common.settings.manifests import MIRROR_PODS, PARTS, mirror_pods, parse_static_pod, parts_on
-from ...common.settings.refusals import REFUSED_GATE, REMOVED_CONFIG, REMOVED_FLAG, REMOVED_PLUGIN, Refusal, refusals
+from ...common.settings.refusals import (
+    REFUSED_GATE,
+    REMOVED_CONFIG,
+    REMOVED_FLAG,
+    REMOVED_PLUGIN,
+    Refusal,
+    build_on,
+    refusals,
+)
 from ...common.settings.values import records
 from ...common.target.forecasts import minor_ahead_of
 from ...common.target.versions import assumption, severity
@@ -79,7 +87,8 @@ def _manifest(host: Host, name: object) -> str:
 def _control_plane(host: Host, run: Run, pods: Sequence[Configuration]) -> Events:
     shown_by_api = []
     for pod in pods:
-        for refusal in refusals(pod, minor_ahead_of(pod.program, run, host.installer), host.installer):
+        ahead = minor_ahead_of(pod.program, run, host.installer)
+        for refusal in refusals(pod, ahead, host.installer, build_on(host)):
             if refusal.already:
                 yield _refused(host, run, pod, refusal)
             else:

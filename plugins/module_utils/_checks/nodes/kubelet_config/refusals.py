@@ -12,7 +12,7 @@ from ...._releases.kubeadm import STRIPPED_KUBELET_FLAGS
 from ...api import Advice, Events, Finding, Fix, Gap, Host, Part, Run, by_hand
 from ...common.hosts.basics import is_about_to_be_upgraded
 from ...common.settings.configuration import Configuration
-from ...common.settings.refusals import REMOVED_FLAG, Refusal, refusals
+from ...common.settings.refusals import REMOVED_FLAG, Refusal, build_on, refusals
 from ..kubelet.release import Release, releases
 from ..node_runtime import DOCKER
 
@@ -23,7 +23,7 @@ def refused_settings(host: Host, run: Run, kubelet: Configuration) -> Events:
     known, upgrading = releases(host, run), is_about_to_be_upgraded(host, run)
     installed = next((release.version for release in known if release.installed), None)
     ahead = known[-1].version.minor if known else KNOWN_THROUGH[1]
-    for refusal in refusals(replace(kubelet, version=installed), ahead, host.installer):
+    for refusal in refusals(replace(kubelet, version=installed), ahead, host.installer, build_on(host)):
         stripped_by = STRIPPED_KUBELET_FLAGS.get(refusal.name) if refusal.source == Kubeadm.kubelet_flags else None
         if upgrading and stripped_by and (not known or (run.target and run.target.minor == stripped_by)):
             continue

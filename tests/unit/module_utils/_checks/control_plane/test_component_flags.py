@@ -45,6 +45,12 @@ def kube_proxy(gates, name="kube-proxy", unavailable=0, version="v1.32.1"):
         (SCHEDULER, "--feature-gates=SidecarContainers=false,SidecarContainers=true", 37, "refused_gate"),
         ("kube-apiserver", "--runtime-config=api/beta=true,networking.k8s.io/v1alpha1", 34, "removed_flag"),
         (SCHEDULER, "--logtostderr=false", 26, "removed_flag"),
+        (MANAGER, "--feature-gates=JobSuccessPolicy=true", 37, "refused_gate"),
+        (MANAGER, "--feature-gates=HPAConfigurableTolerance=false", 37, "refused_gate"),
+        ("kube-apiserver", "--enable-admission-plugins=PodGroupWorkloadExists", 37, "removed_plugin"),
+        ("kube-apiserver", "--runtime-config=scheduling.k8s.io/v1alpha2/workloads=true", 37, "removed_flag"),
+        ("kube-apiserver", "--feature-gates=StorageVersionAPI=true,APIServerIdentity=false", 35, "refused_gate"),
+        (SCHEDULER, "--feature-gates=MatchLabelKeysInPodTopologySpread=false", 35, "refused_gate"),
     ],
 )
 def test_a_setting_fails_from_the_release_that_refuses_it(program, flag, since, code):
@@ -205,3 +211,89 @@ def test_k3s_that_was_installed_again_without_its_arguments_warns(tmp_path, old,
 
     messages, _advice = compared(tmp_path, server("v1.33.4", old), server("v1.34.1", new))
     assert ["on s1" in text and "maxPods is gone" in text for text in messages] == ([True] if warns else [])
+
+
+@pytest.mark.parametrize(
+    ("gates", "target", "reason", "change"),
+    [
+        (
+            "ClusterTrustBundleProjection=true",
+            "1.36",
+            "Kubernetes 1.35 takes it only with ClusterTrustBundle, which is off",
+            "Set ClusterTrustBundle=true as well, or remove the feature gate ClusterTrustBundleProjection=true",
+        ),
+        (
+            "WorkloadAwarePreemption=true",
+            "1.36",
+            "Kubernetes 1.36 takes it only with GangScheduling and GenericWorkload, which are off",
+            "Set GangScheduling=true,GenericWorkload=true as well",
+        ),
+        (
+            "ContainerRestartRules=false",
+            "1.36",
+            "Kubernetes 1.36 needs it for RestartAllContainersOnContainerExits, which is on",
+            "Set RestartAllContainersOnContainerExits=false as well",
+        ),
+        ("DynamicResourceAllocation=false", "1.35", "locked it to true", "Remove the feature gate"),
+    ],
+)
+def test_a_gate_that_others_must_follow_names_them_all(gates, target, reason, change):
+    (finding,) = before(target, *configured(f"--feature-gates={gates}")).findings
+    assert reason in finding.message
+    assert change in finding.remedy
+
+
+@pytest.mark.parametrize(
+    "flags",
+    [
+        ["--feature-gates=ClusterTrustBundleProjection=true", "--feature-gates=ClusterTrustBundle=true"],
+        ["--feature-gates=GracefulNodeShutdownBasedOnPodPriority=false"],
+        ["--feature-gates=AllBeta=true,ClusterTrustBundleProjection=true"],
+        ["--feature-gates=AllBeta=false,GracefulNodeShutdown=false"],
+        ["--feature-gates=ImageMaximumGCAge=false", "--emulated-version=kube=1.34"],
+    ],
+)
+def test_gates_that_agree_pass(flags):
+    config = stored_config(apiServer=extra_args(*flags))
+    assert before("1.35", mirror_pod(version="v1.34.1"), config).status == "pass"
+
+
+@pytest.mark.parametrize(
+    ("flag", "code", "change"),
+    [
+        ("--audit-log-maxsise=9", "removed_flag", "Correct it to --audit-log-maxsize, or remove --audit-log-maxsise"),
+        ("--max-pods=9", "removed_flag", "Remove --max-pods"),
+        ("--feature-gates=WatchLists=true", "refused_gate", "Correct it to WatchList,"),
+        ("--enable-admission-plugins=NodeRestrictions", "removed_plugin", "Correct it to NodeRestriction,"),
+    ],
+)
+def test_a_misspelling_that_the_upgrade_would_hand_over_fails(flag, code, change):
+    outcome = before("1.34", mirror_pod(), stored_config(apiServer=extra_args(flag)))
+    assert codes(outcome) == [(code, "fail")]
+    assert "Kubernetes 1.34 has no such" in outcome.findings[0].message
+    assert change in outcome.findings[0].remedy
+
+
+@pytest.mark.parametrize(
+    ("flag", "running", "target"),
+    [
+        ("--vendors-own=1", "1.33.4-aliyun.1", "1.34"),
+        # The tables of these are not known to be complete.
+        ("--vendors-own=1", "1.27.4", "1.28"),
+        ("--vendors-own=1", "1.36.1", "1.37"),
+        ("--feature-gates=TakenFromTheNextMinor=true", "1.36.1", "1.37"),
+        # A patch release may have taken it from a later minor.
+        ("--tls-curve-preferences=23", "1.33.4", "1.34"),
+        ("--feature-gates=$(GATES),wardle:Own=true", "1.33.4", "1.34"),
+    ],
+)
+def test_a_name_that_may_be_right_passes(flag, running, target):
+    source = cluster(mirror_pod(version=f"v{running}"), stored_config(apiServer=extra_args(flag)), version=running)
+    assert run_check(component_flags, source, "pre", target).status == "pass"
+
+
+def test_a_name_that_a_program_works_with_is_no_misspelling():
+    working, config = configured("--vendors-own=1", version="v1.33.4")
+    broken = mirror_pod("--vendors-own=1", on="cp2", ready=False)
+    assert before("1.34", working, broken, config).status == "pass"
+    assert "kube-apiserver 1.33.4 cannot start" in before("1.34", broken, config).findings[0].message

@@ -130,3 +130,10 @@ def test_the_first_kms_provider(tmp_path, shell, provider, gates, target, refuse
     staged = staged_node(tmp_path, files, "1.28.2", shell)
     assert alarms(staged.check("static_manifests", target_version=target)) == [("removed_config", "fail")] * refused
     assert "hunter2" not in staged.sent()
+
+
+def test_a_misspelt_flag_fails_and_its_value_stays_out(tmp_path):
+    result = check(tmp_path, manifest("--oidc-clientid=hunter2"))
+    assert codes(result) == [("removed_flag", "fail")]
+    assert "Correct it to --oidc-client-id" in only_finding(result)["remedy"]
+    assert "hunter2" not in json.dumps(result)

@@ -1,4 +1,5 @@
 import json
+import re
 
 import pytest
 
@@ -257,3 +258,21 @@ def test_a_doomed_flag_fails_for_an_assumed_target_and_says_how_to_name_another(
     staged = StagedHost(tmp_path, KUBEADM | {EXTRA: "KUBELET_EXTRA_ARGS=--cloud-config=/c"})
     finding = only_finding(staged.tools(kubelet="echo Kubernetes v1.33.4").check("kubelet_config"))
     assert (finding["status"], "set upgrade_guard_target_version" in finding["message"]) == ("fail", True)
+
+
+def test_a_gate_that_another_needs_counts_with_the_flags(tmp_path):
+    files = KUBEADM | {CONFIG: KIND + "featureGates: {GracefulNodeShutdown: false}\n"}
+    finding = only_finding(check(tmp_path / "alone", files))
+    assert finding["id"] == f"kubelet_config:refused_gate:host1:{CONFIG}:GracefulNodeShutdown"
+    follow = re.search(r"Set (\S+) as well", finding["remedy"])[1]
+    files[EXTRA] = f"KUBELET_EXTRA_ARGS=--feature-gates={follow}"
+    assert status(check(tmp_path / "followed", files)) == "pass"
+
+
+@pytest.mark.parametrize(
+    ("version", "found"), [("v1.33.4", [("removed_flag", "fail")]), ("v1.33.4-tke.2", []), ("v1.33.4+vmware.1", [])]
+)
+def test_a_misspelt_flag_fails_for_upstreams_kubelet(tmp_path, version, found):
+    staged = StagedHost(tmp_path, KUBEADM | {EXTRA: "KUBELET_EXTRA_ARGS=--max-pod=200"})
+    staged.tools(kubelet=f"echo Kubernetes {version}")
+    assert codes(staged.check("kubelet_config", target_version="1.34")) == found
