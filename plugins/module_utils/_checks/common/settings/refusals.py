@@ -103,7 +103,9 @@ def refusals(
 def is_refused(program: str, name: str, value: str | None, minor: int) -> bool:
     """For one of `Configuration.settings`."""
     flag, _, item = name.partition("=")
-    return bool(_refused_by(Configuration(program, (Flag(flag, item or value or ""),)), minor))
+    found = _refused_by(Configuration(program, (Flag(flag, item or value or ""),)), minor)
+    # A gate that needs another is not refused in itself.
+    return any(not one.alternative for one in found.values())
 
 
 def build_on(host: Host) -> Version | None:
@@ -155,6 +157,7 @@ def _refused_by(configuration: Configuration, minor: int) -> dict[tuple[str, str
     else:
         found = [*_of_needs(program, given, minor), *_of_kubernetes(program, given, minor)]
         found += _of_kubernetes(program, main, minor)
+    # Of several reasons the last counts: a gate's lock, and not what it needs.
     return {(one.name, one.source): one for one in found if one.since <= minor}
 
 

@@ -141,3 +141,8 @@ def test_the_old_registry(settings, target, frozen):
     assert (
         codes(before(mirror_pod(), stored_config(**settings), target=target)) == [("frozen_registry", "warn")] * frozen
     )
+
+
+def test_a_gate_that_needs_another_is_still_an_edit_that_is_lost():
+    pod = mirror_pod("--feature-gates=ClusterTrustBundleProjection=true,ClusterTrustBundle=true", version="v1.34.1")
+    assert "ClusterTrustBundleProjection" in before(pod, stored_config(), target="1.35").findings[0].message
