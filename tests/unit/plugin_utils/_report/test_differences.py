@@ -13,7 +13,10 @@ from plugins.plugin_utils._render.outline import outline_of
 from plugins.plugin_utils._report import recall
 from tests.unit.harness import ago, run_host, write_files
 from tests.unit.module_utils._checks import workload_builders as build
-from tests.unit.module_utils._checks.kubeadm_builders import mirror_pod, report
+from tests.unit.module_utils._checks.control_plane import test_host_static_pods as static_pods
+from tests.unit.module_utils._checks.kubeadm_builders import NODE_FILES, manifest, mirror_pod, report
+from tests.unit.module_utils._checks.nodes import test_host_certificates as certificates
+from tests.unit.module_utils._checks.nodes import test_host_services as services
 from tests.unit.plugin_utils._report.conftest import Gate
 from tests.unit.staged_host import KUBEADM_NODE
 
@@ -205,3 +208,40 @@ def test_a_cordoned_master_explains_only_the_pods_that_it_would_take(tmp_path, t
     waiting = build.unschedulable(build.pod(namespace="bank", creationTimestamp="2026-01-01T00:00:00Z"), said)
     waiting["spec"]["tolerations"] = [{"key": tolerated, "operator": "Exists"}]
     assert causes(report(tmp_path, CHECKS, objects=[master, node("a"), waiting]))[0]["code"] == first
+
+
+def of_host(folder, phase, staged, checks):
+    gate = Gate(folder)
+    recorded = recall.recall(gate.path, phase, "host1")[0]
+    result = staged.check(None, only=checks, recorded=recorded, phase=phase, target_version="1.34")
+    result["plan"]["only"] = []
+    return gate.report(result)
+
+
+def test_with_the_api_down_a_dead_static_pod_still_names_the_version_that_worked(tmp_path):
+    checks = ["static_manifests", "host_static_pods"]
+    staged = static_pods.master(tmp_path / "old", manifest("--v=2"), ["kube-apiserver"])
+    of_host(tmp_path, "pre", staged, checks)
+    files = manifest("--v=2", version="v1.34.1") | static_pods.log("panic: something new", run=5)
+    down = one(of_host(tmp_path, "post", static_pods.master(tmp_path / "new", files), checks), "down")
+    assert down["message"].endswith("kube-apiserver changed with it, to 1.34.1; 1.33.4 last worked.")
+
+
+def test_so_does_a_dead_kubelet(tmp_path):
+    def host(version, state):
+        staged = services.running(tmp_path / version, NODE_FILES, kubelet=state, containerd=services.UP)
+        return staged.tools(kubelet=f"echo Kubernetes v{version}")
+
+    checks = ["kubelet_config", "host_services"]
+    of_host(tmp_path, "pre", host("1.33.4", services.UP), checks)
+    dead = one(of_host(tmp_path, "post", host("1.34.1", services.DOWN), checks), "inactive")
+    assert dead["message"].endswith("kubelet changed with it, to 1.34.1; 1.33.4 last worked.")
+
+
+def test_an_expired_certificate_is_the_cause_of_a_crash_that_does_not_name_it(tmp_path):
+    pki = {"etcd/ca.crt": certificates.CA.pem, "apiserver-etcd-client.crt": certificates.EXPIRED.pem}
+    files = {f"/etc/kubernetes/pki/{name}": pem for name, pem in pki.items()}
+    staged = static_pods.master(tmp_path / "host", files | static_pods.log(static_pods.NO_ETCD, run=4))
+    result = of_host(tmp_path, "post", staged, ["host_certificates", "host_static_pods"])
+    first = result["findings"][0]
+    assert (first["code"], one(result, "down")["caused_by"]) == ("expired", first["id"])
