@@ -8,6 +8,7 @@ from ..module_utils._model.errors import BadInput
 from ..module_utils._model.results import Json
 from ..module_utils._model.text import counted
 from ..plugin_utils._actions.base import GuardAction
+from ..plugin_utils._actions.node_gate import NodeGate
 from ..plugin_utils._actions.pipeline import publish
 from ..plugin_utils._actions.play_hosts import PlayHosts, add_forgotten_hosts
 from ..plugin_utils._actions.variables import misspelt, read_settings, unknown_warnings
@@ -43,12 +44,18 @@ class ActionModule(GuardAction):
         joined.findings += misspelt(variables) + mistakes + empty_settings(settings)
         for warning in unknown_warnings(variables):
             self.display.warning(warning)
-        report, files = publish(joined, options, task_vars["groups"]["all"])
+        gate = NodeGate(self, task_vars, params["gate"], joined) if params["gate"] else None
+        if gate:
+            gate.prepare(params["phase"])
+            report, files = publish(joined, options, task_vars["groups"]["all"], conclude=gate.conclude)
+        else:
+            report, files = publish(joined, options, task_vars["groups"]["all"])
         summary = render_console(report, files)
         self.show(summary)
         artifacts = report_artifacts(report, carry)
         result = {**report, "changed": False, "files": files, "summary": summary, "artifacts": artifacts}
-        return {**result, "failed": True, "msg": _why_stopped(report, files)} if report["blocked"] else result
+        why_stopped = gate.why_stopped if gate else _why_stopped
+        return {**result, "failed": True, "msg": why_stopped(report, files)} if report["blocked"] else result
 
 
 def _why_stopped(report: Report, files: list[str]) -> str:

@@ -14,15 +14,19 @@ short_description: Say what a hook checks
 version_added: 1.0.0
 author: The upgrade_guard maintainers (!UNKNOWN)
 description:
-  - For the playbook C(upgrade_guard.cluster.hook). It is not a stable interface.
+  - For the node gates and the hooks. It is not a stable interface.
 options:
   _input:
     description: The name of the upgrader's hook variable.
     type: str
     required: true
   only:
-    description: Leave out the hook's other checks.
+    description: The checks to run in place of the hook's own. Those that cannot judge one node are left out.
     type: raw
+  roles:
+    description: The host's roles, where they are known. A worker gets none of a master's checks.
+    type: list
+    elements: str
   wait_timeout:
     description: Seconds to wait, in place of the hook's default.
     type: raw

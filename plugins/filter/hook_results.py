@@ -13,7 +13,7 @@ short_description: Prepare a hook's results for its report
 version_added: 1.0.0
 author: The upgrade_guard maintainers (!UNKNOWN)
 description:
-  - For the playbook C(upgrade_guard.cluster.hook). It is not a stable interface.
+  - For the node gates and the hooks. It is not a stable interface.
 positional: host, cluster
 options:
   _input:

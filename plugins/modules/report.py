@@ -60,6 +60,11 @@ options:
       job.
     type: raw
     default: false
+  gate:
+    description: For the roles C(pre_node) and C(post_node) and the hooks, whose reports keep the nodes' progress. It is
+      not a stable interface.
+    type: dict
+    version_added: 1.2.0
 """
 
 EXAMPLES = r"""

@@ -1,4 +1,4 @@
-"""Run a hook's checks in a second, modern ansible-playbook."""
+"""Run a hook's checks in a second, modern ansible-playbook, unless the upgrader's own can load them."""
 
 import os
 import sys
@@ -13,7 +13,7 @@ try:
     from upgrade_guard_hooks.inventory import inventory_for
     from upgrade_guard_hooks.outcome import read_report, reason_to_stop, remove_reports
     from upgrade_guard_hooks.play_view import PlayView
-    from upgrade_guard_hooks.program import find_program, require_modern
+    from upgrade_guard_hooks.program import find_program, require_modern, runs_natively
     from upgrade_guard_hooks.settings import settings_of
     from upgrade_guard_hooks.values import Problem, as_unicode, native, plain
 finally:
@@ -34,6 +34,9 @@ class ActionModule(ActionBase):
 
     def _check(self, host, hook, task_vars):
         settings = settings_of(hook, task_vars, self._templar)
+        if runs_natively(settings):
+            known = {"node": "_upgrade_guard_upgraders_node", "target": "upgrade_guard_target_version"}
+            return {"changed": False, "native": {key: settings.get(name, "") for key, name in known.items()}}
         command = find_program(settings)
         folder = native(settings.get("upgrade_guard_report_dir") or "upgrade-guard")
         folder = os.path.abspath(os.path.expanduser(os.path.expandvars(folder)))

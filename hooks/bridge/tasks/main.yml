@@ -5,5 +5,18 @@
   args:
     hook: "{{ _upgrade_guard_hook }}"
     state: "{{ _upgrade_guard_state }}"
+  register: _upgrade_guard_bridge_result
+  any_errors_fatal: true
+  tags: always
+
+- name: Run them in this Ansible
+  include_role: # noqa: fqcn[action-core]
+    name: upgrade_guard.cluster.gate
+    tasks_from: check_node
+  vars:
+    _upgrade_guard_name: "{{ _upgrade_guard_hook }}"
+    _upgrade_guard_upgraders_node: "{{ _upgrade_guard_bridge_result.native.node }}"
+    _upgrade_guard_upgraders_target: "{{ _upgrade_guard_bridge_result.native.target }}"
+  when: _upgrade_guard_bridge_result.native is defined
   any_errors_fatal: true
   tags: always

@@ -1,6 +1,7 @@
 """Find a modern ansible-playbook, and start it apart from the upgrader's settings."""
 
 import difflib
+import importlib
 import os
 import re
 import subprocess
@@ -19,6 +20,17 @@ HOW = (
 # Ansible's other variables, such as ANSIBLE_RUN_TAGS and the plugin paths, are meant for the upgrader.
 _KEPT = re.compile(r"ANSIBLE_(SSH_.*|LOCAL_TEMP|HOME)$")
 _UPGRADERS_OWN = [sys.executable, "-m", "ansible", "playbook"]
+
+
+def runs_natively(settings):
+    """Whether the upgrader's Ansible can load the checks, and finds the same copy of them as the hook is from."""
+    if settings.get(VARIABLE) or series(__version__) < OLDEST:
+        return False
+    try:
+        collection = importlib.import_module("ansible_collections.upgrade_guard.cluster")
+    except ImportError:
+        return False
+    return os.path.realpath(__file__).startswith(os.path.realpath(collection.__path__[0]) + os.sep + "hooks" + os.sep)
 
 
 def find_program(settings):

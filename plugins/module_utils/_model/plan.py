@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import enum
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from dataclasses import dataclass, field
 from typing import Any, Final, Literal, TypedDict, cast
 
@@ -59,6 +59,13 @@ class Moment(enum.Enum):
         return self in (Moment.BEFORE_MASTER, Moment.MASTER_DOWN, Moment.AFTER_MASTER)
 
 
+def moments_for(moments: Collection[Moment], roles: Collection[str]) -> frozenset[Moment]:
+    """Of a gate that serves masters and workers alike, a worker gets only a node's moments."""
+    of_node = frozenset(moment for moment in moments if not moment.is_of_master)
+    is_worker = bool(roles) and MASTER not in roles and ETCD not in roles
+    return of_node if of_node and is_worker else frozenset(moments)
+
+
 class TargetRecord(TypedDict):
     version: str | None
     origin: str | None
@@ -83,6 +90,7 @@ class PlanRecord(TypedDict):
     node: str | None
     diagnosing: bool
     baseline: BaselineRef | None
+    at_gate: bool
 
 
 @dataclass(frozen=True)
@@ -106,6 +114,7 @@ class Plan:
     node: str | None = None
     diagnosing: bool = False
     baseline: BaselineRef | None = None
+    at_gate: bool = False
 
     @property
     def narrowed(self) -> bool:
@@ -130,6 +139,7 @@ class Plan:
             record["node"],
             record["diagnosing"],
             record["baseline"],
+            record.get("at_gate", False),
         )
 
 

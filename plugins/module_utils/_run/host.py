@@ -20,7 +20,7 @@ from .._formats.values import as_names, as_number
 from .._model.codes import UNREADABLE
 from .._model.errors import NotApplicable, NotCarried, Unreadable
 from .._model.findings import UNKNOWN, Events, Gap
-from .._model.plan import ETCD, HOST_ROLES, PLATFORMS, POST, Plan, Run
+from .._model.plan import ETCD, HOST_ROLES, PLATFORMS, POST, Plan, Run, moments_for
 from .._model.results import Observations, Result
 from .._model.versions import Version, parse_version
 from .gate import refuse_empty
@@ -125,6 +125,10 @@ class _HostPass:
         return aimed(self.plan, self._params.get("target_version"), version, None, self._recorded)
 
     def _judge(self, host: Host, asked: Mapping[str, Sequence[str]], check: HostCheck, run: Run) -> Events:
+        own_moments = moments_for(run.moments, host.roles)
+        if run.moments.intersection(check.moments) and own_moments.isdisjoint(check.moments):
+            raise NotApplicable("At this gate it applies only to a master or an etcd host.")
+        run = replace(run, moments=own_moments)
         if not _is_pointed_at(check, host, run):
             _require_fit(check, host, named=check.id in self.selection.only)
         if not host.answer.unanswered.isdisjoint(asked[check.id]):

@@ -6,7 +6,7 @@ from collections.abc import Mapping
 from typing import Any
 
 from .._model.findings import DEFAULT_FAIL_ON
-from .._model.plan import ALL, AUTO, PHASES, POST, SCOPES
+from .._model.plan import ALL, AUTO, PHASES, POST, SCOPES, Moment
 
 Spec = dict[str, dict[str, Any]]
 REPORT_DIR = "upgrade-guard"
@@ -23,6 +23,7 @@ _NAMES = {"type": "list", "elements": "str"}
 _TARGET: Spec = {"target_version": {"type": "raw"}}
 _SELECTION: Spec = {"only": _NAMES, "skip": _NAMES, "check_options": {"type": "dict"}, "custom_checks": {"type": "raw"}}
 _SCOPE: Spec = {"scope": {"type": "str", "choices": list(SCOPES), "default": ALL}}
+_MOMENTS: Spec = {"moments": {**_NAMES, "choices": [moment.name.lower() for moment in Moment]}}
 _HOST: Spec = {**_FAIL_ON, **_PHASE, **_TARGET, "root": {"type": "str", "default": "/"}, "baseline": {"type": "path"}}
 _CONNECTION: Spec = {
     "source": {"type": "path"},
@@ -78,6 +79,7 @@ SPECS: dict[str, Spec] = {
         **_SELECTION,
         **_SCOPE,
         **_ANY_PHASE,
+        **_MOMENTS,
         "plan": {"type": "dict"},
         "wait_started": {"type": "float"},
         "host_roles": _NAMES,
@@ -93,6 +95,7 @@ SPECS: dict[str, Spec] = {
         **_SELECTION,
         **_ANY_PHASE,
         **_SCOPE,
+        **_MOMENTS,
         "node": {"type": "str"},
         "host_results": {"type": "str"},
         "baseline": {"type": "raw"},
@@ -112,6 +115,7 @@ SPECS: dict[str, Spec] = {
         "waivers": {"type": "raw"},
         "only_new": {"type": "bool", "default": False},
         "carry_baseline": {"type": "raw", "default": False},
+        "gate": {"type": "dict"},
     },
     "restore_baseline": {**_PHASE, "carried": {"type": "raw"}, "baseline": {"type": "path", "required": True}},
     "fleet_member": {},

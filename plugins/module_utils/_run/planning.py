@@ -23,6 +23,7 @@ def asked_plan(params: Mapping[str, Any], selection: Selection, recorded: Record
         skip=tuple(selection.skip),
         diagnosing=diagnosing,
         baseline=recorded.get("ref"),
+        at_gate=bool(params.get("moments")),
     )
 
 
@@ -31,7 +32,8 @@ def moments_of(params: Mapping[str, Any]) -> frozenset[Moment]:
 
 
 def aimed(plan: Plan, given: Any, current: Version | None, desired: Version | None, recorded: Recorded) -> Plan:
-    return replace(plan, target=choose_target(given, plan.phase, current, desired, recorded))
+    # At a gate the upgrade is under way: a control plane that has arrived is no reason to aim at the next minor.
+    return replace(plan, target=choose_target(given, POST if plan.at_gate else plan.phase, current, desired, recorded))
 
 
 def following(plan: Plan, settled: PlanRecord) -> Plan:

@@ -38,7 +38,7 @@ def _explain_if_wrong(name: str, value: Any, settings: Json) -> None:
     """Ansible's own words for these name Python's classes, and not the value."""
     if settings["type"] == "float":
         as_number(value, name)
-    elif "choices" in settings:
+    elif "choices" in settings and settings["type"] == "str":
         as_choice(value, name, settings["choices"])
 
 

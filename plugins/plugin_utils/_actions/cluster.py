@@ -38,9 +38,9 @@ class ClusterAction(GuardAction):
         if "check_options" in params:
             variable = host_access(self, task_vars).inventory.variable
             params["check_options"] = with_inventory_options(params["check_options"], variable)
-        borrow = params.get("borrow_kubeconfig")
+        borrow, host = params.get("borrow_kubeconfig"), str(task_vars["inventory_hostname"])
         if not (borrow or self._is_controller(task_vars)):
-            return check_with_baseline(params, lambda options: self._run_elsewhere(options, task_vars))
+            return check_with_baseline(params, lambda options: self._run_elsewhere(options, task_vars), host)
 
         def login(options: Mapping[str, Any], environ: Mapping[str, str]) -> Login:
             try:
@@ -52,7 +52,7 @@ class ClusterAction(GuardAction):
 
         with self.as_a_module():
             return check_with_baseline(
-                params, lambda options: run_named(self.module, options, progress=self.show_progress, login=login)
+                params, lambda options: run_named(self.module, options, progress=self.show_progress, login=login), host
             )
 
     @contextlib.contextmanager

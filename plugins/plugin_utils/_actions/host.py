@@ -11,6 +11,7 @@ from ...module_utils._run.gate import RUN, FailOn, gated
 from ...module_utils._run.host import check_host
 from ...module_utils._run.options import as_selection
 from ...module_utils._run.selection import select
+from .._report.node_progress import recall_gate
 from .._report.recall import recall, with_problem
 from .base import GuardAction
 from .bastion import is_jump_host
@@ -30,6 +31,7 @@ class HostAction(GuardAction):
             return gated({"verdict": SKIP, "checks": [row], "findings": []}, fail_on)
         params["root"] = host_root(self, params["root"])
         recorded, problem = recall(params["baseline"], params["phase"], access.name)
+        recorded |= recall_gate(params, access.name, "host")
         result = check_host(access, as_selection(self.module, params), recorded, self.show_progress)
         result["observations"]["policy"] = params.get("policy")
         if self.connection.transport == "local" and "ansible_connection" not in task_vars["hostvars"][access.name]:

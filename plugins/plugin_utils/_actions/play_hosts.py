@@ -43,7 +43,7 @@ class PlayHosts:
         return {name for variables in self._hostvars.values() for name in variables}
 
     def add_to(self, joined: Joined, phase: str | None) -> None:
-        joined.findings += _unread_inventories(self._task_vars) + _unordered_strategy(self._action, len(self._results))
+        joined.findings += _unread_inventories(self._task_vars) + unordered_strategy(self._action, len(self._results))
         for host in self._inventory:
             if host in self._results:
                 self._add(joined, host, self._results[host], phase)
@@ -107,7 +107,7 @@ def selection_of_batch(variable: str, task_vars: TaskVars, only: list[str], skip
     return {"only": only, "skip": skip}
 
 
-def _unordered_strategy(action: AnsibleAction, hosts: int) -> list[FindingRecord]:
+def unordered_strategy(action: AnsibleAction, hosts: int) -> list[FindingRecord]:
     strategy = str(action.task.get_play().strategy)
     if hosts < 2 or not strategy.endswith(_UNORDERED_STRATEGIES):
         return []

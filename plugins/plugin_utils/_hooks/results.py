@@ -7,7 +7,6 @@ from collections.abc import Sequence
 from ...module_utils._formats.objects import dig
 from ...module_utils._model.findings import ERROR, UNKNOWN
 from ...module_utils._model.fixes import by_hand
-from ...module_utils._model.plan import NEXT_MINOR, Target
 from ...module_utils._model.results import Json
 
 _LATER = by_hand("The hook that follows the restart checks it.")
@@ -28,7 +27,7 @@ def results_for_report(plan: Json, host: Json, cluster: Json) -> list[Json]:
         # The Node may have been found by a name that only the upgrader or the operator knew.
         observations["host"] = {**observations["host"], "names": [node, *names]}
     host = _excusing({**host, "observations": observations}, plan["premature"])
-    return [_without_a_guess(result) for result in (host, _needing_a_login(cluster)) if not result.get("skipped")]
+    return [result for result in (host, _needing_a_login(cluster)) if not result.get("skipped")]
 
 
 def _excusing(result: Json, codes: Sequence[str]) -> Json:
@@ -41,10 +40,3 @@ def _needing_a_login(result: Json) -> Json:
         return result
     findings = [{**f, "status": ERROR.value} if f["status"] == UNKNOWN else f for f in result["findings"]]
     return {**result, "findings": findings}
-
-
-def _without_a_guess(result: Json) -> Json:
-    """In the middle of an upgrade, the next minor is not where it is going."""
-    if dig(result, "plan.target.origin") != NEXT_MINOR:
-        return result
-    return {**result, "plan": {**result["plan"], "target": Target().describe()}}

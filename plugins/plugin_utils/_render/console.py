@@ -243,6 +243,7 @@ def _footer(report: Report, files: Sequence[str]) -> Lines:
     return [
         *labelled("Waived", f"{counted(len(waived), 'finding')} of {listed(waived)}" if waived else ""),
         *labelled("Findings", changes),
+        *labelled("Nodes", wording.nodes_progress(report), most=6),
         *labelled("Baseline", wording.baseline_note(report)),
         *file_lines(files),
     ]

@@ -38,9 +38,19 @@ _SHORTEST_GIST = 60
 
 def title(report: Report) -> str:
     words: str = _TITLES.get(report["name"]) or report["name"]
-    if words.endswith(("_hook", "_hooks")):
+    if words.endswith(("_hook", "_hooks", "_node")):
         return f"{words} on {listed(host['name'] for host in report['hosts']) or 'one host'}"
     return f"{words} {_STATES[report['state']]}" if report["state"] in _STATES else words
+
+
+def nodes_progress(report: Report) -> str:
+    """Empty but for a node's gate."""
+    nodes = report.get("nodes")
+    if not nodes:
+        return ""
+    parts = {"Done": listed(nodes["done"]) or "none", "Failed": listed(nodes["failed"])}
+    parts |= {"Under way": listed(nodes["under_way"]), "Untouched": listed(nodes["untouched"]) or "none"}
+    return " ".join(f"{label}: {names}." for label, names in parts.items() if names)
 
 
 def facts(report: Report) -> list[tuple[str, str]]:

@@ -19,6 +19,7 @@ NO_BASELINE = Code("no_baseline", "With no record from before the upgrade, nothi
 CLUSTER_NOT_READ = Code("cluster_not_read", "Cluster checks were selected, but no cluster was read.")
 NOT_IN_INVENTORY = Code("not_in_inventory", "A Node of the cluster is no host of the inventory.")
 ALL_SKIPPED = Code("all_skipped", "Every check was skipped on one of the cluster's hosts.")
+MASTERS_TOGETHER = Code("masters_together", "One batch of a rolling upgrade holds several masters or etcd hosts.")
 BAD_INPUT = Code("bad_input", "An option is wrong, or a task failed before it could check anything.")
 MISSPELT_VARIABLE = Code("misspelt_variable", "A variable is close to one of ours, and is ignored.")
 WRONG_CLUSTER = Code("wrong_cluster", "No host of the inventory is a Node of the cluster that was read.")
@@ -35,6 +36,7 @@ RUN_CODES = (
     CLUSTER_NOT_READ,
     NOT_IN_INVENTORY,
     ALL_SKIPPED,
+    MASTERS_TOGETHER,
     BAD_INPUT,
     MISSPELT_VARIABLE,
     WRONG_CLUSTER,

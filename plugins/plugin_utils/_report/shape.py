@@ -60,6 +60,15 @@ class FleetLink(TypedDict):
     overview: str
 
 
+class NodesSummary(TypedDict):
+    """How far a rolling upgrade has come, by inventory names."""
+
+    done: list[str]
+    failed: list[str]
+    under_way: list[str]
+    untouched: list[str]
+
+
 class _Report(TypedDict):
     format_version: int
     name: str
@@ -86,3 +95,4 @@ class Report(_Report, total=False):
     # Whether any host was given.
     inventory: bool
     fleet: FleetLink
+    nodes: NodesSummary

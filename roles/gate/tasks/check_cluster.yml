@@ -3,8 +3,9 @@
 - name: Check the cluster
   upgrade_guard.cluster.cluster_checks:
     phase: "{{ _upgrade_guard_phase }}"
-    target_version: "{{ upgrade_guard_target_version | default(omit) }}"
-    scope: "{{ upgrade_guard_scope | default(omit) }}"
+    target_version: "{{ upgrade_guard_target_version | default(_upgrade_guard_upgraders_target) | default(omit) }}"
+    scope: "{{ _upgrade_guard_scope | default(upgrade_guard_scope) | default(omit) }}"
+    moments: "{{ _upgrade_guard_moments | default(omit) }}"
     node: "{{ _upgrade_guard_node | default(omit) }}"
     only: "{{ _upgrade_guard_only | default(upgrade_guard_only) | default(omit) }}"
     skip: "{{ upgrade_guard_skip | default(omit) }}"

@@ -3,9 +3,10 @@
 - name: Check the hosts
   upgrade_guard.cluster.host_checks:
     phase: "{{ _upgrade_guard_phase }}"
-    target_version: "{{ upgrade_guard_target_version | default(omit) }}"
+    target_version: "{{ upgrade_guard_target_version | default(_upgrade_guard_upgraders_target) | default(omit) }}"
     plan: "{{ _upgrade_guard_host_plan | default(omit) }}"
-    scope: "{{ upgrade_guard_scope | default(omit) }}"
+    scope: "{{ _upgrade_guard_scope | default(upgrade_guard_scope) | default(omit) }}"
+    moments: "{{ _upgrade_guard_moments | default(omit) }}"
     only: "{{ _upgrade_guard_only | default(upgrade_guard_only) | default(omit) }}"
     skip: "{{ upgrade_guard_skip | default(omit) }}"
     check_options: "{{ upgrade_guard_check_options | default(omit) }}"
