@@ -3,7 +3,8 @@
 - name: Find upgrade_guard
   set_fact: # noqa: fqcn[action-core] Ansible 2.7 knows no full names.
     # Not in the role's name, where Ansible 2.7 cannot find this folder, and then skips the host without a word.
-    _upgrade_guard_bridge: "{{ lookup('first_found', 'bridge/tasks/main.yml') | dirname | dirname }}"
+    # After a collection's playbook, Ansible takes a path without a dot for a role of that collection.
+    _upgrade_guard_bridge: "{{ lookup('first_found', 'bridge/tasks/main.yml') | dirname | dirname | dirname }}/./bridge"
   any_errors_fatal: true
   tags: always
 

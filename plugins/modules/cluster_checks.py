@@ -32,6 +32,12 @@ options:
   node:
     description: Check only this Node and its pods. Checks of the whole cluster are skipped.
     type: str
+  settle_seconds:
+    description: For how long health must last before a wait after an upgrade ends, with no restart of a platform
+      container. It applies only to a live cluster with O(wait_timeout), and may outlast that. V(0) turns it off.
+    type: float
+    default: 30
+    version_added: 1.2.0
   moments:
     description: For the roles C(pre_node) and C(post_node) and the hooks, where one node's upgrade stands.
     type: list
@@ -53,8 +59,8 @@ options:
     default: false
     version_added: 1.1.0
   policy:
-    description: Where a later M(upgrade_guard.cluster.report) decides, its C(fail_on). Warnings are waited for only if
-      that, or else O(fail_on), names them.
+    description: Where a later M(upgrade_guard.cluster.report) decides, its C(fail_on), C(only_new) and C(waivers).
+      Warnings are waited for only if that C(fail_on), or else O(fail_on), names them.
     type: dict
   borrow_kubeconfig:
     description: Run on the controller, whatever the task's host is. If no kubeconfig is found there, use that host's

@@ -91,4 +91,5 @@ class Code:
 UNREADABLE = Code("unreadable", "Evidence that should be there could not be read.")
 NOT_CARRIED = Code("not_carried", "The source does not hold all of the evidence, or the login may not read it.")
 INTERNAL_ERROR = Code("internal_error", "The check met data that it was not written for.")
-COMMON_CODES = (UNREADABLE, NOT_CARRIED, INTERNAL_ERROR)
+UNSETTLED = Code("unsettled", "A container of the platform kept restarting while a wait watched for health to last.")
+COMMON_CODES = (UNREADABLE, NOT_CARRIED, INTERNAL_ERROR, UNSETTLED)

@@ -5,22 +5,25 @@ from __future__ import annotations
 import contextlib
 import functools
 import os
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from typing import Any
 
 from .._evidence.description import describe
 from .._evidence.source import Source
 from .._formats.documents import collector_paused
-from .._formats.values import as_number
+from .._formats.values import as_bool, as_number
 from .._model.errors import NotCarried, Unreadable
+from .._model.plan import AUTO, PRE
 from .._model.results import Result
 from .._sources.files.source import open_source
 from .._sources.live.kubeconfig import Login, find_login, with_environment
 from .._sources.live.source import LiveSource
 from .for_report import observe_for_report
+from .gate import FailOn
 from .polling import Poller
 from .runner import Outcome
 from .session import Session
+from .settling import Settling
 from .target import Recorded
 from .waiting import Progress, statuses_waited_for, wait_for
 
@@ -71,4 +74,19 @@ def _wait(session: Session, source: Source, timeout: float, progress: Progress) 
         progress,
         statuses,
         poll,
+        _settling(session) if timeout else None,
     )
+
+
+def _settling(session: Session) -> Settling | None:
+    seconds = as_number(session.params.get("settle_seconds") or 0, "settle_seconds")
+    if not seconds or session.params.get("phase") in (PRE, AUTO):
+        return None
+    policy = session.params.get("policy") or session.params
+    fail_on = FailOn.parse(policy.get("fail_on"))
+    may_excuse = policy.get("waivers") or as_bool(policy.get("only_new") or False, "only_new")
+
+    def is_lost(outcomes: Sequence[Outcome]) -> bool:
+        return not may_excuse and any(fail_on.stops(outcome.status) for outcome in outcomes)
+
+    return Settling(seconds, session.platform_pods, lambda: session.cluster().cli, is_lost)

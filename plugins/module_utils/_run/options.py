@@ -97,6 +97,7 @@ SPECS: dict[str, Spec] = {
         **_SCOPE,
         **_MOMENTS,
         "node": {"type": "str"},
+        "settle_seconds": {"type": "float", "default": 30},
         "host_results": {"type": "str"},
         "baseline": {"type": "raw"},
         "read_secrets": {"type": "bool", "default": False, "no_log": False},

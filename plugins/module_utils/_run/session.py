@@ -8,13 +8,17 @@ from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import replace
 from typing import Any
 
+from .._checks.common.pods.platform_parts import is_platform_pod
 from .._checks.custom import custom_checks
 from .._checks.declaration import Check, ClusterCheck
 from .._checks.registry import BY_ID, CLUSTER_CHECKS, HOST_CHECKS
+from .._checks.workloads.pod_health import pod_health
+from .._evidence.cluster import Cluster
 from .._evidence.description import find_node, same_cluster
 from .._evidence.focus import Focus, on_node
 from .._evidence.identity import Identity, identify
-from .._evidence.kinds import NODES
+from .._evidence.kinds import NODES, PODS
+from .._evidence.pods import Pod
 from .._evidence.snapshot import Snapshot
 from .._evidence.source import Source
 from .._evidence.upgrade_state import BEFORE, upgrade_state
@@ -119,6 +123,17 @@ class Session:
         check = next(check for check in self.checks if check.id == check_id)
         self.snapshot = self.snapshot.anew(focus, check.declared)
         return self._judge(check)
+
+    def cluster(self) -> Cluster:
+        return Cluster(self.snapshot, self.identity, pod_health.declared)
+
+    def platform_pods(self) -> list[Pod] | None:
+        """Those that pod_health has read in this pass. None if it has read none."""
+        if pod_health.id not in (check.id for check in self.checks) or self._reason_to_skip(pod_health):
+            return None
+        cluster, run = self.cluster(), self.run_of(pod_health, self.plan)
+        pods = cluster.optional(PODS)
+        return None if pods is None else [pod for pod in pods if is_platform_pod(cluster, run, pod)]
 
     def _settle_plan(self) -> None:
         plan, identity = self.plan, self.identity

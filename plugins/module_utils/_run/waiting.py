@@ -14,6 +14,7 @@ from .._model.findings import DEFAULT_FAIL_ON, FOREVER, QUOTED, Finding
 from .._model.text import bounded
 from .gate import FailOn
 from .runner import Outcome
+from .settling import LOOKS, Settling, with_restarts
 
 # Pauses grow until one pause and the last pass together take about this long. A slow pass still gets SHORT_PAUSE.
 NOTICE_SECONDS = 11.0
@@ -88,20 +89,32 @@ def wait_for(
     progress: Progress,
     statuses: Collection[str],
     poll: Poll | None = None,
+    settling: Settling | None = None,
 ) -> tuple[list[Outcome], bool]:
     """Return every check's outcome, and whether there was a wait. By default a poll runs the pending checks."""
 
     def run_pending(pending: Sequence[Pending]) -> list[Pending]:
         return pending_in(run({one.check.id for one in pending}), statuses)
 
-    wait = _Wait(timeout, progress)
+    wait, clean_looks = _Wait(timeout, progress), 0
     while True:
         began = wait.elapsed
         outcomes = run(checks)
         longest_pause = max(SHORT_PAUSE, NOTICE_SECONDS - (wait.elapsed - began))
         pending = wait.within_patience(pending_in(outcomes, statuses))
+        if settling and not pending and not settling.is_lost(outcomes):
+            restarts = settling.restarts(outcomes)
+            clean_looks = 1 if restarts else clean_looks + 1
+            # A settling that has begun may outlast the wait, but none begins anew once that is over.
+            if clean_looks == LOOKS or (restarts and wait.is_over):
+                return with_restarts(outcomes, restarts), wait.has_paused
+            wait.settle(settling.seconds, restarts, is_first=clean_looks == 1)
+            continue
         if not pending or wait.is_over:
             return outcomes, wait.has_paused
+        if settling:
+            clean_looks = 0
+            settling.forget()
         while pending and wait.pause(pending, longest_pause):
             pending = wait.within_patience((poll or run_pending)(pending), in_place_of=pending)
 
@@ -142,6 +155,14 @@ class _Wait:
         time.sleep(max(0, min(self._pause, self._timeout - self.elapsed)))
         self._pause, self.has_paused = min(self._pause * 1.5, longest), True
         return not self.is_over
+
+    def settle(self, seconds: float, restarts: Sequence[Finding], is_first: bool) -> None:
+        """The pause between two clean looks."""
+        if is_first:
+            news = bounded(restarts[0].message, 200) if restarts else "Nothing is left to wait for."
+            self._progress(f"Settling ({self.elapsed:.0f}s): {news} Watching for {seconds:g}s that health lasts.")
+        time.sleep(seconds / (LOOKS - 1))
+        self.has_paused = True
 
 
 def _describe(pending: Sequence[Pending]) -> str:

@@ -34,6 +34,7 @@ SETTINGS = (
     "read_secrets",
     "quote_logs",
     "wait_timeout",
+    "settle_seconds",
     "request_timeout",
     "retry_timeout",
     "fail_on",

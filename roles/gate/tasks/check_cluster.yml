@@ -27,10 +27,13 @@
     request_timeout: "{{ upgrade_guard_request_timeout | default(omit) }}"
     retry_timeout: "{{ upgrade_guard_retry_timeout | default(omit) }}"
     wait_timeout: "{{ _upgrade_guard_wait | default(omit) }}"
+    settle_seconds: "{{ upgrade_guard_settle_seconds | default(omit) }}"
     baseline: "{{ _upgrade_guard_baseline | default(omit) }}"
     borrow_kubeconfig: true
     policy:
       fail_on: "{{ upgrade_guard_fail_on | default(['fail', 'error']) }}"
+      only_new: "{{ upgrade_guard_only_new | default(false) }}"
+      waivers: "{{ upgrade_guard_waivers | default([]) }}"
     fail_on: []
   vars:
     # That of openshift-ansible's inventory, unless ours say where to look.

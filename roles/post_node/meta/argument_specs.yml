@@ -56,6 +56,9 @@ argument_specs:
       upgrade_guard_wait_timeout:
         description: Seconds that a post-check waits for transient faults.
         type: raw
+      upgrade_guard_settle_seconds:
+        description: Seconds for which a live cluster must stay healthy before a wait ends.
+        type: raw
       upgrade_guard_read_secrets:
         description: >-
           Whether checks may list a live cluster's Secrets, for certificates and Helm releases.

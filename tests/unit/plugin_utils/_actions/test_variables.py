@@ -9,7 +9,7 @@ from plugins.plugin_utils._actions import variables
 from tests.lab import ROOT
 
 PREFIX = variables.PREFIX
-ROLES = ("pre_upgrade", "post_upgrade", "bootstrap")
+ROLES = ("pre_upgrade", "post_upgrade", "bootstrap", "pre_node", "post_node")
 
 
 @pytest.mark.parametrize(
@@ -106,16 +106,20 @@ def test_the_manual_has_a_row_for_every_variable_and_no_other():
 
 # The tasks that the roles share pass these on, but they do nothing there.
 NO_EFFECT = {
-    "pre_upgrade": {"only_new"},
+    "pre_upgrade": {"settle_seconds", "only_new"},
     "post_upgrade": set(),
     "bootstrap": {"target_version", "scope", "custom_checks", "only_new", "baseline", "carry_baseline", "read_secrets"}
-    | {"kubeconfig", "context", "api_host", "api_key", "ca_cert", "validate_certs", "request_timeout", "retry_timeout"},
+    | {"kubeconfig", "context", "api_host", "api_key", "ca_cert", "validate_certs", "request_timeout", "retry_timeout"}
+    | {"settle_seconds"},
+    "pre_node": {"scope", "custom_checks", "only_new", "settle_seconds"},
+    "post_node": {"scope", "custom_checks"},
 }
 
 
 @pytest.mark.parametrize("role", ROLES)
 def test_a_role_declares_the_variables_that_it_reads(role):
-    tasks = tasks_text(ROOT / "roles" / role / "tasks/main.yml") + tasks_text(ROOT / "roles/gate/tasks/check_all.yml")
+    shared = "check_node.yml" if role.endswith("_node") else "check_all.yml"
+    tasks = tasks_text(ROOT / "roles" / role / "tasks/main.yml") + tasks_text(ROOT / "roles/gate/tasks" / shared)
     assert set(role_options(role)) == names_in(tasks) - set(variables.RESULTS) - NO_EFFECT[role]
 
 

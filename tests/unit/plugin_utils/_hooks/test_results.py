@@ -35,9 +35,10 @@ def test_a_hook_without_a_login_stops_the_upgrade(tmp_path):
     assert report(tmp_path, "openshift_master_upgrade_pre_hook", host, cluster)["blocked"]
 
 
-def test_a_node_that_was_named_by_hand_is_the_hosts_and_no_target_is_guessed(tmp_path):
-    host = run_host(old_master(tmp_path / "alias"), ["sysconfig_credentials"], "alias", phase="pre")
+def test_a_node_that_was_named_by_hand_is_the_hosts_and_no_next_minor_is_guessed(tmp_path):
+    gate = {"phase": "pre", "moments": ["drained"]}
+    host = run_host(old_master(tmp_path / "alias"), ["sysconfig_credentials"], "alias", **gate)
     source = save_cluster(tmp_path / "saved.json", "1.9.1+a0ce1bc", down=["m1"])
-    cluster = check_cluster({"phase": "pre", "only": "node_health", "node": "m2", "source": source})
+    cluster = check_cluster({**gate, "only": "node_health", "node": "m2", "source": source})
     done = report(tmp_path, "openshift_node_upgrade_pre_hook", host, cluster)
-    assert (done["hosts"][0]["node"], done["findings"], done["target"]["version"]) == ("m2", [], None)
+    assert (done["hosts"][0]["node"], done["findings"], done["target"]["origin"]) == ("m2", [], "current")
