@@ -9,7 +9,7 @@ from pathlib import Path
 
 import pytest
 
-from . import journal_memory, live_cluster, must_gather, scaling, ssh_hosts
+from . import journal_memory, live_cluster, must_gather, node_gate, scaling, ssh_hosts
 from .measure import Bench, NotDone
 
 ROWS = {
@@ -25,6 +25,7 @@ ROWS = {
     "growth": live_cluster.growth,
     "replay": live_cluster.replay,
     "narrow": live_cluster.narrow,
+    "node_gate": node_gate.node_gate,
     "wait": live_cluster.wait,
 }
 

@@ -37,6 +37,7 @@ class LargeCluster:
         self.plane, self.kubeconfig = plane, plane.unprivileged_kubeconfig
         self.nodes, self.pods, self.last_node = nodes, nodes * DAEMON_SETS, node_name(nodes - 1)
         self.last_pod = f"/api/v1/namespaces/{STALE_NAMESPACE}/pods/{STALE_NAME}-{_place(nodes - 1)}"
+        self.version: str = plane.get("/version")["gitVersion"]
         self._seen_requests = 0
         if nodes:
             self._fill()
@@ -80,9 +81,8 @@ class LargeCluster:
         self.plane.patch(pod, [{"op": "replace", "path": "/spec/containers/0/image", "value": image}], "json")
 
     def _fill(self) -> None:
-        version = self.plane.get("/version")["gitVersion"]
         for number in range(self.nodes):
-            self.plane.request("POST", "/api/v1/nodes", manifests.node(node_name(number), version))
+            self.plane.request("POST", "/api/v1/nodes", manifests.node(node_name(number), self.version))
         status = {"status": manifests.daemon_set_status(self.nodes)}
         for daemon_set in map(self._add_daemon_set, range(DAEMON_SETS)):
             self._copy(self._add_first_pod(daemon_set), range(1, self.nodes))

@@ -26,7 +26,7 @@ STALE = f"DaemonSet/{STALE_NAMESPACE}/{STALE_NAME}"
 
 
 @functools.cache
-def _largest() -> LargeCluster:
+def largest() -> LargeCluster:
     """It takes half a minute to fill, so the rows share it."""
     stack = contextlib.ExitStack()
     atexit.register(stack.close)
@@ -38,7 +38,7 @@ def _largest() -> LargeCluster:
 
 def daemonsets(bench: Bench) -> None:
     """daemonset_images on 500 nodes and 10,000 pods, beside k8s_info listing the pods"""
-    cluster = _largest()
+    cluster = largest()
 
     def verify(run: Run, _folder: Path) -> None:
         expect("found the stale pod", f"1 of {NODES} pods" in run.output and STALE in run.output, True)
@@ -57,14 +57,14 @@ def daemonsets(bench: Bench) -> None:
 
 def post_upgrade(bench: Bench) -> None:
     """all of post_upgrade on 500 nodes and 10,000 pods, beside kubectl and curl listing the pods"""
-    cluster = _largest()
+    cluster = largest()
     title, env, listed = "kubectl get pods -A -o json", cluster.plane.env, _listed_all(cluster)
     listing = [*title.split(), f"--kubeconfig={cluster.kubeconfig}"]
     plane = cluster.plane
     login = ["--cacert", plane.ca_cert, "--oauth2-bearer", plane.unprivileged_token]
     download = ["curl", "--silent", "--fail", *login, f"{plane.url}/api/v1/pods"]
     ours, peer, curl = bench.compare(
-        _post_upgrade(bench, cluster, cluster.kubeconfig, NODES),
+        whole_post_check(bench, cluster, cluster.kubeconfig, NODES),
         Contender(title, listing, env, bench.folder, listed, discard_output=True, warm_up=False),
         Contender("curl of /api/v1/pods", download, env, bench.folder, listed, discard_output=True),
     )
@@ -77,19 +77,19 @@ def growth(bench: Bench) -> None:
     """post_upgrade on an empty cluster, on 1,000 pods and on 10,000"""
     with large_cluster(0) as empty, large_cluster(NODES // 10) as small:
         # The ratio hangs on the half second between the first two, so they get many runs.
-        sizes = ((empty, 15), (small, 15), (_largest(), 5))
-        figures = bench.compare(*(_post_upgrade(bench, c, c.kubeconfig, c.nodes, runs=runs) for c, runs in sizes))
+        sizes = ((empty, 15), (small, 15), (largest(), 5))
+        figures = bench.compare(*(whole_post_check(bench, c, c.kubeconfig, c.nodes, runs=runs) for c, runs in sizes))
     _judge_growth(bench, *figures)
 
 
 def replay(bench: Bench) -> None:
     """post_upgrade on no pods, on 10,000 and on 100,000, from a replaying server"""
-    cluster = _largest()
+    cluster = largest()
     with replaying(cluster, 0) as no_racks, replaying(cluster, 1) as one_rack, replaying(cluster, 10) as ten_racks:
         empty, small, large = bench.compare(
-            _post_upgrade(bench, cluster, no_racks, 0, runs=9),
-            _post_upgrade(bench, cluster, one_rack, NODES, runs=9),
-            _post_upgrade(bench, cluster, ten_racks, 10 * NODES, warm_up=False),
+            whole_post_check(bench, cluster, no_racks, 0, runs=9),
+            whole_post_check(bench, cluster, one_rack, NODES, runs=9),
+            whole_post_check(bench, cluster, ten_racks, 10 * NODES, warm_up=False),
         )
     _judge_growth(bench, empty, small, large)
     bench.at_most("MB in the largest process", large.megabytes, 1000)
@@ -97,7 +97,7 @@ def replay(bench: Bench) -> None:
 
 def narrow(bench: Bench) -> None:
     """waiting for one DaemonSet, and checking one node, among 10,000 pods"""
-    cluster = _largest()
+    cluster = largest()
     cluster.report_unfinished_rollout()
 
     def pods_read(title: str, module: str, args: Json, sign: str) -> int:
@@ -117,7 +117,7 @@ def narrow(bench: Bench) -> None:
 
 def wait(bench: Bench) -> None:
     """all of post_upgrade, waiting ten minutes for one DaemonSet among 10,000 pods"""
-    cluster, ended = _largest(), []
+    cluster, ended = largest(), []
     cluster.report_unfinished_rollout()
 
     def finish() -> None:
@@ -129,6 +129,7 @@ def wait(bench: Bench) -> None:
             expect("exit status, and whether it waited", (run.status, "Waiting" in run.output), (status, bool(timeout)))
 
         variables = {"upgrade_guard_kubeconfig": relay.kubeconfig, "upgrade_guard_wait_timeout": timeout}
+        variables |= {"upgrade_guard_target_version": cluster.version, "upgrade_guard_settle_seconds": 0}
         bench.playbook(title, "post_upgrade", verify, variables).run()
         print(f"  {title:<46}{(count := relay.take_count()) / 1e6:7.2f} MB from the server", flush=True)
         return count
@@ -147,7 +148,7 @@ def wait(bench: Bench) -> None:
     bench.at_most("seconds from the rollout's end to the playbook's", lag, 15)
 
 
-def _post_upgrade(bench: Bench, cluster: LargeCluster, kubeconfig: Path, nodes: int, **settings: Any) -> Contender:
+def whole_post_check(bench: Bench, cluster: LargeCluster, kubeconfig: Path, nodes: int, **settings: Any) -> Contender:
     def verify(_run: Run, folder: Path) -> None:
         cluster.requests()
         report = take_report(folder, "post_upgrade")
@@ -160,7 +161,8 @@ def _post_upgrade(bench: Bench, cluster: LargeCluster, kubeconfig: Path, nodes: 
             expect("stale pods found", failed, [(STALE, nodes // cluster.nodes)])
 
     title = f"post_upgrade, {nodes:,} nodes, {nodes * DAEMON_SETS:,} pods"
-    return bench.playbook(title, "post_upgrade", verify, {"upgrade_guard_kubeconfig": kubeconfig}, **settings)
+    variables = {"upgrade_guard_kubeconfig": kubeconfig, "upgrade_guard_target_version": cluster.version}
+    return bench.playbook(title, "post_upgrade", verify, variables, **settings)
 
 
 def _judge_growth(bench: Bench, empty: Figures, small: Figures, large: Figures) -> None:

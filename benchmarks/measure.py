@@ -140,9 +140,9 @@ def play(module: str, args: Json, hosts: str = "localhost", **keywords: Any) -> 
     return [{"hosts": hosts, "gather_facts": False, "tasks": [{module: args, **keywords}]}]
 
 
-def take_report(folder: Path, name: str) -> Json:
+def take_report(folder: Path, name: str, below: str = "") -> Json:
     """Removes the reports and the baseline, so that the next run has to write its own."""
-    reports = folder / "upgrade-guard"
+    reports = folder / "upgrade-guard" / below
     expect("reports", sorted(path.suffix for path in reports.glob(f"{name}.*")), [".html", ".json", ".md", ".xml"])
     report = json.loads((reports / f"{name}.json").read_text())
     for path in reports.iterdir():

@@ -32,7 +32,11 @@ from tests.lab.sshd import USER, Sshd
 from tests.unit.harness import codes, write_files
 
 POST_HOOK = "openshift_node_upgrade_post_hook"
-BRIDGED = {"upgrade_guard_ansible_playbook": MODERN, "upgrade_guard_skip": NEEDS_A_MACHINE}
+BRIDGED = {
+    "upgrade_guard_ansible_playbook": MODERN,
+    "upgrade_guard_skip": NEEDS_A_MACHINE,
+    "upgrade_guard_settle_seconds": 0,
+}
 
 
 @pytest.fixture(scope="module")
@@ -196,6 +200,7 @@ def test_kubespray_waits_for_the_nodes_pods_and_stops_at_an_old_one(control_plan
         "kube_version": control_plane.get("/version")["gitVersion"],
         "upgrade_guard_kubeconfig": control_plane.unprivileged_kubeconfig,
         "upgrade_guard_context": "{{ omit }}",
+        "upgrade_guard_settle_seconds": 0,
     }
     inventory = {"kube_node": {"hosts": {name: kubernetes_host(tmp_path, name) for name in names}, "vars": shared}}
     arguments = ["-e", f"upgrade_guard_skip={','.join(NEEDS_A_MACHINE)}"]

@@ -196,6 +196,7 @@ def test_post_upgrade_waits_for_the_control_plane_and_then_for_the_workers(opens
         "upgrade_guard_target_version": "4.16",
         "upgrade_guard_only": ["cluster_version", "cluster_operators", "machine_config"],
         "upgrade_guard_wait_timeout": 90,
+        "upgrade_guard_settle_seconds": 0,
     }
     # Into a pipe, Ansible holds its output back.
     process = ansible.start("post_upgrade", extra_vars=variables, env={"PYTHONUNBUFFERED": "1"})

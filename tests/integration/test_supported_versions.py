@@ -163,6 +163,7 @@ def test_booleans_lists_numbers_and_mappings_may_be_given_as_key_and_value(ansib
         "fail_on": "[]",
         "target_version": "1.40",
         "wait_timeout": "0.5",
+        "settle_seconds": "0",
         "request_timeout": "45",
         "check_options": '{"daemonset_images":{"name":"absent"}}',
     }

@@ -30,7 +30,9 @@ def runs_natively(settings):
         collection = importlib.import_module("ansible_collections.upgrade_guard.cluster")
     except ImportError:
         return False
-    return os.path.realpath(__file__).startswith(os.path.realpath(collection.__path__[0]) + os.sep + "hooks" + os.sep)
+    return os.path.realpath(__file__).startswith(
+        os.path.realpath(os.path.join(collection.__path__[0], "hooks")) + os.sep
+    )
 
 
 def find_program(settings):

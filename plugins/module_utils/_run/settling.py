@@ -11,9 +11,9 @@ from .._evidence.pods import Container, Pod
 from .._formats.objects import dig
 from .._model.codes import UNSETTLED
 from .._model.findings import FAIL, Finding
-from .._model.fixes import command, shell
+from .._model.fixes import shell
 from .._model.refs import Ref
-from .._model.text import counted
+from .._model.text import command, counted
 from .runner import Outcome
 
 # The first look and those that follow it, evenly spread over the settling time.

@@ -16,9 +16,10 @@ def test_every_moment_has_a_file_that_names_it_and_a_row_in_the_manual():
         name: name for name in moments.HOOKS
     }
     manual = (ROOT / "docs/hooks.md").read_text()
-    sets = {name: re.findall(r"`(\w+)`", row) for name, row in re.findall(r"^\| \*\*(.+?)\*\* \|(.*)", manual, re.M)}
-    documented = {hook: set(sets[name]) for hook, name in re.findall(r"^\|.*`(\w+)` \|.*\*(.+?)\* \|$", manual, re.M)}
-    assert documented == {name: {check.id for check in hook.checks} for name, hook in moments.HOOKS.items()}
+    rows = re.findall(r"^\|.*`(\w+)` \|.*\| (.+?) \| (\d+) s \|$", manual, re.M)
+    documented = {hook: (set(re.findall(r"\*(.+?)\*", named)), int(wait)) for hook, named, wait in rows}
+    declared = {name: ({m.value for m in hook.moments}, hook.wait_timeout) for name, hook in moments.HOOKS.items()}
+    assert documented == declared
 
 
 @pytest.mark.parametrize("hook", moments.HOOKS.values(), ids=moments.HOOKS)
@@ -29,6 +30,24 @@ def test_a_hook_has_one_phase_and_excuses_only_codes_of_its_checks(hook):
 
 def test_only_narrows_a_hook_and_keeps_unknown_names_for_the_modules_to_refuse():
     assert moments.plan(POST_HOOK, "alerts,node_config,node_helth")["only"] == ["node_config", "node_helth"]
+
+
+def test_only_may_name_any_check_that_can_judge_one_node():
+    assert moments.plan("post_node", "host_clock,node_health,alerts")["only"] == ["host_clock", "node_health"]
+
+
+def test_nothing_is_asked_of_the_api_while_a_master_is_down():
+    plan = moments.plan("openshift_master_upgrade_hook", "host_clock,node_health")
+    assert (plan["only"], plan["reads_cluster"]) == (["host_clock"], False)
+
+
+@pytest.mark.parametrize(
+    ("roles", "as_master"), [(["node"], False), (["master", "node"], True), (["etcd"], True), ([], True)]
+)
+def test_a_worker_gets_none_of_a_masters_moments(roles, as_master):
+    plan = moments.plan("pre_node", roles=roles)
+    assert ("before_master" in plan["moments"], "control_plane" in plan["only"]) == (as_master, as_master)
+    assert "node_health" in plan["only"]
 
 
 @pytest.mark.parametrize(("given", "seconds"), [(None, 600), ("", 600), (0, 0), ("90", 90)])
