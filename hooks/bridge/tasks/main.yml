@@ -18,5 +18,4 @@
     _upgrade_guard_upgraders_node: "{{ _upgrade_guard_bridge_result.native.node }}"
     _upgrade_guard_upgraders_target: "{{ _upgrade_guard_bridge_result.native.target }}"
   when: _upgrade_guard_bridge_result.native is defined
-  any_errors_fatal: true
   tags: always

@@ -35,7 +35,9 @@ argument_specs:
         description: Whether findings quote a line, with credentials masked, from logs, journals and Events.
         type: raw
       upgrade_guard_fail_on:
-        description: The statuses that stop the play. With an empty list, only bad input or an unwritten report does.
+        description: >-
+          The statuses that stop the play; C(warn) includes C(fail). With an empty list, only bad input or an unwritten
+          report does.
         type: list
         elements: str
       upgrade_guard_waivers:

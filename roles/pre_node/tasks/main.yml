@@ -12,5 +12,4 @@
           report_dir=upgrade_guard_report_dir | default('')) != none
   # Whatever the play or the role says, every host takes part.
   run_once: false # noqa: run-once[task]
-  any_errors_fatal: true
   tags: always

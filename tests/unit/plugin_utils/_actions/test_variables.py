@@ -43,7 +43,7 @@ def test_our_own_names_and_those_of_others_are_left_alone():
 
 
 def test_any_other_name_with_the_prefix_only_draws_a_warning():
-    names = ["upgrade_guard_enabled", "upgrade_guard_wait_seconds"]
+    names = ["upgrade_guard_enabled", "upgrade_guard_wait_limit"]
     assert variables.misspelt(names) == []
     assert variables.unknown_warnings(names)[1].endswith("The nearest is upgrade_guard_wait_timeout.")
 
