@@ -89,10 +89,10 @@ def test_one_node_that_may_not_go_down_keeps_its_whole_batch_up(ansible, control
 def test_a_failed_step_that_the_play_tolerates_ends_the_run_at_the_next_gate(ansible, pool):
     fails = {"fail": {"msg": "No such package."}, "when": "inventory_hostname == 'c1'"}
     run = ansible.run(rolling(fails, serial=2), inventory=pool("c1", "c2", "c3"))
-    assert (run.rc, steps(run)) == (2, ["upgrade c1", "upgrade c2"])
+    assert (run.rc, sorted(steps(run))) == (2, ["upgrade c1", "upgrade c2"])
     report = hook_report(run, "c2", "post_node")
     assert [finding["id"] for finding in report["findings"]] == ["upgrade_guard:no_result:c1"]
-    assert "c1" in report["nodes"]["failed"]
+    assert report["nodes"] == {"done": ["c2"], "failed": ["c1"], "under_way": [], "untouched": ["c3"]}
 
 
 def test_two_masters_do_not_go_down_together(ansible, pool):

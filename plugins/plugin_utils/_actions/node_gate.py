@@ -16,7 +16,7 @@ from ...module_utils._model.plan import ETCD, GIVEN, MASTER, PRE
 from ...module_utils._model.results import FindingRecord, Json
 from ...module_utils._model.text import bounded, listed
 from .._render.wording import nodes_progress
-from .._report.about_run import MASTERS_TOGETHER, NO_RESULT, baseline_finding, run_finding
+from .._report.about_run import MASTERS_TOGETHER, NO_RESULT, baseline_finding, has_code, run_finding
 from .._report.assembly import with_failure
 from .._report.joining import Joined
 from .._report.node_progress import Before, Passage, Progress, ProgressFile, has_begun, note, summary_of
@@ -67,7 +67,7 @@ class NodeGate:
                 progress = self._file.read()
             else:
                 with self._file.changed() as progress:
-                    note(progress, passage, report["blocked"])
+                    note(progress, passage, self._has_failed(report))
                     for host in self._lost(progress):
                         progress["hosts"][host]["state"] = "failed"
         except Unreadable as error:
@@ -89,6 +89,11 @@ class NodeGate:
         if files:
             parts.append(f"What to do is in the summary above, and in {files[0]}")
         return " ".join(filter(None, parts))
+
+    def _has_failed(self, report: Report) -> bool:
+        """A node that is back is done, although the run ends for another that is not."""
+        blocking = [finding for finding in report["findings"] if finding["blocking"]]
+        return any(report["phase"] == PRE or not has_code(finding, NO_RESULT) for finding in blocking)
 
     def _remembered(self, place: str | None) -> Json:
         observed = self._joined.observations.items()

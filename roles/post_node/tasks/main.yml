@@ -5,7 +5,7 @@
     tasks_from: check_node
   vars:
     _upgrade_guard_name: post_node
-    _upgrade_guard_state: which is not back in health
+    _upgrade_guard_state: after its upgrade
   # The last run's report must not pass for this one's. The condition always holds.
   when: >-
     query('upgrade_guard.cluster.withdraw_report', 'hooks/' ~ inventory_hostname ~ '/post_node',

@@ -5,7 +5,7 @@
     tasks_from: check_node
   vars:
     _upgrade_guard_name: pre_node
-    _upgrade_guard_state: which may not go down now
+    _upgrade_guard_state: before its drain
   # The last run's report must not pass for this one's. The condition always holds.
   when: >-
     query('upgrade_guard.cluster.withdraw_report', 'hooks/' ~ inventory_hostname ~ '/pre_node',
