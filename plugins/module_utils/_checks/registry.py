@@ -27,7 +27,7 @@ from .kubeadm.manifest_changes import manifest_changes
 from .kubeadm.static_manifests.check import static_manifests
 from .network.cluster_dns.check import cluster_dns
 from .network.host_forwarding import host_forwarding
-from .network.service_endpoints import service_endpoints
+from .network.service_endpoints.check import service_endpoints
 from .nodes.host_certificates.check import host_certificates
 from .nodes.host_cgroups import host_cgroups
 from .nodes.host_clock import host_clock

@@ -6,20 +6,21 @@ import contextlib
 import itertools
 import json
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import replace
 
 from ...api import Cluster, Container, Pod, dig, format_time
 from ..signatures.signature import Program
 from ..signatures.table import recognise
 from .quote import Quote, best_of, quote_line
-from .times import time_of
+from .times import seconds_between, time_of
 
 # Most of those read may be stack frames.
 LINES_READ, LINES_SEARCHED = 5000, 400
 MAX_LOGS = 20
 # A client tries again at least once a minute, so a refusal that still holds is among a log's last lines.
 _LAST_LINES, _REPEATED, _CURRENT_SECONDS = 10, 2, 120
+_OVER_SECONDS = 600
 
 _RUNTIME_TIMESTAMP = re.compile(r"^\d{4}-\d\d-\d\dT[\d:.]+(?:Z|[+-]\d\d:\d\d) (?:std(?:out|err) [FP] )?")
 _DECORATION = re.compile(r'\x1b\[[\d;]*m|,"stacktrace":"[^"]*"')
@@ -42,6 +43,13 @@ _ERRORS = [
     re.compile(r"(?i)\b(?:error|fatal|failed|cannot|unable to|denied|refused|no such file|not found)\b"),
 ]
 
+# Last words that say only that something else went wrong before.
+_AFTERMATH = re.compile(
+    r"(?i)(?:context cancell?ed|exit(?:ed with)? (?:status|code):? \d+|timed out waiting for the condition"
+    r"|shutting down|exiting|see (?:the )?(?:errors?|logs?) above)\W{0,4}$"
+)
+_FAILS_OPEN = re.compile(r"Failed calling webhook, failing open ([\w.-]+)")
+_WEBHOOK_CALL = re.compile(r"failed calling (?:admission )?webhook \W{0,3}([\w.-]+)")
 # What a program is told when it asks for something that it cannot work without.
 _REFUSAL = re.compile(
     r"(?:[Ff]ailed to (?:list|watch)|[Ee]rror retrieving resource lock).{0,600}?"
@@ -50,20 +58,48 @@ _REFUSAL = re.compile(
 
 
 def quote_log(text: str, program: Program, source: str = "Its log", about: str = "") -> Quote:
-    """The last fatal line, unless it is only a symptom. Else the last known cause, the last error or the last line."""
-    lines = [line for line in _messages(text) if about in line]
+    """The last fatal line, unless it only follows from another. Else a known cause, an error or the last line."""
+    lines = [line for line in _without_harmless(_messages(text)) if about in line]
     fatal = quote_line(next(filter(_FATAL.search, lines), ""), program, source)
-    if fatal and (fatal.is_cause or not fatal.signature):
+    if fatal and (fatal.is_cause or not (fatal.signature or _AFTERMATH.search(fatal.line))):
         return fatal
     # Lines that differ only in their numbers are looked up once.
     distinct = {re.sub(r"\d+", "", line): line for line in reversed(lines)}
     known = [(line, found[0]) for line in lines if line in distinct.values() and (found := recognise(line, program))]
-    if cause := next((line for line, signature in known if not signature.symptom), None):
+    errors = list(filter(_ERRORS[0].search, lines))
+    causes = (line for line, signature in known if not signature.symptom and not _is_over(line, errors))
+    if cause := next(causes, None):
         return quote_line(cause, program, source)
-    errors, symptoms = filter(_ERRORS[0].search, lines), (line for line, _signature in known)
-    return fatal or quote_line(
-        next(iter([*errors, *symptoms, *filter(_ERRORS[1].search, lines), *lines]), ""), program, source
-    )
+    if fatal.signature:
+        return fatal
+    first = _first_error(lines, program)
+    symptoms = (line for line, signature in known if signature.symptom)
+    others = itertools.chain(errors, symptoms, filter(_ERRORS[1].search, lines), lines)
+    return quote_line(first, program, source) or fatal or quote_line(next(others, ""), program, source)
+
+
+def _first_error(lines: Sequence[str], program: Program) -> str:
+    """The one that began the log's last run of errors, unless the last of them is a known line."""
+    closing = itertools.dropwhile(lambda line: not _is_error(line), lines[:_LAST_LINES])
+    run = [line for line in itertools.takewhile(_is_error, closing) if not _AFTERMATH.search(line)]
+    if not run or recognise(run[0], program):
+        return run[0] if run else ""
+    return next(line for line in reversed(run) if not _is_over(line, run))
+
+
+def _is_error(line: str) -> bool:
+    return bool(_FATAL.search(line) or _ERRORS[0].search(line))
+
+
+def _is_over(line: str, errors: Sequence[str]) -> bool:
+    """Whether the program went on for long after that line, and then failed in another way."""
+    return bool(errors) and seconds_between(line, errors[0]) > _OVER_SECONDS
+
+
+def _without_harmless(lines: Sequence[str]) -> list[str]:
+    """The API server logs a webhook that fails open as an error too, although it refused nothing."""
+    harmless = {found[1] for line in lines if (found := _FAILS_OPEN.search(line))}
+    return [line for line in lines if not ((called := _WEBHOOK_CALL.search(line)) and called[1] in harmless)]
 
 
 def ends_fatally(text: str) -> bool:

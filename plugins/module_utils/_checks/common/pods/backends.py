@@ -35,8 +35,14 @@ class Served:
         return self.ready and (port_name is None or self.ports is None or port_name in self.ports)
 
 
+def port_name(port: Json) -> str:
+    """Rancher's support bundles write an empty string as "null"."""
+    name = dig(port, "name", "")
+    return "" if name == "null" else name
+
+
 def _served(item: Json, name: str, ready: list[Json]) -> Served:
-    ports = {dig(port, "name", ""): dig(port, "port", 0) for holder in ready for port in entries(holder, "ports")}
+    ports = {port_name(port): dig(port, "port", 0) for holder in ready for port in entries(holder, "ports")}
     says = any("ports" in holder for holder in ready)
     return Served(Ref("Service", namespace_of(item), name), bool(ready), ports if says else None)
 
@@ -83,7 +89,7 @@ def ports_of(cluster: Cluster, namespace: str, name: str) -> dict[int, str]:
     """The names of the Service's ports, by number. Of two with one number, the API server takes the first."""
     services = [item for item in cluster.optional(SERVICES.where(namespace=namespace)) or () if name_of(item) == name]
     ports = [port for service in services for port in entries(service, "spec.ports")]
-    return {dig(port, "port", 0): dig(port, "name", "") for port in reversed(ports)}
+    return {dig(port, "port", 0): port_name(port) for port in reversed(ports)}
 
 
 def selector_of(cluster: Cluster, namespace: str, name: str) -> Json:

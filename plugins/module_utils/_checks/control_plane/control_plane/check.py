@@ -5,22 +5,34 @@ from __future__ import annotations
 import re
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import replace
 from functools import partial
 
 from ...._evidence.installers.openshift import restart_master_pod
 from ...api import FAIL, FOREVER, NODES, OPENSHIFT3, OPENSHIFT4, POD_LOGS, PODS, WARN, WHOLE_CLUSTER, Advice, Area
-from ...api import Cluster, Document, Events, Examined, Finding, Moment, NotCarried, Note, Option, Part, Pod, Ref, Run
-from ...api import Unreadable, by_hand, cluster_check, command, duration, excerpt, is_control_plane, labels_of, listed
-from ...api import name_of, shell
+from ...api import Cluster, Document, Events, Examined, Finding, Fix, Moment, NotCarried, Note, Option, Part, Pod, Ref
+from ...api import Run, Unreadable, by_hand, cluster_check, command, counted, duration, excerpt, is_control_plane
+from ...api import labels_of, listed, name_of, shell
 from ...common.coverage import undated
-from ...common.explanation.explainer import Explainer
+from ...common.explanation.explainer import STARTING_SECONDS, UNSEEN_SECONDS, Explainer
 from ...common.explanation.explanation import Explanation
+from ...common.explanation.fixes import speaker_of
+from ...common.logs.quote import Quote
 from ...common.pods.components import API_SERVER, CONTROLLER_MANAGER, ETCD, SCHEDULER, component_of, platform_of, revive
 from ...common.pods.events import EVENTS
 from ...common.pods.faults import CRASH_LOOP, Fault, patience_for, within_grace
 from ..static_needs import static_pod_needs
-from .codes import API_NOT_READY, LEASE_STALE, POD_MISSING, POD_NOT_READY, POD_OUTDATED, STATIC_CRASH_LOOP
+from .codes import (
+    API_NOT_READY,
+    LEASE_STALE,
+    NOT_SCHEDULING,
+    POD_MISSING,
+    POD_NOT_READY,
+    POD_OUTDATED,
+    STATIC_CRASH_LOOP,
+)
 from .leaders import LOCKS, Leader, is_abandoned, is_about_to_lead, leaders
+from .restarts import SETTLING_SECONDS, has_just_started, has_recovered, lost_its_server
 from .versions import outdated_pods
 
 READYZ = Document("the API server's readiness", "/readyz", answers=(500,), required=True)
@@ -37,7 +49,7 @@ _down = partial(Finding, status=FAIL, patience=FOREVER)
 
 
 @cluster_check(
-    codes=[API_NOT_READY, STATIC_CRASH_LOOP, POD_NOT_READY, POD_MISSING, POD_OUTDATED, LEASE_STALE],
+    codes=[API_NOT_READY, STATIC_CRASH_LOOP, POD_NOT_READY, POD_MISSING, POD_OUTDATED, LEASE_STALE, NOT_SCHEDULING],
     area=Area.CONTROL_PLANE,
     needs=[PODS, NODES],
     uses=[READYZ, HEALTHZ, POD_LOGS],
@@ -52,11 +64,13 @@ _down = partial(Finding, status=FAIL, patience=FOREVER)
 def control_plane(cluster: Cluster, run: Run) -> Events:
     """The API server is ready, the control plane's static pods run at one version, and its leases are renewed."""
     stale: list[Leader] = []
+    leading: dict[Part, Leader] = {}
     all_pods, grace = cluster.optional(PODS) or [], run.options["grace_seconds"]
     if cluster.live:
         yield from _api_readiness(cluster)
         found = leaders(cluster)
         yield Examined(len(found)) if found else Note("The control plane shows no leader leases.")
+        leading = {leader.component: leader for leader in found if leader.age <= leader.term}
         for lapsed in (leader for leader in found if leader.age > leader.term + run.options["lease_grace_seconds"]):
             if is_abandoned(cluster, lapsed, all_pods):
                 yield Advice(
@@ -77,15 +91,77 @@ def control_plane(cluster: Cluster, run: Run) -> Events:
     if platform_of(cluster) == OPENSHIFT3 and CONTROLLER_MANAGER in leaderless:
         # One process is both.
         leaderless.pop(SCHEDULER, None)
+    # `diagnose` may run at any moment of an upgrade. A gate waits instead.
+    settling = run.diagnosing and has_just_started(cluster, (*static.get(ETCD, ()), *static.get(API_SERVER, ())))
+    scheduler_is_named = SCHEDULER in leaderless
     for component, pods in static.items():
-        faults = [fault for pod in pods if (fault := explainer.fault(pod, grace))]
+        # Without a leader, a pod that is not ready is more than slow.
+        patience = min(grace, 2 * STARTING_SECONDS) if component in leaderless else grace
+        faults = [fault for pod in pods if (fault := explainer.fault(pod, patience))]
         # Where every pod is down, the stale lease is no second cause.
         leader = leaderless.pop(component, None) if len(faults) == len(pods) else None
-        yield from (_pod_finding(cluster, component, fault, leader, explainer.explain(fault)) for fault in faults)
+        for fault in faults:
+            explanation = explainer.explain(fault)
+            if has_recovered(fault, explanation.quote, leading.get(component)):
+                yield Advice(f"{fault.pod.name} was restarted a short while ago, and the lease is being renewed.")
+                continue
+            finding = _pod_finding(cluster, component, fault, leader, explanation)
+            follows = component in _WITHOUT and lost_its_server(explanation.quote) and _is_fresh(cluster, fault)
+            yield _in_passing(finding) if settling and follows else finding
+            scheduler_is_named |= component == SCHEDULER
         yield from undated(cluster, within_grace(cluster, pods, grace))
-    yield from _missing_pods(cluster, static)
+    yield from _missing_pods(cluster, run, static)
     yield from outdated_pods(cluster, run, static)
-    yield from (_lease_finding(cluster, leader, static.get(part, ())) for part, leader in leaderless.items())
+    # Where neither could renew its lease, it was the API server that took no writes.
+    settling |= run.diagnosing and len(stale) > 1
+    for part, leader in leaderless.items():
+        finding = _lease_finding(cluster, leader, static.get(part, ()), explainer)
+        in_passing = settling or (run.diagnosing and _is_new(cluster, static.get(part, ())))
+        yield _in_passing(finding) if in_passing and leader.age < SETTLING_SECONDS else finding
+    if not scheduler_is_named and not run.node:
+        yield from _not_scheduling(cluster, all_pods)
+
+
+def _in_passing(finding: Finding) -> Finding:
+    message = f"{finding.message} Part of the control plane has just been restarted, so this may pass."
+    return replace(finding, status=WARN, message=message)
+
+
+def _is_fresh(cluster: Cluster, fault: Fault) -> bool:
+    return (cluster.age(fault.pod.ready_changed) or 0) < SETTLING_SECONDS
+
+
+def _is_new(cluster: Cluster, pods: Sequence[Pod]) -> bool:
+    """Whether an upgrade may be replacing the node's static pods, one after another."""
+    return any(age is not None and age < SETTLING_SECONDS for age in (cluster.age(pod.created) for pod in pods))
+
+
+def _not_scheduling(cluster: Cluster, pods: Sequence[Pod]) -> Iterator[Finding]:
+    """It shows without a lease or a pod of the scheduler, as in a capture or a managed cluster."""
+    ours = [pod for pod in pods if pod.awaits_scheduler and not pod.scheduler and pod.phase == "Pending"]
+    waiting = [pod for pod in ours if (cluster.age(pod.created) or 0) > UNSEEN_SECONDS]
+    if not waiting:
+        return
+    first = min(waiting, key=lambda pod: pod.created)
+    # One that has dealt with a later pod is alive, however far behind.
+    if any(pod.created > first.created and not (pod.awaits_scheduler or pod.mirror or pod.gates) for pod in pods):
+        return
+    message = (
+        f"No scheduler has tried to place {counted(len(waiting), 'pod')}, such as {first.namespace}/{first.name}, "
+        f"in {duration(cluster.age(first.created) or 0)}. {_WITHOUT[SCHEDULER]}"
+    )
+    part = {Ref.part(SCHEDULER)}
+    yield Finding(
+        NOT_SCHEDULING,
+        status=FAIL,
+        subject=WHOLE_CLUSTER,
+        message=message,
+        fix=revive(cluster, SCHEDULER),
+        details={"component": SCHEDULER.value, "count": len(waiting)},
+        patience=LEADER_PATIENCE,
+        affects=part,
+        depends_on=part,
+    )
 
 
 def _api_readiness(cluster: Cluster) -> Events:
@@ -141,7 +217,7 @@ def _pod_finding(
     )
 
 
-def _missing_pods(cluster: Cluster, static: Mapping[Part, Sequence[Pod]]) -> Iterator[Finding]:
+def _missing_pods(cluster: Cluster, run: Run, static: Mapping[Part, Sequence[Pod]]) -> Iterator[Finding]:
     platform = platform_of(cluster)
     # Only OpenShift 4 promises an etcd member on each control-plane node.
     expected = {
@@ -160,24 +236,27 @@ def _missing_pods(cluster: Cluster, static: Mapping[Part, Sequence[Pod]]) -> Ite
             fix = by_hand(f"On that node, check that the manifest is in {folder}, and read the kubelet's journal.")
             details = {"nodes": [name], "components": names, "count": len(lacking)}
             needs = {Ref.node(name), *(Ref.part(component, name) for component in lacking)}
-            yield _down(
-                POD_MISSING, subject=Ref.node(name), message=message, fix=fix, details=details, depends_on=needs
-            )
+            subject, beside = Ref.node(name), [pod for pods in static.values() for pod in pods if pod.node == name]
+            finding = _down(POD_MISSING, subject=subject, message=message, fix=fix, details=details, depends_on=needs)
+            yield _in_passing(finding) if run.diagnosing and _is_new(cluster, beside) else finding
 
 
-def _lease_finding(cluster: Cluster, leader: Leader, pods: Sequence[Pod]) -> Finding:
+def _lease_finding(cluster: Cluster, leader: Leader, pods: Sequence[Pod], explainer: Explainer) -> Finding:
     last = f" (last held by {excerpt(leader.holder, 100)})" if leader.holder else ""
     message = f"No {leader.component.value} has renewed this lease for {duration(leader.age)}{last}. "
     successor = next((pod for pod in pods if is_about_to_lead(cluster, leader, pod)), None)
     message += f"The one on {successor.node} has just started." if successor else _WITHOUT[leader.component]
-    part = {Ref.part(leader.component)}
+    part, quote = {Ref.part(leader.component)}, Quote()
+    # Its pod can stay Ready, since its probes do not ask whether it reaches the API server.
+    if runner := next((pod for pod in pods if pod.runs and not successor), None):
+        quote = replace(explainer.logs.complaint(runner, runner.containers[0]), source=f"The log of {runner.name}")
     return Finding(
         LEASE_STALE,
         status=WARN if successor else FAIL,
         subject=leader.subject,
-        message=message,
-        fix=revive(cluster, leader.component),
-        details={"component": leader.component.value, "holder": leader.holder},
+        message=quote.added_to(message),
+        fix=(quote.fix(speaker_of(cluster, runner)) if runner else Fix()) or revive(cluster, leader.component),
+        details={"component": leader.component.value, "holder": leader.holder, **quote.details},
         patience=LEADER_PATIENCE,
         affects=part,
         depends_on=part,

@@ -51,3 +51,9 @@ LEASE_STALE = Code(
     effects=[Effect.COMPONENT_DOWN],
     explained_by=[Effect.COMPONENT_DOWN, Effect.WRONG_ENVIRONMENT],
 )
+NOT_SCHEDULING = Code(
+    "not_scheduling",
+    "Pods wait, and no scheduler has tried to place them or any later pod.",
+    effects=[Effect.COMPONENT_DOWN],
+    explained_by=[Effect.COMPONENT_DOWN],
+)

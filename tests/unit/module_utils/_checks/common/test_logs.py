@@ -13,7 +13,7 @@ STACK = "goroutine 1 [running]:\nk8s.io/klog.Fatal(0x1, 0x2)\n\t/go/src/klog/klo
         (f"I0408 reading\n{FATAL}\nE0408 while stopping\n{STACK}", FATAL),
         (f"2020-04-03T22:17:47.172089457Z {FATAL}\r\n", FATAL),
         (f"E0101 1 a.go] early error\npanic: nil map\n\n{STACK}", "panic: nil map"),
-        ("E0101 first one\nE0101 last one\nI0101 shutting down\n", "E0101 last one"),
+        ("E0101 first one\nE0101 last one\nI0101 shutting down\n", "E0101 first one"),
         ('{"level":"fatal","msg":"no disk"}\n{"level":"info","msg":"bye now"}', '{"level":"fatal","msg":"no disk"}'),
         ('{"level":"fatal","msg":"corrupt"}', '{"level":"fatal","msg":"corrupt"}'),
         ('Traceback:\n  File "a.py", line 1\nKeyError: x\nworker exits', "KeyError: x"),

@@ -5,7 +5,7 @@ import subprocess
 import pytest
 
 from plugins.module_utils._checks.network.cluster_dns.queries import IS_CLOUD_SERVICE
-from plugins.module_utils._checks.network.service_endpoints import service_endpoints
+from plugins.module_utils._checks.network.service_endpoints.check import service_endpoints
 from plugins.module_utils._checks.nodes.node_health import node_health
 from tests.unit.harness import codes, links, run_check
 from tests.unit.module_utils._checks.network.test_service_endpoints import dns_without_udp

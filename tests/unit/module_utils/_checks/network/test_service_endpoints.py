@@ -1,6 +1,6 @@
 import pytest
 
-from plugins.module_utils._checks.network.service_endpoints import service_endpoints
+from plugins.module_utils._checks.network.service_endpoints.check import service_endpoints
 from tests.unit.harness import MemorySource, ago, codes, run_check
 from tests.unit.module_utils._checks.workload_builders import only
 
