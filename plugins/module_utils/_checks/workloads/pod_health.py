@@ -114,6 +114,11 @@ def _not_working(cluster: Cluster, idle: Idle, nodes: set[str]) -> Finding:
     )
 
 
+def _is_of_sandbox(fault: Fault, explanation: Explanation) -> bool:
+    """That is the node's fault, whichever workloads meet it."""
+    return not fault.pod.runs and explanation.quote.is_cause and "pod sandbox" in explanation.quote.line
+
+
 def _is_harmless(fault: Fault) -> bool:
     """A Job is retried, and then given up. But k3s and RKE2 upgrade their own add-ons with Helm Jobs."""
     pod = fault.pod
@@ -139,4 +144,5 @@ def _finding(cluster: Cluster, run: Run, group: Sequence[Fault], explanation: Ex
         patience=max(patience_for(cluster, fault) for fault in group) if fails else 0,
         affects={*(pod.ref for pod in pods), *provided(pod, [pod.node for pod in pods]), *drains, *namespace},
         depends_on=fault_needs(group, explanation.quote),
+        shared_fault=explanation.quote.cause if _is_of_sandbox(first, explanation) else "",
     )

@@ -9,6 +9,7 @@ from ...api import DAEMON_SETS, DEPLOYMENTS, NODES, POD_LOGS, PODS, STATEFUL_SET
 from ...api import condition_is, dig, sentence
 from ..logs.quote import Quote, best_of, quote_line
 from ..logs.reading import LogReader, death_message
+from ..pods.components import component_of
 from ..pods.crashes import was_lately_restarted
 from ..pods.events import EVENTS, EventReader
 from ..pods.faults import (
@@ -35,7 +36,7 @@ _WORKLOADS = {kind.kind: kind for kind in (DAEMON_SETS, DEPLOYMENTS, STATEFUL_SE
 POD_EVIDENCE = (PODS, NODES, EVENTS, POD_LOGS)
 WORKLOAD_EVIDENCE = (*POD_EVIDENCE, *_WORKLOADS.values())
 # Nothing is asked about a pod that has been on its way for less, so a healthy start costs no request.
-STARTING_SECONDS = 20
+STARTING_SECONDS = 10
 # A scheduler answers within a second, and a new leader takes about fifteen.
 UNSEEN_SECONDS = 60
 
@@ -123,7 +124,8 @@ class Explainer:
             return not pod.unschedulable and (self._cluster.age(pod.created) or 0) > UNSEEN_SECONDS
         if not pod.runs:
             return self.events.has_no_sandbox(pod)
-        if fault.container and may_read_log(self._cluster, self._run, pod):
+        # A scheduler often starts before its API server has read the roles. Its lease tells more.
+        if fault.container and not component_of(pod) and may_read_log(self._cluster, self._run, pod):
             return bool(self.logs.refusal(pod, fault.container))
         return False
 

@@ -19,7 +19,7 @@ from .times import seconds_between, time_of
 LINES_READ, LINES_SEARCHED = 5000, 400
 MAX_LOGS = 20
 # A client tries again at least once a minute, so a refusal that still holds is among a log's last lines.
-_LAST_LINES, _REPEATED, _CURRENT_SECONDS = 10, 2, 120
+_LAST_LINES, _REPEATED, _CURRENT_SECONDS = 10, 3, 120
 _OVER_SECONDS = 600
 
 _RUNTIME_TIMESTAMP = re.compile(r"^\d{4}-\d\d-\d\dT[\d:.]+(?:Z|[+-]\d\d:\d\d) (?:std(?:out|err) [FP] )?")
@@ -151,12 +151,13 @@ class LogReader:
         return found if found.signature or any(sign.search(found.line) for sign in (_FATAL, *_ERRORS)) else Quote()
 
     def refusal(self, pod: Pod, container: Container) -> Quote:
-        """From a container that still runs: what it is refused again and again, up to now."""
-        lines = _messages(self._read(pod, container, (False,)))[:_LAST_LINES]
-        quotes = [(line, quote) for line in lines if (quote := _refused(line))]
-        if len(quotes) < _REPEATED and not any(_is_of_rules(quote) for _line, quote in quotes):
+        """From a container that still runs: what it is being refused now."""
+        lines = _messages(self._read(pod, container, (False,)))
+        line = next(filter(_is_refusal, lines[:_LAST_LINES]), "")
+        quote = quote_line(line, Program.CONTAINER, "Its log")
+        # An API server that is starting refuses everyone for a moment.
+        if pod.ready and _REFUSAL.search(line) and not _persists(line, lines):
             return Quote()
-        line, quote = quotes[0]
         if moment := time_of(line, self._cluster.now):
             is_current = (self._cluster.now - moment).total_seconds() < _CURRENT_SECONDS
             return replace(quote, time=format_time(moment)) if is_current else Quote()
@@ -171,14 +172,16 @@ class LogReader:
         return next((text for text in texts if text and not text.startswith("unable to retrieve container logs")), "")
 
 
-def _refused(line: str) -> Quote:
-    quote = quote_line(line, Program.CONTAINER, "Its log")
-    return quote if _REFUSAL.search(line) or _is_of_rules(quote) else Quote()
+def _is_refusal(line: str) -> bool:
+    """kube-proxy also stays Ready while it fails to write its rules."""
+    known = recognise(line, Program.CONTAINER)
+    return bool(_REFUSAL.search(line)) or (known is not None and known[0].name in ("iptables", "ipset"))
 
 
-def _is_of_rules(quote: Quote) -> bool:
-    """kube-proxy stays Ready while it fails to write its rules."""
-    return quote.signature is not None and quote.signature.name in ("iptables", "ipset")
+def _persists(line: str, lines: Sequence[str]) -> bool:
+    words = re.sub(r"\d+", "", line)
+    repeats = [other for other in lines if re.sub(r"\d+", "", other) == words]
+    return sum(seconds_between(other, line) <= 2 * _CURRENT_SECONDS for other in repeats) >= _REPEATED
 
 
 def death_message(container: Container) -> Quote:

@@ -90,7 +90,12 @@ ROWS = (
         "kubernetes: apiserver/pkg/admission/plugin/policy",
         r"ValidatingAdmissionPolicy '(?P<policy>[\w.-]+)' with binding '(?P<binding>[\w.-]+)' denied",
         "The ValidatingAdmissionPolicy {policy} denies the request.",
-        do("Meet the policy, or exempt the request in the binding {binding}."),
+        do(
+            "Meet the policy, or exempt the request in the binding {binding}. Until then, have it only warn:",
+            "{cli} patch validatingadmissionpolicybinding {binding} --type=merge "
+            """-p '{{"spec":{{"validationActions":["Warn"]}}}}'""",
+            warning="The policy then refuses nothing that this binding covers.",
+        ),
     ),
     Program.API_CLIENT.prints(
         "pod_security",
@@ -98,8 +103,9 @@ ROWS = (
         r"violates PodSecurity \W{0,3}(?P<level>\w+)",
         "The namespace enforces the Pod Security level {level}, which the pod does not meet.",
         do(
-            "Give the pod the securityContext that the line asks for. If it needs the privileges, label the namespace "
-            "{namespace} with pod-security.kubernetes.io/enforce=privileged."
+            "Give the pod the securityContext that the line asks for. If it needs the privileges:",
+            "{cli} label --overwrite namespace {namespace} pod-security.kubernetes.io/enforce=privileged",
+            warning="Any pod of that namespace may then be privileged.",
         ),
     ),
     Program.API_CLIENT.prints(
@@ -141,7 +147,11 @@ ROWS = (
         r"User \W{0,3}(?P<user>system:serviceaccount:[\w:.-]+)\W{0,3} cannot (?P<verb>\w+) resource "
         r"\W{0,3}(?P<resource>[\w/]+)",
         "{user} may not {verb} {resource}.",
-        do("Apply the RBAC rules that come with this version of it, or add {verb} on {resource} to its role."),
+        do(
+            "Apply the RBAC rules that come with this version of it, or add {verb} on {resource} to its role. "
+            "If this lists none of its own rights, the binding to its role is gone:",
+            "{cli} auth can-i --list --as {user}",
+        ),
     ),
     Program.API_CLIENT.prints(
         "decryption",

@@ -109,6 +109,19 @@ ROWS = (
         follows=(Part.API_SERVER,),
         symptom=True,
     ),
+    Program.CONTROLLERS.prints(
+        "api_address",
+        "kubernetes: client-go",
+        r"https://(?P<address>[\w.\[\]:-]{1,260}:(?!443/|6443/|8443/)\d+)/apis?/\S{1,400} dial tcp \S+ connect: "
+        r"connection refused",
+        "It looks for the API server at {address}, where nothing listens.",
+        do(
+            "If that is a proxy, start it. Otherwise correct `server` in the file that its --kubeconfig names, "
+            "and restart it: it reads that file only once."
+        ),
+        follows=(Part.API_SERVER,),
+        symptom=True,
+    ),
     Program.API_CLIENT.prints(
         "service_unreachable",
         "kubernetes: client-go; coredns: plugin/ready",

@@ -2,8 +2,27 @@
 
 from __future__ import annotations
 
-from ...api import Part
-from .signature import Program, change_setting, do, when
+import difflib
+from collections.abc import Mapping
+
+from ...api import Fix, Part
+from .signature import Program, Speaker, change_setting, do, when
+
+# What Kubernetes' installers put in a Corefile.
+_USUAL_WORDS = (
+    "cache errors fallthrough forward health hosts kubernetes lameduck loadbalance log loop max_concurrent pods "
+    "prometheus ready reload rewrite ttl"
+)
+
+
+def _correct_corefile(speaker: Speaker, names: Mapping[str, str]) -> Fix:
+    meant = difflib.get_close_matches(names["word"], _USUAL_WORDS.split(), n=1, cutoff=0.8)
+    if meant and meant[0] != names["word"]:
+        advice = f"In the Corefile, '{{word}}' is probably a misspelt '{meant[0]}'."
+    else:
+        advice = "Remove '{word}' from the Corefile (proxy became forward), or run the CoreDNS that it was written for."
+    return do(advice, "{cli} edit configmap -n {namespace} coredns")(speaker, names)
+
 
 ROWS = (
     Program.KUBELET.prints(
@@ -125,10 +144,7 @@ ROWS = (
         "coredns: caddyfile and its plugins",
         r"Corefile:\d+ - .{0,40}?(?:[Uu]nknown (?:directive|property)|Unexpected token) '(?P<word>[\w-]+)'",
         "This CoreDNS does not know '{word}' in its Corefile.",
-        do(
-            "Remove '{word}' from the Corefile in the ConfigMap {namespace}/coredns (proxy became forward), or run "
-            "the CoreDNS that the file was written for."
-        ),
+        _correct_corefile,
     ),
     Program.POD.prints(
         "corefile_missing",

@@ -15,6 +15,16 @@ _REFUSED = (
 _UNREACHED = rf"{NO_ROUTE}|connection re(?:fused|set)|/v2/\W{{1,4}} context deadline exceeded"
 
 ROWS = (
+    Program.POD_START.prints(
+        "sandbox_image",
+        "containerd: internal/cri/server/podsandbox",
+        r"failed to get sandbox image \W{1,3}(?P<image>[\w./:@-]+)",
+        "The node lacks the sandbox image {image} and cannot pull it, so it starts no pod.",
+        do(
+            "Let the node pull it, import it there, or name a mirror's copy in the runtime's configuration.",
+            on_node=["crictl pull {image}"],
+        ),
+    ),
     _PULLER.prints(
         "pull_schema1",
         "containerd: client/pull.go",

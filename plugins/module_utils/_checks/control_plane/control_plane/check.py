@@ -11,10 +11,10 @@ from functools import partial
 from ...._evidence.installers.openshift import restart_master_pod
 from ...api import FAIL, FOREVER, NODES, OPENSHIFT3, OPENSHIFT4, POD_LOGS, PODS, WARN, WHOLE_CLUSTER, Advice, Area
 from ...api import Cluster, Document, Events, Examined, Finding, Fix, Moment, NotCarried, Note, Option, Part, Pod, Ref
-from ...api import Run, Unreadable, by_hand, cluster_check, command, counted, duration, excerpt, is_control_plane
-from ...api import labels_of, listed, name_of, shell
+from ...api import Run, Unreadable, by_hand, cluster_check, command, duration, excerpt, is_control_plane, labels_of
+from ...api import listed, name_of, shell
 from ...common.coverage import undated
-from ...common.explanation.explainer import STARTING_SECONDS, UNSEEN_SECONDS, Explainer
+from ...common.explanation.explainer import Explainer
 from ...common.explanation.explanation import Explanation
 from ...common.explanation.fixes import speaker_of
 from ...common.logs.quote import Quote
@@ -31,19 +31,14 @@ from .codes import (
     POD_OUTDATED,
     STATIC_CRASH_LOOP,
 )
-from .leaders import LOCKS, Leader, is_abandoned, is_about_to_lead, leaders
-from .restarts import SETTLING_SECONDS, has_just_started, has_recovered, lost_its_server
+from .leaders import LEADER_PATIENCE, LOCKS, WITHOUT, Leader, is_abandoned, is_about_to_lead, leaders
+from .restarts import Restarts, has_recovered, in_passing, misses_its_server
+from .scheduling import not_scheduling
 from .versions import outdated_pods
 
 READYZ = Document("the API server's readiness", "/readyz", answers=(500,), required=True)
 HEALTHZ = Document("the API server's health", "/healthz", answers=(500,), required=True)
 READYZ_SINCE = (1, 16)
-# Long enough for a restart and an election.
-LEADER_PATIENCE = 180
-_WITHOUT = {
-    CONTROLLER_MANAGER: "Without a controller manager no rollout moves and no pod is replaced.",
-    SCHEDULER: "Without a scheduler new pods stay Pending.",
-}
 # What is down may be starting, so a wait goes on for it.
 _down = partial(Finding, status=FAIL, patience=FOREVER)
 
@@ -63,23 +58,22 @@ _down = partial(Finding, status=FAIL, patience=FOREVER)
 )
 def control_plane(cluster: Cluster, run: Run) -> Events:
     """The API server is ready, the control plane's static pods run at one version, and its leases are renewed."""
-    stale: list[Leader] = []
-    leading: dict[Part, Leader] = {}
-    all_pods, grace = cluster.optional(PODS) or [], run.options["grace_seconds"]
+    all_pods, leases = cluster.optional(PODS) or [], []
     if cluster.live:
         yield from _api_readiness(cluster)
-        found = leaders(cluster)
-        yield Examined(len(found)) if found else Note("The control plane shows no leader leases.")
-        leading = {leader.component: leader for leader in found if leader.age <= leader.term}
-        for lapsed in (leader for leader in found if leader.age > leader.term + run.options["lease_grace_seconds"]):
-            if is_abandoned(cluster, lapsed, all_pods):
-                yield Advice(
-                    f"{lapsed.subject} is a leftover: the {lapsed.component.value} has worked without it since."
-                )
-            else:
-                stale.append(lapsed)
+        leases = leaders(cluster)
+        yield Examined(len(leases)) if leases else Note("The control plane shows no leader leases.")
     else:
         yield Note("A capture cannot show the API server's readiness, or whether leases are being renewed.")
+    leaderless: dict[Part, Leader] = {}
+    for lapsed in (leader for leader in leases if leader.age > leader.term + run.options["lease_grace_seconds"]):
+        if is_abandoned(cluster, lapsed, all_pods):
+            yield Advice(f"{lapsed.subject} is a leftover: the {lapsed.component.value} has worked without it since.")
+        else:
+            leaderless[lapsed.component] = lapsed
+    if platform_of(cluster) == OPENSHIFT3 and CONTROLLER_MANAGER in leaderless:
+        # One process is both.
+        leaderless.pop(SCHEDULER, None)
     static: dict[Part, list[Pod]] = defaultdict(list)
     for pod in all_pods:
         if not pod.finished and (component := component_of(pod)):
@@ -87,81 +81,40 @@ def control_plane(cluster: Cluster, run: Run) -> Events:
     yield Examined(sum(map(len, static.values())))
     if not static:
         yield from _no_static_pods(cluster, run)
-    leaderless, explainer = {leader.component: leader for leader in stale}, Explainer(cluster, run)
-    if platform_of(cluster) == OPENSHIFT3 and CONTROLLER_MANAGER in leaderless:
-        # One process is both.
-        leaderless.pop(SCHEDULER, None)
-    # `diagnose` may run at any moment of an upgrade. A gate waits instead.
-    settling = run.diagnosing and has_just_started(cluster, (*static.get(ETCD, ()), *static.get(API_SERVER, ())))
-    scheduler_is_named = SCHEDULER in leaderless
-    for component, pods in static.items():
-        # Without a leader, a pod that is not ready is more than slow.
-        patience = min(grace, 2 * STARTING_SECONDS) if component in leaderless else grace
-        faults = [fault for pod in pods if (fault := explainer.fault(pod, patience))]
-        # Where every pod is down, the stale lease is no second cause.
-        leader = leaderless.pop(component, None) if len(faults) == len(pods) else None
-        for fault in faults:
-            explanation = explainer.explain(fault)
-            if has_recovered(fault, explanation.quote, leading.get(component)):
-                yield Advice(f"{fault.pod.name} was restarted a short while ago, and the lease is being renewed.")
-                continue
-            finding = _pod_finding(cluster, component, fault, leader, explanation)
-            follows = component in _WITHOUT and lost_its_server(explanation.quote) and _is_fresh(cluster, fault)
-            yield _in_passing(finding) if settling and follows else finding
-            scheduler_is_named |= component == SCHEDULER
-        yield from undated(cluster, within_grace(cluster, pods, grace))
+    events = list(_health(cluster, run, static, leases, leaderless))
+    yield from events
     yield from _missing_pods(cluster, run, static)
     yield from outdated_pods(cluster, run, static)
-    # Where neither could renew its lease, it was the API server that took no writes.
-    settling |= run.diagnosing and len(stale) > 1
-    for part, leader in leaderless.items():
-        finding = _lease_finding(cluster, leader, static.get(part, ()), explainer)
-        in_passing = settling or (run.diagnosing and _is_new(cluster, static.get(part, ())))
-        yield _in_passing(finding) if in_passing and leader.age < SETTLING_SECONDS else finding
-    if not scheduler_is_named and not run.node:
-        yield from _not_scheduling(cluster, all_pods)
+    if not run.node and not any(isinstance(one, Finding) and Ref.part(SCHEDULER) in one.affects for one in events):
+        yield from not_scheduling(cluster, all_pods)
 
 
-def _in_passing(finding: Finding) -> Finding:
-    message = f"{finding.message} Part of the control plane has just been restarted, so this may pass."
-    return replace(finding, status=WARN, message=message)
-
-
-def _is_fresh(cluster: Cluster, fault: Fault) -> bool:
-    return (cluster.age(fault.pod.ready_changed) or 0) < SETTLING_SECONDS
-
-
-def _is_new(cluster: Cluster, pods: Sequence[Pod]) -> bool:
-    """Whether an upgrade may be replacing the node's static pods, one after another."""
-    return any(age is not None and age < SETTLING_SECONDS for age in (cluster.age(pod.created) for pod in pods))
-
-
-def _not_scheduling(cluster: Cluster, pods: Sequence[Pod]) -> Iterator[Finding]:
-    """It shows without a lease or a pod of the scheduler, as in a capture or a managed cluster."""
-    ours = [pod for pod in pods if pod.awaits_scheduler and not pod.scheduler and pod.phase == "Pending"]
-    waiting = [pod for pod in ours if (cluster.age(pod.created) or 0) > UNSEEN_SECONDS]
-    if not waiting:
-        return
-    first = min(waiting, key=lambda pod: pod.created)
-    # One that has dealt with a later pod is alive, however far behind.
-    if any(pod.created > first.created and not (pod.awaits_scheduler or pod.mirror or pod.gates) for pod in pods):
-        return
-    message = (
-        f"No scheduler has tried to place {counted(len(waiting), 'pod')}, such as {first.namespace}/{first.name}, "
-        f"in {duration(cluster.age(first.created) or 0)}. {_WITHOUT[SCHEDULER]}"
-    )
-    part = {Ref.part(SCHEDULER)}
-    yield Finding(
-        NOT_SCHEDULING,
-        status=FAIL,
-        subject=WHOLE_CLUSTER,
-        message=message,
-        fix=revive(cluster, SCHEDULER),
-        details={"component": SCHEDULER.value, "count": len(waiting)},
-        patience=LEADER_PATIENCE,
-        affects=part,
-        depends_on=part,
-    )
+def _health(
+    cluster: Cluster,
+    run: Run,
+    static: Mapping[Part, Sequence[Pod]],
+    leases: Sequence[Leader],
+    leaderless: Mapping[Part, Leader],
+) -> Events:
+    """Of each component: its pods and its lease."""
+    explainer, restarts, grace = Explainer(cluster, run), Restarts(cluster, run, static), run.options["grace_seconds"]
+    for component in dict.fromkeys((*static, *leaderless)):
+        pods, lapsed = static.get(component, ()), leaderless.get(component)
+        found = (explainer.fault(pod, grace) or misses_its_server(cluster, explainer, pod, static) for pod in pods)
+        faults = list(filter(None, found))
+        # Where every pod is down, the stale lease is no second cause.
+        all_down = bool(pods) and len(faults) == len(pods)
+        for fault in faults:
+            explanation = explainer.explain(fault)
+            if has_recovered(fault, explanation.quote, leases):
+                yield Advice(f"{fault.pod.name} was restarted a short while ago, and the lease is being renewed.")
+            else:
+                finding = _pod_finding(cluster, component, fault, lapsed if all_down else None, explanation)
+                yield in_passing(finding) if restarts.explain_exit(fault, explanation.quote) else finding
+        if lapsed and not all_down:
+            finding = _lease_finding(cluster, lapsed, pods, explainer)
+            yield in_passing(finding) if restarts.explain_lapse(lapsed, all_lapsed=len(leaderless) > 1) else finding
+        yield from undated(cluster, within_grace(cluster, pods, grace))
 
 
 def _api_readiness(cluster: Cluster) -> Events:
@@ -199,7 +152,7 @@ def _pod_finding(
     pod, quote = fault.pod, explanation.quote
     message = f"The {component.value} on {pod.node} {fault.predicate.rstrip('.')}."
     if leader:
-        message += f" No other has led for {duration(leader.age)}. {_WITHOUT[component]}"
+        message += f" No other has led for {duration(leader.age)}. {WITHOUT[component]}"
     crashes, fix = fault.code == CRASH_LOOP, explanation.fix
     if crashes:
         fix += restart_master_pod(pod.name, pod.node)
@@ -236,16 +189,16 @@ def _missing_pods(cluster: Cluster, run: Run, static: Mapping[Part, Sequence[Pod
             fix = by_hand(f"On that node, check that the manifest is in {folder}, and read the kubelet's journal.")
             details = {"nodes": [name], "components": names, "count": len(lacking)}
             needs = {Ref.node(name), *(Ref.part(component, name) for component in lacking)}
-            subject, beside = Ref.node(name), [pod for pods in static.values() for pod in pods if pod.node == name]
+            subject = Ref.node(name)
             finding = _down(POD_MISSING, subject=subject, message=message, fix=fix, details=details, depends_on=needs)
-            yield _in_passing(finding) if run.diagnosing and _is_new(cluster, beside) else finding
+            yield in_passing(finding) if Restarts(cluster, run, static).explain_absence(name) else finding
 
 
 def _lease_finding(cluster: Cluster, leader: Leader, pods: Sequence[Pod], explainer: Explainer) -> Finding:
     last = f" (last held by {excerpt(leader.holder, 100)})" if leader.holder else ""
     message = f"No {leader.component.value} has renewed this lease for {duration(leader.age)}{last}. "
     successor = next((pod for pod in pods if is_about_to_lead(cluster, leader, pod)), None)
-    message += f"The one on {successor.node} has just started." if successor else _WITHOUT[leader.component]
+    message += f"The one on {successor.node} has just started." if successor else WITHOUT[leader.component]
     part, quote = {Ref.part(leader.component)}, Quote()
     # Its pod can stay Ready, since its probes do not ask whether it reaches the API server.
     if runner := next((pod for pod in pods if pod.runs and not successor), None):

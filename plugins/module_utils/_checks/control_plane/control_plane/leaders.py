@@ -22,6 +22,12 @@ LOCKS = (
 ONLY_LEASES_SINCE = (1, 25)
 # Far more than the clocks of a leader and of the API server can differ by.
 ABANDONED_SECONDS = 3600
+# Long enough for a restart and an election.
+LEADER_PATIENCE = 180
+WITHOUT = {
+    CONTROLLER_MANAGER: "Without a controller manager no rollout moves and no pod is replaced.",
+    SCHEDULER: "Without a scheduler new pods stay Pending.",
+}
 
 
 @dataclass(frozen=True)

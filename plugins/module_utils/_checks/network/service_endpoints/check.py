@@ -55,7 +55,7 @@ def service_endpoints(cluster: Cluster, run: Run) -> Events:
             seen[str(ref)] = {"ports": sorted(ports), "workloads": workloads, "dns": service.is_cluster_dns}
         meant = _meant_for(service, before)
         strays = [] if pods or ports else index.of_workloads(ref.namespace, meant)
-        if stray := next((pod for pod in strays if _has_settled(cluster, pod)), None):
+        if stray := next((pod for pod in strays if pod.ready and not pod.deleted), None):
             yield _unselected(cluster, service, stray, before)
         elif service.is_cluster_dns and _leads_nowhere(cluster, service, pods, ports):
             yield no_dns(cluster, run, ref, pods, sorted({*meant, *(pod.workload.name for pod in pods)}))

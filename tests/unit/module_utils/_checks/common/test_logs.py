@@ -53,3 +53,28 @@ def test_a_huge_line_is_cut():
 )
 def test_the_innermost_cause_of_a_trace(log):
     assert quote_log(log, Program.CONTAINER).line.endswith("the reason")
+
+
+def klog(level, clock, text):
+    return f"{level}0301 {clock}.000000 1 main.go:1] {text}\n"
+
+
+def test_the_first_error_is_found_behind_last_words_that_say_nothing():
+    log = klog("I", "11:00:00", "starting") + klog("E", "11:00:01", "the zone file has no origin")
+    log += klog("E", "11:00:02", "no zones loaded") + klog("F", "11:00:03", "run: context canceled")
+    assert quote_log(log, Program.CONTAINER).line.endswith("the zone file has no origin")
+
+
+@pytest.mark.parametrize(
+    ("clock", "words"), [("09:00:00", "ledger is sealed"), ("10:59:00", "no space left on device")]
+)
+def test_a_known_line_that_was_over_long_before_is_no_cause(clock, words):
+    log = klog("E", clock, "write: no space left on device") + klog("E", "11:00:00", "ledger is sealed")
+    assert quote_log(log, Program.CONTAINER).line.endswith(words)
+
+
+@pytest.mark.parametrize(("open_one", "blamed"), [("tags.test", False), ("other.test", True)])
+def test_a_webhook_that_fails_open_refused_nothing(open_one, blamed):
+    log = klog("W", "11:00:00", f'Failed calling webhook, failing open {open_one}: failed calling webhook "{open_one}"')
+    log += klog("E", "11:00:00", 'failed calling webhook "tags.test": EOF') + klog("E", "11:00:09", "ledger is sealed")
+    assert ("tags.test" in quote_log(log, Program.API_SERVER).line) == blamed

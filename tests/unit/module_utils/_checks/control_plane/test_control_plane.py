@@ -3,8 +3,9 @@ import json
 import pytest
 
 from plugins.module_utils._checks.control_plane.control_plane.check import control_plane as CHECK
+from plugins.module_utils._checks.workloads.pod_health import pod_health
 from plugins.module_utils._model import errors
-from tests.unit.harness import MemorySource, ago, codes, run_check
+from tests.unit.harness import MemorySource, ago, codes, links, run_check
 from tests.unit.module_utils._checks.workload_builders import crashing, node, only, pod, unready, with_each_field_nulled
 
 FATAL = "F0521 14:49:15.966744 1 controllermanager.go:166] could not init cloud provider: AuthFailure"
@@ -190,3 +191,85 @@ def test_static_pods_against_their_peers_and_the_target(tags, intent, statuses):
 
 def test_undated_files_cannot_excuse_a_static_pod():
     assert check(unready(static("etcd"), ago(seconds=0)), layout="saved").status == "unknown"
+
+
+LOST = 'E0301 11:59:00.000000 1 server.go:1] "Leaderelection lost"'
+READY = {"/readyz": "ok"}
+
+
+def restarted_scheduler():
+    item = static("kube-scheduler")
+    death = {"exitCode": 1, "startedAt": ago(seconds=300), "finishedAt": ago(seconds=100)}
+    running = {"running": {"startedAt": ago(seconds=60)}}
+    item["status"]["containerStatuses"][0] |= {"restartCount": 4, "state": running, "lastState": {"terminated": death}}
+    return item
+
+
+@pytest.mark.parametrize(("log", "renewed", "status"), [(LOST, 2, "pass"), (FATAL, 2, "fail"), (LOST, 200, "fail")])
+def test_a_scheduler_that_leads_again_is_history(log, renewed, status):
+    objects = restarted_scheduler(), lock("Lease", renewed, "kube-scheduler")
+    assert check(*objects, logs={"kube-scheduler-m1": log}).status == status
+
+
+def new_etcd():
+    return pod("etcd-m1", namespace="kube-system", on="m1", creationTimestamp=ago(seconds=40))
+
+
+@pytest.mark.parametrize(
+    ("objects", "diagnosed"),
+    [
+        ([new_etcd(), lock("Lease", 50)], "warn"),
+        ([lock("Lease", 50), lock("Lease", 50, "kube-scheduler")], "warn"),
+        ([new_etcd(), unready(crashing(static("kube-scheduler")), ago(seconds=20))], "warn"),
+        ([new_etcd(), node("m1", master=True), static("kube-scheduler", "m2")], "warn"),
+        ([static("etcd"), lock("Lease", 50)], "fail"),
+        ([new_etcd(), lock("Lease", 500)], "fail"),
+        ([new_etcd(), crashing(static("kube-scheduler"))], "fail"),
+    ],
+)
+def test_diagnose_allows_for_an_upgrade_at_work_and_a_gate_waits(objects, diagnosed):
+    source = MemorySource(objects, documents=READY, logs={"kube-scheduler-m1": LOST})
+    assert (run_check(CHECK, source, diagnosing=True).status, run_check(CHECK, source).status) == (diagnosed, "fail")
+
+
+def test_a_static_pod_that_was_just_replaced_does_not_inherit_its_wait():
+    assert check(unready(new_etcd(), ago(hours=1))).status == "pass"
+
+
+@pytest.mark.parametrize(("port", "status"), [(6434, "fail"), (6443, "pass")])
+def test_a_scheduler_that_dials_the_wrong_port_gets_no_grace(port, status):
+    log = f'E0301 Get "https://10.0.0.5:{port}/api/v1/pods": dial tcp 10.0.0.5:{port}: connect: connection refused'
+    scheduler = unready(static("kube-scheduler"), ago(seconds=6), state={"running": {"startedAt": ago(seconds=5)}})
+    assert check(static("kube-apiserver"), scheduler, logs={"kube-scheduler-m1": log}).status == status
+
+
+def test_a_stale_lease_quotes_the_pod_that_should_hold_it():
+    logs = {"kube-scheduler-m1": "E0301 1 leaderelection.go:1] error retrieving resource lock: Unauthorized"}
+    finding = only(check(static("kube-scheduler"), lock("Lease", 200, "kube-scheduler"), logs=logs))
+    assert finding.message.endswith("resource lock: Unauthorized")
+
+
+def unseen(name="new", seconds=90, **spec):
+    item = pod(name, on=None, creationTimestamp=ago(seconds=seconds))
+    return item | {"spec": item["spec"] | spec, "status": {"phase": "Pending"}}
+
+
+def test_a_dead_scheduler_shows_in_the_pods_that_it_leaves():
+    objects = [unseen(), pod("old")]
+    assert links(check(*objects), run_check(pod_health, objects)) == {
+        "pod_health:pending": "control_plane:not_scheduling"
+    }
+    assert codes(check(*objects, lock("Lease", 200, "kube-scheduler"))) == [("lease_stale", "fail")]
+
+
+@pytest.mark.parametrize(
+    "objects",
+    [
+        [unseen(seconds=20)],
+        [unseen(schedulerName="volcano")],
+        [unseen(schedulingGates=[{"name": "queue"}])],
+        [unseen(), pod("later", creationTimestamp=ago(seconds=30))],
+    ],
+)
+def test_what_is_no_dead_scheduler(objects):
+    assert check(*objects).status == "pass"

@@ -1,8 +1,11 @@
 import pytest
 
 from plugins.module_utils._checks.network.service_endpoints.check import service_endpoints
-from tests.unit.harness import MemorySource, ago, codes, run_check
-from tests.unit.module_utils._checks.workload_builders import only
+from plugins.module_utils._checks.nodes.node_health import node_health
+from plugins.module_utils._checks.workloads.pod_health import pod_health
+from plugins.module_utils._evidence.source import Coverage
+from tests.unit.harness import MemorySource, ago, codes, links, run_check
+from tests.unit.module_utils._checks.workload_builders import crashing, daemon_pod, node, only, unready
 
 DNS_PORTS = [
     {"name": "dns", "port": 53, "protocol": "UDP", "targetPort": "dns-tcp"},
@@ -73,12 +76,13 @@ def test_coredns_outside_its_service_needs_no_baseline():
 QUIET = {
     "no selector": [service("s", [WEB_PORT], selector=None), pod()],
     "an external name": [service("s", [WEB_PORT], type="ExternalName"), pod()],
-    "scaled to zero": [service("kube-dns", DNS_PORTS), pod(app="b")],
+    "scaled to zero": [service("s", [WEB_PORT]), pod(app="b")],
     "pods that are down": [service("s", [WEB_PORT]), pod(ready="False"), endpoint_slice("s", ready=False, https=1)],
     "a pod that has just become Ready": [service("s", [WEB_PORT]), pod(since=ago(seconds=5)), endpoint_slice("s")],
     "a metrics port": [service("s", [{"name": "http-metrics", "port": 9153, "targetPort": "m"}]), pod()],
     "a Service for metrics": [service("s-metrics", [WEB_PORT]), pod()],
-    "a user's Service": [service("s", [WEB_PORT], "shop"), pod(namespace="shop")],
+    "a namesake that is not Ready": [service("cart", [WEB_PORT], "shop"), pod("cart", "b", "False", namespace="shop")],
+    "a namesake elsewhere": [service("cart", [WEB_PORT], "shop"), pod("cart", "b")],
     "a port that only the new pods have": [
         *(service("s", [WEB_PORT]), pod(), endpoint_slice("s"), endpoint_slice("s", https=8443))
     ],
@@ -93,3 +97,65 @@ def test_what_is_in_order_passes(objects):
 def test_a_capture_without_endpoints_is_unknown():
     source = MemorySource([service("kube-dns", DNS_PORTS), pod()], layout="saved")
     assert run_check(service_endpoints, source).status == "unknown"
+
+
+@pytest.mark.parametrize(
+    ("objects", "code"),
+    [
+        ([service("cart", [WEB_PORT], "shop"), pod(namespace="shop")], "port_unserved"),
+        ([service("cart-svc", [WEB_PORT], "shop"), pod("cart", "b", namespace="shop")], "pods_unselected"),
+    ],
+)
+def test_an_applications_service_that_misses_its_pods_warns(objects, code):
+    assert codes(run_check(service_endpoints, objects)) == [(code, "warn")]
+
+
+def test_every_label_of_a_selector_must_match():
+    objects = [service("cart", [WEB_PORT], "shop", selector={"app": "a", "tier": "x"}), pod("cart", namespace="shop")]
+    assert codes(run_check(service_endpoints, objects)) == [("pods_unselected", "warn")]
+
+
+def dns_service():
+    return service("kube-dns", [{"name": "dns", "port": 53}], selector={"app": "coredns"})
+
+
+def dns_pod(on="n1"):
+    item = daemon_pod(of="coredns", namespace="kube-system", on=on)
+    item["metadata"]["labels"]["k8s-app"] = "kube-dns"
+    return item
+
+
+@pytest.mark.parametrize("phase", ["pre", "post"])
+def test_no_dns_fails_with_no_grace_and_is_waited_for(phase):
+    starting = [unready(dns_pod(on), ago(seconds=5)) for on in ("n1", "n2")]
+    finding = only(run_check(service_endpoints, [dns_service(), *starting], phase))
+    assert (finding.code.name, finding.status, finding.patience > 3600) == ("no_dns", "fail", True)
+    assert codes(run_check(service_endpoints, [dns_service()], phase)) == [("no_dns", "fail")]
+    assert run_check(service_endpoints, [dns_service(), starting[0], dns_pod("n2")], phase).status == "pass"
+
+
+def test_a_capture_without_the_dns_pods_does_not_show_that_there_are_none():
+    source = MemorySource([dns_service()], gaps={"Pod": Coverage("Only some.", frozenset(["shop"]))}, layout="saved")
+    assert codes(run_check(service_endpoints, source)) == [("not_carried", "unknown")]
+
+
+def test_a_dns_service_that_went_with_the_upgrade():
+    before = run_check(service_endpoints, [dns_service(), dns_pod()], "pre").observation
+    assert codes(run_check(service_endpoints, [dns_pod()], before=before)) == [("no_dns", "fail")]
+    assert run_check(service_endpoints, [dns_pod()]).status == "pass"
+
+
+def test_no_dns_is_a_symptom_of_its_pods_or_their_node():
+    for cause, check, more in (
+        ("pod_health:crash_loop", pod_health, [crashing(dns_pod())]),
+        ("node_health:not_ready", node_health, [unready(dns_pod()), node("n1", ready=False)]),
+    ):
+        outcomes = (run_check(one, [dns_service(), *more]) for one in (service_endpoints, check))
+        assert links(*outcomes) == {"service_endpoints:no_dns": cause}
+
+
+def test_no_dns_is_a_symptom_of_the_network_plugin():
+    plugin = crashing(daemon_pod(of="calico-node", namespace="kube-system"))
+    objects = [dns_service(), unready(dns_pod(), ago(seconds=30)), plugin]
+    found = links(run_check(service_endpoints, objects), run_check(pod_health, objects))
+    assert found == {"service_endpoints:no_dns": "pod_health:crash_loop"}
