@@ -17,6 +17,7 @@ from plugins.module_utils._checks.declaration import ClusterCheck, HostCheck, Ob
 from plugins.module_utils._evidence.host import Host
 from plugins.module_utils._evidence.identity import identify
 from plugins.module_utils._evidence.snapshot import Snapshot
+from plugins.module_utils._formats.objects import name_of
 from plugins.module_utils._model.plan import Run
 from plugins.module_utils._run import host as host_run
 from plugins.module_utils._run import judge
@@ -89,7 +90,7 @@ def record_examples() -> list[Example]:
 def _more_objects(check: ClusterCheck, source: Any, run: Run, copies: int) -> Callable[[], Outcome]:
     """The copies stay in their namespaces, and refer only to each other."""
     items, larger = source._objects, copy.copy(source)
-    names = {item.get("metadata", {}).get("name") for item in items if item["kind"] != "Namespace"}
+    names = {name_of(item) for item in items if item["kind"] != "Namespace"} - {""}
     larger._objects = [*items, *(_renamed(item, f"c{n}-", names) for n in range(1, copies) for item in items)]
     snapshot = Snapshot(larger, None, check.declared)
     return partial(judge.judge, check, snapshot, identify(snapshot), run)

@@ -3,7 +3,7 @@
 [ -n "$LIVE" ] || exit
 K=/etc/kubernetes S4=/etc/kubernetes/static-pod-resources O=/etc/origin/master U=
 urls() { grep -oE "https?://([A-Za-z0-9][A-Za-z0-9._-]*|\[[0-9a-fA-F:]+\]):[0-9]+"; }
-value() { sed -n "s/^[ \"-]*$1=[\"]*\([^\" ]*\).*/\1/p" "$F" | tail -n 1; }
+value() { sed -n "s/^[ \"-]*$1=[\"]*\([^\"[:space:]]*\).*/\1/p" "$F" | tail -n 1; }
 login() { [ -z "$CERT" ] && [ -n "$2" ] && ug_open etcd "$3" && ug_open etcd "$2" && CA=${CA:-$1} CERT=$2 KEY=$3; }
 login_any() { for c in "$R"$2; do c=${c#"$R"}; login "$1" "$c" "${c%.crt}.key"; done; }
 for f in /etc/etcd/etcd.conf /etc/etcd.env; do
