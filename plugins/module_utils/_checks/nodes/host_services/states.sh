@@ -4,12 +4,12 @@
 if [ -n "$LIVE" ]; then
   read -r up rest <"$R/proc/uptime"; ug_say uptime "$up" -; up=${up:-0}
   { timeout -k 1 $LIMIT_S systemctl show -p Id,LoadState,ActiveState,UnitFileState,NRestarts,MainPID,$SINCE $UNITS; echo; } | {
-    used="" ill="" unit="" since=0 rest=0
+    used="" ill="" unit="" began=0 rest=0
     while read -r l; do
       case $l in
         Id=*) u=${l#Id=}; u=${u%.service};;
         MainPID=*) pid=${l#*=};;
-        "$SINCE"=*) since=${l#*=};;
+        "$SINCE"=*) began=${l#*=};;
         ?*) unit="$unit $l "; continue;;
       esac
       [ -z "$l" ] || continue
@@ -17,14 +17,14 @@ if [ -n "$LIVE" ]; then
         used="$used $u"
         case $unit in *=failed*|*=activating*) ill=1;; esac
         case $unit in *NRestarts=[3-9]*|*NRestarts=[0-9][0-9]*)
-          ill=1 left=$((PROVING_S + since / 1000000 - ${up%.*}))
+          ill=1 left=$((PROVING_S + began / 1000000 - ${up%.*}))
           case $unit in *=active*) [ $left -le $rest ] || [ $left -gt $((2 * PROVING_S)) ] || rest=$left;; esac;;
         esac
         case $unit in *=inactive*=enabled*) ill=1;; esac
         case $u in kubelet) case $(readlink "$R/proc/$pid/exe") in *" (deleted)")
           timeout -k 1 $LIMIT_S "$R/proc/$pid/exe" --version | ug_send output "running kubelet";; esac;; esac;;
       esac
-      unit="" since=0
+      unit="" began=0
     done
     # A unit that has only just started again may be mended, or about to die. Only time tells.
     if [ $rest != 0 ]; then

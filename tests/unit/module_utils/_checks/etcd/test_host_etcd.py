@@ -56,8 +56,8 @@ LAYOUTS = {
     "kubespray": (
         pair("/ssl/member")
         | {
-            "/etc/etcd.env": f"ETCD_ADVERTISE_CLIENT_URLS={OWN},{OTHER}\nETCD_PEER_CERT_FILE=/ssl/member.crt\n"
-            "ETCD_PEER_KEY_FILE=/ssl/member.key\n"
+            "/etc/etcd.env": f"ETCD_ADVERTISE_CLIENT_URLS={OWN},{OTHER}\r\nETCD_PEER_CERT_FILE=/ssl/member.crt\r\n"
+            "ETCD_PEER_KEY_FILE=/ssl/member.key\r\n"
         },
         "/ssl/member.crt",
     ),
