@@ -108,7 +108,9 @@ proxy_is_admitted() {
 # A new DaemonSet for the same pods, since the controller holds back both retries and Events for one that was refused.
 recreate_proxy() {
     until proxy_is_admitted; do sleep 0.5; done
-    system get daemonset kube-proxy -o yaml | system replace --force --cascade=orphan --filename -
+    until keep_object daemonset/kube-proxy && [[ -s $kept/daemonset-kube-proxy ]]; do sleep 1; done
+    until system delete daemonset/kube-proxy --cascade=orphan --ignore-not-found; do sleep 1; done
+    until system create --filename $kept/daemonset-kube-proxy || system get daemonset/kube-proxy; do sleep 1; done
 }
 
 # remove_image PATTERN: the name, and the id that containerd lists as a second name.
