@@ -52,6 +52,11 @@ options:
     description: The name of a variable in which the play's hosts have registered M(upgrade_guard.cluster.host_checks).
       O(only) and O(skip) then leave out no check that one of them asked for.
     type: str
+  target_programs:
+    description: If set, a pre-check also collects the settings that M(upgrade_guard.cluster.report) rehearses with the
+      target's programs. Give that module the same value.
+    type: path
+    version_added: 1.2.0
   read_secrets:
     description: Whether checks may list a live cluster's Secrets, for certificates and Helm releases.
       No secret value is reported.

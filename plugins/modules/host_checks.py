@@ -46,6 +46,11 @@ options:
     description: When O(wait_timeout) began to count, in seconds since the epoch; by default, now. With it, hosts that
       Ansible runs in turns share one wait.
     type: float
+  target_programs:
+    description: If set, a pre-check also collects the settings that M(upgrade_guard.cluster.report) rehearses with the
+      target's programs. Give that module the same value.
+    type: path
+    version_added: 1.2.0
   host_roles:
     description: Any of V(master), V(node) and V(etcd). By default they come from the host's files and its inventory
       groups.

@@ -50,6 +50,12 @@ options:
     description: A list of accepted findings. Each has a C(check) and a C(reason), and may have a C(code), a
       C(subject) glob and an C(expires) date.
     type: raw
+  target_programs:
+    description: The target release's server tarball, or a folder with its programs, on the controller. In a pre-check
+      they are started in a sandbox, to accept or refuse the settings that the upgrade will give them. The modules
+      whose results are joined need the same value.
+    type: path
+    version_added: 1.2.0
   only_new:
     description: Do not fail on findings that the baseline already had, but for errors and signs of an unfinished
       upgrade.

@@ -10,7 +10,7 @@ from tests.lab import ROOT, require
 PROBES = sorted(ROOT.glob("plugins/**/*.sh"))
 
 
-@pytest.mark.parametrize("probe", PROBES, ids=lambda path: str(path.relative_to(ROOT / "plugins/module_utils")))
+@pytest.mark.parametrize("probe", PROBES, ids=lambda path: str(path.relative_to(ROOT / "plugins")))
 def test_shellcheck_accepts_a_probe(probe):
     require(shutil.which("shellcheck"), "shellcheck", "install shellcheck")
     done = subprocess.run(["shellcheck", "--format=gcc", probe], capture_output=True, text=True)

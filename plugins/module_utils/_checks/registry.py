@@ -14,6 +14,7 @@ from .control_plane.cluster_version.check import cluster_version
 from .control_plane.component_flags.check import component_flags
 from .control_plane.control_plane.check import control_plane
 from .control_plane.host_static_pods.check import host_static_pods
+from .control_plane.rehearsal import rehearsal
 from .control_plane.removed_apis.check import removed_apis
 from .control_plane.upgrade_path.check import upgrade_path
 from .control_plane.webhooks.check import webhooks
@@ -35,6 +36,7 @@ from .nodes.host_disk import host_disk
 from .nodes.host_dns.check import host_dns
 from .nodes.host_memory import host_memory
 from .nodes.host_packages.check import host_packages
+from .nodes.host_rehearsal.check import host_rehearsal
 from .nodes.host_services.check import host_services
 from .nodes.kubelet_config.check import kubelet_config
 from .nodes.kubelet_edits import kubelet_edits
@@ -87,6 +89,7 @@ CHECKS: tuple[Check, ...] = (
     webhooks,
     certificates,
     component_flags,
+    rehearsal,
     host_static_pods,
     machine_config,
     cluster_operators,
@@ -132,6 +135,7 @@ CHECKS: tuple[Check, ...] = (
     kubelet_config,
     kubelet_edits,
     kubelet_restart,
+    host_rehearsal,
     host_cgroups,
     node_runtime,
     pod_health,

@@ -22,6 +22,7 @@ _NAMES = {"type": "list", "elements": "str"}
 # A number must arrive as one, to be seen for what it is.
 _TARGET: Spec = {"target_version": {"type": "raw"}}
 _SELECTION: Spec = {"only": _NAMES, "skip": _NAMES, "check_options": {"type": "dict"}, "custom_checks": {"type": "raw"}}
+_PROGRAMS: Spec = {"target_programs": {"type": "path"}}
 _SCOPE: Spec = {"scope": {"type": "str", "choices": list(SCOPES), "default": ALL}}
 _MOMENTS: Spec = {"moments": {**_NAMES, "choices": [moment.name.lower() for moment in Moment]}}
 _HOST: Spec = {**_FAIL_ON, **_PHASE, **_TARGET, "root": {"type": "str", "default": "/"}, "baseline": {"type": "path"}}
@@ -80,6 +81,7 @@ SPECS: dict[str, Spec] = {
         **_SCOPE,
         **_ANY_PHASE,
         **_MOMENTS,
+        **_PROGRAMS,
         "plan": {"type": "dict"},
         "wait_started": {"type": "float"},
         "host_roles": _NAMES,
@@ -96,6 +98,7 @@ SPECS: dict[str, Spec] = {
         **_ANY_PHASE,
         **_SCOPE,
         **_MOMENTS,
+        **_PROGRAMS,
         "node": {"type": "str"},
         "settle_seconds": {"type": "float", "default": 30},
         "host_results": {"type": "str"},
@@ -106,6 +109,7 @@ SPECS: dict[str, Spec] = {
     },
     "report": {
         **_FAIL_ON,
+        **_PROGRAMS,
         "results": {"type": "list", "elements": "raw", "default": []},
         "host_results": {"type": "str"},
         "phase": {"type": "str", "choices": list(PHASES)},

@@ -37,6 +37,8 @@ from .._model.versions import Version
 from .._releases.known import KNOWN_THROUGH
 from .selection import SKIPPED_BY_USER
 
+BEYOND_THE_TABLES = "is not known: the collection knows up to"
+
 
 @dataclass
 class Outcome:
@@ -145,7 +147,7 @@ def concluded(outcome: Outcome, run: Run, running: Version | None) -> Outcome:
         outcome.add(Gap("The check did not examine anything.", "Report this as a bug."))
     minor = max(run.forecasts, default=0)
     if minor > max(KNOWN_THROUGH[1], running.minor if running else 0) and not outcome.skipped:
-        reason = f"What Kubernetes 1.{minor} refuses is not known: the collection knows up to 1.{KNOWN_THROUGH[1]}."
+        reason = f"What Kubernetes 1.{minor} refuses {BEYOND_THE_TABLES} 1.{KNOWN_THROUGH[1]}."
         outcome.add(Gap(reason, f"Update the collection, or read the urgent upgrade notes of 1.{minor}."))
     return outcome
 

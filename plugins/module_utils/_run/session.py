@@ -176,7 +176,7 @@ class Session:
             plan.node,
             options=self._selection.options[check.id],
             left_out=frozenset(BY_ID) - running,
-            enabled=frozenset(["read_secrets"] if self.params.get("read_secrets") else []),
+            enabled=frozenset(name for name in ("read_secrets", "target_programs") if self.params.get(name)),
             diagnosing=plan.diagnosing,
             before=self._before.get("observations", {}).get(check.id),
             moments=moments_of(self.params),

@@ -16,6 +16,7 @@ from .arguments import plain
 PREFIX = "upgrade_guard_"
 SETTINGS = (
     "target_version",
+    "target_programs",
     "scope",
     "phase",
     "kubeconfig",

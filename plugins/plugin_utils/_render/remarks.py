@@ -32,7 +32,9 @@ def left_out(report: Report) -> list[Remark]:
 
 
 def advice(report: Report) -> list[Remark]:
-    return _of_rows(report, "advice")
+    rehearsal = report.get("rehearsal")
+    offer = [Remark(["rehearsal"], [], rehearsal["note"])] if rehearsal and rehearsal["note"] else []
+    return [*_of_rows(report, "advice"), *offer]
 
 
 def _by_choice(report: Report) -> list[Remark]:

@@ -12,6 +12,7 @@ from ...module_utils._model.findings import ERROR, FAIL, PASS, SKIP, UNKNOWN, ve
 from ...module_utils._model.plan import POST, PRE, Plan
 from ...module_utils._model.results import FindingRecord, Row, in_order
 from ...module_utils._run.gate import nothing_examined
+from .._rehearsal.rehearsal import rehearse
 from . import blind_spots
 from .about_run import BAD_INPUT, NOT_VISITED, has_code, run_finding
 from .baseline import Baseline
@@ -43,7 +44,9 @@ def assemble(joined: Joined, options: ReportOptions, now: datetime, inventory: S
         lifecycle.open(required=bool(options.get("baseline")))
         plan = _against_baseline(joined, plan, lifecycle)
     before = without_rebuilt_hosts(lifecycle.baseline, joined) if lifecycle.baseline else None
-    _judge(joined, plan, before, policies)
+    compare_all(joined, plan, before)
+    rehearsal = rehearse(joined, plan, options.get("target_programs"))
+    _judge(joined, before, policies)
     all_visited = not joined.one_host and not any(has_code(finding, NOT_VISITED) for finding in joined.findings)
     if mode == "update":
         _update_baseline(lifecycle, plan, _has_passed(joined, policies), all_visited)
@@ -68,6 +71,7 @@ def assemble(joined: Joined, options: ReportOptions, now: datetime, inventory: S
         "inventory": bool(inventory or joined.hosts),
         "hosts": _hosts(joined),
         "baseline": lifecycle.describe(bool(before)) if uses_baseline else None,
+        "rehearsal": rehearsal,
         "checks": rows,
         "findings": findings,
         "resolved": resolved_since(before, joined) if before else [],
@@ -75,9 +79,8 @@ def assemble(joined: Joined, options: ReportOptions, now: datetime, inventory: S
     }
 
 
-def _judge(joined: Joined, plan: Plan, before: Baseline | None, policies: Policies) -> None:
-    """Finish the comparisons, and mark each finding as new or not, waived or not, and blocking or not."""
-    compare_all(joined, plan, before)
+def _judge(joined: Joined, before: Baseline | None, policies: Policies) -> None:
+    """Mark each finding as new or not, waived or not, and blocking or not."""
     joined.findings = in_order(joined.findings)
     if before:
         mark_changes(joined.findings, before)

@@ -16,6 +16,7 @@ class ReportOptions(_Required, total=False):
     name: str | None
     phase: str | None
     baseline: str | None
+    target_programs: str | None
 
 
 def baseline_path(options: ReportOptions) -> Path:

@@ -69,6 +69,21 @@ class NodesSummary(TypedDict):
     untouched: list[str]
 
 
+class RehearsedProgram(TypedDict):
+    name: str
+    version: str
+    # How many distinct configurations got each answer.
+    accepted: int
+    refused: int
+    unknown: int
+
+
+class RehearsalSummary(TypedDict):
+    programs: list[RehearsedProgram]
+    # What a rehearsal would add, where none was asked for.
+    note: str | None
+
+
 class _Report(TypedDict):
     format_version: int
     name: str
@@ -96,3 +111,4 @@ class Report(_Report, total=False):
     inventory: bool
     fleet: FleetLink
     nodes: NodesSummary
+    rehearsal: RehearsalSummary | None

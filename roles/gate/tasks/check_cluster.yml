@@ -6,6 +6,7 @@
     target_version: "{{ upgrade_guard_target_version | default(_upgrade_guard_upgraders_target) | default(omit) }}"
     scope: "{{ _upgrade_guard_scope | default(upgrade_guard_scope) | default(omit) }}"
     moments: "{{ _upgrade_guard_moments | default(omit) }}"
+    target_programs: "{{ upgrade_guard_target_programs | default(omit, true) }}"
     node: "{{ _upgrade_guard_node | default(omit) }}"
     only: "{{ _upgrade_guard_only | default(upgrade_guard_only) | default(omit) }}"
     skip: "{{ upgrade_guard_skip | default(omit) }}"

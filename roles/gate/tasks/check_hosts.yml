@@ -7,6 +7,7 @@
     plan: "{{ _upgrade_guard_host_plan | default(omit) }}"
     scope: "{{ _upgrade_guard_scope | default(upgrade_guard_scope) | default(omit) }}"
     moments: "{{ _upgrade_guard_moments | default(omit) }}"
+    target_programs: "{{ upgrade_guard_target_programs | default(omit, true) }}"
     only: "{{ _upgrade_guard_only | default(upgrade_guard_only) | default(omit) }}"
     skip: "{{ upgrade_guard_skip | default(omit) }}"
     check_options: "{{ upgrade_guard_check_options | default(omit) }}"

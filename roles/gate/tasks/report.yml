@@ -8,6 +8,7 @@
     baseline: "{{ upgrade_guard_baseline | default(omit) }}"
     baseline_mode: "{{ _upgrade_guard_baseline_mode | default(omit) }}"
     phase: "{{ omit if _upgrade_guard_phase == 'auto' else _upgrade_guard_phase }}"
+    target_programs: "{{ upgrade_guard_target_programs | default(omit, true) }}"
     fail_on: "{{ upgrade_guard_fail_on | default(omit) }}"
     only_new: "{{ upgrade_guard_only_new | default(omit) }}"
     waivers: "{{ upgrade_guard_waivers | default(omit) }}"

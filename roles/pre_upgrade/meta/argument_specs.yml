@@ -59,6 +59,11 @@ argument_specs:
       upgrade_guard_custom_checks:
         description: A list of checks of your own.
         type: raw
+      upgrade_guard_target_programs:
+        description: >-
+          The target release's server tarball, or a folder with its programs, on the controller.
+          They are started in a sandbox, to accept or refuse the settings that the upgrade will give them.
+        type: raw
       upgrade_guard_read_secrets:
         description: >-
           Whether checks may list a live cluster's Secrets, for certificates and Helm releases.
