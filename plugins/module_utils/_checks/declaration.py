@@ -105,7 +105,7 @@ class ClusterCheck(_Check[Cluster]):
     # Kinds of which the platform's own objects will do, as a must-gather holds them. The rest is noted.
     platform_is_enough: Sequence[Need] = ()
     # Whether a pre-check also runs it unseen, as the post-check would. What it finds then is not new afterwards.
-    rehearse: bool = False
+    also_as_post: bool = False
     # Set for a check that reads only one layout of `source`; no other check reads that layout.
     layout: str | None = None
 

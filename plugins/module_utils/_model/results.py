@@ -150,8 +150,8 @@ class Observations(TypedDict, total=False):
     static_pods: dict[str, str]
     workload_uids: dict[str, str]
     cluster_sides: dict[str, ClusterSide]
-    # What the post-check would find already, of the checks that `rehearse`.
-    rehearsed: list[FindingRecord]
+    # What the post-check would find already, of the checks that run `also_as_post`.
+    found_as_post: list[FindingRecord]
 
 
 class _Result(TypedDict):

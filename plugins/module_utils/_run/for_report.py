@@ -24,18 +24,18 @@ def observe_for_report(session: Session, outcomes: Sequence[Outcome]) -> Observa
     # The report tells from the other Nodes' names that this is the wrong cluster.
     nodes = describe_nodes(Snapshot(session.snapshot.source) if session.node_missing else session.snapshot)
     landmarks = describe_landmarks(session.snapshot, session.plan)
-    return {"nodes": nodes, "cluster_sides": sides, "rehearsed": _rehearse(session, outcomes), **landmarks}
+    return {"nodes": nodes, "cluster_sides": sides, "found_as_post": _found_as_post(session, outcomes), **landmarks}
 
 
-def _rehearse(session: Session, outcomes: Sequence[Outcome]) -> list[FindingRecord]:
+def _found_as_post(session: Session, outcomes: Sequence[Outcome]) -> list[FindingRecord]:
     """What the post-check would find already. What passed needs no second look."""
     plan = session.plan
     if plan.phase != PRE or plan.diagnosing or plan.node:
         return []
     doubtful = {outcome.check.id for outcome in outcomes if outcome.status != PASS}
-    rehearsed = [
+    as_post = [
         judge(check, session.snapshot, session.identity, session.run_of(check, session.as_it_stands()))
         for check in session.checks
-        if check.rehearse and check.id in doubtful and plan.asks_for(check.id)
+        if check.also_as_post and check.id in doubtful and plan.asks_for(check.id)
     ]
-    return result_of(rehearsed, session.params)["findings"]
+    return result_of(as_post, session.params)["findings"]

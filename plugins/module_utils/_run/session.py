@@ -155,7 +155,7 @@ class Session:
 
     def _shows_what_is_broken(self, check: ClusterCheck) -> bool:
         """Whether `diagnose` runs it as a post-check although no upgrade has begun."""
-        return self.plan.diagnosing and self.plan.phase == PRE and (check.rehearse or PRE not in check.phases)
+        return self.plan.diagnosing and self.plan.phase == PRE and (check.also_as_post or PRE not in check.phases)
 
     def _each(self, checks: Sequence[ClusterCheck], run: Callable[[ClusterCheck], Outcome]) -> list[Outcome]:
         return [skipped(check, reason) if (reason := self._reason_to_skip(check)) else run(check) for check in checks]

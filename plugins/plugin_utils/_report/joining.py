@@ -47,7 +47,7 @@ class Joined:
     # Why a task that had cluster checks to run saw nothing of the cluster.
     cluster_unread: str | None = None
     cluster_sides: dict[str, ClusterSide] = field(default_factory=dict)
-    rehearsed: list[FindingRecord] = field(default_factory=list)
+    found_as_post: list[FindingRecord] = field(default_factory=list)
     # Each result's plan, with its host. The cluster's have none.
     plans: list[tuple[str | None, Plan]] = field(default_factory=list)
     state: str | None = None
@@ -137,7 +137,7 @@ class Joined:
             self.static_pods |= observed.get("static_pods", {})
             self.workload_uids |= observed.get("workload_uids", {})
             self.cluster_sides |= observed.get("cluster_sides", {})
-            self.rehearsed += observed.get("rehearsed", [])
+            self.found_as_post += observed.get("found_as_post", [])
             self.state = observed.get("state") or self.state
 
 

@@ -141,8 +141,8 @@ def _check_record(row: Row, findings: Iterable[FindingRecord], joined: Joined, p
     }
     if plan.node or plan.scope != ALL:
         recorded["unchecked"].append(f"Only {plan.node or 'the control plane'} was checked.")
-    if isinstance(check, ClusterCheck) and check.rehearse and plan.asks_for(check.id):
-        faults = [f for f in joined.rehearsed if f["check"] == check.id and f["status"] in (FAIL, WARN)]
+    if isinstance(check, ClusterCheck) and check.also_as_post and plan.asks_for(check.id):
+        faults = [f for f in joined.found_as_post if f["check"] == check.id and f["status"] in (FAIL, WARN)]
         recorded["rehearsed"] = list(map(recorded_finding, faults))
     return recorded
 

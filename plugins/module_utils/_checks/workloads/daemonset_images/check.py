@@ -36,7 +36,7 @@ NOT_FOUND = Code("not_found", "The named DaemonSet does not exist.")
     codes=[*ROLLOUT_CODES, WRONG_TEMPLATE, AWAITING_TRIGGER, NOT_FOUND],
     # Nothing is fetched ahead, because the options decide which pods are listed.
     part_is_enough=[DAEMON_SETS, REVISIONS, *POD_EVIDENCE],
-    rehearse=True,
+    also_as_post=True,
     options={
         "namespace": Option(str, "", "Check only the DaemonSets of this namespace."),
         "name": Option(str, "", "Check only the DaemonSet of this name, which must exist."),

@@ -17,7 +17,7 @@ from .causes import old_revisions, rollout_finding, stopping_old_pods
 @cluster_check(
     codes=[*ROLLOUT_CODES, PAUSED, PARTITIONED, STALLED],
     phases=(POST,),
-    rehearse=True,
+    also_as_post=True,
     needs=[DEPLOYMENTS, STATEFUL_SETS, PODS],
     part_is_enough=[STATEFUL_SETS, DEPLOYMENT_CONFIGS, *POD_EVIDENCE],
     platform_is_enough=[DEPLOYMENTS],
