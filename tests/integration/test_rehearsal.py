@@ -226,9 +226,32 @@ def test_kubeadm_applies_the_patches(tmp_path, programs):
     ]
 
 
-def test_kubeadm_refuses_its_own_configuration(tmp_path, programs):
-    finding = only_fault(pre_check(tmp_path, programs, cluster({"networking": {"serviceSubnet": "10.96.0.0/33"}})))
-    assert (finding["id"], "10.96.0.0/33" in finding["message"]) == ("rehearsal:refused:kubeadm/kubeadm-config", True)
+def test_kubeadm_stops_only_for_what_it_cannot_decode_and_the_stored_flags_are_still_tried(tmp_path, programs):
+    stored = {"networking": {"dnsDomain": "no_domain"}} | extra_args(profile="false")
+    assert faults(pre_check(tmp_path / "a", programs, cluster(stored))) == [
+        ("rehearsal:refused:kube-apiserver/kubeadm-config", "fail"),
+        ("rehearsal:refused:kubeadm/kubeadm-config", "warn"),
+    ]
+    finding = only_fault(pre_check(tmp_path / "b", programs, cluster(extra_args("scheduler", v=2))))
+    assert (finding["id"], finding["status"]) == ("rehearsal:refused:kubeadm/kubeadm-config", "fail")
+    assert "cannot unmarshal number" in finding["message"]
+
+
+def test_an_older_form_with_ipv6_and_an_outside_etcd_passes(tmp_path, programs):
+    external = {"endpoints": ["https://etcd.test:2379"], "caFile": "/c/ca", "certFile": "/c/crt", "keyFile": "/c/key"}
+    stored = {
+        "apiVersion": "kubeadm.k8s.io/v1beta3",
+        "controlPlaneEndpoint": "api.test:443",
+        "networking": {"serviceSubnet": "fd00:1::/112,10.96.0.0/16", "podSubnet": "fd00:2::/56,10.244.0.0/16"},
+        "etcd": {"external": external},
+        "apiServer": {"extraArgs": {"bind-address": "::"}},
+    }
+    assert faults(pre_check(tmp_path, programs, cluster(stored))) == []
+
+
+def test_what_kubespray_writes_anew_only_warns(tmp_path, programs):
+    finding = only_fault(pre_check(tmp_path, programs, w1=worker(maxPods=-1) | {"/etc/kubernetes/kubelet.env": "A=b"}))
+    assert (finding["status"], "Kubespray's inventory" in finding["remedy"]) == ("warn", True)
 
 
 def test_a_path_that_kubeadm_will_put_back_warns(tmp_path, programs):

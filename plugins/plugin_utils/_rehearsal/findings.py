@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 
@@ -18,6 +19,9 @@ from .programs import COREDNS, KUBEADM, KUBELET, Program
 from .stand_ins import unread_files
 from .trial import Verdict
 from .trials import CONFIG_MAP, KUBEADM_CONFIG, Parts
+
+# The rehearsal runs phases of `kubeadm init`, which validates what an upgrade only decodes.
+_OF_VALIDATION = re.compile(r": (Invalid|Required|Unsupported) value")
 
 
 def events_of(tried: Sequence[Tried], parts: Parts, programs: Mapping[str, Program]) -> Events:
@@ -66,6 +70,8 @@ def _finding(one: Tried, host: str | None, installer: Installer, program: str, f
     is_certain = not (host and (is_rewritten or installer.replaces_nodes))
     if not is_certain:
         outcome = f"{installer.name} writes that anew; if your settings bring the fault back, {name} will not start."
+    elif name == KUBEADM and _OF_VALIDATION.search(one.answer.quote):
+        is_certain, outcome = False, "kubeadm upgrade does not validate that, and may write manifests that do not work."
     subject = Ref.on_host(host, f"{place}:{name}") if host else Ref(name, name=_config_map(place))
     return Finding(
         REFUSED,

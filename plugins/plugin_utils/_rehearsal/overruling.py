@@ -51,7 +51,8 @@ def overrule(
             return _setting(finding) not in _JUDGED_LATER
         # A program stops at its first fault, so the tables' word stands for the others.
         quotes = (one.answer.quote for one in about if one.answer.quote in told or finding["status"] != FAIL)
-        return any(_holds(quote, _setting(finding)) or finding["code"] == UNUSABLE.name for quote in quotes)
+        setting = "featureGates" if code_of(finding) is REMOVED_GATE else _setting(finding)
+        return any(_holds(quote, setting) or code_of(finding) is UNUSABLE for quote in quotes)
 
     kept = []
     for finding in joined.findings:

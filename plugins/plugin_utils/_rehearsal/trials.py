@@ -8,8 +8,9 @@ from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, replace
 
 from ...module_utils._checks.common.rehearsal.parts import ClusterPart, Given, HostPart
-from ...module_utils._checks.common.settings.configuration import Configuration
+from ...module_utils._checks.common.settings.configuration import ConfigFile, Configuration
 from ...module_utils._checks.common.settings.manifests import parse_static_pod
+from ...module_utils._checks.common.settings.stored_config import stored_configuration
 from ...module_utils._evidence.installers.detection import INSTALLERS
 from ...module_utils._evidence.installers.kubeadm import Kubeadm
 from ...module_utils._evidence.installers.others import Unknown
@@ -131,7 +132,15 @@ def _control_plane(parts: Parts, host: str | None, written: Mapping[str, str]) -
             continue
         for running in parts.running(host):
             if running["program"] == program:
-                yield Trial(program, _flags(running), files, origin=running["origin"], host=host)
+                flags = _with_stored(_flags(running), program, parts)
+                yield Trial(program, flags, files, origin=running["origin"], host=host)
+
+
+def _with_stored(running: tuple[Flag, ...], program: str, parts: Parts) -> tuple[Flag, ...]:
+    """Where kubeadm wrote no manifest, the flags that it stores are still tried."""
+    stored = stored_configuration(ConfigFile(KUBEADM_CONFIG, dig(parts.cluster, "kubeadm", {})), program)
+    others = (flag for flag in running if not stored.flag(flag.name))
+    return (*others, *(replace(flag, source=KUBEADM_CONFIG) for flag in stored.flags))
 
 
 def _patch_with(flag: Flag, program: str, part: HostPart | None) -> str:
