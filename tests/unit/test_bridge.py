@@ -49,5 +49,5 @@ def test_the_inventory_variables_that_the_hooks_checks_read_are_handed_over():
     in_hooks = [Path(inspect.getfile(check.function)) for check in HOST_CHECKS if check.moments]
     own = [file for main in in_hooks for file in (main.parent.glob("*.py") if main.name == "check.py" else [main])]
     files = [*own, *checks.glob("common/hosts/*.py")]
-    read = {name for path in files for name in re.findall(r'\.variable\("(\w+)"\)', path.read_text())}
+    read = {name for path in files for name in re.findall(r'\bvariable\("(\w+)"\)', path.read_text())}
     assert read - {"upgrade_guard_hook_name"} == set(UPGRADERS_VARIABLES)

@@ -6,14 +6,18 @@ from ansible.errors import AnsibleError
 
 from .values import native, plain, worked_out
 
-# What the hooks' host checks read of openshift-ansible's inventory.
+# What the hooks' host checks read of the upgrader's inventory.
 UPGRADERS_VARIABLES = (
     "openshift_hostname",
     "openshift_node_group_name",
     "openshift_disable_check",
     "openshift_check_min_host_disk_gb",
     "openshift_certificate_expiry_warning_days",
+    "openshift_check_min_host_memory_gb",
+    "openshift_master_cluster_hostname",
+    "openshift_master_cluster_public_hostname",
     "etcd_data_dir",
+    "kubelet_fail_cgroup_v1",
 )
 _PREFIX = "upgrade_guard_"
 _KUBESPRAY = "post_upgrade_hooks"

@@ -62,7 +62,7 @@ def _compare(observed: Observed) -> Events:
     platform_is_enough=[MIRROR_PODS],
     remember=True,
     compare=_compare,
-    moments=[Moment.AFTER_MASTER],
+    moments=[Moment.BEFORE_MASTER, Moment.AFTER_MASTER],
 )
 def manifest_changes(cluster: Cluster, run: Run) -> Events:
     """The control plane's static pods have kept their flags, mounts, variables and patches, and gained no proxy."""

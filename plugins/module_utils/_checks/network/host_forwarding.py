@@ -2,8 +2,8 @@
 
 from __future__ import annotations
 
-from ..api import FAIL, KUBERNETES, MASTER, NODE, OPENSHIFT3, Code, Effect, Events, Examined, Finding, Host, NotCarried
-from ..api import Part, Place, Ref, Run, command, host_check, listed, probes, shell, shell_file
+from ..api import FAIL, KUBERNETES, MASTER, NODE, OPENSHIFT3, Code, Effect, Events, Examined, Finding, Host, Moment
+from ..api import NotCarried, Part, Place, Ref, Run, command, host_check, listed, probes, shell, shell_file
 from .node_facts import prologue, require_pods
 
 OFF = Code("off", "The node does not forward packets.", effects=[Effect.NETWORK_DOWN])
@@ -18,6 +18,7 @@ _PATIENCE = 60
     platforms=[KUBERNETES, OPENSHIFT3],
     roles=[MASTER, NODE],
     probes=lambda run: [probes.block(prologue(), shell_file(__file__, "host_forwarding.sh"))],
+    moments=[Moment.AFTER_NODE],
 )
 def host_forwarding(host: Host, run: Run) -> Events:
     """Each node forwards the packets of its pods."""

@@ -2,8 +2,8 @@
 
 from __future__ import annotations
 
-from ..api import MASTER, NODE, POST, WARN, Code, Events, Examined, Finding, Host, NotApplicable, Observe, Run, by_hand
-from ..api import dig, host_check, probes
+from ..api import MASTER, NODE, POST, WARN, Code, Events, Examined, Finding, Host, Moment, NotApplicable, Observe, Run
+from ..api import by_hand, dig, host_check, probes
 
 BACK_TO_V1 = Code("back_to_v1", "A host that had cgroup v2 before the upgrade now has v1.")
 
@@ -16,6 +16,7 @@ _SIGNS = {"v2": "/sys/fs/cgroup/cgroup.controllers", "v1": "/sys/fs/cgroup/memor
     roles=(MASTER, NODE),
     probes=lambda run: [probes.stat(path) for path in _SIGNS.values()],
     remember=True,
+    moments=[Moment.AFTER_NODE],
 )
 def host_cgroups(host: Host, run: Run) -> Events:
     """The host has not gone back from cgroup v2 to v1."""

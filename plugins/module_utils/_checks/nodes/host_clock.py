@@ -5,9 +5,9 @@ from __future__ import annotations
 import re
 from dataclasses import dataclass, replace
 
-from ..api import FAIL, WARN, Advice, Code, Effect, Events, Examined, Finding, Gap, Host, NotCarried, Observe, Observed
-from ..api import Option, Place, Ref, Run, Unreadable, by_hand, duration, excerpt, host_check, listed, probes, shell
-from ..api import verify
+from ..api import FAIL, WARN, Advice, Code, Effect, Events, Examined, Finding, Gap, Host, Moment, NotCarried, Observe
+from ..api import Observed, Option, Place, Ref, Run, Unreadable, by_hand, duration, excerpt, host_check, listed, probes
+from ..api import shell, verify
 from ..common.hosts.basics import RESTART_PATIENCE, host_finding, seconds_for, time_limit
 
 # Past this many seconds of doubt, a reading could hide a skew that breaks certificates.
@@ -109,6 +109,7 @@ def _offset(seconds: float) -> str:
     },
     probes=_probes,
     compare=_compare,
+    moments=[Moment.AFTER_NODE],
 )
 def host_clock(host: Host, run: Run) -> Events:
     """The hosts' clocks agree, and time sync is on."""

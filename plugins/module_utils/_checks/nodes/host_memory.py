@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from ..api import ETCD, FAIL, KUBERNETES, MASTER, NODE, OPENSHIFT3, OPENSHIFT4, WARN, Code, Effect, Events, Examined
-from ..api import Host, Option, Place, Run, Unreadable, by_hand, host_check, shell
+from ..api import Host, Moment, Option, Place, Run, Unreadable, by_hand, host_check, shell
 from ..common.hosts.basics import host_finding, installer_ignores, is_about_to_be_upgraded, is_openshift3, number_in
 
 GIB = 2**30
@@ -30,6 +30,7 @@ EXHAUSTED = Code("exhausted", "Almost none of the host's memory is available.", 
         "min_available_mib": Option(int, 100, "Warn when less than this is available."),
     },
     probes=lambda run: [_PROBE],
+    moments=[Moment.AFTER_NODE],
 )
 def host_memory(host: Host, run: Run) -> Events:
     """The host has enough memory for its role, and has not run out."""

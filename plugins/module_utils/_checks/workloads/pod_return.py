@@ -11,7 +11,7 @@ from ..._formats.quantities import parse_quantity
 from ..._releases.api_removals import NO_POD_SECURITY_POLICY
 from ..._releases.kubeadm import RENAMES_MASTER_ROLE
 from ..api import KUBERNETES, NAMESPACES, NODES, PODS, PRE, WARN, Cluster, Code, Events, Examined, Finding, Fix, Json
-from ..api import Kind, Pod, Ref, Run, by_hand, cluster_check, command, dig, excerpt, labels_of, listed, name_of
+from ..api import Kind, Moment, Pod, Ref, Run, by_hand, cluster_check, command, dig, excerpt, labels_of, listed, name_of
 from ..api import namespace_of, ref_of, shell, text_map, trimmed
 from ..common.pods.faults import pods_details
 from ..common.pods.master_role import NEW_ROLE, OLD_ROLE, RENAME, loses_its_nodes
@@ -56,6 +56,7 @@ QUOTAS = Kind("ResourceQuota", "resourcequotas", ("v1",), True, trimmed)
     needs=[PODS, ADMITTED],
     part_is_enough=[NAMESPACES, QUOTAS, NODES],
     platform_is_enough=[PODS, ADMITTED],
+    moments=[Moment.BEFORE_DRAIN],
 )
 def pod_return(cluster: Cluster, run: Run) -> Events:
     """The pods that a drain evicts would be admitted and placed again. Warns only."""

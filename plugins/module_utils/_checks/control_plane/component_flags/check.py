@@ -6,8 +6,9 @@ from collections import defaultdict
 from collections.abc import Sequence
 
 from ...._releases.flags import KUBE_PROXY, KUBELET
-from ...api import FAIL, KUBERNETES, NODES, POST, PRE, WARN, Area, Cluster, Events, Examined, Finding, NotCarried
-from ...api import Observe, Part, Ref, Run, Unreadable, Version, cluster_check, kubelet_version, listed, name_of
+from ...api import FAIL, KUBERNETES, NODES, POST, PRE, WARN, Area, Cluster, Events, Examined, Finding, Moment
+from ...api import NotCarried, Observe, Part, Ref, Run, Unreadable, Version, cluster_check, kubelet_version, listed
+from ...api import name_of
 from ...common.settings.configuration import Configuration
 from ...common.settings.manifests import MIRROR_PODS, PARTS, parts_on
 from ...common.settings.refusals import REFUSED_GATE, REMOVED_FLAG, REMOVED_PLUGIN, Refusal, is_vendors_build, refusals
@@ -30,6 +31,7 @@ _PARTS = {**PARTS, KUBELET: Part.KUBELET, KUBE_PROXY: Part.SERVICE_PROXY}
     platform_is_enough=[MIRROR_PODS],
     remember=True,
     compare=compare_settings,
+    moments=[Moment.BEFORE_MASTER, Moment.AFTER_MASTER],
 )
 def component_flags(cluster: Cluster, run: Run) -> Events:
     """The control plane, kube-proxy and the kubelets' shared configuration have nothing that the target refuses."""

@@ -5,8 +5,8 @@ from __future__ import annotations
 import re
 from collections.abc import Sequence
 
-from ...api import FAIL, PROGRAMS, Advice, Area, Code, Effect, Events, Examined, Finding, Gap, Host, NotApplicable, Part
-from ...api import Place, Ref, Run, by_hand, host_check, listed, shell
+from ...api import FAIL, PROGRAMS, Advice, Area, Code, Effect, Events, Examined, Finding, Gap, Host, Moment
+from ...api import NotApplicable, Part, Place, Ref, Run, by_hand, host_check, listed, shell
 from ...common.hosts.basics import RESTART_PATIENCE, seconds_for, time_limit
 from ...common.logs.journals import journal_of, last_run
 from ...common.logs.quote import Quote, best_of
@@ -30,7 +30,11 @@ _FIRST_READING = "Unable to process watch event"
 
 
 @host_check(
-    codes=[DOWN], area=Area.CONTROL_PLANE, options=time_limit(10), probes=lambda run: log_probes(seconds_for(run))
+    codes=[DOWN],
+    area=Area.CONTROL_PLANE,
+    options=time_limit(10),
+    probes=lambda run: log_probes(seconds_for(run)),
+    moments=[Moment.BEFORE_MASTER, Moment.AFTER_MASTER],
 )
 def host_static_pods(host: Host, run: Run) -> Events:
     """The control plane's static pods run on their host, or else what their logs say."""

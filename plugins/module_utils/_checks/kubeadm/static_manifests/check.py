@@ -8,8 +8,8 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 from ...api import FAIL, KUBERNETES, POST, WARN, Area, Cluster, ClusterObserver, Code, Effect, Events, Examined, Finding
-from ...api import Fix, Host, NotApplicable, Observe, Observed, Place, Run, Unreadable, Withdraw, by_hand, command, dig
-from ...api import excerpt, finding_id, host_check, listed, name_of, namespace_of, shell
+from ...api import Fix, Host, Moment, NotApplicable, Observe, Observed, Place, Run, Unreadable, Withdraw, by_hand
+from ...api import command, dig, excerpt, finding_id, host_check, listed, name_of, namespace_of, shell
 from ...common.settings.configuration import Configuration
 from ...common.settings.manifest_files import MANIFESTS_PROBE, manifest_files
 from ...common.settings.manifests import MIRROR_PODS, PARTS, mirror_pods, parse_static_pod, parts_on
@@ -58,6 +58,7 @@ def _unless_the_api_shows_it(observed: Observed) -> Events:
     remember=True,
     observer=ClusterObserver(_api_shows_manifests, [MIRROR_PODS]),
     compare=_unless_the_api_shows_it,
+    moments=[Moment.BEFORE_MASTER, Moment.AFTER_MASTER],
 )
 def static_manifests(host: Host, run: Run) -> Events:
     """Each static pod's manifest parses, is its only one, has nothing that is refused, and has lost nothing."""

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Mapping
 
-from ...api import FAIL, KUBERNETES, MASTER, NODE, Code, Effect, Events, Examined, Finding, Fix, Gap, Host
+from ...api import FAIL, KUBERNETES, MASTER, NODE, Code, Effect, Events, Examined, Finding, Fix, Gap, Host, Moment
 from ...api import NotApplicable, Note, Observe, Part, Place, Ref, Run, by_hand, host_check, listed, shell
 from ...common.hosts.basics import RESTART_PATIENCE, time_limit
 from ..node_facts import require_pods
@@ -28,6 +28,7 @@ _LOOK = "kubectl -n kube-system get pods -o wide"
     options=time_limit(20),
     probes=query_probes,
     remember=True,
+    moments=[Moment.AFTER_NODE],
 )
 def cluster_dns(host: Host, run: Run) -> Events:
     """The cluster's DNS answers each node, through its Service and from its pods."""

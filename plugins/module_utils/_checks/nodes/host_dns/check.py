@@ -6,8 +6,8 @@ import re
 from dataclasses import replace
 
 from ...api import FAIL, FILE, MASTER, OPENSHIFT3, OPENSHIFT4, WARN, Code, Effect, Events, Examined, Finding, Gap, Host
-from ...api import NotCarried, Observe, Option, Part, Place, Ref, Run, by_hand, command, host_check, listed, shell
-from ...api import verify
+from ...api import Moment, NotCarried, Observe, Option, Part, Place, Ref, Run, by_hand, command, host_check, listed
+from ...api import shell, verify
 from ...common.hosts.basics import each_of, host_finding, is_address, is_openshift3, time_limit
 from ...common.openshift import etcd_discovery as discovery
 from .compare import ODD_ANSWER, ODD_NAMESERVER, compare_answers
@@ -46,6 +46,7 @@ NO_HOST_NAME = Code("no_host_name", "An OpenShift 4 host calls itself localhost.
     },
     probes=dns_probes,
     compare=compare_answers,
+    moments=[Moment.AFTER_NODE],
 )
 def host_dns(host: Host, run: Run) -> Events:
     """Each host resolves the API's names, its own name and, on OpenShift 4.1 to 4.3, etcd's records."""

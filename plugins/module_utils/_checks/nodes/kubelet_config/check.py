@@ -38,7 +38,7 @@ _TUNING = re.compile(
     roles=(MASTER, NODE),
     probes=lambda run: kubelet_probes(),
     remember=True,
-    moments=[Moment.AFTER_NODE],
+    moments=[Moment.BEFORE_DRAIN, Moment.AFTER_NODE],
 )
 def kubelet_config(host: Host, run: Run) -> Events:
     """The kubelet's configuration loads, has no flag or gate that the target refuses, and has lost no setting."""

@@ -4,8 +4,9 @@ from __future__ import annotations
 
 from ...._releases.nodes import CAN_REFUSE_CGROUP_V1, REFUSES_CGROUP_V1
 from ...api import FAIL, KUBERNETES, MASTER, NODE, PRE, WARN, Advice, Cluster, ClusterObserver, Code, Effect, Events
-from ...api import Examined, Finding, Fix, Host, Installer, NotApplicable, Observe, Observed, Part, Place, Ref, Run
-from ...api import Withdraw, by_hand, excerpt, finding_id, host_check, listed, probes, shell, shell_file, stays_behind
+from ...api import Examined, Finding, Fix, Host, Installer, Moment, NotApplicable, Observe, Observed, Part, Place, Ref
+from ...api import Run, Withdraw, by_hand, excerpt, finding_id, host_check, listed, probes, shell, shell_file
+from ...api import stays_behind
 from ...common.settings.configuration import Configuration
 from ...common.settings.manifest_files import MANIFESTS_PROBE
 from ...common.settings.stored_config import KUBELET_CONFIG, stored
@@ -51,6 +52,7 @@ def _unless_the_cluster_allows_it(observed: Observed) -> Events:
     probes=lambda run: [*kubelet_probes(), host_probe(), runtime_probe(), MANIFESTS_PROBE],
     observer=ClusterObserver(_allows_cgroup_v1, [KUBELET_CONFIG]),
     compare=_unless_the_cluster_allows_it,
+    moments=[Moment.BEFORE_DRAIN, Moment.AFTER_NODE],
 )
 def kubelet_restart(host: Host, run: Run) -> Events:
     """The kubelet will survive its next restart: swap, cgroups, runtime, checkpoint and static pods suit it."""
