@@ -14,17 +14,22 @@ from typing import Any
 import pytest
 
 from plugins.module_utils._checks.declaration import ClusterCheck, HostCheck, Observed
+from plugins.module_utils._checks.registry import BY_ID
 from plugins.module_utils._evidence.host import Host
 from plugins.module_utils._evidence.identity import identify
 from plugins.module_utils._evidence.snapshot import Snapshot
 from plugins.module_utils._formats.objects import name_of
-from plugins.module_utils._model.plan import Run
+from plugins.module_utils._model.plan import POST, PRE, Run
 from plugins.module_utils._run import host as host_run
 from plugins.module_utils._run import judge
 from plugins.module_utils._run.runner import Outcome, evaluate
+from plugins.module_utils._run.selection import options_for
 from tests.unit import harness
+from tests.unit.module_utils._checks.kubeadm_builders import mirror_pod
+from tests.unit.module_utils._checks.workload_builders import NEW, node, workload
 
 TESTS = Path(__file__).parent.parent / "tests/unit/module_utils/_checks"
+_OF_BASELINES = TESTS.parents[1] / "plugin_utils/_report/test_differences.py"
 # Their values tie a pod to its workload, and a revision to its release.
 _NAMING_KEYS = {"name", "uid", "app", "k8s-app", "app.kubernetes.io/name"}
 # Tests of size bring large inputs of their own.
@@ -83,8 +88,34 @@ def record_examples() -> list[Example]:
     with pytest.MonkeyPatch.context() as patch, contextlib.redirect_stdout(io.StringIO()):
         patch.setattr(harness, "judge", judge_cluster)
         patch.setattr(host_run._HostPass, "_judge", judge_host)
-        pytest.main([str(TESTS), "-q", "-p", "no:cacheprovider", "-k", "not bash and not busybox"])
-    return examples
+        pytest.main([str(TESTS), str(_OF_BASELINES), "-q", "-p", "no:cacheprovider", "-k", "not bash and not busybox"])
+    return [*examples, *_upgrades()]
+
+
+def _upgrades() -> Iterator[Example]:
+    """For the checks that say something only with a baseline."""
+
+    def cluster(is_sound: bool) -> list[Any]:
+        web = workload("Deployment", "web", "shop", NEW, {"replicas": 2}, {"readyReplicas": 2 if is_sound else 0})
+        return [node("cp1", is_sound), web, mirror_pod("--oidc-client-id=a" if is_sound else "--v=2", on="cp1")]
+
+    for name in ("manifest_changes", "regressions"):
+        for ending, after in (("healthy", cluster(True)), ("all lost", cluster(False))):
+            yield Example(name, ending, "objects", partial(_more_before_and_after, BY_ID[name], cluster(True), after))
+
+
+def _more_before_and_after(check: Any, before: list[Any], after: list[Any], copies: int) -> Callable[[], Outcome]:
+    def on(objects: list[Any], **intent: Any) -> Callable[[], Outcome]:
+        run = Run(options=options_for(check, None), **intent)
+        return _more_objects(check, harness.MemorySource(objects), run, copies)
+
+    recorded = on(before, phase=PRE)().observation
+    post_check = on(after, phase=POST, before=recorded)
+    if not check.compare:
+        return post_check
+    return lambda: evaluate(
+        check, partial(check.compare, Observed(POST, None, {}, post_check().observation, recorded, {}))
+    )
 
 
 def _more_objects(check: ClusterCheck, source: Any, run: Run, copies: int) -> Callable[[], Outcome]:
