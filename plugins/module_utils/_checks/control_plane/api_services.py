@@ -4,11 +4,13 @@ from __future__ import annotations
 
 from collections import defaultdict
 from collections.abc import Sequence
+from dataclasses import replace
 
 from ..._formats.selectors import selector_text
 from ..api import API_SERVICES, FAIL, FOREVER, PODS, SERVICES, Cluster, Code, Effect, Events, Every, Examined, Finding
 from ..api import Fix, Json, Part, Ref, Run, by_hand, cluster_check, command, condition, condition_is, dig, excerpt
 from ..api import listed, name_of, sentence, shell
+from ..common.explanation.explainer import POD_EVIDENCE, Explainer
 from ..common.pods.backends import behind, selector_of
 
 # What does not clear by itself may still be in the middle of being installed or restarted.
@@ -32,7 +34,7 @@ X509 = Code(
 @cluster_check(
     codes=[UNAVAILABLE, X509],
     needs=[API_SERVICES],
-    part_is_enough=[SERVICES, PODS],
+    part_is_enough=[SERVICES, *POD_EVIDENCE],
 )
 def api_services(cluster: Cluster, run: Run) -> Events:
     """Every aggregated API is Available. One that is not breaks discovery, and the controllers that rely on it."""
@@ -43,10 +45,21 @@ def api_services(cluster: Cluster, run: Run) -> Events:
         # The others are served by the API server itself.
         if name := dig(item, "spec.service.name", ""):
             by_backend[dig(item, "spec.service.namespace", ""), name].append(item)
+    explainer = Explainer(cluster, run)
     for (namespace, name), apis in by_backend.items():
         if down := [api for api in apis if not condition_is(api, "Available")]:
             subject = Ref("APIService", name=name_of(apis[0])) if len(apis) == 1 else Ref("Service", namespace, name)
-            yield _finding(cluster, subject, namespace, name, down)
+            finding = _finding(cluster, subject, namespace, name, down)
+            yield finding if finding.code is X509 else _with_its_pods(cluster, explainer, namespace, finding)
+
+
+def _with_its_pods(cluster: Cluster, explainer: Explainer, namespace: str, finding: Finding) -> Finding:
+    pods = [pod for pod in cluster.detail(PODS.where(namespace=namespace)) if pod.ref in (finding.depends_on or ())]
+    explanation = None if any(pod.ready for pod in pods) else explainer.pods(pods, grace=0)
+    if explanation is None:
+        return finding
+    message, details = f"{finding.message} {explanation.message}", {**finding.details, **explanation.details}
+    return replace(finding, message=message, fix=explanation.fix, details=details)
 
 
 def _finding(cluster: Cluster, subject: Ref, namespace: str, service: str, down: Sequence[Json]) -> Finding:

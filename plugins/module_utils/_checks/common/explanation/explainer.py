@@ -36,7 +36,7 @@ _WORKLOADS = {kind.kind: kind for kind in (DAEMON_SETS, DEPLOYMENTS, STATEFUL_SE
 POD_EVIDENCE = (PODS, NODES, EVENTS, POD_LOGS)
 WORKLOAD_EVIDENCE = (*POD_EVIDENCE, *_WORKLOADS.values())
 # Nothing is asked about a pod that has been on its way for less, so a healthy start costs no request.
-STARTING_SECONDS = 10
+STARTING_SECONDS = 5
 # A scheduler answers within a second, and a new leader takes about fifteen.
 UNSEEN_SECONDS = 60
 

@@ -106,8 +106,8 @@ def _health(
         all_down = bool(pods) and len(faults) == len(pods)
         for fault in faults:
             explanation = explainer.explain(fault)
-            if has_recovered(fault, explanation.quote, leases):
-                yield Advice(f"{fault.pod.name} was restarted a short while ago, and the lease is being renewed.")
+            if has_recovered(fault, explanation.quote, leases, static):
+                yield Advice(f"{fault.pod.name} lost its lease a short while ago, and is Ready again.")
             else:
                 finding = _pod_finding(cluster, component, fault, lapsed if all_down else None, explanation)
                 yield in_passing(finding) if restarts.explain_exit(fault, explanation.quote) else finding

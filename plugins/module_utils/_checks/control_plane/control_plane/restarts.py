@@ -9,6 +9,7 @@ from ...api import WARN, Cluster, Finding, Part, Pod, Run, dig
 from ...common.explanation.explainer import Explainer
 from ...common.logs.quote import Quote
 from ...common.pods.components import API_SERVER, ETCD, component_of
+from ...common.pods.crashes import CHRONIC_RESTARTS
 from ...common.pods.faults import CRASH_LOOP, NOT_READY, Fault, pod_fault
 from .leaders import WITHOUT, Leader
 
@@ -40,9 +41,7 @@ class Restarts:
         return self._any_recent(pod.created for pods in self.static.values() for pod in pods if pod.node == node)
 
     def _of_servers(self) -> bool:
-        pods = (*self.static.get(ETCD, ()), *self.static.get(API_SERVER, ()))
-        starts = (dig(container.state, "running.startedAt", "") for pod in pods for container in pod.containers)
-        return self._any_recent((*starts, *(pod.created for pod in pods)))
+        return self._any_recent(_server_starts(self.static))
 
     def _any_recent(self, times: Iterable[str]) -> bool:
         ages = map(self.cluster.age, times)
@@ -54,12 +53,25 @@ def in_passing(finding: Finding) -> Finding:
     return replace(finding, status=WARN, message=message)
 
 
-def has_recovered(fault: Fault, quote: Quote, leases: Sequence[Leader]) -> bool:
-    """A leader exits by design when it cannot renew its lease."""
-    leader = next((one for one in leases if one.component == component_of(fault.pod) and one.age <= one.term), None)
-    if fault.code != CRASH_LOOP or not fault.pod.ready or leader is None:
+def has_recovered(fault: Fault, quote: Quote, leases: Sequence[Leader], static: Mapping[Part, Sequence[Pod]]) -> bool:
+    """A leader exits by design when it cannot renew its lease. Only doing so again and again is a fault."""
+    component, container = component_of(fault.pod), fault.container
+    if fault.code != CRASH_LOOP or not fault.pod.ready or component not in WITHOUT or container is None:
         return False
-    return _lost_its_server(quote) or (not quote and fault.pod.node.startswith(leader.holder))
+    leader = next((one for one in leases if one.component == component), None)
+    if leader and leader.age > leader.term:
+        return False
+    if not quote:
+        return leader is not None and fault.pod.node.startswith(leader.holder)
+    lived_from = dig(container.death, "startedAt", "")
+    is_seldom = container.restarts < CHRONIC_RESTARTS or any(start > lived_from for start in _server_starts(static))
+    return _lost_its_server(quote) and is_seldom
+
+
+def _server_starts(static: Mapping[Part, Sequence[Pod]]) -> list[str]:
+    pods = (*static.get(ETCD, ()), *static.get(API_SERVER, ()))
+    starts = (dig(container.state, "running.startedAt", "") for pod in pods for container in pod.containers)
+    return [*starts, *(pod.created for pod in pods)]
 
 
 def misses_its_server(

@@ -124,7 +124,8 @@ def test_a_node_without_its_sandbox_image_is_one_cause():
     message = 'Failed to create pod sandbox: failed to get sandbox image "r.test/pause:3": no such host'
     items = [new_pod("a"), new_pod("b")]
     outcome = run_check(pod_health, [*items, *(event(item, "FailedCreatePodSandBox", message) for item in items)])
-    assert [finding["caused_by"] is None for finding in linked(outcome)] == [True, False]
+    first, second = linked(outcome)
+    assert first["same_as"] == second["same_as"] is not None
 
 
 @pytest.mark.parametrize(("log", "status"), [(FORBIDDEN, "fail"), ("[ERROR] the cache is still cold", "pass")])

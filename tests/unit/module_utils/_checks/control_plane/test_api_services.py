@@ -1,7 +1,7 @@
 from plugins.module_utils._checks.control_plane.api_services import api_services as CHECK
 from plugins.module_utils._evidence.source import Coverage
 from tests.unit.harness import MemorySource, codes, run_check
-from tests.unit.module_utils._checks.workload_builders import condition, only, with_each_field_nulled
+from tests.unit.module_utils._checks.workload_builders import condition, crashing, only, pod, with_each_field_nulled
 
 X509 = "failing or missing response from https://10.0.0.1:6443: x509: certificate signed by unknown authority"
 SERVICE = {"kind": "Service", "metadata": {"name": "api", "namespace": "catalog"}, "spec": {"selector": {"app": "api"}}}
@@ -47,3 +47,10 @@ def test_some_apis_cannot_speak_for_all():
 def test_null_fields_never_raise():
     for variant in with_each_field_nulled([api(reason="a", message=X509), SERVICE]):
         assert ("internal_error", "error") not in codes(run_check(CHECK, variant))
+
+
+def test_the_pod_behind_it_says_why():
+    server = crashing(pod(namespace="catalog", labels={"app": "api"}), reason="OOMKilled")
+    finding = only(run_check(CHECK, [api(reason="MissingEndpoints"), SERVICE, server]))
+    assert finding.details["signature"] == "out_of_memory"
+    assert "Raise its memory limit" in finding.remedy

@@ -211,6 +211,14 @@ def test_a_scheduler_that_leads_again_is_history(log, renewed, status):
     assert check(*objects, logs={"kube-scheduler-m1": log}).status == status
 
 
+@pytest.mark.parametrize(("restarts", "etcd_age", "status"), [(4, 9000, "pass"), (30, 110, "pass"), (30, 9000, "fail")])
+def test_a_scheduler_that_keeps_losing_its_lease_is_not_history(restarts, etcd_age, status):
+    scheduler, etcd = restarted_scheduler(), static("etcd")
+    scheduler["status"]["containerStatuses"][0]["restartCount"] = restarts
+    etcd["metadata"]["creationTimestamp"] = ago(seconds=etcd_age)
+    assert check(scheduler, etcd, layout="must-gather", logs={"kube-scheduler-m1": LOST}).status == status
+
+
 def new_etcd():
     return pod("etcd-m1", namespace="kube-system", on="m1", creationTimestamp=ago(seconds=40))
 
