@@ -48,10 +48,12 @@ from .nodes.version_skew.check import version_skew
 from .openshift3.component_versions import component_versions
 from .openshift3.credentials.check import sysconfig_credentials
 from .openshift3.default_sccs import default_sccs
+from .openshift3.etcd_image import etcd_image
 from .openshift3.gluster_bricks import gluster_bricks
 from .openshift3.master_config import master_config
 from .openshift3.node_config.check import node_config
 from .openshift3.node_name import node_name
+from .openshift3.node_sync import node_sync
 from .openshift3.rhel_kernel import rhel_kernel
 from .openshift3.upgrader_inventory.check import upgrader_inventory
 from .openshift4.alerts.check import alerts
@@ -106,9 +108,11 @@ CHECKS: tuple[Check, ...] = (
     alerts,
     sysconfig_credentials,
     node_config,
+    node_sync,
     node_name,
     upgrader_inventory,
     master_config,
+    etcd_image,
     rhel_kernel,
     gluster_bricks,
     default_sccs,

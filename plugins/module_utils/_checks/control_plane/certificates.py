@@ -10,6 +10,7 @@ from ..api import API_SERVICES, CONFIG_MAPS, FAIL, WARN, Area, Cluster, Code, Ef
 from ..api import Gap, Json, NotApplicable, Note, Option, Ref, Run, by_hand, cluster_check, command, dig, duration
 from ..api import excerpt, format_time, is_platform_namespace, listed, name_of, shell
 from ..common.coverage import gap_in
+from .distrust import DISTRUST_EVIDENCE, NOT_ACCEPTED, distrusted
 from .tls_secrets import TLS_SECRETS, TlsSecret, decode_bundle
 
 # Every API server publishes here the authorities that sign its clients and its front proxy.
@@ -28,10 +29,10 @@ UNTRUSTED = Code(
 
 
 @cluster_check(
-    codes=[EXPIRED, EXPIRING, DAMAGED, UNTRUSTED],
+    codes=[EXPIRED, EXPIRING, DAMAGED, UNTRUSTED, NOT_ACCEPTED],
     area=Area.CONTROL_PLANE,
     needs=[API_SERVICES, AUTHORITIES],
-    part_is_enough=[API_SERVICES, AUTHORITIES, TLS_SECRETS],
+    part_is_enough=[API_SERVICES, AUTHORITIES, TLS_SECRETS, *DISTRUST_EVIDENCE],
     options={
         "warn_days": Option(int, 30, "Warn of a certificate that ends within this many days."),
         "read_secrets": Option(bool, False, "Read Secrets from a live cluster too. Only `tls.crt` is kept."),
@@ -41,7 +42,8 @@ def certificates(cluster: Cluster, run: Run) -> Events:
     """The cluster's authorities, APIService bundles and the certificates in platform Secrets are in date, and each
     aggregated API's serving certificate is one that its caBundle signed."""
     backends: dict[tuple[str, str, str], list[str]] = defaultdict(list)
-    for api in sorted(cluster.optional(API_SERVICES) or (), key=name_of):
+    apis = sorted(cluster.optional(API_SERVICES) or (), key=name_of)
+    for api in apis:
         if dig(api, "spec.service") and dig(api, "spec.caBundle") and not dig(api, "spec.insecureSkipTLSVerify"):
             namespace, service = dig(api, "spec.service.namespace", ""), dig(api, "spec.service.name", "")
             backends[namespace, service, dig(api, "spec.caBundle", "")].append(name_of(api))
@@ -49,9 +51,15 @@ def certificates(cluster: Cluster, run: Run) -> Events:
     for config_map in authorities:
         yield from _authorities(cluster, run, config_map)
     secrets = cluster.optional(TLS_SECRETS) or []
+    untrusted: set[Ref] = set()
     for (namespace, service, bundle), names in backends.items():
         serving = [secret for secret in secrets if secret.serves(namespace, service)]
-        yield from _api_service(cluster, run, names, bundle, serving)
+        for event in _api_service(cluster, run, names, bundle, serving):
+            if isinstance(event, Finding):
+                untrusted |= event.affects
+            yield event
+    # Where the Secret itself is not trusted, new pods would not help.
+    yield from (finding for finding in distrusted(cluster, apis) if finding.subject not in untrusted)
     judged = [
         secret
         for secret in secrets

@@ -12,7 +12,16 @@ from ..api import Cluster, Code, Effect, Events, Every, Examined, Finding, Fix, 
 from ..api import Run, Status, Version, cluster_check, command, condition, condition_is, dig, entries, excerpt, listed
 from ..api import name_of, ref_of, shell
 from ..common.openshift import update
-from ..common.openshift.conditions import blamed_in, is_recent, lasting, message_of, nodes_named, quoted, seconds_in
+from ..common.openshift.conditions import (
+    blamed_in,
+    is_recent,
+    lasting,
+    message_of,
+    nodes_named,
+    quoted,
+    seconds_in,
+    workloads_named,
+)
 from ..common.target.versions import is_numbered_for, reaches, stated_target
 
 # With more operators than this behind, the cause is the update itself and not any one of them.
@@ -30,6 +39,7 @@ _CAUSES = (
     Effect.WEBHOOK_DOWN,
     Effect.NODE_DOWN,
     Effect.POOL_BEHIND,
+    Effect.ROLLOUT_UNFINISHED,
 )
 
 _operator_down = partial(Code, effects=[Effect.OPERATOR_DOWN], explained_by=_CAUSES)
@@ -39,13 +49,13 @@ PROGRESSING = Code(
     "progressing",
     "The operator has been progressing for longer than expected. That fails where an update waits on it.",
     effects=[Effect.OPERATOR_BEHIND],
-    explained_by=[Effect.NODE_STUCK, Effect.POD_DOWN, Effect.NODE_DOWN],
+    explained_by=[Effect.NODE_STUCK, Effect.POD_DOWN, Effect.NODE_DOWN, Effect.ROLLOUT_UNFINISHED],
 )
 NOT_UPDATED = Code(
     "not_updated",
     "The operator does not report the target version.",
     effects=[Effect.OPERATOR_BEHIND],
-    explained_by=[Effect.OPERATOR_DOWN, Effect.NODE_STUCK, Effect.UPGRADE_UNFINISHED],
+    explained_by=[Effect.OPERATOR_DOWN, Effect.NODE_STUCK, Effect.POD_DOWN, Effect.UPGRADE_UNFINISHED],
     unfinished=True,
     area=Area.PROGRESS,
 )
@@ -114,8 +124,9 @@ def _progressing(cluster: Cluster, operator: Json, moving: bool) -> Finding:
 
 
 def _finding(code: Code, status: Status, operator: Json, message: str, may_clear: bool, **details: Any) -> Finding:
-    """It may follow from what is wrong in the operator's namespaces, or on the `nodes` among the details."""
+    """It may follow from what is wrong with what it waits for, in its namespaces, or on the `nodes` in the details."""
     subject, namespaces = ref_of("ClusterOperator", operator), _namespaces(operator)
+    places = {*Ref.nodes(details.get("nodes", ())), *(Ref("Namespace", name=name) for name in namespaces)}
     return Finding(
         code,
         status=status,
@@ -124,8 +135,16 @@ def _finding(code: Code, status: Status, operator: Json, message: str, may_clear
         fix=_look_at(subject.name, namespaces),
         details={"operator": subject.name, "namespaces": namespaces, **details},
         patience=FOREVER if may_clear else 0,
-        depends_on={subject, *Ref.nodes(details.get("nodes", ())), *(Ref("Namespace", name=n) for n in namespaces)},
+        depends_on={subject, *_awaited(operator), *places},
     )
+
+
+def _awaited(operator: Json) -> set[Ref]:
+    """The workloads that it names in its complaints, or as what it is rolling out."""
+    kinds = [kind for kind in ("Degraded", "Progressing") if condition_is(operator, kind)]
+    if not condition_is(operator, "Available"):
+        kinds.append("Available")
+    return workloads_named("\n".join(message_of(condition(operator, kind)) for kind in kinds), _namespaces(operator))
 
 
 def _fault(cluster: Cluster, run: Run, operator: Json, code: Code, moving: bool) -> Finding:
@@ -177,7 +196,7 @@ def _versions(operators: list[Json], expected: Version | None, moving: bool, rep
         if condition_is(operator, "Progressing"):
             message += f" It is updating: {quoted(condition(operator, 'Progressing'))}"
         finding = _finding(NOT_UPDATED, FAIL, operator, message, moving)
-        yield replace(finding, depends_on={finding.subject})
+        yield replace(finding, depends_on={finding.subject, *_awaited(operator)})
 
 
 def _is_behind(operator: Json, expected: Version) -> bool:

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 
 from ...api import Cluster, Json, Ref, dig, duration, excerpt, sentence
 
@@ -24,6 +24,12 @@ _SYMPTOMS = {
 }
 _SERVICE = re.compile(r"(?:unable to find service |https://)([a-z0-9-]{1,63})\.([a-z0-9-]{1,63})(?=\.svc\b|[:\s]|$)")
 _POOL = re.compile(r"(?:MachineConfigPool|pool) ([a-z0-9.-]{1,253}) (?:is not ready|has not progressed)")
+_WORKLOAD_KINDS = {kind.lower(): kind for kind in ("DaemonSet", "Deployment", "StatefulSet", "Pod")}
+# As in DaemonSet "/ns/name", DeploymentRollout of ns/name, deployment/name.ns and Daemonset name.
+_WORKLOAD = re.compile(
+    rf"\b(?P<kind>(?i:{'|'.join(_WORKLOAD_KINDS)}))s?(?:Rollout of|\.apps)?[ /]\W{{0,3}}"
+    r"(?:(?P<namespace>[a-z0-9-]{1,63})/)?(?P<name>[a-z0-9](?:[a-z0-9.-]{0,251}[a-z0-9])?)"
+)
 _WORD = re.compile(r"[\w.-]*\w")
 
 
@@ -62,6 +68,21 @@ def blamed_in(text: str) -> set[Ref]:
         *(Ref("Service", namespace, name) for name, namespace in _SERVICE.findall(text)),
         *(Ref("MachineConfigPool", name=name) for name in _POOL.findall(text)),
     }
+
+
+def workloads_named(text: str, namespaces: Sequence[str] = ()) -> set[Ref]:
+    """The workloads and pods that a message may mean. One without a namespace is looked for in `namespaces`."""
+    refs = set()
+    for match in _WORKLOAD.finditer(text):
+        kind, name = _WORKLOAD_KINDS[match["kind"].lower()], match["name"]
+        short, _, suffix = name.partition(".")
+        if match["namespace"]:
+            refs.add(Ref(kind, match["namespace"], name))
+        elif suffix.startswith("openshift-"):
+            refs.add(Ref(kind, suffix, short))
+        else:
+            refs |= {Ref(kind, namespace, name) for namespace in namespaces}
+    return refs
 
 
 def nodes_named(text: str, known: Iterable[str]) -> list[str]:

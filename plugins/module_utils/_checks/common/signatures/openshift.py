@@ -1,4 +1,4 @@
-"""What the machine-config daemon says."""
+"""What the machine-config daemon says, and CRI-O of what that wrote."""
 
 from __future__ import annotations
 
@@ -38,5 +38,17 @@ ROWS = (
         r"Could not depsolve transaction|error: Packages not found",
         "A package that was layered on the node does not fit the new system image.",
         do("On the node, find it with rpm-ostree status, and remove it with rpm-ostree uninstall or override reset."),
+    ),
+    Program.RUNTIME.prints(
+        "oci_runtime_missing",
+        "cri-o: pkg/config",
+        r"runtime validation: \W{1,3}(?P<runtime>[\w.-]+)\W{1,3} not found in \$PATH",
+        "CRI-O is set to use {runtime}, which the node does not have.",
+        do(
+            "Install {runtime}, or set default_runtime to one that the node has, such as crun: the last file that sets "
+            "it counts. Then restart crio. If a MachineConfig or a ContainerRuntimeConfig writes that file, change "
+            "or delete that too, or the next node fails alike.",
+            on_node=["grep -r default_runtime /etc/crio"],
+        ),
     ),
 )

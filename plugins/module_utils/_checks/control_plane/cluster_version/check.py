@@ -6,8 +6,8 @@ from functools import partial
 
 from ...api import CLUSTER_VERSIONS, CURRENT, FAIL, FOREVER, INFRASTRUCTURES, KUBERNETES, OPENSHIFT4, ORIGINS, PODS
 from ...api import POST, WARN, WHOLE_CLUSTER, Area, Cluster, Code, Effect, Events, Examined, Finding, Json
-from ...api import NotApplicable, Note, Option, Run, Version, by_hand, cluster_check, command, condition, condition_is
-from ...api import counted, dig, entries, excerpt, listed, parse_version, shell
+from ...api import NotApplicable, Note, Option, Part, Ref, Run, Version, by_hand, cluster_check, command, condition
+from ...api import condition_is, counted, dig, entries, excerpt, listed, parse_version, shell
 from ...common.openshift.conditions import (
     is_recent,
     lasting,
@@ -16,6 +16,7 @@ from ...common.openshift.conditions import (
     operators_named,
     quoted,
     seconds_in,
+    workloads_named,
 )
 from ...common.openshift.topology import update_fix
 from ...common.openshift.update import (
@@ -36,7 +37,7 @@ from ...common.target.versions import (
     version_subject,
     wrong_numbering,
 )
-from .findings import OPERATOR_LOG, STALLED, UPDATING, look_at, update_finding
+from .findings import OPERATOR_LOG, REFUSALS, STALLED, UPDATING, look_at, update_finding
 from .log import LOG_EVIDENCE, with_operator_log
 from .progress import PROGRESS_EVIDENCE, Progress
 
@@ -68,7 +69,7 @@ UPDATE_REQUESTED = Code(
 FAILING = Code(
     "failing",
     "The cluster-version operator cannot keep the cluster at its release.",
-    explained_by=[Effect.OPERATOR_DOWN, Effect.NODE_STUCK],
+    explained_by=[Effect.OPERATOR_DOWN, Effect.NODE_STUCK, *REFUSALS],
 )
 RELEASE_NOT_ACCEPTED = Code(
     "release_not_accepted",
@@ -120,9 +121,9 @@ def _openshift4(cluster: Cluster, run: Run) -> Events:
     progress = Progress.read(cluster, found) if run.phase == POST and (under_way or run.diagnosing) else None
     if progress and (under_way or progress.pools_to_go):
         finding = update_finding(progress, run)
-        yield with_operator_log(cluster, finding) if finding.fix == OPERATOR_LOG else finding
+        yield with_operator_log(cluster, found, finding) if finding.fix == OPERATOR_LOG else finding
     elif condition_is(found, "Failing"):
-        yield with_operator_log(cluster, _failing(cluster, found))
+        yield with_operator_log(cluster, found, _failing(cluster, found))
     if refused:
         yield _refused(cluster, refused, requested)
     if run.phase == POST and requested and not refused:
@@ -199,7 +200,10 @@ def _failing(cluster: Cluster, found: Json) -> Finding:
     message = f"The cluster-version operator has been failing{lasting(seconds)}: {quoted(failing)}"
     patience = FOREVER if update_under_way(found) or is_recent(seconds, RETRY_MINUTES) else 0
     details = {"operators": operators, "reason": dig(failing, "reason", "")}
-    fix, held_by = look_at(operators), {CLUSTER_VERSION, *operator_refs(operators)}
+    fix, held_by = (
+        look_at(operators),
+        {Ref.part(Part.MASTERS), *operator_refs(operators), *workloads_named(message_of(failing))},
+    )
     return _finding(
         FAILING, status=FAIL, message=message, fix=fix, details=details, patience=patience, depends_on=held_by
     )

@@ -4,8 +4,8 @@ from __future__ import annotations
 
 from dataclasses import replace
 
-from ...api import FAIL, FOREVER, WARN, WHOLE_CLUSTER, Area, Code, Effect, Finding, Fix, Json, Run, Status, by_hand
-from ...api import command, condition, condition_is, counted, dig, listed, shell
+from ...api import FAIL, FOREVER, WARN, WHOLE_CLUSTER, Area, Code, Effect, Finding, Fix, Json, Part, Ref, Run, Status
+from ...api import by_hand, command, condition, condition_is, counted, dig, listed, shell
 from ...common.openshift.conditions import (
     is_recent,
     lasting,
@@ -14,12 +14,17 @@ from ...common.openshift.conditions import (
     operators_named,
     quoted,
     seconds_in,
+    workloads_named,
 )
 from ...common.openshift.update import CLUSTER_VERSION, is_installing, release_named, slow_operators, update_under_way
+from .log import refused_object
 from .progress import Progress
 
 OPERATOR_LOG = shell("oc logs -n openshift-cluster-version deployment/cluster-version-operator --tail=50")
 _FOLLOW = shell("oc get clusterversion,clusteroperators,machineconfigpools")
+
+# What keeps the operator from applying a manifest, or its workload from coming up.
+REFUSALS = (Effect.API_DOWN, Effect.POD_DOWN, Effect.WEBHOOK_DOWN)
 
 UPDATING = Code(
     "updating",
@@ -35,6 +40,7 @@ STALLED = Code(
     effects=[Effect.UPGRADE_UNFINISHED],
     explained_by=[
         Effect.OPERATOR_DOWN,
+        *REFUSALS,
         Effect.NODE_STUCK,
         Effect.NODE_DOWN,
         Effect.POOL_BEHIND,
@@ -52,6 +58,8 @@ def update_finding(progress: Progress, run: Run) -> Finding:
     failing = condition(found, "Failing") if condition_is(found, "Failing") else {}
     slow, holds = slow_operators(cluster, found, progress.operators), progress.holds()
     operators = slow or operators_named(f"{message_of(failing)}\n{message_of(progressing)}")
+    if refused := refused_object(message_of(failing)):
+        operators = operators_named(message_of(failing))
     opening = _opening(found, running)
     if failing:
         trouble = f"{opening}, and failing{lasting(seconds_in(cluster, failing))}: {quoted(failing)}"
@@ -65,7 +73,11 @@ def update_finding(progress: Progress, run: Run) -> Finding:
         return _on_its_way(progress, run, running, operators)
     fix = _FOLLOW if holds and not operators else look_at(operators)
     stalled = _finding(progress, STALLED, FAIL, f"{trouble} {progress.summary()}", fix, operators)
-    return replace(stalled, depends_on={CLUSTER_VERSION, *operator_refs(operators), *holds})
+    held_by = {*operator_refs(operators), *workloads_named(message_of(failing))}
+    # A pool that will hold the update up later is not why it waits for something else now.
+    if not refused and (not slow or "machine-config" in slow):
+        held_by |= {Ref.part(Part.MASTERS), *holds}
+    return replace(stalled, depends_on=held_by)
 
 
 def look_at(operators: list[str]) -> Fix:

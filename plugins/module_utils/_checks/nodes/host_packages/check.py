@@ -2,12 +2,13 @@
 
 from __future__ import annotations
 
+import contextlib
 import re
 from dataclasses import replace
 
 from ...api import ETCD, FAIL, KUBERNETES, MASTER, NODE, OPENSHIFT3, OPENSHIFT4, POST, PRE, WARN, Area, Code, Effect
-from ...api import Events, Examined, Gap, Host, NotApplicable, NotCarried, Note, Option, Place, Run, Version, by_hand
-from ...api import host_check, listed, parse_version, probes, shell, shell_file, stays_behind
+from ...api import Events, Examined, Gap, Host, NotApplicable, NotCarried, Note, Option, Place, Run, Unreadable, Version
+from ...api import by_hand, host_check, listed, parse_version, probes, shell, shell_file, stays_behind
 from ...common.hosts.basics import each_of, host_finding, is_about_to_be_upgraded, seconds_for, time_limit
 from ...common.target.versions import stated_target
 from .images import IMAGE_UNAVAILABLE, image_probes, judge_images
@@ -36,13 +37,23 @@ def _probes(run: Run) -> list[str]:
     apt = [probes.run("installed", "dpkg-query", _DPKG, seconds)]
     yum = [probes.run("installed", "rpm", _RPM, seconds)]
     # Nobody has set up repositories for a target that was only assumed.
-    before = run.phase == PRE and stated_target(run)
-    if before and run.options["check_repositories"]:
-        apt.append(probes.run("available", "apt-cache", _APT, seconds))
-        yum.append(probes.run("available", "awk", shell_file(__file__, "yum_metadata.sh"), seconds))
+    target = stated_target(run)
+    before = run.phase == PRE and target
+    if target and run.options["check_repositories"]:
+        ask_apt, ask_yum = _APT, shell_file(__file__, "yum_metadata.sh")
+        if not before:
+            ask_apt, ask_yum = _if_behind(_DPKG, target, ask_apt), _if_behind(_RPM, target, ask_yum)
+        apt.append(probes.run("available", "apt-cache", ask_apt, seconds))
+        yum.append(probes.run("available", "awk", ask_yum, seconds))
     guard = "ug_has /etc/origin /etc/kubernetes /var/lib/kubelet && ! ug_has /etc/machine-config-daemon /etc/pivot"
     packages = "\n".join([f"if {guard}; then if ug_has {_DPKG_STATUS}; then", *apt, "else", *yum, "fi; fi"])
     return [probes.stat(_DPKG_STATUS), packages, *image_probes(run, run.target if before else None)]
+
+
+def _if_behind(installed: str, target: Version, script: str) -> str:
+    """After an upgrade the metadata, which is large, is read only on a host that has packages of another release."""
+    release = f"{target.major}.{target.minor}.{'' if target.patch is None else target.patch}"
+    return f"if {installed} | grep -E '^[a-z-]+ [0-9]' | grep -qvF ' {release}'; then\n{script}\nfi"
 
 
 @host_check(
@@ -88,7 +99,22 @@ def _packages(host: Host, run: Run) -> Events:
     if is_about_to_be_upgraded(host, run) and not stated_target(run):
         yield Note("No target version was given, so its packages and images were not looked for.")
     elif run.target and host.commands("available"):
-        yield from _availability(host, run.target, installed)
+        if run.phase == PRE:
+            yield from _availability(host, run.target, installed)
+        elif _is_behind(host, run, installed):
+            yield from _why_behind(host, run.target, installed)
+
+
+def _is_behind(host: Host, run: Run, installed: dict[str, Version]) -> bool:
+    # A bastion or a separate etcd host may have the packages too, and no upgrade touches them.
+    target = stated_target(run)
+    return bool(target and any(map(target.is_after, installed.values())) and host.roles & {MASTER, NODE})
+
+
+def _why_behind(host: Host, target: Version, installed: dict[str, Version]) -> Events:
+    """It only adds to a host that has failed already, so what cannot be seen goes unsaid."""
+    with contextlib.suppress(NotCarried, Unreadable):
+        yield from (event for event in _availability(host, target, installed) if not isinstance(event, Gap))
 
 
 def _installed(host: Host) -> dict[str, Version]:
@@ -107,9 +133,7 @@ def _agreement(host: Host, run: Run, installed: dict[str, Version]) -> Events:
     versions = listed((f"{name} {version}" for name, version in installed.items()), 6)
     shown = {name: str(version) for name, version in installed.items()}
     fix = by_hand("Run the upgrade again for this host, so that it finishes.")
-    behind = (target := stated_target(run)) and any(map(target.is_after, installed.values()))
-    # A bastion or a separate etcd host may have the packages too, and no upgrade touches them.
-    if run.phase == POST and behind and host.roles & {MASTER, NODE}:
+    if run.phase == POST and _is_behind(host, run, installed):
         message = f"The target is {run.target}, but this host has {versions}."
         if not host.roles & {MASTER, ETCD}:
             fix += by_hand("If workers are to stay old for now, set upgrade_guard_scope=control_plane.")

@@ -42,7 +42,16 @@ class Node:
 
     def finding(self, code: Code, path: str, message: str, fix: Fix, patience: float = 0) -> Finding:
         subject, part = self.host.subject(path), Ref.part(Part.NODE_CONFIG, self.host.name)
-        return Finding(code, status=FAIL, subject=subject, message=message, fix=fix, patience=patience, affects={part})
+        return Finding(
+            code,
+            status=FAIL,
+            subject=subject,
+            message=message,
+            fix=fix,
+            patience=patience,
+            affects={part},
+            depends_on={part},
+        )
 
 
 def node_probes(run: Run) -> list[str]:

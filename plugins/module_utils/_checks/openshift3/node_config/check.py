@@ -49,6 +49,7 @@ _OPENSHIFT_ANSIBLE_GROUPS = {"OSEv3", "nodes", "masters"}
         codes.CONFIG_MAP_INVALID,
         codes.NO_SYNC,
         codes.SYNC_MOUNTS_WRONG_FILE,
+        codes.SYNC_READS_WRONG_FILE,
         codes.DIFFERS_FROM_CONFIG_MAP,
         codes.ANNOTATION_DIFFERS,
     ],

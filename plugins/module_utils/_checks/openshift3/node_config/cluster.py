@@ -3,24 +3,24 @@
 from __future__ import annotations
 
 from ...api import CONFIG_MAPS, DAEMON_SETS, NODES, OPENSHIFT3, OPENSHIFT4, Cluster, ClusterObserver, Json, NotCarried
-from ...api import Run, Unreadable, annotations_of, dig, entries, name_of
+from ...api import Run, Unreadable, annotations_of, dig, name_of
 from .chain import NAMESPACE
 from .file import NODE_CONFIG, digests, parse_node_config
+from .sync import SYNC, describe_sync
 
 MD5_ANNOTATION = "node.openshift.io/md5sum"
-_SYNC = DAEMON_SETS.where(namespace=NAMESPACE, name="sync")
 _CONFIG_MAPS = CONFIG_MAPS.where(namespace=NAMESPACE).require()
 
 
 def _collect(cluster: Cluster, run: Run) -> Json | None:
     if not _is_openshift3(cluster):
         return None
-    sync = next(iter(cluster.optional(_SYNC) or []), None)
+    sync = next(iter(cluster.optional(SYNC) or []), None)
     nodes = [node for node in cluster.optional(NODES) or [] if run.node in (None, name_of(node))]
     config_maps = cluster.optional(_CONFIG_MAPS)
     return {
-        "sync": _describe_sync(sync) if sync else None,
-        "all_daemon_sets": cluster.covers(_SYNC, NAMESPACE),
+        "sync": describe_sync(sync) if sync else None,
+        "all_daemon_sets": cluster.covers(SYNC, NAMESPACE),
         "config_maps": {name_of(item): _describe_config_map(item) for item in config_maps or []},
         "all_config_maps": config_maps is not None and cluster.covers(_CONFIG_MAPS, NAMESPACE),
         "md5": {name_of(node): annotations_of(node).get(MD5_ANNOTATION) for node in nodes},
@@ -35,23 +35,9 @@ def _is_openshift3(cluster: Cluster) -> bool:
     if cluster.platform in (OPENSHIFT3, OPENSHIFT4):
         return cluster.platform == OPENSHIFT3
     try:
-        return bool(cluster.objects(_SYNC))
+        return bool(cluster.objects(SYNC))
     except (NotCarried, Unreadable):
         return False
-
-
-def _describe_sync(sync: Json) -> Json:
-    pod = dig(sync, "spec.template.spec", {})
-    containers = entries(pod, "containers")
-    mounted = {mount.get("name") for container in containers for mount in entries(container, "volumeMounts")}
-    return {
-        "container": dig(next(iter(containers), {}), "name", "sync"),
-        "host_paths": {
-            dig(volume, "name", ""): path.rstrip("/")
-            for volume in entries(pod, "volumes")
-            if volume.get("name") in mounted and (path := dig(volume, "hostPath.path", ""))
-        },
-    }
 
 
 def _describe_config_map(config_map: Json) -> Json:

@@ -48,6 +48,9 @@ NO_SYNC = _breaks_sync("no_sync", "The DaemonSet openshift-node/sync does not ex
 SYNC_MOUNTS_WRONG_FILE = _breaks_sync(
     "sync_mounts_wrong_file", "The sync pod does not mount the sysconfig file that this host has."
 )
+SYNC_READS_WRONG_FILE = _breaks_sync(
+    "sync_reads_wrong_file", "The sync pod mounts this host's sysconfig file, but its script reads another."
+)
 DIFFERS_FROM_CONFIG_MAP = Code(
     "differs_from_config_map",
     "node-config.yaml and its ConfigMap say different things.",

@@ -2,17 +2,15 @@
 
 from __future__ import annotations
 
-import json
 from collections.abc import Iterator
 from dataclasses import replace
 
-from ...._evidence.installers.openshift import NODE_SYSCONFIGS
-from ...api import FAIL, PRE, WARN, Events, Finding, Fix, Gap, Json, Note, Observed, Ref, by_hand, command, listed
-from ...api import shell
+from ...api import FAIL, PRE, WARN, Effect, Events, Finding, Fix, Gap, Json, Note, Observed, Part, Ref, by_hand, listed
 from . import codes
 from .chain import NAMESPACE
 from .cluster import MD5_ANNOTATION
 from .file import digest
+from .sync import as_administrator, mismatch, mount_fix, mounts_file, reads_file
 
 _SAVE_THEM = f"Add the output of `oc get configmaps,daemonsets -n {NAMESPACE} -o yaml` to the source."
 _NODE_GROUP_PLAYBOOK = "openshift-ansible's playbooks/openshift-master/openshift_node_group.yml"
@@ -21,7 +19,10 @@ _NODE_GROUP_PLAYBOOK = "openshift-ansible's playbooks/openshift-master/openshift
 def compare(observed: Observed) -> Events:
     for host, disk in observed.hosts.items():
         for event in _compare_host(observed, host, disk):
-            yield replace(event, host=host)
+            if isinstance(event, Finding) and Effect.SYNC_BROKEN in event.code.effects:
+                yield replace(event, host=host, affects={Ref.node(host), Ref.part(Part.NODE_CONFIG, host)})
+            else:
+                yield replace(event, host=host)
 
 
 def _compare_host(observed: Observed, host: str, disk: Json) -> Iterator[Finding | Gap | Note]:
@@ -45,7 +46,7 @@ def _compare_host(observed: Observed, host: str, disk: Json) -> Iterator[Finding
         fix = by_hand(f"Correct the name, or list it in openshift_node_groups and run {_NODE_GROUP_PLAYBOOK}.")
         yield Finding(codes.NO_CONFIG_MAP, status=FAIL, subject=subject, message=message, fix=fix)
     elif problem := config_map.get("problem"):
-        fix = _as_administrator("edit", "configmap", name, "-n", NAMESPACE)
+        fix = as_administrator("edit", "configmap", name, "-n", NAMESPACE)
         message = f"{problem} The node cannot start with it."
         yield Finding(codes.CONFIG_MAP_INVALID, status=FAIL, subject=subject, message=message, fix=fix)
     elif "settings" in disk:
@@ -60,27 +61,13 @@ def _sync_faults(cluster: Json, host: str, sysconfig: str | None) -> Iterator[Fi
         message = f"There is no DaemonSet sync in {NAMESPACE}, so nothing writes the node's configuration."
         fix = by_hand("Run openshift-ansible's upgrade_control_plane.yml again.")
         yield Finding(codes.NO_SYNC, status=FAIL, subject=subject, message=message, fix=fix)
-    elif sysconfig and not any(f"{sysconfig}/".startswith(f"{path}/") for path in sync["host_paths"].values()):
-        wrong = {name: path for name, path in sync["host_paths"].items() if path in NODE_SYSCONFIGS}
-        mounts = f"mounts {listed(wrong.values())}" if wrong else "mounts nothing of /etc/sysconfig"
+    elif sysconfig and not reads_file(sync, sysconfig):
         message = (
-            f"The sync pod {mounts}, but this host's file is {sysconfig}. "
+            f"{mismatch(sync)}, but this host's file is {sysconfig}. "
             "The pod stays Running, never learns which ConfigMap to fetch, and never writes node-config.yaml."
         )
-        patch = json.dumps({"spec": {"template": {"spec": _mount_patch(sync, wrong, sysconfig)}}})
-        fix = _as_administrator("patch", "daemonset", "sync", "-n", NAMESPACE, "-p", patch)
-        yield Finding(codes.SYNC_MOUNTS_WRONG_FILE, status=FAIL, subject=subject, message=message, fix=fix)
-
-
-def _mount_patch(sync: Json, wrong: dict[str, str], sysconfig: str) -> Json:
-    """The pod's script may know only the wrong name, so the right file goes where the wrong one was."""
-    if wrong:
-        return {"volumes": [{"name": name, "hostPath": {"path": sysconfig}} for name in wrong]}
-    mount = {"name": "host-sysconfig", "mountPath": "/etc/sysconfig", "readOnly": True}
-    return {
-        "volumes": [{"name": "host-sysconfig", "hostPath": {"path": "/etc/sysconfig"}}],
-        "containers": [{"name": sync["container"], "volumeMounts": [mount]}],
-    }
+        code = codes.SYNC_READS_WRONG_FILE if mounts_file(sync, sysconfig) else codes.SYNC_MOUNTS_WRONG_FILE
+        yield Finding(code, status=FAIL, subject=subject, message=message, fix=mount_fix(sync, sysconfig))
 
 
 def _drift(observed: Observed, host: str, disk: Json, wanted: dict[str, str]) -> Iterator[Finding | Note]:
@@ -109,10 +96,5 @@ def _drift(observed: Observed, host: str, disk: Json, wanted: dict[str, str]) ->
             "The sync pod has not vouched for this file, and openshift-ansible waits for that annotation."
         )
         selectors = ("-l", "app=sync", "--field-selector", f"spec.nodeName={node}")
-        fix = _as_administrator("delete", "pod", "-n", NAMESPACE, *selectors)
+        fix = as_administrator("delete", "pod", "-n", NAMESPACE, *selectors)
         yield Finding(codes.ANNOTATION_DIFFERS, status=WARN, subject=subject, message=message, fix=fix)
-
-
-def _as_administrator(*words: str) -> Fix:
-    """The finding is a host's, but a node's own login may not do this."""
-    return shell(command("oc", *words), purpose="Once, wherever you are logged in as a cluster administrator:")

@@ -18,7 +18,7 @@ from ...common.target.versions import is_eus_hop
 from ..patches import merge_patch
 from .codes import CODES, NODE_UPDATING, POOL_DEGRADED, POOL_PAUSED, POOL_UPDATING
 from .pool_faults import membership, room
-from .stuck_nodes import OPERATOR_PODS, daemon_log, stuck_node
+from .stuck_nodes import OPERATOR_PODS, daemon_log, failing_unmarked, stuck_node
 
 MOST_ROLLOUTS = 200
 
@@ -66,10 +66,12 @@ def _stuck_status(run: Run, control_plane: bool) -> Status:
 def _nodes(cluster: Cluster, run: Run, nodes: list[Json], pools: list[Pool]) -> Events:
     pool_of = {machine.name: pool.name for pool in pools for machine in pool.machines}
     yield Examined(len(nodes))
-    for node in nodes:
-        machine, control_plane = machine_of(node), is_control_plane(node)
+    machines = [machine_of(node) for node in nodes]
+    failing = failing_unmarked(cluster, machines)
+    for node, machine in zip(nodes, machines, strict=True):
+        control_plane = is_control_plane(node)
         in_scope = control_plane or run.scope != CONTROL_PLANE
-        if machine.stuck:
+        if machine.stuck or machine.name in failing:
             yield stuck_node(cluster, machine, pool_of.get(machine.name, ""), _stuck_status(run, control_plane))
         elif machine.working and (run.node or (in_scope and machine.name not in pool_of)):
             yield _node_updating(run, machine)

@@ -51,6 +51,8 @@ NO_ROOM = Code(
     effects=[Effect.NODE_STUCK],
     explained_by=[Effect.NODE_DOWN],
     unfinished=True,
+    # A cordon breaks nothing, and a node that is down has a finding of its own.
+    area=Area.PROGRESS,
 )
 MASTERS_AT_ONCE = Code("masters_at_once", "The master pool's maxUnavailable is above 1.")
 SEVERAL_POOLS = Code(

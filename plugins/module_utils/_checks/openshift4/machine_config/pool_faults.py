@@ -8,7 +8,6 @@ from ...api import CONTROL_PLANE, FAIL, FOREVER, PRE, WARN, Events, Finding, Fix
 from ...api import is_leaving, is_virtual, listed, name_of, shell
 from ...common.node_findings import node_finding
 from ...common.openshift.pools import MASTER, WORKER, Pool, custom_pools, is_windows
-from ...common.openshift.update import CLUSTER_VERSION
 from ..patches import merge_patch
 from .codes import MASTERS_AT_ONCE, NO_POOL, NO_ROOM, SEVERAL_POOLS
 
@@ -50,7 +49,7 @@ def _no_room(run: Run, pool: Pool) -> Finding:
         fix=fix,
         details={"pool": pool.name, "nodes": names, "count": len(names)},
         patience=FOREVER if others else 0,
-        affects={CLUSTER_VERSION, Ref("ClusterOperator", name="machine-config")} if pool.required else set(),
+        affects={Ref("ClusterOperator", name="machine-config")} if pool.required and pool.reached else set(),
         depends_on=Ref.nodes(names),
     )
 

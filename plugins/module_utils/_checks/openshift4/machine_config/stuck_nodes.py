@@ -9,19 +9,18 @@ from functools import partial
 from ...api import PODS, QUOTED, Cluster, Finding, Fix, Part, Pod, Ref, Status, by_hand, command, excerpt, listed
 from ...api import sentence, shell
 from ...common.logs.quote import Quote, quote_line
+from ...common.logs.reading import MAX_LOGS
 from ...common.openshift.conditions import nodes_named
 from ...common.openshift.pools import MASTER, Machine
-from ...common.openshift.update import CLUSTER_VERSION
 from ...common.signatures.signature import Program, Speaker
 from .codes import DRAIN_FAILED, NODE_DEGRADED, NODE_UNRECONCILABLE
+from .daemon_log import DaemonLog, Failure, parse_daemon_log, without_numbers
 
 NAMESPACE = "openshift-machine-config-operator"
 DAEMON, CONTROLLER = "machine-config-daemon", "machine-config-controller"
 OPERATOR_PODS = PODS.where(namespace=NAMESPACE)
 
 _FORCE_FILE = "/run/machine-config-daemon-force"
-_GAVE_UP = re.compile(r"Marking (?:Degraded|Unreconcilable) due to: *(.+)")
-_LOGGED_ERROR = re.compile(r"\b[EF]\d{4} [\d:.]+ +\d+ \S+\] (.+)")
 _DRAIN = re.compile(r"failed to drain|drain failed|error when evicting", re.IGNORECASE)
 # The drain library has worded this in several ways, and the oldest leave out the namespace.
 _HELD_POD = re.compile(
@@ -29,15 +28,24 @@ _HELD_POD = re.compile(
 )
 
 
+def failing_unmarked(cluster: Cluster, machines: list[Machine]) -> set[str]:
+    """Of the nodes that say they are being updated, those whose daemon's log shows that it gets nowhere."""
+    working = [machine for machine in machines if machine.working and machine.ready][:MAX_LOGS]
+    daemons = {machine: daemon for machine in working if (daemon := _daemon_of(cluster, machine))}
+    cluster.prefetch_logs((NAMESPACE, daemon.name, DAEMON, False) for daemon in daemons.values())
+    logs = {machine: _read_log(cluster, daemon) for machine, daemon in daemons.items()}
+    return {machine.name for machine, log in logs.items() if log.keeps_failing and log.config in ("", machine.desired)}
+
+
 def stuck_node(cluster: Cluster, machine: Machine, pool: str, status: Status) -> Finding:
-    daemon = next((pod for pod in _pods(cluster, DAEMON) if pod.node == machine.name), None)
-    why = machine.reason or _last_complaint(cluster, daemon)
-    quote = _quote(why)
+    daemon = _daemon_of(cluster, machine)
+    failure = _failure(cluster, machine, daemon)
+    why, quote = failure.reason, _quote(failure.reason)
     details = {"nodes": [machine.name], "pool": pool, "cordoned": machine.cordoned, QUOTED: quote.line}
     node = f"{machine.name}{' is cordoned and' if machine.cordoned else ''}"
     subject = Ref.node(machine.name)
     affects = {Ref("MachineConfigPool", name=pool), Ref("ClusterOperator", name="machine-config")}
-    affects |= {Ref.part(Part.MASTERS), CLUSTER_VERSION} if pool == MASTER else set()
+    affects |= {Ref.part(Part.MASTERS)} if pool == MASTER else set()
     finding = partial(Finding, status=status, subject=subject, affects=affects)
     if _DRAIN.search(why):
         held = _held_pods(why) or _held_pods(_drain_failure(cluster, machine.name))
@@ -48,13 +56,20 @@ def stuck_node(cluster: Cluster, machine: Machine, pool: str, status: Status) ->
         message = f"{node} cannot be drained, so it cannot be updated: {sentence(quote.line)}{holding}"
         held_by = {subject, *(Ref("Pod", namespace, pod) for namespace, pod in held)}
         held_by |= set() if held else {Ref.part(Part.DRAIN, machine.name)}
-        fix, fault = _free_the_drain(machine, namespaces), f"{pool} {sorted({namespace for namespace, _pod in held})}"
-        return finding(DRAIN_FAILED, message=message, fix=fix, details=details, depends_on=held_by, shared_fault=fault)
+        fix = _free_the_drain(machine, namespaces)
+        return finding(DRAIN_FAILED, message=message, fix=fix, details=details, depends_on=held_by)
+    state = machine.state if machine.stuck else "it says Working, but its daemon keeps failing"
+    message = f"{node} cannot apply its machine config ({state})"
+    if failure.first_error and not quote.is_cause:
+        first = quote_line(failure.first_error, Program.MACHINE_CONFIG)
+        quote = replace(first, line=f"{first.line} [...] {quote.line}")
+        message += ". The daemon's first error, and its last"
+        details[QUOTED] = quote.line
     reason = sentence(quote.line) or "neither the node nor the daemon's log says why."
-    message = f"{node} cannot apply its machine config ({machine.state}): {reason} {quote.cause}".strip()
-    code = NODE_DEGRADED if machine.state == "Degraded" else NODE_UNRECONCILABLE
+    message = f"{message}: {reason} {quote.cause}".strip()
+    code = NODE_UNRECONCILABLE if machine.state == "Unreconcilable" else NODE_DEGRADED
     fix = daemon_log(machine.name, daemon) + _repair(cluster, machine, why, quote)
-    fault = excerpt(machine.reason.replace(machine.name, ""))
+    fault = excerpt(without_numbers(why.replace(machine.name, "")))
     return finding(code, message=message, fix=fix, details=details, shared_fault=fault)
 
 
@@ -73,18 +88,29 @@ def daemon_log(node: str, daemon: Pod | None = None) -> Fix:
 
 
 def _pods(cluster: Cluster, app: str) -> list[Pod]:
-    pods = [pod for pod in cluster.optional(OPERATOR_PODS) or [] if pod.name.startswith(f"{app}-")]
+    pods = [pod for pod in cluster.detail(OPERATOR_PODS) if pod.name.startswith(f"{app}-")]
     return sorted(pods, key=lambda pod: pod.created, reverse=True)
 
 
-def _last_complaint(cluster: Cluster, daemon: Pod | None) -> str:
-    if daemon is None:
-        return ""
-    for pattern in (_GAVE_UP, _LOGGED_ERROR):
-        for previous in (False, True):
-            if found := pattern.findall(cluster.log_tail(NAMESPACE, daemon.name, DAEMON, previous)):
-                return found[-1]
-    return ""
+def _daemon_of(cluster: Cluster, machine: Machine) -> Pod | None:
+    return next((pod for pod in _pods(cluster, DAEMON) if pod.node == machine.name), None)
+
+
+def _read_log(cluster: Cluster, daemon: Pod | None, previous: bool = False) -> DaemonLog:
+    return parse_daemon_log(cluster.log_tail(NAMESPACE, daemon.name, DAEMON, previous)) if daemon else DaemonLog()
+
+
+def _failure(cluster: Cluster, machine: Machine, daemon: Pod | None) -> Failure:
+    """The node's own reason, with the first error of the attempt that ended in it."""
+    log = _read_log(cluster, daemon)
+    if not log.failures and not machine.reason:
+        earlier = _read_log(cluster, daemon, previous=True)
+        log = earlier if earlier.failures or not log.last_error else log
+    last = log.failures[-1] if log.failures else Failure(log.last_error, "")
+    if not machine.reason:
+        return last
+    is_same = without_numbers(last.reason)[:80] in without_numbers(machine.reason)
+    return Failure(machine.reason, last.first_error if is_same else "")
 
 
 def _drain_failure(cluster: Cluster, node: str) -> str:
@@ -118,4 +144,7 @@ def _repair(cluster: Cluster, machine: Machine, why: str, quote: Quote) -> Fix:
         force = command("oc", "debug", f"node/{machine.name}", "--", "chroot", "/host", "touch", _FORCE_FILE)
         advice = "A file was changed on the node. Restore it, or have the daemon overwrite it and reboot with:"
         return by_hand(f"{advice} {force}")
-    return by_hand("Fix the cause on the node; the daemon retries by itself. Uncordoning the node does not help.")
+    return by_hand(
+        "Fix the cause on the node; the daemon retries by itself. Uncordoning the node does not help. If the error is "
+        "of the daemon's own making, look it up in the release notes: only a later release can mend that."
+    )

@@ -10,7 +10,7 @@ from functools import partial
 
 from ...._formats.selectors import selector_text
 from ...api import FAIL, FOREVER, OPENSHIFT3, POST, WARN, Cluster, Code, Effect, Finding, Fix, Json, NotCarried, Part
-from ...api import Pod, Ref, Run, Status, by_hand, command, counted, excerpt, listed, shell
+from ...api import Pod, Ref, Run, Status, by_hand, command, counted, duration, excerpt, listed, shell
 from ...common.pods.faults import pods_details
 from ...common.pods.workloads import pods_by
 from ..budgets import Budget
@@ -82,6 +82,21 @@ def _never_allows(cluster: Cluster, budget: Budget, held: list[Pod], attainable:
     by_minimum = budget.minimum is not None or attainable < budget.expected
     fix = _loosen(cluster, budget, attainable if by_minimum else None)
     return _finding(NEVER_ALLOWS, FAIL, budget, held, message + "Waiting will not help.", fix)
+
+
+def overdue(cluster: Cluster, budget: Budget, finding: Finding, held: list[Pod], seconds: float) -> Finding:
+    """For a budget that is left to its operator, which has kept it through a drain of that length."""
+    message = (
+        f"Its operator has not let go, so {_holding(held)}. That node was cordoned {duration(seconds)} ago, "
+        "and has nothing else left to evict."
+    )
+    advice = (
+        "Its operator's log says what it waits for, such as a volume's last replica or a machine that cannot migrate. "
+        "Mend that: the operator would put a deleted budget back."
+    )
+    pods = command(cluster.cli, "get", "pods", "-n", budget.namespace, "-o", "wide")
+    fix = shell(_show(cluster, budget), pods, purpose=advice)
+    return replace(finding, status=FAIL, message=message, fix=fix, patience=FOREVER)
 
 
 def _awaits_pods(
