@@ -59,7 +59,8 @@ def certificates(cluster: Cluster, run: Run) -> Events:
                 untrusted |= event.affects
             yield event
     # Where the Secret itself is not trusted, new pods would not help.
-    yield from (finding for finding in distrusted(cluster, apis) if finding.subject not in untrusted)
+    refused = [finding for finding in distrusted(cluster, apis) if finding.subject not in untrusted]
+    yield from refused
     judged = [
         secret
         for secret in secrets
@@ -69,7 +70,7 @@ def certificates(cluster: Cluster, run: Run) -> Events:
     yield from _secrets(cluster, run, judged)
     if gap := gap_in(cluster, TLS_SECRETS):
         yield Note(gap) if judged else Gap(gap)
-    elif cluster.live and not (secrets or backends or authorities):
+    elif cluster.live and not (secrets or backends or authorities or refused):
         raise NotApplicable("The API shows no certificate.")
 
 

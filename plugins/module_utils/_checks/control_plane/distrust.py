@@ -5,6 +5,7 @@ The aggregator's probe does not verify the certificate, but every real request d
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterator
 
 from ..._formats.selectors import selector_text
@@ -49,8 +50,9 @@ def _last_words(cluster: Cluster, pod: Pod) -> list[str]:
 
 def _refusal(lines: list[str], api: str) -> Quote:
     """The aggregator gives the URL on the line after the error."""
+    named = re.compile(rf"(?<![\w.-]){re.escape(api)}\b")
     for line, following in zip(lines, [*lines[1:], ""], strict=False):
-        if "x509: " in line and (api in line or f"/apis/{api}" in following):
+        if "x509: " in line and (named.search(line) or ("/apis/" in following and named.search(following))):
             return Quote(quote_line(line[line.index("x509: ") :], Program.CONTROLLERS).line, "Their log")
     return Quote()
 

@@ -11,6 +11,7 @@ from ..api import CLUSTER_OPERATORS, CLUSTER_VERSIONS, FAIL, FOREVER, NODES, OPE
 from ..api import Cluster, Code, Effect, Events, Every, Examined, Finding, Fix, Gap, Json, NotCarried, Option, Part, Ref
 from ..api import Run, Status, Version, cluster_check, command, condition, condition_is, dig, entries, excerpt, listed
 from ..api import name_of, ref_of, shell
+from ..common.explanation.explainer import WORKLOAD_EVIDENCE, Explainer
 from ..common.openshift import update
 from ..common.openshift.conditions import (
     blamed_in,
@@ -28,6 +29,8 @@ from ..common.target.versions import is_numbered_for, reaches, stated_target
 MOST_NAMED_SINGLY = 5
 # `oc adm upgrade status` says nothing of a fault this young: operators have them as their pods are replaced.
 ROUTINE_MINUTES = 5
+# Of the workloads that one operator may mean.
+MOST_FOLLOWED = 10
 _SHORT_OF_A_MASTER = re.compile("NodeInstaller|NodeController|nodes are failing|requested instances are unavailable")
 # Nearly every operator lists these among its related objects, so they tell nothing about any.
 _SHARED_NAMESPACES = frozenset(("openshift", "openshift-config", "openshift-config-managed", "kube-system"))
@@ -65,7 +68,7 @@ NOT_UPDATED = Code(
     codes=[UNAVAILABLE, DEGRADED, PROGRESSING, NOT_UPDATED],
     platforms=(OPENSHIFT4,),
     needs=[CLUSTER_OPERATORS],
-    part_is_enough=[CLUSTER_VERSIONS, NODES],
+    part_is_enough=[CLUSTER_VERSIONS, *WORKLOAD_EVIDENCE],
     options={
         "unavailable_minutes": Option(int, 20, "For how long an unavailable operator only warns."),
         "degraded_minutes": Option(int, 40, "For how long a degraded operator only warns."),
@@ -81,19 +84,34 @@ def cluster_operators(cluster: Cluster, run: Run) -> Events:
     cluster_version = update.optional_cluster_version(cluster)
     moving = bool(update.update_under_way(cluster_version) or update.requested_release(cluster_version))
     slow, progressing = update.slow_operators(cluster, cluster_version, operators), []
+    followed = partial(_followed, Explainer(cluster, run))
     for operator in operators:
         faults = [_fault(cluster, run, operator, code, moving) for code in _fault_codes(operator)]
         if run.diagnosing and moving:
             faults = [fault for fault in faults if not _is_routine(cluster, operator, fault)]
         if faults:
-            yield next((fault for fault in faults if fault.status == FAIL), faults[0])
+            yield followed(operator, next((fault for fault in faults if fault.status == FAIL), faults[0]))
         if name_of(operator) in slow and not any(fault.status == FAIL for fault in faults):
             progressing.append(name_of(operator))
-            yield _progressing(cluster, operator, moving)
+            yield followed(operator, _progressing(cluster, operator, moving))
         elif not moving and not faults and _is_long_progressing(cluster, run, operator):
-            yield _progressing(cluster, operator, moving)
+            yield followed(operator, _progressing(cluster, operator, moving))
     if run.phase == POST:
         yield from _versions(operators, _expected_version(run, cluster_version), moving, reported=progressing)
+
+
+def _followed(explainer: Explainer, operator: Json, finding: Finding) -> Finding:
+    """With why the workload that the operator waits for is not up."""
+    for workload in sorted(_awaited(operator))[:MOST_FOLLOWED]:
+        if why := explainer.workload(workload):
+            return replace(
+                finding,
+                message=f"{finding.message} It waits for {workload}. {why.message}",
+                fix=why.fix,
+                details={**finding.details, "waits_for": str(workload), **why.details},
+                depends_on={*(finding.depends_on or ()), why.subject},
+            )
+    return finding
 
 
 def _fault_codes(operator: Json) -> list[Code]:

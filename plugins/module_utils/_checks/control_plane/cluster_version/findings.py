@@ -71,7 +71,7 @@ def update_finding(progress: Progress, run: Run) -> Finding:
         trouble = f"{opening}, which is long. {quoted(progressing)}"
     else:
         return _on_its_way(progress, run, running, operators)
-    fix = _FOLLOW if holds and not operators else look_at(operators)
+    fix = _FOLLOW if holds and not operators and not refused else look_at(operators)
     stalled = _finding(progress, STALLED, FAIL, f"{trouble} {progress.summary()}", fix, operators)
     held_by = {*operator_refs(operators), *workloads_named(message_of(failing))}
     # A pool that will hold the update up later is not why it waits for something else now.

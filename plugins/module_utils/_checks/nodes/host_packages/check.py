@@ -40,20 +40,19 @@ def _probes(run: Run) -> list[str]:
     target = stated_target(run)
     before = run.phase == PRE and target
     if target and run.options["check_repositories"]:
-        ask_apt, ask_yum = _APT, shell_file(__file__, "yum_metadata.sh")
-        if not before:
-            ask_apt, ask_yum = _if_behind(_DPKG, target, ask_apt), _if_behind(_RPM, target, ask_yum)
-        apt.append(probes.run("available", "apt-cache", ask_apt, seconds))
-        yum.append(probes.run("available", "awk", ask_yum, seconds))
+        metadata = shell_file(__file__, "yum_metadata.sh")
+        if before:
+            apt.append(probes.run("available", "apt-cache", _APT, seconds))
+        yum.append(probes.run("available", "awk", metadata if before else _if_behind(target, metadata), seconds))
     guard = "ug_has /etc/origin /etc/kubernetes /var/lib/kubelet && ! ug_has /etc/machine-config-daemon /etc/pivot"
     packages = "\n".join([f"if {guard}; then if ug_has {_DPKG_STATUS}; then", *apt, "else", *yum, "fi; fi"])
     return [probes.stat(_DPKG_STATUS), packages, *image_probes(run, run.target if before else None)]
 
 
-def _if_behind(installed: str, target: Version, script: str) -> str:
+def _if_behind(target: Version, script: str) -> str:
     """After an upgrade the metadata, which is large, is read only on a host that has packages of another release."""
     release = f"{target.major}.{target.minor}.{'' if target.patch is None else target.patch}"
-    return f"if {installed} | grep -E '^[a-z-]+ [0-9]' | grep -qvF ' {release}'; then\n{script}\nfi"
+    return f"if {_RPM} | grep -E '^[a-z-]+ [0-9]' | grep -qvF ' {release}'; then\n{script}\nfi"
 
 
 @host_check(
@@ -101,7 +100,8 @@ def _packages(host: Host, run: Run) -> Events:
     elif run.target and host.commands("available"):
         if run.phase == PRE:
             yield from _availability(host, run.target, installed)
-        elif _is_behind(host, run, installed):
+        # Elsewhere the repository is changed only when the host's turn comes.
+        elif host.platform == OPENSHIFT3 and _is_behind(host, run, installed):
             yield from _why_behind(host, run.target, installed)
 
 

@@ -23,7 +23,7 @@ def describe_sync(sync: Json) -> Json:
         for mount in entries(container, "volumeMounts")
         if host_paths.get(name := dig(mount, "name", ""))
     ]
-    script = " ".join(map(str, [*dig(container, "command", []), *dig(container, "args", [])]))
+    script = "\n".join(map(str, [*dig(container, "command", []), *dig(container, "args", [])]))
     code = re.sub(r"(?m)^[ \t]*#.*", "", script)
     # A script that names neither, because it is in the image or builds the name, is taken to know both.
     opened = [path for path in NODE_SYSCONFIGS if path in code] or NODE_SYSCONFIGS

@@ -8,6 +8,7 @@ from ...api import CONTROL_PLANE, FAIL, FOREVER, PRE, WARN, Events, Finding, Fix
 from ...api import is_leaving, is_virtual, listed, name_of, shell
 from ...common.node_findings import node_finding
 from ...common.openshift.pools import MASTER, WORKER, Pool, custom_pools, is_windows
+from ...common.openshift.update import CLUSTER_VERSION
 from ..patches import merge_patch
 from .codes import MASTERS_AT_ONCE, NO_POOL, NO_ROOM, SEVERAL_POOLS
 
@@ -40,7 +41,7 @@ def _no_room(run: Run, pool: Pool) -> Finding:
         fix += shell(command("oc", "adm", "uncordon", *cordoned), purpose="Unless someone is working on it:")
     if others:
         fix += shell(command("oc", "describe", "node", *others), purpose="Repair or remove:")
-    is_due = run.phase != PRE and pool.reached
+    is_due, holds_up = run.phase != PRE and pool.reached, pool.required and pool.reached
     return Finding(
         NO_ROOM,
         status=FAIL if pool.required or is_due else WARN,
@@ -49,7 +50,7 @@ def _no_room(run: Run, pool: Pool) -> Finding:
         fix=fix,
         details={"pool": pool.name, "nodes": names, "count": len(names)},
         patience=FOREVER if others else 0,
-        affects={Ref("ClusterOperator", name="machine-config")} if pool.required and pool.reached else set(),
+        affects={CLUSTER_VERSION, Ref("ClusterOperator", name="machine-config")} if holds_up else set(),
         depends_on=Ref.nodes(names),
     )
 

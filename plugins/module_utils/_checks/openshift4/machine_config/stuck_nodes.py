@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import hashlib
 import re
 from dataclasses import replace
 from functools import partial
@@ -12,6 +13,7 @@ from ...common.logs.quote import Quote, quote_line
 from ...common.logs.reading import MAX_LOGS
 from ...common.openshift.conditions import nodes_named
 from ...common.openshift.pools import MASTER, Machine
+from ...common.openshift.update import CLUSTER_VERSION
 from ...common.signatures.signature import Program, Speaker
 from .codes import DRAIN_FAILED, NODE_DEGRADED, NODE_UNRECONCILABLE
 from .daemon_log import DaemonLog, Failure, parse_daemon_log, without_numbers
@@ -45,7 +47,7 @@ def stuck_node(cluster: Cluster, machine: Machine, pool: str, status: Status) ->
     node = f"{machine.name}{' is cordoned and' if machine.cordoned else ''}"
     subject = Ref.node(machine.name)
     affects = {Ref("MachineConfigPool", name=pool), Ref("ClusterOperator", name="machine-config")}
-    affects |= {Ref.part(Part.MASTERS)} if pool == MASTER else set()
+    affects |= {Ref.part(Part.MASTERS), CLUSTER_VERSION} if pool == MASTER else set()
     finding = partial(Finding, status=status, subject=subject, affects=affects)
     if _DRAIN.search(why):
         held = _held_pods(why) or _held_pods(_drain_failure(cluster, machine.name))
@@ -56,8 +58,8 @@ def stuck_node(cluster: Cluster, machine: Machine, pool: str, status: Status) ->
         message = f"{node} cannot be drained, so it cannot be updated: {sentence(quote.line)}{holding}"
         held_by = {subject, *(Ref("Pod", namespace, pod) for namespace, pod in held)}
         held_by |= set() if held else {Ref.part(Part.DRAIN, machine.name)}
-        fix = _free_the_drain(machine, namespaces)
-        return finding(DRAIN_FAILED, message=message, fix=fix, details=details, depends_on=held_by)
+        fix, fault = _free_the_drain(machine, namespaces), f"{pool} {namespaces}"
+        return finding(DRAIN_FAILED, message=message, fix=fix, details=details, depends_on=held_by, shared_fault=fault)
     state = machine.state if machine.stuck else "it says Working, but its daemon keeps failing"
     message = f"{node} cannot apply its machine config ({state})"
     if failure.first_error and not quote.is_cause:
@@ -69,7 +71,9 @@ def stuck_node(cluster: Cluster, machine: Machine, pool: str, status: Status) ->
     message = f"{message}: {reason} {quote.cause}".strip()
     code = NODE_UNRECONCILABLE if machine.state == "Unreconcilable" else NODE_DEGRADED
     fix = daemon_log(machine.name, daemon) + _repair(cluster, machine, why, quote)
-    fault = excerpt(without_numbers(why.replace(machine.name, "")))
+    # As a digest, since it stays in the result when quoting is off.
+    alike = without_numbers(excerpt(why.replace(machine.name, "")))
+    fault = hashlib.sha256(alike.encode()).hexdigest() if alike else ""
     return finding(code, message=message, fix=fix, details=details, shared_fault=fault)
 
 

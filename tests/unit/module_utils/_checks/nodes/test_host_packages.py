@@ -7,7 +7,7 @@ import shutil
 import pytest
 
 from tests.lab import require
-from tests.unit.harness import codes
+from tests.unit.harness import codes, linked
 from tests.unit.staged_host import (
     KUBEADM_MASTER,
     KUBEADM_NODE,
@@ -205,3 +205,17 @@ def test_without_oreg_url_images_come_from_the_targets_own_registry_which_may_wa
     result = staged.check("host_packages", {"check_repositories": False}, target_version="3.11", inventory=variables)
     assert status(result) == "pass"
     assert {line.split("/")[2] for line in (tmp_path / "asked").read_text().splitlines()} == {"registry.redhat.io"}
+
+
+@pytest.mark.parametrize(("target", "expected"), [("3.11", ["package_unavailable"]), ("3.10", [])])
+def test_afterwards_a_host_that_is_behind_says_if_no_repository_has_the_target(tmp_path, target, expected):
+    result = openshift(tmp_path).check("host_packages", phase="post", target_version=target)
+    assert [finding["code"] for finding in linked(result)] == [*expected, "not_upgraded"]
+
+
+def test_afterwards_metadata_is_only_a_detail_and_is_not_read_at_the_target(tmp_path):
+    staged = openshift(tmp_path).write({"/etc/yum.repos.d/b.repo": "[fresh]\n"})
+    assert codes(staged.check("host_packages", phase="post", target_version="3.11")) == [("not_upgraded", "fail")]
+    assert "uncached fresh" in staged.sent()
+    assert status(staged.check("host_packages", phase="post", target_version="3.9")) == "pass"
+    assert "uncached fresh" not in staged.sent()

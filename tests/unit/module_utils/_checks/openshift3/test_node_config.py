@@ -6,6 +6,7 @@ import pytest
 
 from plugins.module_utils._checks import declaration as engine
 from plugins.module_utils._checks.openshift3.node_config.check import node_config as check
+from plugins.module_utils._checks.openshift3.node_sync import node_sync
 from plugins.module_utils._evidence import cluster as evidence
 from plugins.module_utils._evidence.host import Inventory
 from plugins.module_utils._evidence.identity import identify
@@ -14,7 +15,8 @@ from plugins.module_utils._evidence.source import Coverage
 from plugins.module_utils._model.errors import BadInput
 from plugins.module_utils._run.runner import evaluate
 from plugins.module_utils._run.waiting import time
-from tests.unit.harness import MemorySource, codes, run_host, write_files
+from tests.unit.harness import MemorySource, codes, links, run_check, run_host, write_files
+from tests.unit.module_utils._checks import workload_builders as build
 
 DIR, SYSCONFIG, STRAY = "/etc/origin/node", "/etc/sysconfig/atomic-openshift-node", "/etc/sysconfig/origin-node"
 FILE, OVERRIDE = f"{DIR}/node-config.yaml", "/etc/sysconfig/KUBELET_HOSTNAME_OVERRIDE"
@@ -275,3 +277,14 @@ class TestAgainstTheCluster:
     def test_another_platform_is_noted_unless_it_has_a_sync_pod(self, compared):
         assert "No OpenShift 3 cluster was read" in compared(NODE_310, [], version="1.34.3").reasons[0]
         assert codes(compared({}, [sync()], version="1.34.3")) == [("no_config_map", "fail")]
+
+
+def test_a_script_that_reads_another_file_than_its_pod_mounts(compared):
+    item = sync(SYSCONFIG)
+    item["spec"]["template"]["spec"]["containers"][0]["args"] = [f"grep BOOTSTRAP_CONFIG_NAME {STRAY}"]
+    outcome = compared(without(NODE_310, FILE), [config_map(), item, node(None)])
+    assert f"reads {STRAY}, and the pod mounts {SYSCONFIG}" in outcome.findings[0].message
+    sdn = build.crashing(build.daemon_pod(of="sdn", namespace="openshift-sdn", on="host1"))
+    cluster = MemorySource([sdn], "3.10.45", logs={"sdn-host1-2": f"open {FILE}: no such file or directory"})
+    found = links(outcome, run_check(node_sync, cluster))
+    assert found == {"node_sync:not_delivered": "node_config:sync_reads_wrong_file"}

@@ -247,3 +247,16 @@ def test_a_budget_that_never_allows_is_not_excused_by_a_rollout():
     strict = budget(healthy=1, condition={"lastTransitionTime": ago(seconds=30)}, maxUnavailable=0)
     new = pod("web-2", ready=False, metadata={"creationTimestamp": ago(seconds=30)})
     assert codes(before(strict, PODS[0], new)) == [("never_allows", "fail")]
+
+
+@pytest.mark.parametrize(
+    ("minutes", "neighbour", "status"), [(40, "Job", "fail"), (5, "Job", "warn"), (40, "ReplicaSet", "warn")]
+)
+def test_an_operator_that_keeps_its_budget_through_a_drain_holds_it(minutes, neighbour, status):
+    cordon = {"key": "node.kubernetes.io/unschedulable", "timeAdded": ago(minutes=minutes)}
+    nodes = node("a", unschedulable=True, taints=[cordon]), node("b")
+    owned = budget(metadata={"ownerReferences": [{"apiVersion": "postgresql.cnpg.io/v1"}]})
+    other = pod("other", namespace="tools", owner=neighbour)
+    (finding,) = run_check(disruption_budgets, [*nodes, owned, *PODS, other]).findings
+    assert (finding.status, "has not let go" in finding.message) == (status, status == "fail")
+    assert "patch" not in finding.remedy
