@@ -7,11 +7,11 @@ from dataclasses import replace
 from functools import partial
 from typing import Any
 
-from ..api import CLUSTER_OPERATORS, CLUSTER_VERSIONS, FAIL, FOREVER, NODES, OPENSHIFT4, POST, WARN, WHOLE_CLUSTER, Area
-from ..api import Cluster, Code, Effect, Events, Every, Examined, Finding, Fix, Gap, Json, NotCarried, Option, Part, Ref
-from ..api import Run, Status, Version, cluster_check, command, condition, condition_is, dig, entries, excerpt, listed
-from ..api import name_of, ref_of, shell
-from ..common.explanation.explainer import WORKLOAD_EVIDENCE, Explainer
+from ..api import CLUSTER_OPERATORS, CLUSTER_VERSIONS, DAEMON_SETS, DEPLOYMENTS, FAIL, FOREVER, NODES, OPENSHIFT4, POST
+from ..api import STATEFUL_SETS, WARN, WHOLE_CLUSTER, Area, Cluster, Code, Effect, Events, Every, Examined, Finding, Fix
+from ..api import Gap, Json, NotCarried, Option, Part, Ref, Run, Status, Version, cluster_check, command, condition
+from ..api import condition_is, dig, entries, excerpt, listed, name_of, ref_of, shell
+from ..common.explanation.explainer import POD_EVIDENCE, Explainer
 from ..common.openshift import update
 from ..common.openshift.conditions import (
     blamed_in,
@@ -68,7 +68,7 @@ NOT_UPDATED = Code(
     codes=[UNAVAILABLE, DEGRADED, PROGRESSING, NOT_UPDATED],
     platforms=(OPENSHIFT4,),
     needs=[CLUSTER_OPERATORS],
-    part_is_enough=[CLUSTER_VERSIONS, *WORKLOAD_EVIDENCE],
+    part_is_enough=[CLUSTER_VERSIONS, DAEMON_SETS, DEPLOYMENTS, STATEFUL_SETS, *POD_EVIDENCE],
     options={
         "unavailable_minutes": Option(int, 20, "For how long an unavailable operator only warns."),
         "degraded_minutes": Option(int, 40, "For how long a degraded operator only warns."),

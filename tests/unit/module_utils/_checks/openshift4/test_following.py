@@ -180,3 +180,8 @@ class TestVersionOperator:
         )
         found = outcomes("cluster_version cluster_operators machine_config pod_health", *objects)
         assert [finding["code"] for finding in linked(*found)] == ["image_pull", "progressing", "stalled", "no_room"]
+
+    def test_a_node_that_never_comes_back_is_why_the_update_stalls(self):
+        away = node("m", "master", "old", "new", "Working", ready=False)
+        found = outcomes("cluster_version node_health", clusterversion(to="4.15.9"), pool("master", 1, updated=0), away)
+        assert links(*found)["cluster_version:stalled"] == "node_health:not_ready"
