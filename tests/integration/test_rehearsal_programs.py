@@ -142,6 +142,26 @@ ACCEPTED = {
         "--encryption-provider-config-automatic-reload --authorization-config=/etc/z --token-auth-file=/etc/t "
         "--admission-control-config-file=/etc/c --tls-sni-cert-key=/etc/s.crt,/etc/s.key:api.test"
     ),
+    "plugins whose configuration was not read": api_server(
+        "--enable-admission-plugins=EventRateLimit,ImagePolicyWebhook --admission-control-config-file=/etc/c "
+        "--kubelet-certificate-authority=/etc/ca.crt"
+    ),
+    "a webhook that authorizes": api_server(
+        "--authorization-config",
+        "AuthorizationConfiguration",
+        authorizers=[
+            {
+                "type": "Webhook",
+                "name": "outside",
+                "webhook": {
+                    "timeout": "3s",
+                    "failurePolicy": "Deny",
+                    "subjectAccessReviewVersion": "v1",
+                    "connectionInfo": {"type": "KubeConfigFile", "kubeConfigFile": "/etc/hook.conf"},
+                },
+            }
+        ],
+    ),
     "a login provider": api_server(
         "--oidc-issuer-url=https://login.test --oidc-client-id=cluster --oidc-ca-file=/etc/ca --logging-format=json"
     ),

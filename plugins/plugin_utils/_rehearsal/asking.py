@@ -57,7 +57,6 @@ _WAYS = {
         overrides={
             "--container-runtime-endpoint": f"unix:///{SOCKET}",
             "--image-service-endpoint": f"unix:///{SOCKET}",
-            "--cgroup-root": "/",
             "--fail-swap-on": "false",
             "--hostname-override": NODE,
             "--tls-cert-file": PEM,
@@ -73,10 +72,11 @@ _KLOG = re.compile(r"[IWEF]\d{4} [\d:.]+ +\d+ [\w.-]+:\d+\] ")
 # The start of the message with which a program ends.
 _LAST_WORDS = re.compile(r'(?m)^(?:[Ee]rror\b|panic: |F\d{4} |E\d{4} .*"command failed"|\{.*"command failed")')
 _AFTERWORD = re.compile(r"(?m)^(Usage:|goroutine \d+|To see the stack trace|[IWE]\d{4} )")
-# What the sandbox lacks, and not the settings.
+# What comes from the sandbox and its stand-ins, and not from the settings.
 _OF_THE_SANDBOX = re.compile(
     r"no such file|network is unreachable|permission denied|not permitted|read-only file|deadline exceeded|dial "
-    r"|timed out|no space left|too many open|cannot allocate|address family|runtime error|^(unshare|mount):",
+    r"|timed out|no space left|too many open|cannot allocate|address family|runtime error|^(unshare|mount):"
+    r"|\bPEM\b|x509: ",
     re.IGNORECASE,
 )
 _FIRST_CPU = Flag("--reserved-cpus", "0")

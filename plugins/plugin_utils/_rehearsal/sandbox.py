@@ -81,7 +81,7 @@ class Sandbox:
                 "Nothing was rehearsed, because the controller cannot isolate the programs: "
                 f"{excerpt(ending.output, 300)}",
                 "Run the playbook on Linux with util-linux 2.33 or later, where the user may create user namespaces. "
-                "A container usually may not, and Ubuntu's AppArmor allows it to root alone.",
+                "A container usually may not, and Ubuntu forbids it by kernel.apparmor_restrict_unprivileged_userns.",
             )
 
     def _execute(

@@ -8,6 +8,7 @@ import json
 import posixpath
 import re
 from collections.abc import Iterator
+from dataclasses import replace
 from datetime import datetime, timedelta, timezone
 
 from ...module_utils._formats.arguments import Flag
@@ -19,7 +20,7 @@ ADDRESSES = {4: "198.51.100.1", 6: "2001:db8::1"}
 
 # Names of flags and of fields, by the sort of file that they name.
 _NAMES_KUBECONFIG = re.compile(r"kubeconfig(file)?$|webhook-config-file$", re.IGNORECASE)
-_NAMES_PEM = re.compile(r"(cert|certificate|key|ca)(-?file|bundle)?$", re.IGNORECASE)
+_NAMES_PEM = re.compile(r"(cert|certificate|authority|key|ca)(-?file|bundle)?$", re.IGNORECASE)
 _PATH_FIELD = re.compile(r"""(\w+)["']?: *["']?([\w.@+/-]+)""")
 _LEAST = {
     "--audit-policy-file": {"apiVersion": "audit.k8s.io/v1", "kind": "Policy", "rules": [{"level": "None"}]},
@@ -30,6 +31,7 @@ _LEAST = {
     },
     "--admission-control-config-file": {"apiVersion": "apiserver.config.k8s.io/v1", "kind": "AdmissionConfiguration"},
 }
+_NEED_A_CONFIGURATION = ("EventRateLimit", "ImagePolicyWebhook")
 # Where such a file was not read, its flag is left out.
 _NEEDS_ITS_FILE = re.compile(r"--(config|(authentication|authorization)-config|(tracing|egress-selector)-config-file)")
 
@@ -45,7 +47,16 @@ def usable_flags(trial: Trial) -> list[Flag]:
     unread = unread_files(trial)
     lost = (flag for flag in trial.flags if _NEEDS_ITS_FILE.fullmatch(flag.name) and flag.value in unread)
     left_out = {*lost, *(flag for flag in trial.flags if "$(" in flag.value)}
-    return [flag for flag in trial.flags if flag not in left_out]
+    flags = [flag for flag in trial.flags if flag not in left_out]
+    if any(flag.name == "--admission-control-config-file" and flag.value in unread for flag in flags):
+        return list(map(_without_configured_plugins, flags))
+    return flags
+
+
+def _without_configured_plugins(flag: Flag) -> Flag:
+    if flag.name != "--enable-admission-plugins":
+        return flag
+    return replace(flag, value=",".join(name for name in flag.items if name not in _NEED_A_CONFIGURATION))
 
 
 def files_for(trial: Trial) -> dict[str, str]:
