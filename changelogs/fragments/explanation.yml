@@ -19,6 +19,7 @@ breaking_changes:
     refused is ``pods_missing``, not ``in_progress``, so ``diagnose`` fails on it. Set ``upgrade_guard_wait_timeout`` to
     wait for one that may clear.
 bugfixes:
+  - A post-check's wait no longer gives up on platform pods that are starting after a reboot.
   - Events are matched by uid and read in the form of both Event APIs. Those of an earlier pod, or of a step that is over,
     are no longer quoted as the cause. Neither is a webhook that fails open.
   - A scheduler that has recovered and renews its lease, and a container that exited once after a boot, no longer fail

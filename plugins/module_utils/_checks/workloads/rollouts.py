@@ -7,8 +7,8 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 
 from ..._formats.images import DIFFERENT, REWRITTEN, parse_image
-from ..api import FAIL, FOREVER, OPENSHIFT4, WARN, Cluster, Code, Finding, Fix, Json, Pod, Ref, Status, by_hand, command
-from ..api import counted, dig, is_platform_namespace, listed, shell
+from ..api import FAIL, FOREVER, OPENSHIFT4, WARN, Cluster, Code, Finding, Fix, Json, Pod, Ref, Run, Status, by_hand
+from ..api import command, counted, dig, is_platform_namespace, listed, shell
 from ..common.explanation.explainer import Explainer
 from ..common.explanation.fixes import refusal_fix
 from ..common.explanation.needs import provided
@@ -130,6 +130,17 @@ class Rollout:
         finding = self.finding(IN_PROGRESS, message, fix, pods, FOREVER)
         # It waits for the pods that are coming or going, and not for the old ones whose turn has not come.
         return replace(finding, depends_on=needs_of([pod for pod in pods if pod.deleted or not pod.ready] or pods))
+
+    def coming_back(self, run: Run) -> Finding | None:
+        """The platform's pods that are starting, as after a reboot. The baseline would count them as lost at once."""
+        if not run.started_from or run.diagnosing or not is_platform_namespace(self.workload.namespace):
+            return None
+        unready = [pod for pod in self.current if not pod.ready and pod.node and not self.explainer.fault(pod)]
+        if not unready:
+            return None
+        message = f"{len(unready)} of its {counted(len(self.current), 'pod')} went unready a short while ago."
+        fix = by_hand("After a reboot that is usual. Give it time, or set wait_timeout.") + self.shell("get")
+        return self.finding(IN_PROGRESS, message, fix, unready, FOREVER)
 
     def stuck(self, terminating: Sequence[Pod] = ()) -> Finding | None:
         """The first fault of the new pods, or of terminating ones that are in their way."""

@@ -5,8 +5,8 @@ from __future__ import annotations
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 
-from ...api import DAEMON_SETS, DEPLOYMENTS, NODES, POD_LOGS, PODS, STATEFUL_SETS, Cluster, Pod, Ref, Run, condition
-from ...api import condition_is, dig, sentence
+from ...api import DAEMON_SETS, DEPLOYMENTS, NODES, POD_LOGS, PODS, STATEFUL_SETS, Cluster, Need, Pod, Ref, Run
+from ...api import condition, condition_is, dig, sentence
 from ..logs.quote import Quote, best_of, quote_line
 from ..logs.reading import LogReader, death_message
 from ..pods.components import component_of
@@ -34,7 +34,7 @@ from .needs import fault_needs
 _WORKLOADS = {kind.kind: kind for kind in (DAEMON_SETS, DEPLOYMENTS, STATEFUL_SETS)}
 # What a check that has an Explainer adds to `part_is_enough`. To ask it about a `workload`, it takes the second.
 POD_EVIDENCE = (PODS, NODES, EVENTS, POD_LOGS)
-WORKLOAD_EVIDENCE = (*POD_EVIDENCE, *_WORKLOADS.values())
+WORKLOAD_EVIDENCE: tuple[Need, ...] = (*POD_EVIDENCE, *_WORKLOADS.values())
 # Nothing is asked about a pod that has been on its way for less, so a healthy start costs no request.
 STARTING_SECONDS = 5
 # A scheduler answers within a second, and a new leader takes about fifteen.

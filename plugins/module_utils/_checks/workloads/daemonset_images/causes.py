@@ -30,6 +30,8 @@ def pod_findings(rollout: Rollout, run: Run, whole: bool) -> Iterator[Finding]:
         yield _refused(rollout) or rollout.in_progress(moving)
     elif whole and (missing := _missing(rollout, run)):
         yield missing
+    elif starting := rollout.coming_back(run):
+        yield starting
     yield from filter(None, (left_behind, rollout.rewritten()))
 
 

@@ -38,6 +38,7 @@ def rollout_finding(rollout: Rollout, run: Run, platform: bool) -> Finding | Non
         return rollout.in_progress(rollout.old) if _just_finished(rollout) else _not_replaced(rollout)
     # The health of pods whose rollout is over is the business of pod_health.
     finding = replace(rollout, current=[]).stuck(stopping_old_pods(rollout)) or _short_of_pods(rollout)
+    finding = finding or rollout.coming_back(run)
     return finding if platform or finding is None else _softened(finding)
 
 

@@ -3,11 +3,13 @@ import pytest
 from plugins.module_utils._checks.common.explanation.explainer import WORKLOAD_EVIDENCE, Explainer
 from plugins.module_utils._checks.workloads.daemonset_images.check import daemonset_images
 from plugins.module_utils._checks.workloads.pod_health import pod_health
+from plugins.module_utils._checks.workloads.workload_rollouts.check import workload_rollouts
 from plugins.module_utils._evidence.cluster import Cluster
 from plugins.module_utils._evidence.identity import identify
 from plugins.module_utils._evidence.snapshot import Snapshot
 from plugins.module_utils._model.plan import Run
 from plugins.module_utils._model.refs import Ref
+from plugins.module_utils._model.versions import Version
 from tests.unit.harness import MemorySource, ago, codes, linked, links, run_check
 from tests.unit.module_utils._checks.workload_builders import (
     NEW,
@@ -21,6 +23,7 @@ from tests.unit.module_utils._checks.workload_builders import (
     unready,
     unschedulable,
     waiting,
+    workload,
 )
 
 SYSTEM = "kube-system"
@@ -208,3 +211,20 @@ def test_ready_dns_is_asked_when_a_pod_fails(log, status):
     assert dict(codes(outcome)).get("not_working") == status
     assert links(outcome) == ({"pod_health:crash_loop": "pod_health:not_working"} if status else {})
     assert run_check(pod_health, MemorySource([dns, pod()], logs={"dns": log})).status == "pass"
+
+
+@pytest.mark.parametrize(
+    ("namespace", "seconds", "baseline", "waits"),
+    [(SYSTEM, 40, True, True), (SYSTEM, 40, False, False), (SYSTEM, 900, True, False), ("shop", 40, True, False)],
+)
+def test_a_wait_goes_on_for_platform_pods_that_come_back_after_a_reboot(namespace, seconds, baseline, waits):
+    counters = {"replicas": 1, "updatedReplicas": 1, "readyReplicas": 0}
+    dns = pod("dns-a1-x", namespace=namespace, owner=("ReplicaSet", "dns-a1"), labels={"pod-template-hash": "a1"})
+    objects = [
+        workload("Deployment", "dns", namespace, NEW, {"replicas": 1}, counters),
+        daemon_set(name="agent", namespace=namespace, numberReady=0),
+        *(unready(item, ago(seconds=seconds)) for item in (dns, daemon_pod(of="agent", namespace=namespace))),
+    ]
+    for check in (workload_rollouts, daemonset_images):
+        findings = run_check(check, objects, started_from=Version(1, 32, 0) if baseline else None).findings
+        assert any(finding.code.name == "in_progress" and finding.patience > 3600 for finding in findings) == waits

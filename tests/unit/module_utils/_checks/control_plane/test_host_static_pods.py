@@ -3,7 +3,9 @@ from datetime import datetime, timedelta, timezone
 
 import pytest
 
-from tests.unit.harness import codes, linked, run_host, write_files
+from plugins.module_utils._checks.control_plane.control_plane.check import control_plane
+from tests.unit.harness import codes, linked, links, run_check, run_host, write_files
+from tests.unit.module_utils._checks.control_plane.test_control_plane import unseen
 from tests.unit.module_utils._checks.nodes.test_host_services import journal, with_journals
 from tests.unit.staged_host import KUBEADM_MASTER, OPENSHIFT3_MASTER, SHELLS, StagedHost, only_finding, status
 
@@ -118,3 +120,9 @@ def test_openshift_3_logs_through_docker(tmp_path):
     }
     finding = only_finding(run_host(write_files(tmp_path, files), "host_static_pods"))
     assert finding["message"].endswith("Its log says: F0301 no AWS credentials")
+
+
+def test_a_scheduler_that_died_on_its_host_is_why_no_pod_is_placed(tmp_path):
+    files = log(GATE, program="kube-scheduler") | {"/etc/kubernetes/manifests/kube-scheduler.yaml": "kind: Pod\n"}
+    found = links(check(tmp_path, files, ["kube-apiserver"]), run_check(control_plane, [unseen()]))
+    assert found == {"control_plane:not_scheduling": "host_static_pods:down"}

@@ -5,7 +5,7 @@ from plugins.module_utils._checks.nodes.node_health import node_health
 from plugins.module_utils._checks.workloads.pod_health import pod_health
 from plugins.module_utils._evidence.source import Coverage
 from tests.unit.harness import MemorySource, ago, codes, links, run_check
-from tests.unit.module_utils._checks.workload_builders import crashing, daemon_pod, node, only, unready
+from tests.unit.module_utils._checks.workload_builders import crashing, daemon_pod, node, only, unready, unschedulable
 
 DNS_PORTS = [
     {"name": "dns", "port": 53, "protocol": "UDP", "targetPort": "dns-tcp"},
@@ -148,6 +148,7 @@ def test_a_dns_service_that_went_with_the_upgrade():
 def test_no_dns_is_a_symptom_of_its_pods_or_their_node():
     for cause, check, more in (
         ("pod_health:crash_loop", pod_health, [crashing(dns_pod())]),
+        ("pod_health:unschedulable", pod_health, [unschedulable(dns_pod())]),
         ("node_health:not_ready", node_health, [unready(dns_pod()), node("n1", ready=False)]),
     ):
         outcomes = (run_check(one, [dns_service(), *more]) for one in (service_endpoints, check))
