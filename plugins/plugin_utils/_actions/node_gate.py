@@ -43,13 +43,15 @@ class NodeGate:
         except Unreadable as error:
             joined.findings.append(baseline_finding(error))
             return
-        if phase == PRE and has_begun(progress, self._host):
-            _excuse_unfinished(joined)
-        # How many hosts go at once, and how many may fail, is an upgrader's own affair.
-        if self._given.get("owns_play"):
-            joined.findings += unordered_strategy(self._action, len(self._batch))
-            joined.findings += self._dropped_out(progress)
-            joined.findings += self._masters_together() if phase == PRE else ()
+        # An upgrader has its own rules for its batches, and may run several hooks before one node.
+        if not self._given.get("owns_play"):
+            return
+        joined.findings += unordered_strategy(self._action, len(self._batch))
+        joined.findings += self._dropped_out(progress)
+        if phase == PRE:
+            joined.findings += self._masters_together()
+            if has_begun(progress, self._host):
+                _excuse_unfinished(joined)
 
     def conclude(self, report: Report) -> Report:
         """Note the verdict, and add how far the upgrade has come."""
