@@ -20,8 +20,10 @@ def test_a_healthy_rolling_upgrade_stops_nowhere(tmp_path):
         nodes = json.loads(cluster.master.run("kubectl get nodes --output json"))["items"]
     states = [(node["status"]["nodeInfo"]["kubeletVersion"], node["spec"].get("unschedulable")) for node in nodes]
     assert states == [(f"v{release}", None)] * len(NODES)
-    for turn, node in enumerate(NODES, 1):
-        progress = {"done": NODES[:turn], "failed": [], "under_way": [], "untouched": NODES[turn:]}
+    order = run.report("hooks/w1/post_node")["nodes"]["done"]
+    assert (sorted(order), order[-1]) == (NODES, "w1")
+    for turn, node in enumerate(order, 1):
+        progress = {"done": order[:turn], "failed": [], "under_way": [], "untouched": order[turn:]}
         assert run.report(f"hooks/{node}/post_node")["nodes"] == progress
-    assert "SUCCESS" in (tmp_path / "upgrade-guard/hooks/cp1/kubeadm.log").read_text()
+    assert "SUCCESS" in (tmp_path / f"upgrade-guard/hooks/{order[0]}/kubeadm.log").read_text()
     assert run.report("post_upgrade")["blocked"] is False

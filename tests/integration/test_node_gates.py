@@ -7,7 +7,7 @@ import pytest
 
 from tests.fixtures import upgraders
 from tests.fixtures.openshift3 import daemon_set
-from tests.fixtures.upgraders import HOOKS, NEEDS_A_MACHINE, did, hook_report, steps, stop_messages
+from tests.fixtures.upgraders import HOOKS, NEEDS_A_MACHINE, did, folder_host, hook_report, steps, stop_messages
 from tests.lab import ROOT
 from tests.lab.control_plane import ControlPlane
 from tests.lab.kubelet import RUNNING, pod_status
@@ -78,6 +78,22 @@ def test_a_bad_node_ends_the_run_and_the_next_run_carries_on(ansible, control_pl
     assert hook_report(again, "a3", "post_node")["nodes"]["done"] == ["a1", "a2", "a3"]
 
 
+def test_what_the_last_try_left_unfinished_does_not_stop_the_next(ansible, tmp_path):
+    variables = {"upgrade_guard_only": "node_config", "upgrade_guard_wait_timeout": 0}
+    host = folder_host(tmp_path, "n1", "node", "upgrade", "sync", upgrade_guard_target_version="3.10", **variables)
+    options = {"inventory": {"nodes": {"hosts": {"n1": host}}}}
+    plays = [upgraders.play("all", tasks=[PRE_NODE])]
+    assert ansible.run(plays, **options).rc == 0
+    (tmp_path / "hosts/n1/etc/origin/node/node-config.yaml").unlink()
+
+    retry = ansible.run(plays, **options)
+    assert (retry.rc, codes(hook_report(retry, "n1", "pre_node"))) == (0, [("config_missing", "warn")])
+
+    (tmp_path / "upgrade-guard/baseline.nodes.json").unlink()
+    first = ansible.run(plays, **options)
+    assert (first.rc, codes(hook_report(first, "n1", "pre_node"))) == (2, [("config_missing", "fail")])
+
+
 def test_one_node_that_may_not_go_down_keeps_its_whole_batch_up(ansible, control_plane, pool):
     inventory = pool("b1", "b2", "b3")
     control_plane.kubectl(*set_pressure("b2", "True"))
@@ -111,6 +127,7 @@ def test_the_gates_list_only_their_nodes_pods_and_the_platforms(ansible, control
 
     rows = {row["id"]: row for row in hook_report(run, "e1", "post_node")["checks"]}
     assert (run.rc, rows["pod_health"]["examined"], "control_plane" in rows) == (0, 1, False)
+    assert "One node's gate leaves these to pre_upgrade and post_upgrade." in " ".join(run.output.split())
     urls = [urlsplit(event["requestURI"]) for event in control_plane.audit_events("unprivileged")[since:]]
     lists = [(url.path, parse_qs(url.query)) for url in urls if url.path.endswith("/pods")]
     wider = [

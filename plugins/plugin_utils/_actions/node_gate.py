@@ -76,7 +76,13 @@ class NodeGate:
             finding = baseline_finding(error)
             is_told = any(other["message"] == finding["message"] for other in report["findings"])
             return report if is_told else with_failure(report, finding)
-        return {**report, "nodes": summary_of(progress, self._machines())}
+        # A gate's own checks are nobody's choice.
+        only = report["selection"]["only"] if self._given.get("is_narrowed") else []
+        return {
+            **report,
+            "selection": {**report["selection"], "only": only},
+            "nodes": summary_of(progress, self._machines()),
+        }
 
     def why_stopped(self, report: Report, files: list[str]) -> str:
         """Whole sentences, since an upgrader may repeat them at the end of a long log."""

@@ -53,6 +53,9 @@ def _by_choice(report: Report) -> list[Remark]:
                 f"Only {listed(only, 12)} ran, as was asked.",
             )
         ]
+    elif "nodes" in report:
+        why = "One node's gate leaves these to pre_upgrade and post_upgrade."
+        remarks = [Remark([c.id for c in absent if not (isinstance(c, ClusterCheck) and c.layout)], [], why)]
     else:
         why = "No inventory was given, so nothing on the hosts was looked at. Add -i INVENTORY --become."
         if report.get("fleet"):

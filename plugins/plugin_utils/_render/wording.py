@@ -63,6 +63,7 @@ def facts(report: Report) -> list[tuple[str, str]]:
         ("Target", target(report["target"])),
         ("Scope", "control plane only" if report["scope"] == "control_plane" else ""),
         ("Hosts", hosts([host["name"] for host in report["hosts"]])),
+        ("Nodes", nodes_progress(report)),
         ("Source", source(cluster) if cluster else ""),
     ]
     return [(label, value) for label, value in pairs if value]

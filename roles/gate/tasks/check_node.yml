@@ -61,6 +61,7 @@
         gate:
           baseline: "{{ _upgrade_guard_baseline }}"
           state: "{{ _upgrade_guard_state | default('') }}"
+          is_narrowed: "{{ upgrade_guard_only | default([]) is truthy }}"
           owns_play: "{{ _upgrade_guard_name in ['pre_node', 'post_node'] }}"
       register: upgrade_guard_result
       failed_when: false

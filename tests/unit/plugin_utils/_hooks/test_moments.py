@@ -6,6 +6,7 @@ import yaml
 from plugins.module_utils._model.errors import BadInput
 from plugins.plugin_utils._hooks import moments
 from tests.lab import ROOT
+from tests.unit.harness import run_host, write_files
 
 POST_HOOK = "openshift_node_upgrade_post_hook"
 
@@ -66,3 +67,15 @@ def test_the_wait_can_be_changed_or_turned_off(given, seconds):
 def test_bad_input_is_named(arguments, words):
     with pytest.raises(BadInput, match=words):
         moments.plan(*arguments)
+
+
+def test_a_workers_host_is_spared_the_checks_that_a_gate_runs_for_masters(tmp_path):
+    """sysconfig_credentials is declared before a master, and not before a drain."""
+    root = write_files(tmp_path, {"/etc/kubernetes/kubelet.conf": "kind: Config"})
+
+    def reason(*named):
+        (row,) = run_host(root, ["sysconfig_credentials"], phase="pre", moments=named)["checks"]
+        return row["reason"]
+
+    assert "only to a master" in reason("before_master", "before_drain")
+    assert "only to a master" not in reason("before_master")
