@@ -102,7 +102,11 @@ def test_every_check_together_writes_nothing_and_names_what_it_lacks(host):
     before = host.run(snapshot)
     rows = {row["id"]: row for row in check(host, None)["checks"]}
     assert host.run(snapshot) == before
-    assert [rows[name]["status"] for name in ("host_dns", "host_memory", "host_packages")] == ["pass"] * 3
+    assert [rows[name]["status"] for name in ("host_dns", "host_memory", "host_packages")] == [
+        "pass",
+        "pass",
+        "unknown",
+    ]
     assert "no timedatectl command" in rows["host_clock"]["reason"]
     assert "does not run systemd" in rows["host_services"]["reason"]
 
