@@ -28,6 +28,9 @@ def fault_fix(cluster: Cluster, fault: Fault, quote: Quote) -> Fix:
         return look + by_hand(f"If the node is gone for good: {delete}")
     if pod.awaits_scheduler:
         return by_hand(f"Get the scheduler {pod.scheduler} running.") if pod.scheduler else revive(cluster, SCHEDULER)
+    if fault.code == PENDING and not quote and pod.node and pod.controller and not pod.runs:
+        delete = command(cli, "delete", "pod", "-n", pod.namespace, pod.name)
+        return shell(describe) + by_hand(f"If nothing says what it waits for, have it made anew: {delete}")
     if container is None or fault.code not in (CRASH_LOOP, NOT_READY):
         return by_hand(_ADVICE[fault.code]) + shell(describe)
     logs = (cli, "logs", "-n", pod.namespace, pod.name, "-c", container.name)

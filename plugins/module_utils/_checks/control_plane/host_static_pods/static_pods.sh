@@ -27,8 +27,8 @@ for p in kube-apiserver kube-controller-manager kube-scheduler etcd; do
   elif ug_has $m/$p.yaml /var/lib/rancher/rke2/agent/pod-manifests/$p.yaml; then pod $p $p "kube-system_$p-*"; fi
 done
 m=/etc/origin/node/pods
-if ug_has $m/apiserver.yaml && ug_has /var/log/pods; then
-  pod kube-apiserver api "*"; pod kube-controller-manager controllers "*"
+if ug_has /var/log/pods; then
+  ! ug_has $m/apiserver.yaml || { pod kube-apiserver api "*"; pod kube-controller-manager controllers "*"; }
   ! ug_has $m/etcd.yaml || pod etcd etcd "*"
 fi
 [ -z "$lacking" ] || ug_journal kubelet "$LIMIT_S" static-
