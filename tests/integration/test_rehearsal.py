@@ -13,6 +13,8 @@ from plugins.plugin_utils._rehearsal import answers, sandbox
 from plugins.plugin_utils._render.console import render_console
 from tests.fixtures.rehearsal import CHECKS, cluster, collect, extra_args, master, pre_check, report_of, worker
 from tests.lab import ROOT, installed, kubernetes_bin
+from tests.lab.control_plane import ControlPlane
+from tests.unit.harness import write_files
 from tests.unit.staged_host import SHELLS, StagedHost
 
 KEY = base64.b64encode(b"\xfb\xff0123456789 sesame 0123456789ab").decode()
@@ -310,3 +312,24 @@ def test_without_isolation_nothing_runs(tmp_path, programs, monkeypatch):
     report = pre_check(tmp_path, programs, w1=worker("--max-pod=9"))
     assert (only_fault(report)["status"], report["rehearsal"]["programs"]) == ("unknown", [])
     assert "cannot isolate the programs: unshare:" in only_fault(report)["message"]
+
+
+def test_the_playbook_rehearses_a_live_cluster_and_a_host_and_prints_no_secret(tmp_path, programs, ansible):
+    root = write_files(tmp_path / "cp1", master(HARDENED[:2], FILES) | worker("--manifest-url-header=Login:hunter2"))
+    inventory = {"all": {"hosts": {"cp1": {"ansible_connection": "local", "upgrade_guard_host_root": root}}}}
+    with ControlPlane() as live:
+        for item in cluster(extra_args(audit_log_maxage="a week", etcd_servers="https://root:hunter2@etcd.test")):
+            if item["kind"] in ("Node", "ConfigMap"):
+                live.create(item)
+        variables = {
+            "kubeconfig": live.kubeconfig,
+            "target_version": "1.34",
+            "target_programs": programs,
+            "only": ["rehearsal", "host_rehearsal"],
+        }
+        extra_vars = {f"upgrade_guard_{name}": value for name, value in variables.items()}
+        run = ansible.run("upgrade_guard.cluster.pre_upgrade", inventory=inventory, extra_vars=extra_vars, args=["-v"])
+    finding = only_fault(run.report("pre_upgrade"))
+    assert (finding["id"], finding["blocking"]) == ("rehearsal:refused:kube-apiserver/kubeadm-config", True)
+    assert "--audit-log-maxage" in run.output
+    assert [secret for secret in SECRETS if secret in run.output] == []

@@ -43,5 +43,9 @@ class Answers:
     def _place(self, trial: Trial) -> str:
         """A program seldom names it. It is the one without which the program no longer says the same."""
         answer = self._answer(trial)
-        places = trial.other_places if answer.verdict is Verdict.REFUSED else []
+        if answer.verdict is not Verdict.REFUSED:
+            return trial.origin
+        # Each try is a start of the program, so the files that it names come first.
+        named = {file.place for path, file in trial.files.items() if path in answer.quote}
+        places = sorted(trial.other_places, key=lambda place: place not in named)
         return next((place for place in places if self._answer(trial.without(place)) != answer), trial.origin)
