@@ -9,6 +9,7 @@ from tests.fixtures import upgraders
 from tests.fixtures.openshift3 import daemon_set
 from tests.fixtures.upgraders import HOOKS, NEEDS_A_MACHINE, did, folder_host, hook_report, steps, stop_messages
 from tests.lab import ROOT
+from tests.lab.ansible import Ansible
 from tests.lab.control_plane import ControlPlane
 from tests.lab.kubelet import RUNNING, pod_status
 from tests.unit.harness import codes, write_files
@@ -55,8 +56,9 @@ def rolling(*upgrade, **keywords):
     return [upgraders.play("all", tasks=tasks, max_fail_percentage=100, **keywords)]
 
 
-def test_a_bad_node_ends_the_run_and_the_next_run_carries_on(ansible, control_plane, pool):
-    inventory = pool("a1", "a2", "a3")
+@pytest.mark.parametrize("version", ["oldest", "newest"])
+def test_a_bad_node_ends_the_run_and_the_next_run_carries_on(version, control_plane, pool, tmp_path):
+    ansible, inventory = Ansible(tmp_path, version), pool("a1", "a2", "a3")
     kubectl = [control_plane.bin / "kubectl", f"--kubeconfig={control_plane.kubeconfig}"]
     breaks = {"command": {"argv": [*kubectl, *set_pressure("a2", "True")]}, "delegate_to": "localhost"}
     later = upgraders.play("all", tasks=[did("later")])
@@ -73,6 +75,7 @@ def test_a_bad_node_ends_the_run_and_the_next_run_carries_on(ansible, control_pl
     control_plane.kubectl(*set_pressure("a2", "False"))
     control_plane.kubectl("cordon", "a2")
     again = ansible.run(rolling(), inventory=inventory)
+    control_plane.kubectl("delete", "nodes", "a1", "a2", "a3")
 
     assert (again.rc, steps(again)) == (0, ["upgrade a2", "upgrade a3"])
     assert hook_report(again, "a3", "post_node")["nodes"]["done"] == ["a1", "a2", "a3"]
