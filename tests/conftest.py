@@ -27,7 +27,7 @@ def captures() -> Path:
 
 def pytest_collection_modifyitems(items):
     """The real cluster takes as long as all the rest, so one worker starts with it."""
-    items.sort(key=lambda item: item.path.name != "test_kubeadm.py")
+    items.sort(key=lambda item: not item.path.name.startswith("test_kubeadm") or item.path.parent.name != "integration")
 
 
 def pytest_terminal_summary(terminalreporter):
