@@ -7,7 +7,6 @@
 - name: Upgrade the node
   vars:
     kubeadm_release: "{{ upgrade_guard_target_version }}"
-    kubeadm_log: "{{ upgrade_guard_report_dir | default('upgrade-guard', true) }}/hooks/{{ inventory_hostname }}/kubeadm.log"
     # pkgs.k8s.io has a repository for each minor.
     kubeadm_functions: |
       set -e
@@ -60,10 +59,10 @@
           Done: {{ upgrade_guard_result.nodes.done | join(', ') or 'none' }}. Failed: {{ inventory_hostname }}.
           Untouched: {{ upgrade_guard_result.nodes.untouched | join(', ') or 'none' }}.
   always:
-    - name: Keep kubeadm's output
+    - name: Keep kubeadm's output beside the node's reports
       ansible.builtin.copy:
         content: "{{ kubeadm_upgrade.stdout }}"
-        dest: "{{ kubeadm_log }}"
+        dest: "{{ upgrade_guard_result.files | first | dirname }}/kubeadm.log"
         mode: "0600"
       delegate_to: localhost
       vars:
