@@ -11,11 +11,11 @@ from cryptography.hazmat.primitives.asymmetric import ec
 class Made:
     """`start` and `end` are days from now. Without a `signer` it is a root CA."""
 
-    def __init__(self, name, signer=None, start=-100, end=265, ca=False):
+    def __init__(self, name, signer=None, start=-100, end=265, ca=False, names=()):
         self.private = ec.generate_private_key(ec.SECP256R1())
         self.subject = x509.Name.from_rfc4514_string(f"CN={name}")
         now = datetime.now(timezone.utc)
-        certificate = (
+        builder = (
             x509.CertificateBuilder()
             .subject_name(self.subject)
             .issuer_name((signer or self).subject)
@@ -24,8 +24,10 @@ class Made:
             .not_valid_before(now + timedelta(days=start))
             .not_valid_after(now + timedelta(days=end))
             .add_extension(x509.BasicConstraints(ca=ca or signer is None, path_length=None), True)
-            .sign((signer or self).private, hashes.SHA256())
         )
+        if names:
+            builder = builder.add_extension(x509.SubjectAlternativeName(map(x509.DNSName, names)), False)
+        certificate = builder.sign((signer or self).private, hashes.SHA256())
         pem, plain = serialization.Encoding.PEM, serialization.NoEncryption()
         self.pem = certificate.public_bytes(pem).decode()
         self.key = self.private.private_bytes(pem, serialization.PrivateFormat.TraditionalOpenSSL, plain).decode()

@@ -14,6 +14,7 @@ from .control_plane.cluster_version.check import cluster_version
 from .control_plane.component_flags.check import component_flags
 from .control_plane.control_plane.check import control_plane
 from .control_plane.host_static_pods.check import host_static_pods
+from .control_plane.master_agreement.check import master_agreement
 from .control_plane.rehearsal import rehearsal
 from .control_plane.removed_apis.check import removed_apis
 from .control_plane.upgrade_path.check import upgrade_path
@@ -23,11 +24,16 @@ from .etcd.backups import etcd_backup, host_etcd_backup
 from .etcd.etcd_health.check import etcd_health
 from .etcd.etcd_version import etcd_version, host_etcd_version
 from .etcd.host_etcd.check import host_etcd
+from .gates.drained_workloads import drained_workloads
+from .gates.node_return import node_return
+from .gates.node_turn import node_turn
 from .kubeadm.kubeadm_config import kubeadm_config
 from .kubeadm.manifest_changes import manifest_changes
 from .kubeadm.static_manifests.check import static_manifests
+from .network.api_access.check import api_access
 from .network.cluster_dns.check import cluster_dns
 from .network.host_forwarding import host_forwarding
+from .network.kubelet_access import kubelet_access
 from .network.service_endpoints.check import service_endpoints
 from .nodes.host_certificates.check import host_certificates
 from .nodes.host_cgroups import host_cgroups
@@ -93,6 +99,7 @@ CHECKS: tuple[Check, ...] = (
     component_flags,
     rehearsal,
     host_static_pods,
+    master_agreement,
     machine_config,
     cluster_operators,
     upgradeable,
@@ -127,6 +134,8 @@ CHECKS: tuple[Check, ...] = (
     manifest_changes,
     static_manifests,
     node_health,
+    node_turn,
+    node_return,
     version_skew,
     pending_csrs,
     host_clock,
@@ -148,6 +157,7 @@ CHECKS: tuple[Check, ...] = (
     regressions,
     disruption_budgets,
     drain_capacity,
+    drained_workloads,
     pod_return,
     storage,
     ceph_health,
@@ -159,6 +169,8 @@ CHECKS: tuple[Check, ...] = (
     service_endpoints,
     host_forwarding,
     cluster_dns,
+    api_access,
+    kubelet_access,
     bootstrap_progress,
 )
 CLUSTER_CHECKS = [check for check in CHECKS if isinstance(check, ClusterCheck)]

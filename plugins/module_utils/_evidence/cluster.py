@@ -15,7 +15,7 @@ from .installers.detection import installer_of_cluster
 from .installers.profile import Installer
 from .kinds import NODES, POD_LOGS, PODS
 from .needs import Access, Document, Kind, Need
-from .pod_logs import LogName
+from .pod_logs import ContainerName, LogName
 from .snapshot import INSTALLER, Snapshot
 from .source import LIVE, SAVED, Coverage
 
@@ -144,6 +144,11 @@ class Cluster:
         """Read side by side the logs that `log_tail` will be asked for, so that a dead node holds up no other."""
         self._allow(POD_LOGS)
         self._snapshot.logs.prefetch(names)
+
+    def try_logs(self, names: Iterable[ContainerName]) -> dict[ContainerName, Unreadable | None]:
+        """Have a live API server call each pod's kubelet, and give what went wrong. Nothing of a log is kept."""
+        self._allow(POD_LOGS)
+        return self._snapshot.logs.try_each(names)
 
     def route_document(self, access: Access, host: str, path: str, extra_ca: str = "") -> str:
         self._allow(access)

@@ -107,6 +107,17 @@ def signed_by(certificate: Certificate, signer: Certificate) -> bool:
     return True
 
 
+def names_in(certificate: Certificate) -> list[str]:
+    """The host names and addresses that it is valid for."""
+    from cryptography import x509
+
+    try:
+        names = certificate.parsed.extensions.get_extension_for_class(x509.SubjectAlternativeName).value
+    except (x509.ExtensionNotFound, x509.DuplicateExtension, x509.UnsupportedGeneralNameType, ValueError):
+        return []
+    return [str(name.value).lower() for name in names if isinstance(name, x509.DNSName | x509.IPAddress)]
+
+
 def _parse(body: str) -> Certificate | None:
     try:
         from cryptography import x509

@@ -17,6 +17,7 @@ class Part(enum.Enum):
     SCHEDULER = "scheduler"
     ETCD = "etcd member"
     KUBELET = "kubelet"
+    KUBELET_PORT = "kubelet's port"
     RUNTIME = "container runtime"
     NETWORK_PLUGIN = "network plugin"
     POD_NETWORK = "pod network"

@@ -38,6 +38,7 @@ NODE_NOT_READY = Code(
         Effect.CERTIFICATE_REFUSED,
         Effect.CANNOT_START,
         Effect.COMPONENT_DOWN,
+        Effect.PATH_BLOCKED,
         Effect.NETWORK_DOWN,
         Effect.NODE_STUCK,
     ],

@@ -3,22 +3,26 @@
 from __future__ import annotations
 
 import heapq
+import itertools
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 from ..._formats.quantities import ONE, format_quantity, parse_quantity
 from ..._formats.scheduling import Placement, Taint, taints_of
-from ..api import CONTROL_PLANE, NODES, PODS, PRE, WARN, Cluster, Code, Events, Examined, Finding, Gap, Json
-from ..api import NotApplicable, Pod, Ref, Run, cluster_check, command, condition_is, counted, dig, is_control_plane
-from ..api import is_cordoned, is_virtual, labels_of, listed, name_of, shell
+from ..api import CONTROL_PLANE, NODES, PODS, PRE, WARN, Cluster, Code, Events, Examined, Finding, Gap, Json, Moment
+from ..api import NotApplicable, Note, Pod, Ref, Run, cluster_check, command, condition_is, counted, dig
+from ..api import is_control_plane, is_cordoned, is_virtual, labels_of, listed, name_of, shell
 from ..common.coverage import gap_in, require_several_nodes
 from ..common.node_findings import node_finding
 from ..common.pods.faults import pods_details
+from ..common.pods.on_nodes import pods_on
 from ..common.pods.workloads import pods_by
 from .budgets import is_evicted
 
 Amounts = Counter[str]
+# A gate reads the pods of so many other nodes, and of more only while its own pods do not fit.
+NODES_READ = (2, 8, 32)
 
 NO_ROOM = Code("no_room", "The pods of a node would not fit on the nodes that may take them.")
 OWNERLESS_PODS = Code("ownerless_pods", "A drain would delete pods that nothing recreates.")
@@ -35,10 +39,13 @@ class Room:
     requested: Amounts = field(default_factory=Counter)
 
 
-@cluster_check(codes=[NO_ROOM, OWNERLESS_PODS], phases=[PRE], needs=[NODES, PODS])
+@cluster_check(codes=[NO_ROOM, OWNERLESS_PODS], phases=[PRE], needs=[NODES, PODS], moments=[Moment.BEFORE_DRAIN])
 def drain_capacity(cluster: Cluster, run: Run) -> Events:
     """Requests still fit with any one node gone, and a drain loses no pod. Node selectors, node affinity and taints
     count; autoscalers do not. Warns only."""
+    if run.node:
+        yield from _one_drain(cluster, run.node)
+        return
     require_several_nodes(cluster)
     nodes = [node for node in cluster.objects(NODES) if not _is_serverless(node)]
     drained = {name_of(node) for node in nodes if run.scope != CONTROL_PLANE or is_control_plane(node)}
@@ -52,6 +59,33 @@ def drain_capacity(cluster: Cluster, run: Run) -> Events:
         yield Gap(f"There are no allocatable resources in the status of {listed(blank)}.")
     elif not gap_in(cluster, NODES) and (short := _shortages(rooms, pods, drained)):
         yield _no_room(cluster, rooms, short)
+
+
+def _one_drain(cluster: Cluster, node: str) -> Events:
+    own = [pod for pod in pods_on(cluster, node, PODS) if not pod.finished]
+    yield Examined(1)
+    yield from _ownerless(cluster, [pod for pod in own if is_evicted(pod) and not pod.controller])
+    placements = dict.fromkeys(pod.placement for pod in own if is_evicted(pod) and pod.controller)
+    nodes = cluster.objects(NODES.beyond_node()) if placements else []
+    rooms = {name_of(one): _room(one) for one in nodes if not _is_serverless(one)}
+    if node not in rooms:
+        return
+    # In turns, so that the first few nodes have a place for each sort of pod.
+    turns = itertools.zip_longest(*(sorted(_pool(rooms, placement)[0] - {node}) for placement in placements))
+    takers = list(dict.fromkeys(name for turn in turns for name in turn if name))
+    for count in NODES_READ:
+        read = set(takers[:count])
+        pods = [pod for name in sorted(read) for pod in pods_on(cluster, name, PODS) if not pod.finished]
+        seen = {name: replace(room, takes_pods=name in read, requested=Counter()) for name, room in rooms.items()}
+        short = _shortages(seen, [*own, *pods], {node})
+        if not short:
+            return
+        if count >= len(takers):
+            yield _no_room(cluster, rooms, short)
+            return
+    yield Note(
+        f"The node's pods do not fit on the first {NODES_READ[-1]} nodes that may take them. The rest were not read."
+    )
 
 
 def _is_serverless(node: Json) -> bool:

@@ -74,9 +74,10 @@ class LiveSource:
 
     def log_tail(self, namespace: str, pod: str, container: str, previous: bool) -> str:
         query = {"container": container, "tailLines": LOG_LINES, "limitBytes": LOG_BYTES}
-        path = f"/api/v1/namespaces/{quote(namespace, safe='')}/pods/{quote(pod, safe='')}/log?{urlencode(query)}"
-        # A log comes from the pod's node, which may be the very thing that is down.
-        return self.client.get_briefly(path + ("&previous=true" if previous else ""), "a log", LOG_SECONDS)
+        return self._log(namespace, pod, query | ({"previous": "true"} if previous else {}))
+
+    def log_byte(self, namespace: str, pod: str, container: str) -> str:
+        return self._log(namespace, pod, {"container": container, "limitBytes": 1})
 
     def route_document(self, host: str, path: str, extra_ca: str) -> str:
         client = self.client.through_route(host, extra_ca)
@@ -98,6 +99,11 @@ class LiveSource:
 
     def close(self) -> None:
         self.client.close()
+
+    def _log(self, namespace: str, pod: str, query: Mapping[str, object]) -> str:
+        path = f"/api/v1/namespaces/{quote(namespace, safe='')}/pods/{quote(pod, safe='')}/log?{urlencode(query)}"
+        # A log comes from the pod's node, which may be the very thing that is down.
+        return self.client.get_briefly(path, "a log", LOG_SECONDS)
 
     def _list(self, kind: Kind[T], api_version: str) -> list[T]:
         for _attempt in range(LIST_ATTEMPTS):

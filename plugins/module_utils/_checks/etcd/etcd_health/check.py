@@ -4,10 +4,10 @@ from __future__ import annotations
 
 import re
 
-from ...api import CLUSTER_VERSIONS, FAIL, FOREVER, INFRASTRUCTURES, KUBERNETES, NODES, OPENSHIFT4, POST, WARN, Advice
-from ...api import Area, Cluster, Code, Effect, Events, Every, Examined, Finding, Fix, Gap, Json, NotApplicable, Note
-from ...api import Option, Part, Ref, Run, by_hand, cluster_check, counted, dig, entries, excerpt, is_control_plane
-from ...api import labels_of, listed, name_of, shell
+from ...api import CLUSTER_VERSIONS, FAIL, FOREVER, INFRASTRUCTURES, KUBERNETES, NODES, OPENSHIFT4, POST, PRE, WARN
+from ...api import Advice, Area, Cluster, Code, Effect, Events, Every, Examined, Finding, Fix, Gap, Json, Moment
+from ...api import NotApplicable, Note, Option, Part, Ref, Run, by_hand, cluster_check, counted, dig, entries, excerpt
+from ...api import is_control_plane, labels_of, listed, name_of, shell
 from ...common.openshift.topology import infrastructure, is_hosted
 from ...common.openshift.update import optional_cluster_version, update_under_way
 from .members import (
@@ -68,6 +68,7 @@ DATABASE_SIZE = Code("database_size", "The database is close to its quota.")
         "warn_percent": Option(int, 75, "The share of the quota from which the database's size warns."),
         "fail_percent": Option(int, 95, "The share of the quota from which it fails."),
     },
+    moments=[Moment.BEFORE_MASTER, Moment.AFTER_MASTER],
 )
 def etcd_health(cluster: Cluster, run: Run) -> Events:
     """etcd keeps its quorum with one more member down and, where a must-gather shows it, has no alarm and has room."""
@@ -80,7 +81,7 @@ def etcd_health(cluster: Cluster, run: Run) -> Events:
     statuses, alarms = entries(etcd_file(cluster, ENDPOINT_STATUS), "entries"), etcd_file(cluster, ALARM_LIST)
     yield from _alarms(entries(alarms, "alarms"), statuses)
     yield from _database_size(cluster, run, statuses)
-    if not statuses:
+    if not statuses and not run.node:
         unseen = "The database size was" if alarms is not None else "Alarms and the database size were"
         yield Note(f"{unseen} not checked: that takes etcdctl's output, as a must-gather holds it.")
 
@@ -88,10 +89,10 @@ def etcd_health(cluster: Cluster, run: Run) -> Events:
 def _nodes_with_a_member(cluster: Cluster) -> list[str]:
     """OpenShift 4 runs one on every master and arbiter, and so does kubeadm unless etcd has hosts of its own."""
     if cluster.platform == OPENSHIFT4:
-        nodes = cluster.optional(NODES) or []
+        nodes = cluster.optional(NODES.beyond_node()) or []
         return [name_of(node) for node in nodes if is_control_plane(node) or _ARBITER in labels_of(node)]
     seen = {pod.node for pod in etcd_pods(cluster) or []} if cluster.platform == KUBERNETES else set()
-    nodes = (cluster.optional(NODES) or []) if seen else []
+    nodes = (cluster.optional(NODES.beyond_node()) or []) if seen else []
     labelled = [node for node in nodes if "node-role.kubernetes.io/etcd" in labels_of(node)]
     expected = {name_of(node) for node in labelled or filter(is_control_plane, nodes)}
     # With fewer pods than a quorum of those nodes, the cluster would be down: it is laid out otherwise.
@@ -112,7 +113,16 @@ def _quorum(cluster: Cluster, run: Run, members: Members, masters: int) -> Event
     quorum = members.total // 2 + 1
     state = f"{members.healthy} of {counted(members.total, 'member')} healthy"
     state += f" (down: {listed(excerpt(name, 100) for name in members.down)})" if members.down else ""
-    if members.healthy < quorum and stores_changes(cluster, etcd_pods(cluster) or []):
+    if run.node in members.down and run.phase == POST and members.healthy >= quorum:
+        code, status, effect = MEMBER_UNHEALTHY, FAIL, "The member on this node has not come back."
+    elif (
+        run.node
+        and run.phase == PRE
+        and quorum <= members.healthy < members.total
+        and _costs_no_member(cluster, run.node, members)
+    ):
+        code, status, effect = MEMBER_UNHEALTHY, WARN, "This node has none of the healthy ones, so it may go down."
+    elif members.healthy < quorum and not run.node and stores_changes(cluster, etcd_pods(cluster) or []):
         code, status = MEMBER_UNHEALTHY, WARN
         effect = "But leases are being renewed, so etcd works: it is the kubelet that is silent, or the report is old."
     elif members.healthy < quorum:
@@ -133,7 +143,7 @@ def _quorum(cluster: Cluster, run: Run, members: Members, masters: int) -> Event
             yield Advice("etcd has a single member, so the API is away while it restarts. Take a backup first.")
         return
     patience = REJOIN_SECONDS if run.phase == POST and members.healthy < members.total else 0.0
-    if update_under_way(optional_cluster_version(cluster)):
+    if (run.node and members.healthy < members.total) or update_under_way(optional_cluster_version(cluster)):
         patience = FOREVER
     details = {"nodes": members.down, "count": members.total - members.healthy, "members": members.total}
     yield Finding(
@@ -147,6 +157,11 @@ def _quorum(cluster: Cluster, run: Run, members: Members, masters: int) -> Event
         affects={_OPERATOR, *Ref.nodes(members.down)},
         depends_on=Ref.nodes(members.down) | Ref.parts(Part.ETCD, members.down),
     )
+
+
+def _costs_no_member(cluster: Cluster, node: str, members: Members) -> bool:
+    hosts = {pod.node for pod in etcd_pods(cluster) or []}
+    return node in members.down or (bool(hosts) and node not in hosts)
 
 
 def _fix(cluster: Cluster, members: Members) -> Fix:

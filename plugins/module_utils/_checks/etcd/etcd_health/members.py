@@ -14,7 +14,9 @@ MEMBER_LIST, ENDPOINT_HEALTH, ENDPOINT_STATUS, ALARM_LIST = ETCD_FILES = tuple(
     f"etcd_info/{name}.json" for name in ("member_list", "endpoint_health", "endpoint_status", "alarm_list")
 )
 ETCD_DOCUMENTS = {path: Document(path, files=(path,)) for path in ETCD_FILES}
-OPENSHIFT_PODS, SYSTEM_PODS = PODS.where(namespace="openshift-etcd"), PODS.where(namespace="kube-system")
+# At a gate, the other members count as much as the node's own.
+OPENSHIFT_PODS = PODS.where(namespace="openshift-etcd").beyond_node()
+SYSTEM_PODS = PODS.where(namespace="kube-system").beyond_node()
 SYSTEM_LEASES = LEASES.where(namespace="kube-system")
 NEEDS: list[Need] = [*ETCD_DOCUMENTS.values(), OPENSHIFT_PODS, SYSTEM_PODS, SYSTEM_LEASES, CLUSTER_OPERATORS]
 # The kubelet probes etcd every 10 seconds. A leader renews its lease every 2, and on OpenShift every 26.

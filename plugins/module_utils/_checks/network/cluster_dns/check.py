@@ -4,8 +4,9 @@ from __future__ import annotations
 
 from collections.abc import Mapping
 
-from ...api import FAIL, KUBERNETES, MASTER, NODE, Code, Effect, Events, Examined, Finding, Fix, Gap, Host, Moment
-from ...api import NotApplicable, Note, Observe, Part, Place, Ref, Run, by_hand, host_check, listed, shell
+from ...api import FAIL, KUBERNETES, MASTER, NODE, NODES, PODS, Advice, Cluster, ClusterObserver, Code, Effect, Events
+from ...api import Examined, Finding, Fix, Gap, Host, Moment, NotApplicable, Note, Observe, Observed, Part, Place, Ref
+from ...api import Run, Withdraw, by_hand, dig, finding_id, host_check, is_cordoned, listed, shell
 from ...common.hosts.basics import RESTART_PATIENCE, time_limit
 from ..node_facts import require_pods
 from .queries import NOERROR, POD, REFUSED, SERVICE, cni_plugins, query_probes, replies
@@ -18,7 +19,23 @@ WRONG_ANSWER = Code("wrong_answer", "The cluster's DNS does not know the API ser
 
 # A network made only of these enforces no policy, so silence on it is a fault.
 _WITHOUT_POLICY = {"bridge", "cni0", "flannel", "host-local", "portmap", "bandwidth", "loopback", "tuning", "firewall"}
+_DNS_PODS = PODS.where(namespace="kube-system", label_selector="k8s-app=kube-dns").beyond_node()
 _LOOK = "kubectl -n kube-system get pods -o wide"
+
+
+def _awaits_uncordon(cluster: Cluster, run: Run) -> bool:
+    """Whether a drain has left the DNS pods with no node, as in a cluster of one."""
+    if not run.node or not any(map(is_cordoned, cluster.detail(NODES))):
+        return False
+    pods = [pod for pod in cluster.detail(_DNS_PODS) if not pod.deleted and not pod.finished]
+    return bool(pods) and all(pod.unschedulable for pod in pods)
+
+
+def _unless_drained(observed: Observed) -> Events:
+    for host, seen in observed.hosts.items() if observed.cluster else ():
+        if ids := dig(seen, "without_pods", []):
+            yield Withdraw(ids, host)
+            yield Advice("The cluster has no DNS until this node is uncordoned: no other takes its pods.", host)
 
 
 @host_check(
@@ -28,6 +45,8 @@ _LOOK = "kubectl -n kube-system get pods -o wide"
     options=time_limit(20),
     probes=query_probes,
     remember=True,
+    observer=ClusterObserver(_awaits_uncordon, [NODES, _DNS_PODS]),
+    compare=_unless_drained,
     moments=[Moment.AFTER_NODE],
 )
 def cluster_dns(host: Host, run: Run) -> Events:
@@ -42,7 +61,8 @@ def cluster_dns(host: Host, run: Run) -> Events:
     service, pods = replies(host, SERVICE), replies(host, POD)
     asked = service | pods
     yield Examined(len(asked))
-    yield Observe({"answered": bool(pods) and not _silent(pods), "service_answered": not _silent(service)})
+    answers = {"answered": bool(pods) and not _silent(pods), "service_answered": not _silent(service)}
+    yield Observe(answers)
     if not pods:
         yield Note("kube-proxy's rules name no pod behind the cluster's DNS address, so only that address was asked.")
     if wrong := sorted({code for code in asked.values() if code and code not in (NOERROR, REFUSED)}):
@@ -54,6 +74,8 @@ def cluster_dns(host: Host, run: Run) -> Events:
         # Policy sees a query after the Service's address is translated, so pods that answer rule it out.
         finding = _service_silent(host, facts["address"], pods_answer=bool(pods))
         yield _unless_policy(host, finding, bool(pods) or before.get("service_answered"))
+        if run.moments and not pods:
+            yield Observe({**answers, "without_pods": [finding_id(cluster_dns.id, finding)]})
 
 
 def _silent(codes: Mapping[str, str | None]) -> list[str]:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections import defaultdict
+from collections.abc import Mapping
 from dataclasses import dataclass
 
 from ...._releases.skew import allowed_skew
@@ -13,7 +14,15 @@ from ...api import condition_is, is_control_plane, is_virtual, kubelet_version, 
 from ...api import shell
 from ...common.openshift.topology import is_hosted, is_rhel_worker, rhel_upgrade
 from ...common.target.versions import assumption, severity
-from .servers import EMULATING, EMULATION_TOO_OLD, SERVER_NEEDS, SERVERS_APART, emulated_version, server_skew
+from .servers import (
+    EMULATING,
+    EMULATION_TOO_OLD,
+    SERVER_NEEDS,
+    SERVERS_APART,
+    api_servers,
+    emulated_version,
+    server_skew,
+)
 
 # More nodes than this with one fault make one finding.
 MOST_SINGLE_NODES = 5
@@ -46,6 +55,8 @@ class Skew:
     upgrade_to: str
     # Where no upgrade of the node is the fix.
     advice: str = ""
+    # The master to upgrade, where it is its API server that lags.
+    master: str = ""
 
 
 @cluster_check(
@@ -68,9 +79,10 @@ def version_skew(cluster: Cluster, run: Run) -> Events:
     if cluster.platform == KUBERNETES and not run.node:
         emulated = emulated_version(cluster)
         yield from server_skew(cluster, run, emulated)
+    servers = api_servers(cluster) if cluster.platform == KUBERNETES else {}
     skewed: dict[tuple[Skew, Version], list[Json]] = defaultdict(list)
     for node in nodes:
-        if (kubelet := kubelet_version(node)) and (skew := _skew(cluster, run, node, kubelet, emulated)):
+        if (kubelet := kubelet_version(node)) and (skew := _skew(cluster, run, node, kubelet, emulated, servers)):
             skewed[skew, kubelet].append(node)
     for (skew, kubelet), found in skewed.items():
         for group in [[node] for node in found] if len(found) <= MOST_SINGLE_NODES else [found]:
@@ -81,8 +93,19 @@ def version_skew(cluster: Cluster, run: Run) -> Events:
         yield from _progress(cluster, run, nodes)
 
 
-def _skew(cluster: Cluster, run: Run, node: Json, kubelet: Version, emulated: Version | None) -> Skew | None:
-    server = Version(*cluster.kubernetes_version.series)
+def _skew(
+    cluster: Cluster, run: Run, node: Json, kubelet: Version, emulated: Version | None, servers: Mapping[str, Version]
+) -> Skew | None:
+    # A master's kubelet uses the API server beside it. Any other may be given any of them.
+    name = name_of(node)
+    used = {name: servers[name]} if name in servers else {**servers, "": cluster.kubernetes_version}
+    server = Version(1, max(version.minor for version in used.values()))
+    master = min(used, key=lambda one: used[one].minor)
+    if master and kubelet.minor > used[master].minor:
+        whose = "its own API server" if master == name else f"the API server on {master}"
+        return Skew(
+            TOO_NEW, FAIL, f"which is newer than {whose}, at {used[master]}, and not supported", "", master=master
+        )
     target = Version(*kubernetes_series(run.target)) if run.target else server
     if cluster.platform == OPENSHIFT3:
         # Nothing follows 3.11, and upgrade_path says so of a target that does.
@@ -167,6 +190,9 @@ def _finding(cluster: Cluster, run: Run, skew: Skew, kubelet: Version, nodes: li
 
 
 def _upgrade(cluster: Cluster, skew: Skew, nodes: list[Json]) -> Fix:
+    if skew.master:
+        first = by_hand(f"Upgrade the control plane on {skew.master}.")
+        return first + cluster.installer.on(control_plane=True).upgrade_node(skew.master)
     if not skew.upgrade_to:
         return by_hand("Choose a nearer target, and upgrade the nodes after each step.")
     if is_hosted(cluster):

@@ -68,6 +68,11 @@ def emulated_version(cluster: Cluster) -> Version | None:
     return min(versions, key=lambda version: version.series, default=None)
 
 
+def api_servers(cluster: Cluster) -> dict[str, Version]:
+    """The version of each API server that shows, by its node. /version speaks only for the one that answered."""
+    return {one.node: one.version for one in _programs(cluster) if one.part is Part.API_SERVER and one.version}
+
+
 def server_skew(cluster: Cluster, run: Run, emulated: Version | None) -> Events:
     target = run.target if run.phase == PRE and run.target and run.target.major == 1 else None
     yield from _apart(cluster, run, target)

@@ -5,6 +5,7 @@ import pytest
 from plugins.module_utils._checks.nodes.version_skew.check import version_skew
 from tests.fixtures.openshift import infrastructure
 from tests.unit.harness import MemorySource, codes, run_check
+from tests.unit.module_utils._checks.kubeadm_builders import mirror_pod
 from tests.unit.module_utils._checks.readiness_builders import MASTER, archive, node, openshift, pod
 
 
@@ -185,3 +186,16 @@ def test_an_upgrade_is_not_over_while_the_server_emulates(emulated, kubelet, fou
 def test_the_emulated_version_outlasts_the_upgrade(flags, scope, found):
     objects = node("a", "v1.31.4"), static("a", "1.34.3", "kube-apiserver", *flags)
     assert codes(judge("1.34.3", *objects, phase="pre", target="1.35", scope=scope)) == found
+
+
+@pytest.mark.parametrize("answering", ["1.33.4", "1.34.3"])
+@pytest.mark.parametrize(
+    ("ahead", "words"), [("cp1", None), ("cp2", "its own API server, at 1.33.4"), ("w1", "the API server on cp2")]
+)
+def test_a_kubelet_is_held_to_the_server_that_it_uses(answering, ahead, words):
+    servers = [mirror_pod(on="cp1", version="v1.34.3"), mirror_pod(on="cp2", version="v1.33.4")]
+    nodes = [node(name, "v1.34.3" if name == ahead else "v1.33.4") for name in ("cp1", "cp2", "w1")]
+    findings = judge(answering, *servers, *nodes, phase="pre", target="1.34").findings
+    assert [(words in one.message, "control plane on cp2" in one.remedy) for one in findings] == (
+        [(True, True)] if words else []
+    )

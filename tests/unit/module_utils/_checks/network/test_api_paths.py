@@ -1,0 +1,154 @@
+"""Both ways between a node and the API server. test_kubelet_access.py has a real API server make the call."""
+
+import shutil
+import socket
+
+import pytest
+
+from plugins.module_utils._checks.declaration import Observed
+from plugins.module_utils._checks.gates.node_return import node_return
+from plugins.module_utils._checks.network.api_access.check import api_access
+from plugins.module_utils._checks.network.cluster_dns.check import cluster_dns
+from plugins.module_utils._checks.network.kubelet_access import kubelet_access
+from plugins.module_utils._checks.nodes.node_health import node_health
+from plugins.module_utils._evidence.focus import on_node
+from plugins.module_utils._evidence.identity import identify
+from plugins.module_utils._evidence.snapshot import Snapshot
+from plugins.module_utils._model.errors import Unreadable
+from plugins.module_utils._model.plan import Run
+from plugins.module_utils._run.judge import observe
+from plugins.module_utils._run.runner import evaluate
+from tests.unit.harness import MemorySource, ago, codes, links, run_check
+from tests.unit.module_utils._checks.gates.builders import after
+from tests.unit.module_utils._checks.gates.test_node_return import lease
+from tests.unit.module_utils._checks.network import test_node_network as dns
+from tests.unit.module_utils._checks.workload_builders import node, only, pod, unschedulable
+from tests.unit.staged_host import KUBEADM_NODE, SHELLS, StagedHost, only_finding, status
+
+SERVER = "https://198.51.100.7:7443"
+ANSWERS = "echo connected 0.000412"
+SILENT = "echo 'curl: (28) Connection timed out'; echo connected 0.000000; exit 28"
+SLOW = "echo 'curl: (28) Operation timed out'; echo connected 0.003; exit 28"
+OUT = "-A OUTPUT -p tcp -m tcp --dport 7443 -j DROP"
+IN = '-A INPUT -p tcp -m multiport --dports 22,10250 -m comment --comment "no entry" -j REJECT'
+REFUSED = 'Get "https://198.51.100.8:10250/containerLogs/kube-system/p/main": dial tcp: connect: connection refused'
+
+
+def host(folder, curl, rules=(), server=SERVER, files=None, shell="dash"):
+    kubeconfig = {"/etc/kubernetes/kubelet.conf": f"clusters:\n- cluster:\n    server: {server}\n"}
+    staged = StagedHost(
+        folder, KUBEADM_NODE | {"/var/lib/kubelet/pods": None} | kubeconfig | (files or {}), shell, "w1"
+    )
+    iptables = "\n".join(f"[ $5 != {rule.split()[1]} ] || echo '{rule}'" for rule in rules)
+    return staged.tools(curl=curl, xtables_nft_multi=iptables, sleep=":")
+
+
+def gather(staged, **params):
+    return staged.check("api_access", name="w1", **params)
+
+
+def compared(check, result, source, run):
+    snapshot = Snapshot(source, on_node(run.node))
+    side = observe(check.observer, snapshot, identify(snapshot), run)["data"]
+    observed = Observed(run.phase, None, {"w1": result["observations"]["checks"][check.id]}, side, None, {})
+    return evaluate(check, lambda: check.compare(observed), "w1")
+
+
+class Relaying(MemorySource):
+    def __init__(self, *failures, heard=5, namespace="kube-system"):
+        w1 = node("w1")
+        w1["status"] |= {"daemonEndpoints": {"kubeletEndpoint": {"Port": 10250}}}
+        w1["status"]["conditions"][0]["lastHeartbeatTime"] = ago(seconds=5)
+        super().__init__([w1, lease(heard), pod(namespace=namespace, on="w1")])
+        self.failures = list(failures)
+
+    def log_byte(self, namespace, pod, container):
+        if self.failures:
+            failure = self.failures.pop()
+            raise Unreadable(failure, denied="403" in failure)
+        return "I"
+
+
+@pytest.mark.parametrize("curl", [ANSWERS, SLOW])
+def test_a_server_that_takes_the_connection_is_reached_whatever_the_rules(tmp_path, curl):
+    assert status(gather(host(tmp_path, curl, [OUT, IN]))) == "pass"
+
+
+@pytest.mark.parametrize("listens", [True, False])
+def test_a_real_curl_tells_an_open_port_from_a_closed_one(tmp_path, listens):
+    with socket.socket() as port:
+        port.bind(("127.0.0.1", 0))
+        if listens:
+            port.listen()
+        curl = f'exec {shutil.which("curl")} "$@" --max-time 1'
+        result = gather(host(tmp_path, curl, server=f"https://127.0.0.1:{port.getsockname()[1]}"))
+    assert codes(result) == ([] if listens else [("no_connection", "fail")])
+
+
+@pytest.mark.parametrize("shell", SHELLS)
+def test_the_nodes_own_rule_is_named_and_explains_the_node(tmp_path, shell):
+    result = gather(host(tmp_path, SILENT, [IN, OUT], shell=shell))
+    assert "\niptables -D OUTPUT -p tcp -m tcp --dport 7443 -j DROP\n" in only_finding(result)["remedy"]
+    assert links(result, after(node_return, "w1", node("w1"), lease(50))) == {
+        "node_return:lease_lapsed": "api_access:firewalled"
+    }
+    assert links(result, run_check(node_health, [node("w1", ready=False)])) == {
+        "node_health:not_ready": "api_access:firewalled"
+    }
+
+
+def test_a_rule_for_another_address_is_not_blamed(tmp_path):
+    result = gather(host(tmp_path, SILENT, [OUT.replace("OUTPUT", "OUTPUT -d 198.51.100.70/32")]))
+    assert only_finding(result)["code"] == "no_connection"
+    assert links(result, run_check(node_health, [node("w1", ready=False)])) == {
+        "node_health:not_ready": "api_access:no_connection"
+    }
+
+
+def test_a_kubelet_that_goes_through_a_proxy_is_not_cut_off(tmp_path):
+    files = {"/proc/7/comm": "kubelet\n", "/proc/7/environ": "A=1\0HTTPS_PROXY=http://proxy.lab.test\0"}
+    assert status(gather(host(tmp_path, SILENT, files=files))) == "pass"
+
+
+@pytest.mark.parametrize(
+    ("source", "intent", "expected"),
+    [
+        (Relaying(), {}, "pass"),
+        (Relaying(REFUSED), {}, "pass"),
+        (Relaying(REFUSED, REFUSED), {}, "fail"),
+        (Relaying(*["Cannot read from the server: it did not answer in time."] * 2), {}, "fail"),
+        (Relaying(REFUSED, REFUSED), {"phase": "pre"}, "warn"),
+        (Relaying(REFUSED, REFUSED), {"before": {"unreachable": ["w1"]}}, "warn"),
+        (Relaying(REFUSED, REFUSED, heard=200), {}, "skip"),
+        (Relaying(REFUSED, REFUSED, namespace="shop"), {}, "skip"),
+        (Relaying("403", "403"), {}, "unknown"),
+    ],
+)
+def test_the_api_server_reaches_a_kubelet_that_is_alive(source, intent, expected):
+    assert run_check(kubelet_access, source, **intent).status == expected
+
+
+def test_a_rule_before_the_kubelet_is_the_cause_only_if_the_call_fails(tmp_path):
+    result = gather(host(tmp_path, ANSWERS, [IN]), phase="post")
+    assert compared(api_access, result, Relaying(), Run()).findings == []
+    rule = compared(api_access, result, Relaying(REFUSED, REFUSED), Run())
+    assert (only(rule).status, "--comment 'no entry' -j REJECT" in only(rule).remedy) == ("fail", True)
+    assert links(rule, run_check(kubelet_access, Relaying(REFUSED, REFUSED))) == {
+        "kubelet_access:unreachable": "api_access:firewalled"
+    }
+
+
+def test_a_rule_that_the_baseline_has_stops_no_upgrade(tmp_path):
+    recorded = {"observations": {"api_access": {"rules": [IN]}}}
+    result = gather(host(tmp_path, ANSWERS, [IN]), phase="post", recorded=recorded)
+    assert only(compared(api_access, result, Relaying(REFUSED, REFUSED), Run())).status == "warn"
+
+
+@pytest.mark.parametrize("cordoned", [True, False])
+def test_dns_may_wait_for_the_uncordon_of_the_only_node(tmp_path, cordoned):
+    staged = dns.node(tmp_path, silent=[dns.SERVICE]).tools(xtables_nft_multi=None)
+    result = staged.check("cluster_dns", name="w1", phase="post", moments=["after_node"])
+    waiting = unschedulable(pod(namespace="kube-system", labels={"k8s-app": "kube-dns"}))
+    source = MemorySource([node("w1", unschedulable=cordoned), waiting])
+    withdrawn = compared(cluster_dns, result, source, Run(node="w1")).withdrawn
+    assert withdrawn == ({only_finding(result)["id"]} if cordoned else set())
