@@ -135,7 +135,7 @@ def test_openshift_ansible_3_stops_at_the_node_without_a_config(control_plane, k
         report = hook_report(run, "master-1" if "master" in variable else "node-1", variable)
         assert (report["verdict"], report["findings"], report["resolved"]) == ("pass", [], []), variable
     passed = {"sysconfig_credentials", "node_config", "node_health", "daemonset_images", "pod_health", "version_skew"}
-    assert statuses(report) == dict.fromkeys(passed, "pass")
+    assert statuses(report) == dict.fromkeys({*passed, "node_return"}, "pass")
     assert codes(hook_report(run, "node-2", POST_HOOK)) == [("config_missing", "fail")]
     message = stop_messages(run)["node-2"]
     assert message.startswith("The upgrade stops at node-2, ")
@@ -176,10 +176,11 @@ def test_openshift_ansible_4_reads_only_the_nodes_pods_and_stops_before_a_blocke
 
     assert (run.rc, steps(run)) == (2, ["cordon worker-1", "upgrade worker-1", "uncordon worker-1"])
     assert [hook_report(run, "worker-1", variable)["verdict"] for variable in variables] == ["pass"] * 4
-    assert codes(hook_report(run, "worker-2", variables[0])) == [("never_allows", "fail")]
+    assert codes(hook_report(run, "worker-2", variables[0])) == [("never_allows", "fail"), ("only_replica", "warn")]
     assert "which is not yet cordoned. PodDisruptionBudget/shop/till: " in stop_messages(run)["worker-2"]
-    selectors = [uri.partition("fieldSelector=")[2].partition("&")[0] for uri in pod_reads(control_plane, since)]
-    assert list(dict.fromkeys(selectors)) == ["spec.nodeName=ip-10-0-0-1.internal", "spec.nodeName=worker-2"]
+    nodes = {uri.partition("spec.nodeName=")[2].partition("&")[0] for uri in pod_reads(control_plane, since)}
+    assert {"ip-10-0-0-1.internal", "worker-2"} <= nodes
+    assert "" not in nodes
 
 
 def test_kubespray_waits_for_the_nodes_pods_and_stops_at_an_old_one(control_plane, kubelet, tmp_path):

@@ -20,7 +20,7 @@ LOCAL_DATA = Code("local_data", "The drain deletes what a pod keeps in an emptyD
 NOT_BACK = Code(
     "not_back",
     "A workload that the drain moved has fewer ready pods than before.",
-    explained_by=[Effect.COMPONENT_DOWN, Effect.NETWORK_DOWN, Effect.POD_DOWN, Effect.NODE_DOWN],
+    explained_by=[Effect.COMPONENT_DOWN, Effect.POD_DOWN],
 )
 _KINDS = {kind.kind: kind for kind in (DEPLOYMENTS, STATEFUL_SETS, DEPLOYMENT_CONFIGS)}
 # By their names, these hold nothing that is missed. The last are what a service mesh adds to every pod.

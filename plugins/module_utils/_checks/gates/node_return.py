@@ -21,18 +21,12 @@ from .static_pods import STATIC_POD_DOWN, by_master, down, static_pods, usual_pa
 LEASE_LAPSED = Code(
     "lease_lapsed",
     "The kubelet does not renew its lease, although the node may still show as Ready.",
-    explained_by=[
-        Effect.CANNOT_START,
-        Effect.COMPONENT_DOWN,
-        Effect.PATH_BLOCKED,
-        Effect.CLOCK_WRONG,
-        Effect.NODE_DOWN,
-    ],
+    explained_by=[Effect.COMPONENT_DOWN, Effect.PATH_BLOCKED, Effect.NODE_DOWN],
 )
 AGENT_DOWN = Code(
     "agent_down",
     "A DaemonSet's pod is not Ready on this node, although it was before, or is on the other nodes.",
-    explained_by=[Effect.POD_DOWN, Every(Effect.NETWORK_DOWN), Every(Effect.NODE_DOWN)],
+    explained_by=[Every(Effect.NETWORK_DOWN), Every(Effect.NODE_DOWN)],
 )
 DEVICES_LOST = Code("devices_lost", "The node no longer offers a device, such as a GPU, that it had before.")
 # The kubelet's default. It renews four times as often.
@@ -69,7 +63,7 @@ def node_return(cluster: Cluster, run: Run) -> Events:
         expected |= usual_parts(masters.values())
     yield from down(cluster, explainer, name, static_pods(pods), expected)
     yield from _lease(cluster, name)
-    yield from list(unstarted(cluster, explainer, name, pods)) or [_starts(cluster, run, name, pods)]
+    yield next(unstarted(cluster, explainer, name, pods), None) or _starts(cluster, run, name, pods)
     for pod in agents:
         if not pod.ready and (contrast := _where_it_works(cluster, run, pod)):
             yield _agent_down(cluster, explainer, pod, contrast)

@@ -11,7 +11,7 @@ from ..common.pods.faults import RECENT_SECONDS, pods_details
 STARTS_NO_POD = Code(
     "starts_no_pod",
     "Pods wait to start on the node, and none like them has started there since.",
-    explained_by=[Effect.CANNOT_START, Effect.COMPONENT_DOWN, Effect.NETWORK_DOWN, Effect.NODE_DOWN],
+    explained_by=[Effect.COMPONENT_DOWN, Effect.NETWORK_DOWN, Effect.NODE_DOWN],
 )
 _OF_ITS_VOLUMES = ("FailedMount", "FailedAttachVolume", "FailedMapVolume")
 

@@ -12,7 +12,7 @@ from ..common.pods.on_nodes import pods_on
 STATIC_POD_DOWN = Code(
     "static_pod_down",
     "A static pod of the control plane is not Ready, or is gone.",
-    explained_by=[Effect.CANNOT_START, Effect.COMPONENT_DOWN, Effect.NODE_DOWN],
+    explained_by=[Effect.COMPONENT_DOWN, Effect.NODE_DOWN],
     area=Area.CONTROL_PLANE,
 )
 MASTERS = tuple(

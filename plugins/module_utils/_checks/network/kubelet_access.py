@@ -14,7 +14,7 @@ from ..common.hosts.basics import RESTART_PATIENCE
 UNREACHABLE = Code(
     "unreachable",
     "The API server cannot call a kubelet, so logs, exec and port forwarding fail. Warns if that is not new.",
-    explained_by=[Effect.PATH_BLOCKED, Effect.CERTIFICATE_REFUSED, Effect.COMPONENT_DOWN, Effect.PROXIED],
+    explained_by=[Effect.PATH_BLOCKED, Effect.COMPONENT_DOWN],
 )
 EVIDENCE = (NODES, PODS, LEASES, POD_LOGS)
 MOST_NODES = 50
@@ -128,6 +128,6 @@ def _unreachable(cluster: Cluster, run: Run, call: Call) -> Finding:
         fix=fix + verify(shell(again)),
         details={"nodes": [node], "port": port},
         patience=RESTART_PATIENCE,
-        depends_on={Ref.part(part, node) for part in (Part.KUBELET_PORT, Part.KUBELET, Part.CERTIFICATES)},
+        depends_on={Ref.part(part, node) for part in (Part.KUBELET_PORT, Part.KUBELET)},
         shared_fault=message,
     )

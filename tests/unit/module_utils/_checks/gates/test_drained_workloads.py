@@ -1,8 +1,10 @@
 import pytest
 
+from plugins.module_utils._checks.control_plane.control_plane.check import control_plane
 from plugins.module_utils._checks.gates.drained_workloads import drained_workloads as CHECK
-from tests.unit.harness import codes
-from tests.unit.module_utils._checks.gates.builders import after, before
+from plugins.module_utils._checks.workloads.pod_health import pod_health
+from tests.unit.harness import codes, links
+from tests.unit.module_utils._checks.gates.builders import after, before, master
 from tests.unit.module_utils._checks.workload_builders import NEW, crashing, node, only, pod, unschedulable, workload
 
 W1, CORDONED = node("w1"), node("w1", unschedulable=True)
@@ -72,3 +74,15 @@ def test_a_pod_may_wait_for_the_uncordon_if_the_node_will_then_take_it(own, sele
 
 def test_without_a_gate_before_the_drain_nothing_is_claimed():
     assert after(CHECK, "w1", CORDONED, web(0)).status == "skip"
+
+
+def test_its_pod_or_the_scheduler_is_the_cause():
+    objects = [W1, web(1), crashing(replica("c"))]
+    assert links(*(after(check, "w1", *objects, was=WAS) for check in (CHECK, pod_health))) == {
+        "drained_workloads:not_back": "pod_health:crash_loop"
+    }
+    *objects, scheduler = master("w1")
+    objects += [web(1), crashing(scheduler), unschedulable(replica("c"), message="")]
+    assert links(*(after(check, "w1", *objects, was=WAS) for check in (CHECK, control_plane))) == {
+        "drained_workloads:not_back": "control_plane:crash_loop"
+    }

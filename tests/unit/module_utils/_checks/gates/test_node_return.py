@@ -6,6 +6,7 @@ from plugins.module_utils._checks.nodes.node_health import node_health
 from plugins.module_utils._checks.workloads.pod_health import pod_health
 from tests.unit.harness import ago, codes, links
 from tests.unit.module_utils._checks.gates.builders import after, creating, event, master
+from tests.unit.module_utils._checks.nodes.test_host_services import DOWN, UP, running
 from tests.unit.module_utils._checks.workload_builders import crashing, daemon_pod, daemon_set, node, only, pod, unready
 
 W1 = node("w1", unschedulable=True)
@@ -102,4 +103,19 @@ def test_a_crash_explains_a_static_pod_and_an_agent():
     assert links(*(after(check, "w1", *objects, was=[W1, daemon_pod(on="w1")]) for check in checks)) == {
         "node_return:static_pod_down": "control_plane:crash_loop",
         "node_return:agent_down": "pod_health:crash_loop",
+    }
+
+
+def test_a_dead_kubelet_explains_its_lease_and_the_pods_that_wait(tmp_path):
+    dead = running(tmp_path, kubelet=DOWN, containerd=UP).check("host_services", name="w1")
+    assert links(dead, after(node_return, "w1", W1, lease(50), creating("web"))) == {
+        "node_return:lease_lapsed": "host_services:inactive",
+        "node_return:starts_no_pod": "host_services:inactive",
+    }
+
+
+def test_a_network_plugin_that_crashes_explains_the_pods_that_wait():
+    objects = [W1, crashing(daemon_pod(on="w1", of="calico-node", namespace="kube-system")), creating("web")]
+    assert links(*(after(check, "w1", *objects) for check in (pod_health, node_return))) == {
+        "node_return:starts_no_pod": "pod_health:crash_loop"
     }

@@ -5,6 +5,7 @@ import socket
 
 import pytest
 
+from plugins.module_utils._checks.control_plane.control_plane.check import control_plane
 from plugins.module_utils._checks.declaration import Observed
 from plugins.module_utils._checks.gates.node_return import node_return
 from plugins.module_utils._checks.network.api_access.check import api_access
@@ -19,10 +20,11 @@ from plugins.module_utils._model.plan import Run
 from plugins.module_utils._run.judge import observe
 from plugins.module_utils._run.runner import evaluate
 from tests.unit.harness import MemorySource, ago, codes, links, run_check
-from tests.unit.module_utils._checks.gates.builders import after
+from tests.unit.module_utils._checks.gates.builders import after, master
 from tests.unit.module_utils._checks.gates.test_node_return import lease
 from tests.unit.module_utils._checks.network import test_node_network as dns
-from tests.unit.module_utils._checks.workload_builders import node, only, pod, unschedulable
+from tests.unit.module_utils._checks.nodes.test_host_services import DOWN, UP, running
+from tests.unit.module_utils._checks.workload_builders import crashing, node, only, pod, unschedulable
 from tests.unit.staged_host import KUBEADM_NODE, SHELLS, StagedHost, only_finding, status
 
 SERVER = "https://198.51.100.7:7443"
@@ -152,3 +154,14 @@ def test_dns_may_wait_for_the_uncordon_of_the_only_node(tmp_path, cordoned):
     source = MemorySource([node("w1", unschedulable=cordoned), waiting])
     withdrawn = compared(cluster_dns, result, source, Run(node="w1")).withdrawn
     assert withdrawn == ({only_finding(result)["id"]} if cordoned else set())
+
+
+def test_a_program_that_is_down_is_the_cause_and_not_the_path_to_it(tmp_path):
+    dead = running(tmp_path / "dead", kubelet=DOWN, containerd=UP).check("host_services", name="w1")
+    assert links(dead, run_check(kubelet_access, Relaying(REFUSED, REFUSED))) == {
+        "kubelet_access:unreachable": "host_services:inactive"
+    }
+    cp1, _etcd, server, *_others = master("cp1")
+    assert links(gather(host(tmp_path, SILENT)), run_check(control_plane, [cp1, crashing(server)])) == {
+        "api_access:no_connection": "control_plane:crash_loop"
+    }
