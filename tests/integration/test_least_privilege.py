@@ -5,7 +5,7 @@ import re
 
 import pytest
 
-from plugins.module_utils._checks.registry import CHECKS
+from plugins.module_utils._checks.registry import CLUSTER_CHECKS
 from plugins.module_utils._evidence.needs import Document, Kind
 from plugins.module_utils._evidence.snapshot import Snapshot
 from plugins.module_utils._model.errors import NotCarried
@@ -121,7 +121,7 @@ def test_no_evidence_that_a_check_declares_is_an_error_with_the_first_role(first
     options = with_environment({"kubeconfig": first_kubeconfig}, {})
     with contextlib.closing(LiveSource(find_login(options, {}), options, {})) as source:
         snapshot, lacking = Snapshot(source), []
-        for need in {need for check in CHECKS for need in check.declared if isinstance(need, (Kind, Document))}:
+        for need in {need for check in CLUSTER_CHECKS for need in check.declared if isinstance(need, (Kind, Document))}:
             try:
                 if isinstance(need, Document):
                     snapshot.document(need)
