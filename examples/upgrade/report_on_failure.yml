@@ -19,6 +19,36 @@
           delegate_to: localhost
           delegate_facts: true
 
+        # The result may hold secrets. Only this user can read a temporary file.
+        - name: Save the failure for the post-check
+          delegate_to: localhost
+          become: false
+          vars:
+            ansible_become: false
+          when: not ansible_failed_task.no_log | default(false, true)
+          block:
+            - name: Make a file
+              ansible.builtin.tempfile:
+                prefix: upgrader.
+              register: upgrade_log
+
+            - name: Write the failure as Ansible prints it
+              ansible.builtin.copy:
+                dest: "{{ upgrade_log.path }}"
+                mode: "0600"
+                content: |
+                  TASK [{{ ansible_failed_task.name }}]
+                  fatal: [{{ inventory_hostname }}]: FAILED! => {{ ansible_failed_result | to_json }}
+              no_log: true
+
+        - name: Name the file to the post-check
+          ansible.builtin.set_fact:
+            upgrade_guard_upgrader_log: "{{ upgrade_log.path }}"
+          delegate_to: "{{ item }}"
+          delegate_facts: true
+          loop: "{{ groups.all + ['localhost'] }}"
+          when: upgrade_log.path is defined
+
         - name: Leave the other hosts alone
           ansible.builtin.meta: end_play
 

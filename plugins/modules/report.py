@@ -56,6 +56,17 @@ options:
       whose results are joined need the same value.
     type: path
     version_added: 1.2.0
+  upgrader_log:
+    description: The saved output of kubeadm or of an Ansible run, on the controller. If the upgrade is unfinished, what
+      stopped its last run is reported as the cause. By default the installer's usual log is read, if it is of this
+      upgrade. A pre-check reads none.
+    type: path
+    version_added: 1.2.0
+  quote_logs:
+    description: Whether a finding quotes the error in the upgrader's log, with credentials masked.
+    type: bool
+    default: true
+    version_added: 1.2.0
   only_new:
     description: Do not fail on findings that the baseline already had, but for errors and signs of an unfinished
       upgrade.

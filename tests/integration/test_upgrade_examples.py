@@ -1,6 +1,7 @@
 """examples/upgrade, on three masters that are folders. Their upgrade to 3.10 is a real change of their files."""
 
 import shlex
+from pathlib import Path
 
 import pytest
 
@@ -13,7 +14,7 @@ EXAMPLES = ROOT / "examples/upgrade"
 PLAYBOOKS = ["with_playbooks.yml", "with_roles.yml", "report_on_failure.yml"]
 HOSTS = ("m1", "m2", "m3")
 UPGRADE = f"{shlex.quote(str(STAGE_HOST))} {{{{ upgrade_guard_host_root | quote }}}} upgrade sync"
-FAILS_ON_M2 = f"test {{{{ inventory_hostname }}}} != m2 && {UPGRADE}"
+FAILS_ON_M2 = f"test {{{{ inventory_hostname }}}} != m2 || {{ echo 'error: no space left' >&2; exit 3; }}; {UPGRADE}"
 
 
 def inventory(folder, command=UPGRADE, rotated=None):
@@ -54,6 +55,17 @@ def test_a_failed_upgrade_gets_its_report_and_fails_even_if_the_post_check_does_
     run = ansible.run(EXAMPLES / "report_on_failure.yml", **options)
     assert (run.rc, upgraded(tmp_path), left_behind(run)) == (2, ["m1"], ["m2", "m3"])
     assert "The upgrade failed on m2." in run.output
+    assert_says_why(run)
+
+
+def assert_says_why(run):
+    first, *others = run.report("post_upgrade")["findings"]
+    assert (first["code"], first["evidence"]["hosts"]) == ("upgrader_failed", ["m2"])
+    assert first["message"].endswith("error: no space left")
+    assert {f["caused_by"] for f in others if f["code"] == "no_master_env"} == {first["id"]}
+    log = Path(first["evidence"]["log"])
+    assert log.stat().st_mode & 0o777 == 0o600
+    log.unlink()
 
 
 def guarded(folder, hosts):
@@ -70,6 +82,8 @@ def test_the_script_reports_on_a_failed_upgrade_and_keeps_its_status(tmp_path):
     hosts["masters"]["vars"]["upgrade_guard_fail_on"] = []
     run = guarded(tmp_path, hosts)
     assert (run.rc, upgraded(tmp_path), left_behind(run)) == (2, ["m1"], ["m2", "m3"])
+    assert "TASK [raw]" in run.output
+    assert_says_why(run)
 
 
 def test_the_script_starts_nothing_after_a_failed_pre_check(tmp_path):

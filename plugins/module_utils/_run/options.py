@@ -108,6 +108,7 @@ SPECS: dict[str, Spec] = {
         "borrow_kubeconfig": {"type": "bool", "default": False},
     },
     "report": {
+        **_QUOTING,
         **_FAIL_ON,
         **_PROGRAMS,
         "results": {"type": "list", "elements": "raw", "default": []},
@@ -121,6 +122,7 @@ SPECS: dict[str, Spec] = {
         "only_new": {"type": "bool", "default": False},
         "carry_baseline": {"type": "raw", "default": False},
         "gate": {"type": "dict"},
+        "upgrader_log": {"type": "path"},
     },
     "restore_baseline": {**_PHASE, "carried": {"type": "raw"}, "baseline": {"type": "path", "required": True}},
     "fleet_member": {},

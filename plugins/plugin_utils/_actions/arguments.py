@@ -19,7 +19,7 @@ def validated(module: str, given: Mapping[str, Any]) -> Json:
     spec = SPECS[module]
     # Empty text is a blank answer in a survey, or what Ansible before 2.19 makes of a null.
     args = {name: value for name, value in plain(given).items() if value is not None}
-    args = {name: value for name, value in args.items() if value != "" or name in NAME_THE_CLUSTER}
+    args = {name: value for name, value in args.items() if value != "" or name in (*NAME_THE_CLUSTER, "upgrader_log")}
     names = [name for option, settings in spec.items() for name in (option, *settings.get("aliases", ()))]
     for name in set(args) - set(names):
         hint = "".join(f" Did you mean {near}?" for near in difflib.get_close_matches(name, names, n=1))

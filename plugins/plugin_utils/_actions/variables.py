@@ -34,6 +34,7 @@ SETTINGS = (
     "custom_checks",
     "read_secrets",
     "quote_logs",
+    "upgrader_log",
     "wait_timeout",
     "settle_seconds",
     "request_timeout",

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Mapping
 
-from ...module_utils._model.codes import Code
+from ...module_utils._model.codes import Area, Code
 from ...module_utils._model.errors import GuardError
 from ...module_utils._model.findings import ERROR, Finding, Status
 from ...module_utils._model.fixes import Fix, as_fix
@@ -27,6 +27,8 @@ BAD_BASELINE = Code("baseline", "The baseline is missing, corrupt or from anothe
 REPORT_NOT_WRITTEN = Code("report_not_written", "The report files cannot be written.")
 EXPIRED_WAIVER = Code("expired_waiver", "A waiver is past its date.")
 UNUSED_WAIVER = Code("unused_waiver", "A waiver matches no finding.")
+UPGRADER_FAILED = Code("upgrader_failed", "The last run in the upgrader's log failed.", area=Area.NODES)
+UPGRADER_LOG = Code("upgrader_log", "The log that upgrade_guard_upgrader_log names cannot be read.")
 RUN_CODES = (
     NOTHING_EXAMINED,
     NO_RESULT,
@@ -44,6 +46,8 @@ RUN_CODES = (
     REPORT_NOT_WRITTEN,
     EXPIRED_WAIVER,
     UNUSED_WAIVER,
+    UPGRADER_FAILED,
+    UPGRADER_LOG,
 )
 # These stop the play whatever fail_on says: what was asked for has not been done.
 ALWAYS_BLOCKING = (BAD_INPUT, MISSPELT_VARIABLE, REPORT_NOT_WRITTEN)

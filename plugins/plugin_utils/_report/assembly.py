@@ -13,6 +13,8 @@ from ...module_utils._model.plan import POST, PRE, Plan
 from ...module_utils._model.results import FindingRecord, Row, in_order
 from ...module_utils._run.gate import nothing_examined
 from .._rehearsal.rehearsal import rehearse
+from .._upgrader.findings import add_upgrader_findings
+from .._upgrader.links import link_upgrader
 from . import blind_spots
 from .about_run import BAD_INPUT, NOT_VISITED, has_code, run_finding
 from .baseline import Baseline
@@ -46,12 +48,14 @@ def assemble(joined: Joined, options: ReportOptions, now: datetime, inventory: S
     before = without_rebuilt_hosts(lifecycle.baseline, joined) if lifecycle.baseline else None
     compare_all(joined, plan, before)
     rehearsal = rehearse(joined, plan, options.get("target_programs"))
+    add_upgrader_findings(joined, plan, options, before, now)
     _judge(joined, before, policies)
     all_visited = not joined.one_host and not any(has_code(finding, NOT_VISITED) for finding in joined.findings)
     if mode == "update":
         _update_baseline(lifecycle, plan, _has_passed(joined, policies), all_visited)
     late = [*joined.findings, *add_differences(joined, before), *policies.idle_waivers(all_visited)]
     findings = link_causes(in_order(policies.apply(finding) for finding in late), joined.machine_of())
+    findings = link_upgrader(findings)
     rows = _rows(joined, findings)
     uses_baseline = mode != "ignore" and (mode, plan.phase) != ("read", PRE)
     return {

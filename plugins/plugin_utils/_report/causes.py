@@ -13,6 +13,7 @@ from ...module_utils._model.findings import FAIL, STATUSES, WARN
 from ...module_utils._model.refs import Ref
 from ...module_utils._model.results import FindingRecord
 from ...module_utils._run.gate import RUN
+from .about_run import UPGRADER_FAILED, has_code
 from .changes import EXISTING, NEW
 
 # With one of these, something has stopped working. Any other warning may be a forecast, or a state that someone chose.
@@ -71,7 +72,7 @@ def link_causes(findings: Sequence[FindingRecord], machine_of: Mapping[str, str]
         public["nodes"] = sorted({ref.machine for ref in affects | depends_on if ref.machine})
         public.setdefault("differences", [])
         reported.append(public)
-    return _causes_first(reported)
+    return causes_first(reported)
 
 
 def faults_of(findings: Sequence[FindingRecord], machine_of: Mapping[str, str]) -> list[Fault]:
@@ -159,11 +160,21 @@ def _refs(finding: FindingRecord, machine_of: Mapping[str, str]) -> tuple[frozen
     return unpacked(finding["links"]["affects"]), unpacked(finding["links"]["depends_on"])
 
 
-def _area_of(finding: FindingRecord) -> Area:
+def area_of(finding: FindingRecord) -> Area:
     check, code = BY_ID.get(finding["check"]), code_of(finding)
+    if has_code(finding, UPGRADER_FAILED) and UPGRADER_FAILED.area:
+        return UPGRADER_FAILED.area
     if check is None:
         return Area.RUN if finding["check"] == RUN else Area.WORKLOADS
     return (code and code.area) or check.area
+
+
+def is_unfinished(finding: FindingRecord) -> bool:
+    """Whether it says that the upgrade has not reached something."""
+    code = code_of(finding)
+    if code is None or finding["status"] != FAIL:
+        return False
+    return area_of(finding) == Area.PROGRESS or Effect.UPGRADE_UNFINISHED in code.explained_by
 
 
 def _chain(finding: str | None, cause_of: Mapping[str, str]) -> Iterator[str]:
@@ -184,7 +195,7 @@ def is_outage(code: Code | None) -> bool:
     return code is not None and not _OUTAGES.isdisjoint(code.effects)
 
 
-def _causes_first(findings: Sequence[FindingRecord]) -> list[FindingRecord]:
+def causes_first(findings: Sequence[FindingRecord]) -> list[FindingRecord]:
     symptoms: dict[str | None, list[FindingRecord]] = {}
     for finding in findings:
         symptoms.setdefault(finding["caused_by"], []).append(finding)
@@ -202,7 +213,7 @@ def _causes_first(findings: Sequence[FindingRecord]) -> list[FindingRecord]:
 def _precedence(tree: Sequence[FindingRecord]) -> tuple[bool, int, bool, bool, Area, int]:
     """What stops the play, the worst, what is broken, and what is nearest to the control plane. Size breaks ties."""
     live = [finding for finding in tree if not finding["waiver"]]
-    areas = [_area_of(finding) for finding in tree]
+    areas = [area_of(finding) for finding in tree]
     is_news = areas[0] == Area.PROGRESS
     return (
         not any(finding["blocking"] for finding in tree),

@@ -17,6 +17,8 @@ class ReportOptions(_Required, total=False):
     phase: str | None
     baseline: str | None
     target_programs: str | None
+    upgrader_log: str | None
+    quote_logs: bool
 
 
 def baseline_path(options: ReportOptions) -> Path:

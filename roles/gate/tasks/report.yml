@@ -9,6 +9,8 @@
     baseline_mode: "{{ _upgrade_guard_baseline_mode | default(omit) }}"
     phase: "{{ omit if _upgrade_guard_phase == 'auto' else _upgrade_guard_phase }}"
     target_programs: "{{ upgrade_guard_target_programs | default(omit, true) }}"
+    upgrader_log: "{{ upgrade_guard_upgrader_log if upgrade_guard_upgrader_log | default(none) is not none else omit }}"
+    quote_logs: "{{ upgrade_guard_quote_logs | default(omit) }}"
     fail_on: "{{ upgrade_guard_fail_on | default(omit) }}"
     only_new: "{{ upgrade_guard_only_new | default(omit) }}"
     waivers: "{{ upgrade_guard_waivers | default(omit) }}"

@@ -70,6 +70,9 @@ argument_specs:
           Whether checks may list a live cluster's Secrets, for certificates and Helm releases.
           No secret value is reported.
         type: raw
+      upgrade_guard_upgrader_log:
+        description: The saved output of kubeadm or of an Ansible run, which says why the upgrade stopped.
+        type: path
       upgrade_guard_quote_logs:
         description: Whether findings quote a line, with credentials masked, from logs, journals and Events.
         type: raw

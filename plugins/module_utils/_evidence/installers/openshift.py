@@ -46,6 +46,7 @@ def restart_master_pod(name: str, node: str) -> Fix:
 class OpenShiftAnsible(Installer):
     name = "openshift-ansible"
     groups = ("OSEv3",)
+    upgrade_log = "~/openshift-ansible.log"
     manifests = f"{NODE_DIR}/pods"
     node_upgrade = "Run openshift-ansible's upgrade_nodes.yml of the new release."
 

@@ -40,6 +40,8 @@ class Installer:
     # Each of these is empty where the installer has none.
     manifest_backups: ClassVar[str] = ""
     patches: ClassVar[str] = ""
+    # Where it writes its own output, on the machine that runs it.
+    upgrade_log: ClassVar[str] = ""
     # The settings of an etcd that runs as a unit.
     etcd_environment: ClassVar[str] = ""
     # The files of the kubelet that each upgrade writes anew.

@@ -34,6 +34,8 @@ class Program(enum.Flag):
     BOOTSTRAP = enum.auto()
     BOOTSTRAP_API = enum.auto()
     JOINING = enum.auto()
+    # kubeadm and Ansible.
+    UPGRADER = enum.auto()
 
     # The kubelet passes on the runtime's errors, in its journal and in its node's status.
     NODE = KUBELET | RUNTIME

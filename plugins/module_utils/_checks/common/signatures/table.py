@@ -5,11 +5,25 @@ from __future__ import annotations
 import functools
 import re
 
-from . import addons, bootstrap, control_plane, general, network, nodes, openshift, pods, runtimes, settings, volumes
+from . import (
+    addons,
+    bootstrap,
+    control_plane,
+    general,
+    network,
+    nodes,
+    openshift,
+    pods,
+    runtimes,
+    settings,
+    upgraders,
+    volumes,
+)
 from .signature import Program, Signature
 
 SIGNATURES = (
     *bootstrap.ROWS,
+    *upgraders.ROWS,
     *nodes.ROWS,
     *runtimes.ROWS,
     *settings.ROWS,

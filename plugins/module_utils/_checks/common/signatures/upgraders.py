@@ -1,0 +1,51 @@
+"""Lines of kubeadm and of Ansible, which only an upgrader's saved output holds."""
+
+from __future__ import annotations
+
+from .signature import Program, do
+
+_prints = Program.UPGRADER.prints
+
+ROWS = (
+    _prints(
+        "health_job",
+        "kubeadm, phases/upgrade/health.go",
+        r"\[ERROR CreateJob\]",
+        "kubeadm's Job upgrade-health-check did not finish in time, so it changed nothing.",
+        do(
+            "The Events say where its pod ran, or why it did not. It needs a schedulable node that can start it soon.",
+            "{cli} get events -n kube-system | grep upgrade-health-check",
+        ),
+    ),
+    _prints(
+        "masters_not_ready",
+        "kubeadm, phases/upgrade/health.go",
+        r"\[ERROR (?:ControlPlane|Master)NodesReady\]",
+        "kubeadm upgrades nothing while a control-plane node is not Ready.",
+        do("Bring that node back, or delete its Node if the machine is gone for good.", "{cli} get nodes"),
+    ),
+    _prints(
+        "static_pod_not_restarted",
+        "kubeadm, util/apiclient/wait.go",
+        r"static Pod hash for component (?P<component>[\w-]+) on Node \S+ did not change",
+        "The kubelet did not bring up {component} from its new manifest.",
+        do("See why in the kubelet's log.", on_node=["journalctl -u {unit} -n 200 --no-pager"]),
+        symptom=True,
+    ),
+    _prints(
+        "undefined_variable",
+        "Ansible, its templates",
+        r"'(?P<variable>\w{1,100})' is undefined",
+        "The playbook needs the variable {variable}, which nothing sets.",
+        do("Set {variable} in the inventory. Compare the inventory with the sample of the upgrader's new release."),
+    ),
+    _prints(
+        "not_a_list",
+        "Ansible, executor/task_executor.py",
+        r"Invalid data passed to 'loop', it requires a list|The `loop` value must resolve to a 'list'",
+        "The task needs a list, and a variable gives it something else.",
+        do(
+            "Find the variable that the task loops over, and write it as the upgrader's new release does in its sample."
+        ),
+    ),
+)
