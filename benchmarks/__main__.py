@@ -9,7 +9,7 @@ from pathlib import Path
 
 import pytest
 
-from . import journal_memory, live_cluster, must_gather, node_gate, rehearsal, scaling, ssh_hosts
+from . import journal_memory, live_cluster, must_gather, node_gate, rehearsal, scaling, ssh_hosts, upgrader_log
 from .measure import Bench, NotDone
 
 ROWS = {
@@ -19,6 +19,7 @@ ROWS = {
     "hosts": ssh_hosts.hosts,
     "many_hosts": ssh_hosts.many_hosts,
     "journal": journal_memory.journal,
+    "upgrader_log": upgrader_log.upgrader_log,
     "rehearsal": rehearsal.rehearsal,
     # These come last, because their cluster stays up to the end.
     "daemonsets": live_cluster.daemonsets,

@@ -40,6 +40,7 @@ class ActionModule(GuardAction):
         else:
             # A skipped result does not say whose it is.
             add_forgotten_hosts(joined, task_vars, bool(self.task.run_once) and not any_skipped(params["results"]))
+        joined.mappings = {name: set(value) for name, value in task_vars.items() if isinstance(value, dict)}
         settings, mistakes = read_settings(task_vars, self.templar)
         joined.findings += misspelt(variables) + mistakes + empty_settings(settings)
         for warning in unknown_warnings(variables):

@@ -27,6 +27,7 @@ from .etcd.host_etcd.check import host_etcd
 from .gates.drained_workloads import drained_workloads
 from .gates.node_return import node_return
 from .gates.node_turn import node_turn
+from .kubeadm.health_job import health_job
 from .kubeadm.kubeadm_config import kubeadm_config
 from .kubeadm.manifest_changes import manifest_changes
 from .kubeadm.static_manifests.check import static_manifests
@@ -130,6 +131,7 @@ CHECKS: tuple[Check, ...] = (
     host_etcd_version,
     etcd_backup,
     host_etcd_backup,
+    health_job,
     kubeadm_config,
     manifest_changes,
     static_manifests,

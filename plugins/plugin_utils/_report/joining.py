@@ -53,6 +53,8 @@ class Joined:
     state: str | None = None
     # Whether this is a hook's report, to which the other hosts and nodes are unknown.
     one_host: bool = False
+    # The keys of each of the play's variables that is a mapping. An upgrader's error quotes values, not names.
+    mappings: dict[str, set[str]] = field(default_factory=dict)
 
     @property
     def plan(self) -> Plan:

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence, Set
 from dataclasses import dataclass, replace
 from datetime import datetime, timedelta
 from pathlib import Path
@@ -70,7 +70,8 @@ def add_upgrader_findings(
             return
         path, failures = found[0], found[1].failures
     if status:
-        log = _Log(path, installer, "kubectl" if platform == KUBERNETES else "oc", options.get("quote_logs", True))
+        cli = "kubectl" if platform == KUBERNETES else "oc"
+        log = _Log(path, installer, cli, options.get("quote_logs", True), joined.mappings)
         joined.findings += [finding_record(RUN, log.finding(alike, status)) for alike in _by_step(failures)]
 
 
@@ -99,6 +100,7 @@ class _Log:
     installer: Installer
     cli: str
     quoting: bool
+    mappings: Mapping[str, Set[str]]
 
     def finding(self, alike: Sequence[Failure], status: Status) -> Finding:
         """For the hosts that failed at one step. The first speaks for all."""
@@ -115,6 +117,8 @@ class _Log:
         fix = quote.fix(Speaker(installer, self.cli, node=first.host)) or by_hand("Correct what the error names.")
         read = shell(command("less", "-R", "+G", str(self.path)), on=Place.INSTALLER, purpose="To read all of it.")
         message = _what_happened(first, hosts)
+        if variable := self._variable_in(first.result.message):
+            message += f" The variable {variable} has the keys of the mapping in the error."
         if status == WARN:
             message += " The cluster does not show whether the upgrade has finished since."
         details = {"log": str(self.path), "task": task, "phase": phase, "hosts": hosts}
@@ -127,6 +131,12 @@ class _Log:
             details={key: value for key, value in details.items() if value} | quote.details,
             depends_on=Ref.nodes(hosts),
         )
+
+    def _variable_in(self, error: str) -> str:
+        """The only variable that has all the keys of a mapping that the error quotes."""
+        keys = set(re.findall(r"u?'(\w+)': ", "".join(re.findall(r"\{u?'[^{}]*", error)[:1])))
+        names = [name for name, its_keys in self.mappings.items() if keys and keys <= its_keys]
+        return names[0] if len(names) == 1 else ""
 
 
 def _what_happened(failure: Failure, hosts: Sequence[str]) -> str:

@@ -18,8 +18,8 @@ _AFTER_ERROR = re.compile(r"To see the stack trace of this error|k8s\.io/kuberne
 _PROGRESS = re.compile(r"\[[a-z][\w/-]*\] |[IW]\d{4} |Static pod: |\s*\[WARNING ")
 _PHASE = re.compile(r"error execution phase ([\w/-]+)|^(?:error: )?\[([\w/-]+)\] (?:FATAL|Some fatal)", re.MULTILINE)
 _WRAPPING = re.compile(
-    r"^(?:error: |error execution phase [\w/-]+: |\[[\w/-]+\] FATAL: |fatal error when trying to upgrade the etcd "
-    r"cluster, rolled the state back to pre-upgrade state: (?=couldn't)"
+    r"^(?:error: |error execution phase [\w/-]+: |\[[\w/-]+\] FATAL: |couldn't complete the static pod upgrade: "
+    r"|fatal error when trying to upgrade the etcd cluster, rolled the state back to pre-upgrade state: "
     r"|couldn't upgrade control plane\. kubeadm has tried to recover everything into the earlier state\. "
     r"Errors faced: )+"
 )
