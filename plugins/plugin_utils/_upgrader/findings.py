@@ -21,7 +21,7 @@ from ...module_utils._model.fixes import Place, by_hand, shell
 from ...module_utils._model.plan import GIVEN, KUBERNETES, POST, Plan
 from ...module_utils._model.refs import Ref
 from ...module_utils._model.results import finding_record, row_record
-from ...module_utils._model.text import command, excerpt, listed
+from ...module_utils._model.text import command, excerpt, listed, sentence
 from ...module_utils._run.gate import RUN
 from .._report.about_run import BAD_INPUT, NOTHING_TO_COMPARE, UPGRADER_FAILED, UPGRADER_LOG, has_code, run_finding
 from .._report.baseline import Baseline
@@ -117,6 +117,8 @@ class _Log:
         fix = quote.fix(Speaker(installer, self.cli, node=first.host)) or by_hand("Correct what the error names.")
         read = shell(command("less", "-R", "+G", str(self.path)), on=Place.INSTALLER, purpose="To read all of it.")
         message = _what_happened(first, hosts)
+        if first.rescued and self.quoting:
+            message += f" Its own message is: {sentence(excerpt(first.result.message, 200))}"
         if variable := self._variable_in(first.result.message):
             message += f" The variable {variable} has the keys of the mapping in the error."
         if status == WARN:

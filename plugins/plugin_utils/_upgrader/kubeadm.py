@@ -56,7 +56,8 @@ def kubeadm_error(output: str) -> KubeadmError | None:
         return None
     # Since 1.34 the errors of the preflight stand above the line that says that it failed.
     text = " ".join(dict.fromkeys(_PREFLIGHT_ERROR.findall(output))) if _in_preflight(lines[start:]) else ""
-    error = " ".join(itertools.takewhile(lambda line: not _AFTER_ERROR.match(line), lines[start : start + 12]))
+    more = itertools.takewhile(lambda line: not (_AFTER_ERROR.match(line) or _PROGRESS.match(line)), lines[start + 1 :])
+    error = " ".join([lines[start], *itertools.islice(more, 11)])
     phase = _PHASE.search("\n".join(lines[start:]))
     return KubeadmError(
         text or _WRAPPING.sub("", error.strip()),

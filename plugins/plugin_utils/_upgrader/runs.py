@@ -27,6 +27,8 @@ _EVENT = re.compile(
 _RESULT_BEGINS = re.compile(r"=>(?: (?=\{)| ?$)")
 _OUR_TASK = re.compile(r"upgrade_guard\.cluster\.|Stop if the checks say so")
 _OUR_MESSAGE = re.compile(r"Stopped by \d+ findings? of ")
+# Ansible's errors, too, are nothing but a message.
+_OWN_ERROR = re.compile(r"Task failed: |undefined|[Tt]emplat|conditional check|\bloop\b")
 _SHOWS_LOG = re.compile(r"(?i)debug|journal|\blogs?\b")
 # The last line that examples/upgrade/guarded adds.
 _EXIT_STATUS = re.compile(r"guarded: exit status [1-9]")
@@ -48,7 +50,8 @@ class Failure:
 
     @property
     def is_ours(self) -> bool:
-        return bool(_OUR_TASK.match(self.task) or _OUR_MESSAGE.search(self.result.message))
+        first = self.rescued or self
+        return bool(_OUR_TASK.match(first.task) or _OUR_MESSAGE.search(first.result.message))
 
 
 @dataclass
@@ -108,7 +111,7 @@ class AnsibleRun:
             self._shown[host] = self._tasks, result.stdout or result.message
             return
         failure = Failure(host, self._task, result, "UNREACHABLE!" in text[:20], self._tasks, self._plays)
-        if result.only_message:
+        if result.only_message and not _OWN_ERROR.search(result.message):
             earlier, (shown_at, shown) = self._failed.get(host), self._shown.get(host, (0, ""))
             if earlier and self._tasks - earlier.tasks <= _NEARBY:
                 failure = replace(failure, rescued=replace(earlier, rescued=None))

@@ -106,11 +106,11 @@ def test_the_manual_has_a_row_for_every_variable_and_no_other():
 
 # The tasks that the roles share pass these on, but they do nothing there.
 NO_EFFECT = {
-    "pre_upgrade": {"settle_seconds", "only_new"},
+    "pre_upgrade": {"settle_seconds", "only_new", "upgrader_log"},
     "post_upgrade": {"target_programs"},
     "bootstrap": {"target_version", "scope", "custom_checks", "only_new", "baseline", "carry_baseline", "read_secrets"}
     | {"kubeconfig", "context", "api_host", "api_key", "ca_cert", "validate_certs", "request_timeout", "retry_timeout"}
-    | {"settle_seconds", "target_programs"},
+    | {"settle_seconds", "target_programs", "upgrader_log"},
     "pre_node": {"scope", "custom_checks", "only_new", "settle_seconds", "target_programs"},
     "post_node": {"scope", "custom_checks", "target_programs"},
 }

@@ -68,6 +68,7 @@ FAILURES = {
         failed(rc=1, stderr="error: pod is stuck") + WENT_WELL + failed("Give up", msg="No drain") + recap(1),
         "error: pod is stuck",
     ),
+    "an error of its own after a rescue": (failed() + WENT_WELL + failed(msg="'a' is undefined"), "'a' is undefined"),
     "an always": (failed() + WENT_WELL + recap(1), "it broke"),
     "a nested result": (failed(msg={"cmd": "oc get", "stderr": "error: no route"}), "error: no route"),
     "the debug callback": ("TASK [a] *\nfatal: [m2]: FAILED! => {\n}\n\nSTDERR:\n\nerror: full\n", "error: full"),
@@ -94,6 +95,7 @@ HARMLESS = {
     "an earlier run": PLAY + failed() + recap(1) + PLAY + WENT_WELL + recap(0),
     "an earlier kubeadm": f"{BEGIN}{ROLLBACK}\n{BEGIN}[upgrade/successful] SUCCESS! Enjoy!\n",
     "our own report": PLAY + WENT_WELL + OURS + recap(1),
+    "a rescue of our gate": PLAY + OURS + failed("Say how far it came") + recap(1),
     "retries": "TASK [a] ***\nFAILED - RETRYING: [m2]: a (1 retries left).\nok: [m2]\n",
     "nothing": "",
 }

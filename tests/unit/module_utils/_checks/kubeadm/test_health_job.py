@@ -25,7 +25,7 @@ def job(name, ago, *later):
 
 
 def check(events, target="1.34.1"):
-    return run_check(health_job, [NODE, *events], phase="post", version="1.33.4", target=target)
+    return run_check(health_job, [NODE, *events], phase="post", target=target)
 
 
 SLOW = job("a", 600, (1, "Scheduled", "Successfully assigned kube-system/p to w1"), (40, "Completed", ""))
