@@ -68,6 +68,7 @@ from .._model.findings import (
     QUOTED,
     WARN,
     Advice,
+    Await,
     Events,
     Examined,
     Finding,

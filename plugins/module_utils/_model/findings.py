@@ -120,7 +120,14 @@ class Withdraw:
     host: str
 
 
-Event = Finding | Examined | Gap | Note | Advice | Observe | Withdraw
+@dataclass(frozen=True)
+class Await:
+    """A finding that the check's `compare` will make in the report. A wait holds for it, and no result shows it."""
+
+    finding: Finding
+
+
+Event = Finding | Examined | Gap | Note | Advice | Observe | Withdraw | Await
 Events = Iterator[Event]
 
 

@@ -17,6 +17,7 @@ from .._model.findings import (
     SKIP,
     UNKNOWN,
     Advice,
+    Await,
     Event,
     Examined,
     Finding,
@@ -56,6 +57,8 @@ class Outcome:
     observation: Any = None
     # The ids of the host's findings that a comparison overrules.
     withdrawn: set[str] = field(default_factory=set)
+    # What only the report will show, and a wait holds for all the same.
+    awaited: list[Finding] = field(default_factory=list)
 
     @property
     def status(self) -> Status:
@@ -94,6 +97,8 @@ class Outcome:
             self.observation = event.data
         elif isinstance(event, Withdraw):
             self.withdrawn.update(event.ids)
+        elif isinstance(event, Await):
+            self.awaited.append(event.finding)
 
     def add_unreadable(self, error: Unreadable) -> None:
         fix = error.fix or "Fix the cause and run the checks again."

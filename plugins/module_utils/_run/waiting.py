@@ -77,7 +77,7 @@ def pending_in(outcomes: Iterable[Outcome], statuses: Collection[str]) -> list[P
     return [
         Pending(outcome.check, finding)
         for outcome in outcomes
-        for finding in outcome.findings
+        for finding in (*outcome.findings, *outcome.awaited)
         if finding.patience and (finding.status in statuses or finding.code is UNCHANGED)
     ]
 

@@ -5,9 +5,9 @@ from __future__ import annotations
 from dataclasses import replace
 from functools import partial
 
-from ...api import DAEMON_SETS, DEPLOYMENT_CONFIGS, DEPLOYMENTS, FAIL, NODES, OPENSHIFT4, PODS, PRE, STATEFUL_SETS, WARN
-from ...api import Advice, Cluster, Code, Effect, Events, Examined, Finding, Fix, Gap, Json, NotApplicable, NotCarried
-from ...api import Observe, Observed, Ref, Run, admin_command, by_hand, cluster_check, command, counted, dig
+from ...api import DAEMON_SETS, DEPLOYMENT_CONFIGS, DEPLOYMENTS, FAIL, NODES, OPENSHIFT4, PODS, POST, PRE, STATEFUL_SETS
+from ...api import WARN, Advice, Await, Cluster, Code, Effect, Events, Examined, Finding, Fix, Gap, Json, NotApplicable
+from ...api import NotCarried, Observe, Observed, Ref, Run, admin_command, by_hand, cluster_check, command, counted, dig
 from ...api import is_platform_namespace, listed, shell
 from ...common.node_findings import node_finding
 from .downgrades import DOWNGRADED, downgrades
@@ -16,6 +16,7 @@ from .traffic import (
     ADDRESS_CHANGED,
     ADDRESS_LOST,
     ENDPOINTS_LOST,
+    PATIENCE,
     SERVICE_GONE,
     TRAFFIC_KINDS,
     compare_traffic,
@@ -49,9 +50,7 @@ def compare(observed: Observed) -> Events:
         raise NotApplicable("There is no baseline of the cluster to compare with.")
     if not dig(now, "seen"):
         raise NotCarried("No nodes or workloads were read, so none can be compared with the baseline.")
-    yield from _nodes(before, now)
-    yield from _workloads(before, now)
-    yield from compare_traffic(before, now)
+    yield from _losses(before, now)
     yield from downgrades(before, now)
 
 
@@ -78,8 +77,18 @@ def compare(observed: Observed) -> Events:
 )
 def regressions(cluster: Cluster, run: Run) -> Events:
     """Nodes, workloads, Services and Ingresses are as well as in the baseline, and no component is older."""
-    yield Observe(take_inventory(cluster))
+    now = take_inventory(cluster)
+    yield Observe(now)
+    # The report may be the only one that is given the baseline, so the verdict is left to it.
+    if run.phase == POST and dig(run.before, "seen"):
+        yield from (Await(event) for event in _losses(run.before, now) if isinstance(event, Finding))
     raise NotApplicable(_RECORDED if run.phase == PRE else "Compared with the baseline by the report.")
+
+
+def _losses(before: Json, now: Json) -> Events:
+    yield from _nodes(before, now)
+    yield from _workloads(before, now)
+    yield from compare_traffic(before, now)
 
 
 def _nodes(before: Json, now: Json) -> Events:
@@ -93,7 +102,7 @@ def _nodes(before: Json, now: Json) -> Events:
         if dig(was, "ready") and not dig(node, "ready"):
             message = "It was Ready before the upgrade, and is not now."
             finding = node_finding(NODE_NOT_READY, FAIL, name, message, shell(command(cli, "describe", "node", name)))
-            yield replace(finding, depends_on={finding.subject})
+            yield replace(finding, patience=PATIENCE, depends_on={finding.subject})
         elif dig(node, "cordoned") and not dig(was, "cordoned"):
             message = "It was schedulable before the upgrade, and is cordoned now, as if its turn did not finish."
             uncordon = admin_command(cli, "uncordon", name)
@@ -166,5 +175,5 @@ def _weakened(subject: Ref, was: Json, now: Json, fix: Fix) -> Events:
     # One that is scaling up or down has lost nothing.
     elif ready < min(desired, had):
         message = f"It had {counted(had, 'ready pod')} before the upgrade, and now has {ready} of {desired}."
-        details = {"count": desired - ready}
-        yield finding(WORKLOAD_UNHEALTHY, status=FAIL, message=message, details=details, depends_on={subject})
+        unhealthy = finding(WORKLOAD_UNHEALTHY, status=FAIL, message=message, details={"count": desired - ready})
+        yield replace(unhealthy, patience=PATIENCE, depends_on={subject})

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections import defaultdict
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from ...api import FAIL, SERVICES, WARN, Cluster, Code, Effect, Events, Examined, Finding, Json, Kind, Pod, Ref, by_hand
 from ...api import command, dig, entries, excerpt, is_platform_namespace, listed, ref_of, shell, text_map
@@ -19,6 +19,8 @@ ENDPOINTS_LOST = Code(
 ADDRESS_LOST = Code("address_lost", "An Ingress or a load balancer had an address, and now has none.")
 ADDRESS_CHANGED = Code("address_changed", "An Ingress or a load balancer has none of the addresses that it had.")
 
+# For how many seconds of a wait what worked before may take to come back, as after a reboot.
+PATIENCE = 180
 # Stands for the addresses of nodes, which come and go with them.
 _NODES = "the nodes' addresses"
 
@@ -117,7 +119,8 @@ def _service(ref: Ref, workloads: Sequence[str], now: Json) -> Events:
             labels = command(*where, "get", "pods", "--show-labels")
             fix += shell(labels, purpose="Make its selector and ports match those pods.")
         status = FAIL if running else WARN
-        yield Finding(ENDPOINTS_LOST, status=status, subject=ref, message=message, fix=fix, depends_on={ref})
+        lost = Finding(ENDPOINTS_LOST, status=status, subject=ref, message=message, fix=fix)
+        yield replace(lost, patience=PATIENCE, depends_on={ref})
     # Upgrades retire and rename the platform's Services.
     elif str(ref) not in services and dig(now, "all_services") and running and not is_platform_namespace(ref.namespace):
         message = f"It led to {running[0]} before the upgrade, and is gone."
@@ -131,7 +134,8 @@ def _address(cli: str, ref: Ref, old: Sequence[str], new: Sequence[str]) -> Even
         controller = "ingress controller" if ref.kind == "Ingress" else "load balancer's controller"
         describe = command(cli, "describe", ref.kind.lower(), "-n", ref.namespace, ref.name)
         fix = shell(describe, purpose=f"See that the {controller} runs, and still serves its class.")
-        yield Finding(ADDRESS_LOST, status=FAIL, subject=ref, message=message, fix=fix, shared_fault=ref.kind)
+        lost = Finding(ADDRESS_LOST, status=FAIL, subject=ref, message=message, fix=fix)
+        yield replace(lost, patience=PATIENCE, shared_fault=ref.kind)
     elif set(old).isdisjoint(new):
         message = f"It was reached at {listed(old)} before the upgrade, and is now at {listed(new)}."
         fix = by_hand("Point the DNS records and firewall rules that name the old address to the new one.")

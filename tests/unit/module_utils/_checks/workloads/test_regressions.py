@@ -3,7 +3,7 @@ import json
 import pytest
 
 from plugins.module_utils._checks.declaration import Observed
-from plugins.module_utils._checks.network.service_endpoints import service_endpoints
+from plugins.module_utils._checks.network.service_endpoints.check import service_endpoints
 from plugins.module_utils._checks.workloads.regressions.check import regressions as CHECK
 from plugins.module_utils._evidence.source import Coverage
 from plugins.module_utils._model import errors
