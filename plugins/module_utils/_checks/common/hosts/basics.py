@@ -6,8 +6,8 @@ import ipaddress
 from collections.abc import Iterable
 from typing import Any
 
-from ...api import OPENSHIFT3, PRE, BadInput, Code, Events, Finding, Fix, Gap, Host, NotCarried, Option, Run, Status
-from ...api import Unreadable, bounded, stays_behind
+from ...api import OPENSHIFT3, PRE, BadInput, Code, Events, Examined, Finding, Fix, Gap, Host, NotCarried, Option, Run
+from ...api import Status, Unreadable, bounded, stays_behind
 
 # How long a wait gives a service that the upgrade has restarted.
 RESTART_PATIENCE = 180
@@ -45,6 +45,16 @@ def each_of(parts: Iterable[Events]) -> Events:
             lost.append(error)
     if lost:
         raise lost[0]
+
+
+def or_else(events: Events, gap: Gap) -> Events:
+    """The events and, if they have neither examined nor found anything, the gap that says why."""
+    has_answer = False
+    for event in events:
+        has_answer |= isinstance(event, Examined | Finding | Gap)
+        yield event
+    if not has_answer:
+        yield gap
 
 
 def is_openshift3(host: Host) -> bool:

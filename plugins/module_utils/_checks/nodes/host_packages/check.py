@@ -9,7 +9,7 @@ from dataclasses import replace
 from ...api import ETCD, FAIL, KUBERNETES, MASTER, NODE, OPENSHIFT3, OPENSHIFT4, POST, PRE, WARN, Area, Code, Effect
 from ...api import Events, Examined, Gap, Host, NotApplicable, NotCarried, Note, Option, Place, Run, Unreadable, Version
 from ...api import by_hand, host_check, listed, parse_version, probes, shell, shell_file, stays_behind
-from ...common.hosts.basics import each_of, host_finding, is_about_to_be_upgraded, seconds_for, time_limit
+from ...common.hosts.basics import each_of, host_finding, is_about_to_be_upgraded, or_else, seconds_for, time_limit
 from ...common.target.versions import stated_target
 from .images import IMAGE_UNAVAILABLE, image_probes, judge_images
 
@@ -74,9 +74,11 @@ def host_packages(host: Host, run: Run) -> Events:
     host.require_running()
     if stays_behind(host, run):
         yield Note("This worker was not held to the target, since the scope is control_plane.")
-        yield from _packages(host, replace(run, target=None))
+        events = _packages(host, replace(run, target=None))
     else:
-        yield from each_of([_packages(host, run), judge_images(host)])
+        events = each_of([_packages(host, run), judge_images(host)])
+    unseen = Gap("Neither a package nor a kubelet says which version the host has.", "Check its version by hand.")
+    yield from or_else(events, unseen)
 
 
 def _versions(text: str) -> list[tuple[str, Version]]:

@@ -9,7 +9,7 @@ from ...api import ABSENT, FAIL, NODE, OPENSHIFT3, OPENSHIFT4, POST, WARN, Code,
 from ...api import Host, Moment, Place, Run, by_hand, command, host_check, listed, parse_version, probes, shell
 from ...api import shell_file, stays_behind
 from ...common.hosts import units
-from ...common.hosts.basics import RESTART_PATIENCE, each_of, seconds_for, time_limit
+from ...common.hosts.basics import RESTART_PATIENCE, each_of, or_else, seconds_for, time_limit
 from .dead_units import INACTIVE, failed_in_copies, inactive
 from .states import BUNDLES, CLUSTER_UNITS, KUBELETS, OTHERS, RUNTIMES, Unit, loaded_units, state_probes
 
@@ -40,7 +40,10 @@ def _probes(run: Run) -> list[str]:
 )
 def host_services(host: Host, run: Run) -> Events:
     """The kubelet and the runtime are active, or else why not, and every enabled unit has its environment files."""
-    yield from each_of([_environment_files(host), _states(host), _not_restarted(host, run)])
+    unseen = Gap(
+        "The host has none of a cluster's services.", "If it is no part of the cluster, leave it out of the play."
+    )
+    yield from or_else(each_of([_environment_files(host), _states(host), _not_restarted(host, run)]), unseen)
 
 
 def _environment_files(host: Host) -> Events:

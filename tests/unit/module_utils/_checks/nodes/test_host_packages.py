@@ -141,6 +141,12 @@ def test_without_a_package_manager_the_kubelet_tells_the_version(tmp_path, runni
     assert codes(flatcar.check("host_packages", phase="post", target_version="1.34")) == expected
 
 
+def test_with_neither_a_package_nor_a_kubelet_it_says_so(tmp_path):
+    finding = only_finding(StagedHost(tmp_path, KUBEADM_NODE).check("host_packages", phase="post"))
+    assert finding["status"] == "unknown"
+    assert finding["message"].startswith("Neither a package nor a kubelet")
+
+
 def test_a_bastion_with_an_old_kubeadm_is_no_unfinished_node(tmp_path):
     staged = debian(tmp_path, {"/etc/kubernetes/admin.conf": "x"})
     assert status(staged.check("host_packages", phase="post", target_version="1.34")) == "pass"

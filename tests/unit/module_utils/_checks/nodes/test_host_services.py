@@ -47,6 +47,11 @@ def test_a_disabled_kubelet_warns_unless_a_target_starts_it(tmp_path, upholder, 
     assert codes(staged.check("host_services")) == expected
 
 
+def test_a_host_with_no_service_of_a_cluster_says_so(tmp_path):
+    (row,) = running(tmp_path, {"/etc/hostname": "bastion"}, docker=UNUSED).check("host_services")["checks"]
+    assert (row["status"], row["reason"]) == ("unknown", "The host has none of a cluster's services.")
+
+
 def test_a_running_runtime_does_not_hide_a_failed_one(tmp_path):
     finding = only_finding(running(tmp_path, kubelet=UP, crio=DOWN, docker=UP).check("host_services"))
     assert (finding["subject"], finding["status"]) == ("host1:crio.service", "warn")
