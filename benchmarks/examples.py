@@ -18,7 +18,7 @@ from plugins.module_utils._checks.registry import BY_ID
 from plugins.module_utils._evidence.host import Host
 from plugins.module_utils._evidence.identity import identify
 from plugins.module_utils._evidence.snapshot import Snapshot
-from plugins.module_utils._formats.objects import name_of
+from plugins.module_utils._formats.objects import dig, labels_of, name_of
 from plugins.module_utils._model.plan import POST, PRE, Run
 from plugins.module_utils._run import host as host_run
 from plugins.module_utils._run import judge
@@ -32,6 +32,12 @@ TESTS = Path(__file__).parent.parent / "tests/unit/module_utils/_checks"
 _OF_BASELINES = TESTS.parents[1] / "plugin_utils/_report/test_differences.py"
 # Their values tie a pod to its workload, and a revision to its release.
 _NAMING_KEYS = {"name", "uid", "app", "k8s-app", "app.kubernetes.io/name"}
+_SELECTORS = {
+    "MachineConfigPool": ("spec.nodeSelector", "spec.machineConfigSelector"),
+    "PodDisruptionBudget": ("spec.selector",),
+}
+# OpenShift has one image configuration, named cluster, which is judged against all the mirrors.
+_SINGLETONS = {"Image"}
 # Tests of size bring large inputs of their own.
 _MOST_OBJECTS, _MOST_LINES, _MOST_BYTES = 40, 500, 20_000
 
@@ -119,12 +125,28 @@ def _more_before_and_after(check: Any, before: list[Any], after: list[Any], copi
 
 
 def _more_objects(check: ClusterCheck, source: Any, run: Run, copies: int) -> Callable[[], Outcome]:
-    """The copies stay in their namespaces, and refer only to each other."""
+    """The copies stay in their namespaces, and each refers only to its own objects."""
     items, larger = source._objects, copy.copy(source)
     names = {name_of(item) for item in items if item["kind"] != "Namespace"} - {""}
-    larger._objects = [*items, *(_renamed(item, f"c{n}-", names) for n in range(1, copies) for item in items)]
+    larger._objects = [_confined(copy.deepcopy(item), 0) for item in items]
+    many = [item for item in items if item["kind"] not in _SINGLETONS]
+    larger._objects += [_confined(_renamed(item, f"c{n}-", names), n) for n in range(1, copies) for item in many]
     snapshot = Snapshot(larger, None, check.declared)
     return partial(judge.judge, check, snapshot, identify(snapshot), run)
+
+
+def _confined(item: Any, number: int) -> Any:
+    """Its selectors take only its own copy's objects. If each took all, the right answer itself would be quadratic."""
+    own = {"copy": str(number)}
+    item["metadata"] = {**dig(item, "metadata", {}), "labels": {**labels_of(item), **own}}
+    for path in _SELECTORS.get(item["kind"], ()):
+        selector = dig(item, path)
+        # Only a budget's empty selector takes everything.
+        if selector or (selector == {} and item["kind"] == "PodDisruptionBudget"):
+            selector["matchLabels"] = {**dig(selector, "matchLabels", {}), **own}
+    if item["kind"] == "DaemonSet" and (spec := dig(item, "spec.template.spec", {})):
+        spec["nodeSelector"] = {**dig(spec, "nodeSelector", {}), **own}
+    return item
 
 
 def _renamed(value: Any, prefix: str, names: Set[str], key: str = "", is_part: bool = False) -> Any:

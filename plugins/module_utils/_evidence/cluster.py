@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Collection, Iterable, Iterator
+from collections import defaultdict
+from collections.abc import Callable, Collection, Hashable, Iterable, Iterator, Sequence
 from datetime import datetime
 from typing import Any, TypeVar
 
@@ -20,6 +21,7 @@ from .snapshot import INSTALLER, Snapshot
 from .source import LIVE, SAVED, Coverage
 
 T = TypeVar("T")
+Index = TypeVar("Index")
 
 
 class Cluster:
@@ -116,6 +118,21 @@ class Cluster:
         self._allow(kind)
         return self._seen(kind)
 
+    def index(self, objects: Sequence[T], build: Callable[[Sequence[T]], Index]) -> Index:
+        """What `build` makes of a list that was read here. It is built once a pass, so `build` may be no lambda."""
+        return self._once_for(objects, build, lambda: build(objects))
+
+    def having(self, objects: Sequence[T] | None, key: Callable[[T], Hashable], value: Hashable) -> list[T]:
+        """Those of a list that was read here whose `key` is `value`. As in `index`, `key` may be no lambda."""
+
+        def groups() -> dict[Hashable, list[T]]:
+            found = defaultdict(list)
+            for item in objects or ():
+                found[key(item)].append(item)
+            return found
+
+        return self._once_for(objects, key, groups).get(value, [])
+
     def coverage(self, kind: Kind[T]) -> Coverage:
         return self._snapshot.once(("coverage", kind), lambda: self._source.coverage(kind))
 
@@ -162,6 +179,12 @@ class Cluster:
 
     def text(self, path: str) -> str:
         return self._source.text(path)
+
+    def _once_for(self, objects: Sequence[T] | None, purpose: Hashable, build: Callable[[], Index]) -> Index:
+        if not objects:
+            return build()
+        # The list is kept too, so that no other can get its id.
+        return self._snapshot.once((id(objects), purpose), lambda: (build(), objects))[0]
 
     def _find_installer(self) -> Installer:
         system_pods = PODS.where(namespace="kube-system")

@@ -72,7 +72,8 @@ def chains_to(
     certificate: Certificate, bundle: Sequence[Certificate], intermediates: Sequence[Certificate] = ()
 ) -> bool:
     """Whether signatures lead from the certificate to one in `bundle`. Dates are not judged."""
-    reached, unused = [certificate], [other for other in intermediates if other.is_ca]
+    # Files that were appended to again and again hold a certificate many times.
+    reached, unused = [certificate], [other for other in dict.fromkeys(intermediates) if other.is_ca]
     while reached:
         current = reached.pop()
         if current in bundle or any(signed_by(current, anchor) for anchor in bundle):

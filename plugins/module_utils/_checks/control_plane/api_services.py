@@ -7,11 +7,11 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from ..._formats.selectors import selector_text
-from ..api import API_SERVICES, FAIL, FOREVER, PODS, SERVICES, Cluster, Code, Effect, Events, Every, Examined, Finding
-from ..api import Fix, Json, Part, Ref, Run, by_hand, cluster_check, command, condition, condition_is, dig, excerpt
-from ..api import listed, name_of, sentence, shell
+from ..api import API_SERVICES, FAIL, FOREVER, SERVICES, Cluster, Code, Effect, Events, Every, Examined, Finding, Fix
+from ..api import Json, Part, Ref, Run, by_hand, cluster_check, command, condition, condition_is, dig, excerpt, listed
+from ..api import name_of, sentence, shell
 from ..common.explanation.explainer import POD_EVIDENCE, Explainer
-from ..common.pods.backends import behind, selector_of
+from ..common.pods.backends import behind, pods_among, selector_of
 
 # What does not clear by itself may still be in the middle of being installed or restarted.
 SHORT_PATIENCE = 60
@@ -54,7 +54,7 @@ def api_services(cluster: Cluster, run: Run) -> Events:
 
 
 def _with_its_pods(cluster: Cluster, explainer: Explainer, namespace: str, finding: Finding) -> Finding:
-    pods = [pod for pod in cluster.detail(PODS.where(namespace=namespace)) if pod.ref in (finding.depends_on or ())]
+    pods = pods_among(cluster, namespace, finding.depends_on or ())
     explanation = None if any(pod.ready for pod in pods) else explainer.pods(pods, grace=0)
     if explanation is None:
         return finding

@@ -51,21 +51,26 @@ def certificates(cluster: Cluster, run: Run) -> Events:
     for config_map in authorities:
         yield from _authorities(cluster, run, config_map)
     secrets = cluster.optional(TLS_SECRETS) or []
+    serving: dict[tuple[str, str], list[TlsSecret]] = {backend[:2]: [] for backend in backends}
+    namespaces = {namespace for namespace, _ in serving}
+    for secret in secrets:
+        for service in secret.services() if secret.namespace in namespaces else ():
+            serving.get((secret.namespace, service), []).append(secret)
     untrusted: set[Ref] = set()
     for (namespace, service, bundle), names in backends.items():
-        serving = [secret for secret in secrets if secret.serves(namespace, service)]
-        for event in _api_service(cluster, run, names, bundle, serving):
+        for event in _api_service(cluster, run, names, bundle, serving[namespace, service]):
             if isinstance(event, Finding):
                 untrusted |= event.affects
             yield event
     # Where the Secret itself is not trusted, new pods would not help.
     refused = [finding for finding in distrusted(cluster, apis) if finding.subject not in untrusted]
     yield from refused
+    of_backends = {secret.subject for found in serving.values() for secret in found}
     judged = [
         secret
         for secret in secrets
         if (secret.chain or secret.damaged)
-        and (is_platform_namespace(secret.namespace) or any(secret.serves(*backend[:2]) for backend in backends))
+        and (is_platform_namespace(secret.namespace) or secret.subject in of_backends)
     ]
     yield from _secrets(cluster, run, judged)
     if gap := gap_in(cluster, TLS_SECRETS):

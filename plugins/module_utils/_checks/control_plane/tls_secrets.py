@@ -35,10 +35,15 @@ class TlsSecret:
     def subject(self) -> Ref:
         return Ref("Secret", self.namespace, self.name)
 
-    def serves(self, namespace: str, service: str) -> bool:
-        if not self.chain or self.namespace != namespace:
-            return False
-        return self.service == service or f"{service}.{namespace}.svc" in _dns_names(self.chain[0])
+    def services(self) -> set[str]:
+        """The names of the Services of its namespace that it is for."""
+        if not self.chain:
+            return set()
+        suffix = f".{self.namespace}.svc"
+        return {
+            self.service,
+            *(name.removesuffix(suffix) for name in _dns_names(self.chain[0]) if name.endswith(suffix)),
+        }
 
 
 def decode_bundle(encoded: str) -> list[Certificate]:

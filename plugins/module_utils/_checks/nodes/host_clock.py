@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from bisect import bisect_left, bisect_right
 from dataclasses import dataclass, replace
 
 from ..api import FAIL, WARN, Advice, Code, Effect, Events, Examined, Finding, Gap, Host, Moment, NotCarried, Observe
@@ -63,16 +64,18 @@ def _compare(observed: Observed) -> Events:
     if not clocks:
         return
 
-    def agreeing(anchor: _Clock) -> list[_Clock]:
-        return [clock for clock in clocks if clock.distance(anchor.middle, anchor.middle) <= clock.limit]
+    # A clock agrees with every time from its start to its end.
+    starts = sorted(clock.low - clock.limit for clock in clocks)
+    ends = sorted(clock.high + clock.limit for clock in clocks)
 
     def standing(clock: _Clock) -> tuple[int, bool, bool]:
+        agreeing = bisect_right(starts, clock.middle) - bisect_left(ends, clock.middle)
         # The controller only breaks ties: its own clock may be the wrong one.
-        return len(agreeing(clock)), bool(clock.synchronized), clock.distance(0, 0) <= clock.limit
+        return agreeing, bool(clock.synchronized), clock.distance(0, 0) <= clock.limit
 
     reference = max(clocks, key=lambda clock: (standing(clock), clock.low - clock.high))
     odd = [clock for clock in clocks if clock.distance(reference.low, reference.high) > clock.limit]
-    others = [clock.host for clock in clocks if clock not in odd]
+    others = listed(clock.host for clock in clocks if clock.distance(reference.low, reference.high) <= clock.limit)
     for clock in odd:
         node = observed.node_of.get(clock.host, clock.node)
         yield _skewed(clock, node, clock.middle - reference.middle, others, standing(clock) == standing(reference))
@@ -80,13 +83,13 @@ def _compare(observed: Observed) -> Events:
         yield Advice(f"This clock is {_offset(reference.middle)} the controller's, which may be wrong.", reference.host)
 
 
-def _skewed(clock: _Clock, node: str, skew: float, others: list[str], undecided: bool) -> Finding:
+def _skewed(clock: _Clock, node: str, skew: float, others: str, undecided: bool) -> Finding:
     step = _SOURCES + shell("chronyc makestep", on=Place.HOST)
     return Finding(
         SKEWED,
         status=FAIL,
         subject=Ref.on_host(clock.host, "clock"),
-        message=f"The clock of {clock.host} is {_offset(skew)} that of {listed(others)}. "
+        message=f"The clock of {clock.host} is {_offset(skew)} that of {others}. "
         "New certificates and tokens are refused as not yet valid, and etcd can fail to form."
         + (" Nothing shows which side is right." if undecided else ""),
         fix=by_hand("In a virtual machine, correct the hypervisor's clock too.")

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from functools import partial
 
-from ..._formats.selectors import selects
+from ..._formats.selectors import LabelIndex
 from ..api import CLUSTER_OPERATORS, FAIL, INFRASTRUCTURES, MACHINE_CONFIG_POOLS, NODES, OPENSHIFT4, PRE, WARN, Advice
 from ..api import Area, Cluster, Code, Effect, Events, Examined, Finding, Json, Kind, NotApplicable, Ref, Run, Version
 from ..api import annotations_of, by_hand, cluster_check, command, condition, condition_is, dig, excerpt
@@ -55,12 +55,11 @@ def node_os(cluster: Cluster, run: Run) -> Events:
     # Afterwards a pinned image matters only where it has kept a kubelet back.
     server = Version(*cluster.kubernetes_version.series)
     behind = {name_of(node) for node in nodes if (kubelet := kubelet_version(node)) and server.is_after(kubelet)}
-    for config in cluster.objects(MACHINE_CONFIGS) if run.phase == PRE or behind else ():
-        if _pins_an_image(config):
-            names = [machine.name for pool in pools if _applies(config, pool) for machine in pool.machines]
-            names = names if run.phase == PRE else [name for name in names if name in behind]
-            if names or (run.phase == PRE and not (nodes and pools)):
-                yield _pinned(run, config, names)
+    pinning = list(filter(_pins_an_image, cluster.objects(MACHINE_CONFIGS))) if run.phase == PRE or behind else []
+    for config, reached in zip(pinning, _nodes_of_each(pinning, pools), strict=True):
+        names = reached if run.phase == PRE else [name for name in reached if name in behind]
+        if names or (run.phase == PRE and not (nodes and pools)):
+            yield _pinned(run, config, names)
 
 
 def _rhel(cluster: Cluster, run: Run, names: list[str]) -> Events:
@@ -87,9 +86,14 @@ def _pins_an_image(config: Json) -> bool:
     return bool(config["image"]) and annotations_of(config).keys().isdisjoint(own)
 
 
-def _applies(config: Json, pool: Pool) -> bool:
-    selector = dig(pool.item, "spec.machineConfigSelector", {})
-    return selects(selector, labels_of(config)) if selector else labels_of(config).get(_ROLE) == pool.name
+def _nodes_of_each(configs: list[Json], pools: list[Pool]) -> list[list[str]]:
+    index = LabelIndex(map(labels_of, configs))
+    nodes: list[list[str]] = [[] for _ in configs]
+    for pool in pools:
+        selector = dig(pool.item, "spec.machineConfigSelector", {}) or {"matchLabels": {_ROLE: pool.name}}
+        for position in index.positions(selector):
+            nodes[position] += [machine.name for machine in pool.machines]
+    return nodes
 
 
 def _pinned(run: Run, config: Json, nodes: list[str]) -> Finding:

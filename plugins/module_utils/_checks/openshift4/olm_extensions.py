@@ -36,11 +36,12 @@ def olm_extensions(cluster: Cluster, run: Run) -> Events:
             state = "cannot be refreshed" if condition_is(catalog, "Serving") else "is not served"
             message = f"The catalog {name_of(catalog)} {state}, so its extensions get no update: {quoted(fault)}"
             yield replace(_finding(NOT_SERVING, ref_of(CLUSTER_CATALOGS.kind, catalog), message), patience=FOREVER)
+    names = set(map(name_of, catalogs))
     for extension in extensions:
         if fault := _fault(cluster, extension, "Installed"):
             state = "cannot be updated" if condition_is(extension, "Installed") else "is not installed"
             message = f"The extension {name_of(extension)} {state}: {quoted(fault)}"
-            named = {ref_of(CLUSTER_CATALOGS.kind, one) for one in catalogs if f'"{name_of(one)}"' in message_of(fault)}
+            named = {Ref(CLUSTER_CATALOGS.kind, name=name) for name in names & set(message_of(fault).split('"')[1:-1])}
             yield replace(_finding(EXTENSION_FAILED, ref_of(EXTENSIONS.kind, extension), message), depends_on=named)
 
 

@@ -3,9 +3,10 @@
 from __future__ import annotations
 
 import re
+from functools import cache
 
 from ..api import FOREVER, OPENSHIFT4, PODS, PRE, WARN, Advice, Cluster, Code, Effect, Events, Examined, Finding, Fix
-from ..api import Json, Kind, Ref, Run, Version, annotations_of, by_hand, cluster_check, command, condition
+from ..api import Json, Kind, Pod, Ref, Run, Version, annotations_of, by_hand, cluster_check, command, condition
 from ..api import condition_is, dig, excerpt, name_of, namespace_of, ref_of, shell, trimmed
 from ..common.openshift.conditions import is_recent, lasting, message_of, quoted, seconds_in
 from ..common.target.versions import assumption
@@ -47,12 +48,22 @@ def olm_subscriptions(cluster: Cluster, run: Run) -> Events:
             yield from _unreachable(cluster, catalog)
         is_unused = ref_of(CATALOGS.kind, catalog) not in followed and cluster.covers(SUBSCRIPTIONS, "")
         yield from _minor(cluster, run, catalog, is_unused)
+
+    @cache
+    def visible_from(namespace: str) -> frozenset[Ref]:
+        near = (one for place in (MARKETPLACE, namespace) for one in cluster.having(catalogs, namespace_of, place))
+        return frozenset(ref_of(CATALOGS.kind, catalog) for catalog in near)
+
     for subscription in subscriptions:
-        yield from _subscription(cluster, subscription, catalogs)
+        yield from _subscription(cluster, subscription, visible_from(namespace_of(subscription)))
 
 
 def _catalog_of(subscription: Json) -> Ref:
     return Ref(CATALOGS.kind, dig(subscription, "spec.sourceNamespace", ""), dig(subscription, "spec.source", ""))
+
+
+def _catalog_served_by(pod: Pod) -> str | None:
+    return pod.labels.get("olm.catalogSource")
 
 
 def _oc(verb: str, kind: Kind[Json], item: Json) -> Fix:
@@ -62,7 +73,7 @@ def _oc(verb: str, kind: Kind[Json], item: Json) -> Fix:
 def _unreachable(cluster: Cluster, catalog: Json) -> Events:
     subject = ref_of(CATALOGS.kind, catalog)
     nearby = cluster.detail(PODS.where(namespace=subject.namespace))
-    pods = [pod for pod in nearby if pod.labels.get("olm.catalogSource") == subject.name]
+    pods = cluster.having(nearby, _catalog_served_by, subject.name)
     if pods and all(is_recent(cluster.age(pod.created), RESTART_MINUTES) for pod in pods):
         yield Advice(f"The catalog {subject.name} is starting.")
         return
@@ -103,7 +114,7 @@ def _minor(cluster: Cluster, run: Run, catalog: Json, is_unused: bool) -> Events
     yield Finding(CATALOG_OUTDATED, status=WARN, subject=ref_of(CATALOGS.kind, catalog), message=message, fix=fix)
 
 
-def _subscription(cluster: Cluster, item: Json, catalogs: list[Json]) -> Events:
+def _subscription(cluster: Cluster, item: Json, catalogs: frozenset[Ref]) -> Events:
     subject = ref_of(SUBSCRIPTIONS.kind, item)
     faults = [condition(item, kind) for kind in _FAULTS if condition_is(item, kind)]
     installed, wanted = dig(item, "status.installedCSV", ""), dig(item, "status.currentCSV", "")
@@ -135,7 +146,7 @@ def _waits_for_approval(item: Json) -> bool:
     return is_pending or dig(item, "spec.installPlanApproval") == "Manual"
 
 
-def _no_way_forward(item: Json, fault: Json, catalogs: list[Json]) -> Finding:
+def _no_way_forward(item: Json, fault: Json, catalogs: frozenset[Ref]) -> Finding:
     subject = ref_of(SUBSCRIPTIONS.kind, item)
     fix, who = _oc("describe", SUBSCRIPTIONS, item), f"{subject.name} gets no update"
     if fault.get("type") == "ResolutionFailed":
@@ -144,13 +155,12 @@ def _no_way_forward(item: Json, fault: Json, catalogs: list[Json]) -> Finding:
         package = command("oc", "describe", "packagemanifest", dig(item, "spec.name", ""), "-n", subject.namespace)
         advice = "Move the Subscription that is named to a channel that its catalog has."
         fix = shell(package, purpose=advice) + _oc("edit", SUBSCRIPTIONS, item)
-    visible = (catalog for catalog in catalogs if namespace_of(catalog) in (MARKETPLACE, subject.namespace))
     return Finding(
         NO_WAY_FORWARD,
         status=WARN,
         subject=subject,
         message=f"{who} ({fault.get('type')}): {quoted(fault)}",
         fix=fix,
-        depends_on={ref_of(CATALOGS.kind, catalog) for catalog in visible if _is_of_a_catalog(fault)},
+        depends_on=catalogs if _is_of_a_catalog(fault) else frozenset(),
         shared_fault=f"{subject.namespace} {fault.get('type')}" if fault.get("type") == "ResolutionFailed" else "",
     )

@@ -121,7 +121,7 @@ def _revisions(cluster: Cluster, kind: Kind[Json], item: Json) -> Events:
         return
     name, newest = CONFIGS[kind], max(revisions.values())
     behind = sorted(node for node, revision in revisions.items() if revision < newest)
-    operator = next((one for one in cluster.optional(CLUSTER_OPERATORS) or [] if name_of(one) == name), {})
+    operator = next(iter(cluster.having(cluster.optional(CLUSTER_OPERATORS), name_of, name)), {})
     seconds = seconds_in(cluster, condition(item, "NodeInstallerProgressing"))
     # cluster_operators judges an operator that says that it is progressing.
     if condition_is(operator, "Progressing") or is_recent(seconds, REVISION_MINUTES):

@@ -41,6 +41,10 @@ STARTING_SECONDS = 5
 UNSEEN_SECONDS = 60
 
 
+def _provisioners(pods: Sequence[Pod]) -> list[Pod]:
+    return [pod for pod in pods if "provisioner" in pod.workload.name and pod.ready and pod.containers]
+
+
 class Explainer:
     """For one check. It reads only about what is not up, and bounds what is read in all."""
 
@@ -102,11 +106,9 @@ class Explainer:
     def claim(self, claim: Ref) -> Quote:
         """Why it has no volume. A provisioner that fails before it can refer to the claim leaves no Event."""
         event = self.events.of_claim(claim)
-        for pod in () if event.is_cause else self._cluster.detail(PODS):
-            if "provisioner" in pod.workload.name and pod.ready and pod.containers:
-                found = self.logs.complaint(pod, pod.containers[0], about=f'"{claim.namespace}/{claim.name}"')
-                if found:
-                    return replace(found, source=f"The log of {pod.namespace}/{pod.name}")
+        for pod in () if event.is_cause else self._cluster.index(self._cluster.detail(PODS), _provisioners):
+            if found := self.logs.complaint(pod, pod.containers[0], about=f'"{claim.namespace}/{claim.name}"'):
+                return replace(found, source=f"The log of {pod.namespace}/{pod.name}")
         return event
 
     def prefetch(self, faults: Iterable[Fault]) -> None:

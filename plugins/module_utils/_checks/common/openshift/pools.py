@@ -2,9 +2,10 @@
 
 from __future__ import annotations
 
+from collections import defaultdict
 from dataclasses import dataclass
 
-from ...._formats.selectors import selects
+from ...._formats.selectors import LabelIndex
 from ...api import CLUSTER_OPERATORS, MACHINE_CONFIG_POOLS, NODES, Cluster, Json, Ref, annotations_of, condition
 from ...api import condition_is, dig, entries, is_cordoned, is_leaving, labels_of, name_of, number_in, parse_time
 from .update import desired_version, is_installing, operator_version, update_under_way
@@ -153,17 +154,30 @@ def machine_of(node: Json) -> Machine:
 
 def read_pools(cluster: Cluster, cluster_version: Json) -> list[Pool]:
     pools = sorted((Pool(item, []) for item in cluster.optional(MACHINE_CONFIG_POOLS) or []), key=lambda p: p.name)
-    # A node that several pools select belongs to master, else to the custom pool, else to worker.
-    by_claim = sorted(pools, key=lambda pool: (pool.name != MASTER, pool.name == WORKER))
-    for node in sorted(cluster.optional(NODES) or [], key=name_of):
-        owner = next((pool for pool in by_claim if _selects(pool, node)), None)
-        if owner and len(custom_pools(node, pools)) < 2:
+    nodes = sorted(cluster.optional(NODES) or [], key=name_of)
+    claims = pools_by_node(nodes, pools)
+    for node in nodes:
+        if (selecting := claims[name_of(node)]) and len(custom_pools(selecting)) < 2:
+            # A node that several pools select belongs to master, else to the custom pool, else to worker.
+            owner = min(selecting, key=lambda pool: (pool.name != MASTER, pool.name == WORKER))
             owner.machines.append(machine_of(node))
-    return [Pool(pool.item, pool.machines, _is_reached(cluster, cluster_version, pool, pools)) for pool in pools]
+    all_finished = all(pool.finished for pool in pools)
+    return [Pool(pool.item, pool.machines, _is_reached(cluster, cluster_version, pool, all_finished)) for pool in pools]
 
 
-def custom_pools(node: Json, pools: list[Pool]) -> list[Pool]:
-    return [pool for pool in pools if pool.name not in (MASTER, WORKER) and _selects(pool, node)]
+def pools_by_node(nodes: list[Json], pools: list[Pool]) -> defaultdict[str, list[Pool]]:
+    """The pools that select each node. An empty selector takes no node, and no pool manages Windows."""
+    managed = [node for node in nodes if not is_windows(node)]
+    index, claims = LabelIndex(map(labels_of, managed)), defaultdict(list)
+    for pool in pools:
+        selector = dig(pool.item, "spec.nodeSelector", {})
+        for position in index.positions(selector) if any(selector.values()) else ():
+            claims[name_of(managed[position])].append(pool)
+    return claims
+
+
+def custom_pools(pools: list[Pool]) -> list[Pool]:
+    return [pool for pool in pools if pool.name not in (MASTER, WORKER)]
 
 
 def is_windows(node: Json) -> bool:
@@ -177,25 +191,19 @@ def _why_unavailable(node: Json) -> str:
     return next(reported, "cordoned" if is_cordoned(node) else "")
 
 
-def _is_reached(cluster: Cluster, cluster_version: Json, pool: Pool, pools: list[Pool]) -> bool:
+def _is_reached(cluster: Cluster, cluster_version: Json, pool: Pool, all_finished: bool) -> bool:
     """A finished pool is at the new release only if it finished after the machine-config operator began."""
     entry = update_under_way(cluster_version)
     if not entry or is_installing(cluster_version) or not pool.finished:
         return True
     times = [entry.get("startedTime")]
-    for operator in (o for o in cluster.optional(CLUSTER_OPERATORS) or [] if name_of(o) == "machine-config"):
+    for operator in cluster.having(cluster.optional(CLUSTER_OPERATORS), name_of, "machine-config"):
         if operator_version(operator) == desired_version(cluster_version):
             return True
         # Had every pool finished, the operator would report the new release.
-        if not condition_is(operator, "Progressing") or all(other.finished for other in pools):
+        if not condition_is(operator, "Progressing") or all_finished:
             return False
         times.append(condition(operator, "Progressing").get("lastTransitionTime"))
     began = max(filter(None, map(parse_time, times)), default=None)
     finished = parse_time(condition(pool.item, "Updated").get("lastTransitionTime"))
     return bool(began and finished and finished > began and condition_is(pool.item, "Updated"))
-
-
-def _selects(pool: Pool, node: Json) -> bool:
-    """A pool's empty selector takes no node, and no pool manages Windows."""
-    selector = dig(pool.item, "spec.nodeSelector", {})
-    return any(selector.values()) and not is_windows(node) and selects(selector, labels_of(node))

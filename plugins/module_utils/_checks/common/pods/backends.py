@@ -3,14 +3,17 @@
 from __future__ import annotations
 
 import enum
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
+from operator import attrgetter
 
-from ...._formats.selectors import selects
+from ...._formats.selectors import LabelIndex
 from ...api import DAEMON_SETS, DEPLOYMENTS, ENDPOINT_SLICES, ENDPOINTS, PODS, SERVICES, STATEFUL_SETS, Cluster, Json
-from ...api import Ref, dig, entries, labels_of, name_of, namespace_of
+from ...api import Pod, Ref, dig, entries, labels_of, name_of, namespace_of
 
 # From this release on, reading Endpoints counts as a call to a deprecated API.
 _ENDPOINTS_DEPRECATED = (1, 33)
+_ref, _service_name, _workload_name = attrgetter("ref"), attrgetter("service.name"), attrgetter("workload.name")
 
 
 class Backend(enum.Enum):
@@ -67,7 +70,7 @@ def may_read_endpoints(cluster: Cluster) -> bool:
 
 def backend_of(cluster: Cluster, namespace: str, name: str, port: int) -> Backend:
     services = cluster.optional(SERVICES.where(namespace=namespace))
-    service_type = next((dig(item, "spec.type", "") for item in services or () if name_of(item) == name), None)
+    service_type = next((dig(item, "spec.type", "") for item in cluster.having(services, name_of, name)), None)
     if service_type == "ExternalName":
         return Backend.EXTERNAL
     if service_type is None and services is not None and cluster.covers(SERVICES, namespace):
@@ -78,7 +81,7 @@ def backend_of(cluster: Cluster, namespace: str, name: str, port: int) -> Backen
     verdict = Backend.NOT_CARRIED
     for kind in SERVED_KINDS if may_read_endpoints(cluster) else (READY_SLICES,):
         found = cluster.optional(kind.where(namespace=namespace))
-        if states := [one.serves(port_names.get(port)) for one in found or () if one.service.name == name]:
+        if states := [one.serves(port_names.get(port)) for one in cluster.having(found, _service_name, name)]:
             return Backend.READY if any(states) else Backend.NOT_READY
         if found is not None and cluster.covers(kind, namespace):
             verdict = Backend.NOT_READY
@@ -87,14 +90,13 @@ def backend_of(cluster: Cluster, namespace: str, name: str, port: int) -> Backen
 
 def ports_of(cluster: Cluster, namespace: str, name: str) -> dict[int, str]:
     """The names of the Service's ports, by number. Of two with one number, the API server takes the first."""
-    services = [item for item in cluster.optional(SERVICES.where(namespace=namespace)) or () if name_of(item) == name]
-    ports = [port for service in services for port in entries(service, "spec.ports")]
+    ports = [port for service in _services(cluster, namespace, name) for port in entries(service, "spec.ports")]
     return {dig(port, "port", 0): port_name(port) for port in reversed(ports)}
 
 
 def selector_of(cluster: Cluster, namespace: str, name: str) -> Json:
     """The Service's label selector. Empty where it has none, or is not to be seen."""
-    for service in cluster.optional(SERVICES.where(namespace=namespace, name=name)) or []:
+    for service in _services(cluster, namespace, name):
         if labels := dig(service, "spec.selector", {}):
             return {"matchLabels": labels}
     return {}
@@ -103,6 +105,24 @@ def selector_of(cluster: Cluster, namespace: str, name: str) -> Json:
 def behind(cluster: Cluster, namespace: str, name: str) -> set[Ref]:
     """The Service's pods or, where it has none, the workloads that may be meant: those of its name."""
     selector = selector_of(cluster, namespace, name)
-    pods = [pod for pod in cluster.optional(PODS.where(namespace=namespace)) or [] if not pod.finished]
-    found = {pod.ref for pod in pods if (selects(selector, pod.labels) if selector else pod.workload.name == name)}
+    nearby = cluster.optional(PODS.where(namespace=namespace)) or []
+    if selector:
+        pods = [nearby[position] for position in cluster.index(nearby, _by_labels).positions(selector)]
+    else:
+        pods = cluster.having(nearby, _workload_name, name)
+    found = {pod.ref for pod in pods if not pod.finished}
     return found or {Ref(kind.kind, namespace, name) for kind in (DEPLOYMENTS, DAEMON_SETS, STATEFUL_SETS)}
+
+
+def pods_among(cluster: Cluster, namespace: str, refs: Iterable[Ref]) -> list[Pod]:
+    """The pods of the namespace that these refer to, by name."""
+    nearby = cluster.detail(PODS.where(namespace=namespace))
+    return [pod for ref in sorted(refs) for pod in cluster.having(nearby, _ref, ref)]
+
+
+def _services(cluster: Cluster, namespace: str, name: str) -> list[Json]:
+    return cluster.having(cluster.optional(SERVICES.where(namespace=namespace)), name_of, name)
+
+
+def _by_labels(pods: Sequence[Pod]) -> LabelIndex:
+    return LabelIndex(pod.labels for pod in pods)

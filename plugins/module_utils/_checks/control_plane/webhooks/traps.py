@@ -7,9 +7,9 @@ from collections.abc import Iterator, Sequence
 
 from ...._formats.certificates import BadCertificate
 from ...._formats.selectors import selects
-from ...api import FAIL, NAMESPACES, PODS, WARN, Cluster, Code, Effect, Finding, Fix, Pod, Ref, by_hand, command
-from ...api import format_time, labels_of, listed, shell
-from ...common.pods.backends import behind
+from ...api import FAIL, NAMESPACES, WARN, Cluster, Code, Effect, Finding, Fix, Pod, Ref, by_hand, command, format_time
+from ...api import labels_of, listed, shell
+from ...common.pods.backends import behind, pods_among
 from ..tls_secrets import decode_bundle
 from .rules import Hook, owners_of, reached_resources
 
@@ -42,8 +42,7 @@ def expired_bundle(cluster: Cluster, service: Ref, hooks: Sequence[Hook]) -> Ite
 
 def admits_itself(cluster: Cluster, service: Ref, hooks: Sequence[Hook]) -> Iterator[Finding]:
     refs = behind(cluster, service.namespace, service.name)
-    neighbours = cluster.detail(PODS.where(namespace=service.namespace))
-    pods = [pod for pod in neighbours if pod.ref in refs and pod.ready]
+    pods = [pod for pod in pods_among(cluster, service.namespace, refs) if pod.ready]
     # A drain leaves a DaemonSet's pod where it is.
     if len({pod.node for pod in pods}) != 1 or any(pod.controller == "DaemonSet" or pod.mirror for pod in pods):
         return

@@ -61,9 +61,13 @@ class _Reply:
 
 def _compare(observed: Observed) -> Events:
     hosts = {name: data for name, data in observed.hosts.items() if data}
+    reached_from: dict[str, list[str]] = {}
+    for host, data in hosts.items():
+        for url in (url for url, state in data["endpoints"].items() if state == _HEALTHY):
+            reached_from.setdefault(url, []).append(host)
     for host, data in hosts.items():
         for url in (url for url, state in data["endpoints"].items() if state == _UNREACHABLE):
-            if reaching := [name for name, other in hosts.items() if other["endpoints"].get(url) == _HEALTHY]:
+            if reaching := reached_from.get(url):
                 address = urlsplit(url)
                 yield Finding(
                     BLOCKED,

@@ -7,7 +7,7 @@ from dataclasses import replace
 from ...api import CONTROL_PLANE, FAIL, FOREVER, PRE, WARN, Events, Finding, Fix, Json, Ref, Run, command, counted, dig
 from ...api import is_leaving, is_virtual, listed, name_of, shell
 from ...common.node_findings import node_finding
-from ...common.openshift.pools import MASTER, WORKER, Pool, custom_pools, is_windows
+from ...common.openshift.pools import MASTER, WORKER, Pool, custom_pools, is_windows, pools_by_node
 from ...common.openshift.update import CLUSTER_VERSION
 from ..patches import merge_patch
 from .codes import MASTERS_AT_ONCE, NO_POOL, NO_ROOM, SEVERAL_POOLS
@@ -58,11 +58,11 @@ def _no_room(run: Run, pool: Pool) -> Finding:
 def membership(run: Run, nodes: list[Json], pools: list[Pool]) -> Events:
     """Each node is in exactly one pool. `pools` must be all that there are."""
     members = {machine.name for pool in pools for machine in pool.machines}
-    strays = []
+    strays, selected_by = [], pools_by_node(nodes, pools)
     for node in nodes:
         if name_of(node) in members or is_windows(node) or is_virtual(node) or is_leaving(node):
             continue
-        if claims := custom_pools(node, pools):
+        if claims := custom_pools(selected_by[name_of(node)]):
             yield _several_pools(run, name_of(node), [pool.name for pool in claims])
         else:
             strays.append(name_of(node))

@@ -91,13 +91,20 @@ def daemon_log(node: str, daemon: Pod | None = None) -> Fix:
     return shell(f'{logs} "$({command("oc", "get", "pods", "-n", NAMESPACE, *selectors, "-o", "name")})"')
 
 
-def _pods(cluster: Cluster, app: str) -> list[Pod]:
-    pods = [pod for pod in cluster.detail(OPERATOR_PODS) if pod.name.startswith(f"{app}-")]
+def _role(pod: Pod) -> tuple[str, str]:
+    """Which of the operator's programs it runs and, for a daemon, on which node."""
+    if pod.name.startswith(f"{DAEMON}-"):
+        return DAEMON, pod.node
+    return CONTROLLER if pod.name.startswith(f"{CONTROLLER}-") else "", ""
+
+
+def _pods(cluster: Cluster, app: str, node: str = "") -> list[Pod]:
+    pods = cluster.having(cluster.detail(OPERATOR_PODS), _role, (app, node))
     return sorted(pods, key=lambda pod: pod.created, reverse=True)
 
 
 def _daemon_of(cluster: Cluster, machine: Machine) -> Pod | None:
-    return next((pod for pod in _pods(cluster, DAEMON) if pod.node == machine.name), None)
+    return next(iter(_pods(cluster, DAEMON, machine.name)), None)
 
 
 def _read_log(cluster: Cluster, daemon: Pod | None, previous: bool = False) -> DaemonLog:

@@ -5,8 +5,9 @@ from __future__ import annotations
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
-from ...api import FOREVER, NODES, Finding, NotCarried, Pod, Run, Unreadable, by_hand, counted, listed, name_of
-from ...api import number_in
+from ...._formats.selectors import LabelIndex
+from ...api import FOREVER, NODES, Finding, Json, NotCarried, Pod, Run, Unreadable, by_hand, counted, dig, labels_of
+from ...api import listed, name_of, number_in
 from ...common.pods.faults import GRACE_SECONDS
 from ...common.pods.workloads import in_scope
 from ..rollout_codes import IN_PROGRESS, ON_DELETE
@@ -125,4 +126,10 @@ def _bare_nodes(rollout: Rollout, pods: Sequence[Pod]) -> list[str]:
         # A login that is confined to one namespace still gets the count.
         return []
     served = {pod.node for pod in pods}
-    return sorted(name_of(n) for n in nodes if name_of(n) not in served and wants_node(rollout.workload.item, n))
+    selector = {"matchLabels": dig(rollout.workload.item, "spec.template.spec.nodeSelector", {})}
+    likely = (nodes[position] for position in rollout.cluster.index(nodes, _by_labels).positions(selector))
+    return sorted(name_of(n) for n in likely if name_of(n) not in served and wants_node(rollout.workload.item, n))
+
+
+def _by_labels(nodes: Sequence[Json]) -> LabelIndex:
+    return LabelIndex(map(labels_of, nodes))
