@@ -13,6 +13,7 @@ from ...api import by_hand, command, excerpt, host_check, listed, shell, verify
 from ...common.hosts.basics import RESTART_PATIENCE, each_of, host_finding, is_address, time_limit
 from ...common.openshift import etcd_discovery as discovery
 from .probe import etcd_probes
+from .quorum import LAST_SPARE, quorum_without
 
 # curl's exit statuses.
 _UNRESOLVED, _REFUSED, _SILENT, _BAD_CLIENT_FILE, _BAD_CA_FILE = 6, 7, 28, 58, 77
@@ -82,7 +83,7 @@ def _compare(observed: Observed) -> Events:
 
 
 @host_check(
-    codes=[MEMBER_DOWN, UNREACHABLE, UNHEALTHY, TLS_FAILED, BLOCKED],
+    codes=[MEMBER_DOWN, UNREACHABLE, UNHEALTHY, TLS_FAILED, BLOCKED, LAST_SPARE],
     area=Area.CONTROL_PLANE,
     options={
         "endpoints": Option(list, (), "Client URLs, in place of those in the host's configuration."),
@@ -105,7 +106,7 @@ def host_etcd(host: Host, run: Run) -> Events:
         host.require_access("etcd")
         raise _no_endpoints(host)
     states: dict[str, str] = {}
-    yield from each_of([_judge(host, probe, states) for probe in host.commands("etcd ")])
+    yield from each_of([*(_judge(host, probe, states) for probe in host.commands("etcd ")), quorum_without(host)])
     # A loopback URL means another member on each host.
     shared = {url: state for url, state in states.items() if not _is_loopback(urlsplit(url).hostname or "")}
     yield Observe({"node": host.hostname, "endpoints": shared})

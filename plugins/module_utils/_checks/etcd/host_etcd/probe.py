@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 
-from ...api import ETCD, GROUPS, MASTER, BadInput, Run, bounded, probes, shell_file
+from ...api import ETCD, GROUPS, MASTER, BadInput, Moment, Run, bounded, probes, shell_file
 from ...common.hosts.basics import seconds_for
 from ...common.openshift import etcd_discovery as discovery
 
@@ -23,6 +23,7 @@ def etcd_probes(run: Run) -> list[str]:
         GIVEN=" ".join(map(_checked_url, options["endpoints"])),
         LISTED=" ".join(_from_inventory(run)),
         PEERS="",
+        COUNT="1" if Moment.BEFORE_MASTER in run.moments else "",
         CA=options["ca_file"],
         CERT=options["cert_file"],
         KEY=options["key_file"],

@@ -1,7 +1,7 @@
 # Asks each endpoint, as `etcd URL`, and each peer port that DNS names, as `peer URL`.
 # Each source adds endpoints to U. The first one with a client certificate supplies CA, CERT and KEY.
 [ -n "$LIVE" ] || exit
-K=/etc/kubernetes S4=/etc/kubernetes/static-pod-resources O=/etc/origin/master U=
+K=/etc/kubernetes S4=/etc/kubernetes/static-pod-resources O=/etc/origin/master U="" OWN=
 urls() { grep -oE "https?://([A-Za-z0-9][A-Za-z0-9._-]*|\[[0-9a-fA-F:]+\]):[0-9]+"; }
 value() { sed -n "s/^[ \"-]*$1=[\"]*\([^\"[:space:]]*\).*/\1/p" "$F" | tail -n 1; }
 login() { [ -z "$CERT" ] && [ -n "$2" ] && ug_open etcd "$3" && ug_open etcd "$2" && CA=${CA:-$1} CERT=$2 KEY=$3; }
@@ -10,6 +10,7 @@ for f in /etc/etcd/etcd.conf /etc/etcd.env; do
   ug_open etcd $f || continue
   F=$P; [ "$(value ETCD_NAME)" != default ] || continue
   U="$U $(value ETCD_ADVERTISE_CLIENT_URLS | urls)"
+  OWN=$(value ETCD_INITIAL_ADVERTISE_PEER_URLS | urls | head -n 1)
   c=$(value ETCD_TRUSTED_CA_FILE)
   login "${c:-$(value ETCD_CA_FILE)}" "$(value ETCD_PEER_CERT_FILE)" "$(value ETCD_PEER_KEY_FILE)"
 done
@@ -23,6 +24,7 @@ if ug_open etcd $K/manifests/kube-apiserver.yaml; then
 fi
 if ug_open etcd $K/manifests/etcd.yaml; then
   F=$P; U="$U $(value advertise-client-urls | urls)"
+  OWN=$(value initial-advertise-peer-urls | urls | head -n 1)
   login "$(value trusted-ca-file)" "$(value peer-cert-file)" "$(value peer-key-file)"
 fi
 if ug_open etcd $K/manifests/etcd-pod.yaml; then
@@ -54,3 +56,11 @@ if [ -n "$CERT" ]; then
 fi
 for u in $U; do ug_run "etcd $u" curl "$T" "$ASK" "$u" "$@"; done
 for u in $PEERS; do ug_run "peer $u" curl "$T" "$ASK" "$u" "$@"; done
+# Before a gate lets this host's member go, the member says who the others are, and each is asked as `member URL`.
+{ [ -n "$COUNT" ] && [ -n "$OWN" ] && command -v curl >/dev/null; } || exit
+unset HOME
+members=$(curl -q -gsf --noproxy "*" --max-time 5 "$@" "$OWN/members" 3>&-)
+echo "$members" | ug_send output "members of $OWN"
+for u in $(echo "$members" | grep -oE "peerURLs\":[^a-z]*[^\"]*" | urls); do
+  [ "$u" = "$OWN" ] || ug_run "member $u" curl "$T" "$ASK" "$u" "$@"
+done
