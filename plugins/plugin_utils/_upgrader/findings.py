@@ -14,6 +14,7 @@ from ...module_utils._checks.registry import code_of
 from ...module_utils._evidence.installers.detection import installer_of_cluster
 from ...module_utils._evidence.installers.kubeadm import Kubeadm, Kubespray
 from ...module_utils._evidence.installers.profile import Installer
+from ...module_utils._evidence.upgrade_state import DURING
 from ...module_utils._formats.objects import dig, parse_time
 from ...module_utils._model.errors import Unreadable
 from ...module_utils._model.findings import ERROR, FAIL, SKIP, WARN, Finding, Status
@@ -77,7 +78,7 @@ def add_upgrader_findings(
 
 def _status(joined: Joined, plan: Plan) -> Status | None:
     """What a failed run is worth: nothing if the upgrade has finished since, and a warning if that cannot be told."""
-    if any(map(is_unfinished, joined.findings)):
+    if any(map(is_unfinished, joined.findings)) or (plan.diagnosing and joined.state == DURING):
         return FAIL
     if plan.phase != POST:
         return FAIL if plan.target.origin == GIVEN else WARN

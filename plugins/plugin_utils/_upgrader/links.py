@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 from collections.abc import Sequence
 
+from ...module_utils._checks.kubeadm.health_job import health_job
 from ...module_utils._checks.registry import code_of
 from ...module_utils._model.codes import Area, Effect
 from ...module_utils._model.findings import FAIL
@@ -39,6 +40,9 @@ def _explains(finding: FindingRecord, stop: FindingRecord) -> bool:
     code = code_of(finding)
     if not code or not code.effects:
         return False
+    if finding["check"] == health_job.id:
+        # With its preflight errors ignored, kubeadm goes on and may fail elsewhere.
+        return stop["evidence"].get("signature") == "health_job"
     on_its_host = not set(finding["nodes"]).isdisjoint(stop["nodes"])
     if Effect.DRAIN_BLOCKED in code.effects:
         return on_its_host and bool(_DRAINING.search(stop["subject"] + stop["message"]))

@@ -6,6 +6,11 @@ from datetime import timedelta
 
 import pytest
 
+from plugins.module_utils._checks.kubeadm.health_job import TOO_SLOW
+from plugins.module_utils._model.findings import FAIL, Finding
+from plugins.module_utils._model.fixes import Fix
+from plugins.module_utils._model.refs import Ref
+from plugins.module_utils._model.results import finding_record
 from plugins.plugin_utils._upgrader import findings, lines
 
 HINT = "To see the stack trace of this error execute with --v=5 or higher"
@@ -121,6 +126,17 @@ def test_only_what_is_broken_on_its_host_is_its_cause(gate, down, is_cause):
     assert not is_cause or report["findings"][0] == broken
 
 
+@pytest.mark.parametrize(("error", "is_cause"), [("[ERROR CreateJob]: too slow", True), ("[ERROR Mem]: low", False)])
+def test_a_slow_preflight_job_explains_only_its_own_error(gate, error, is_cause):
+    cluster = gate.cluster("post", {"target_version": "1.34.1", "only": ["cluster_version"]})
+    slow = Finding(TOO_SLOW, status=FAIL, subject=Ref("Job", "kube-system", "check"), message="Slow.", fix=Fix())
+    cluster["findings"].append(finding_record("health_job", slow))
+    log = gate.folder / "upgrader.log"
+    log.write_text(f"[upgrade/health] FATAL: [preflight] Some fatal errors occurred:\n\t{error}\n")
+    (stop,) = stops(gate.report(cluster, upgrader_log=str(log)))
+    assert bool(stop["caused_by"]) == is_cause
+
+
 def test_the_error_is_masked_or_left_out_and_its_known_cause_stays(gate):
     text = failed(msg="'ntp' is undefined at https://me:hunter2hunter2@mirror.test/")
     assert "hunter2" not in json.dumps(report_with(gate, text))
@@ -136,6 +152,14 @@ def test_a_log_that_cannot_be_read_is_an_error_that_names_it(gate, name, words):
     assert error["blocking"]
     assert words in error["message"]
     assert str(gate.folder / name) in error["message"]
+
+
+@pytest.mark.parametrize(("behind", "status"), [({"m2": "1.32.0"}, "fail"), ({}, "warn")])
+def test_diagnose_without_a_target_goes_by_whether_an_upgrade_is_under_way(gate, behind, status):
+    (gate.folder / "log").write_text(failed())
+    cluster = gate.cluster("auto", {"only": ["node_health"]}, behind=behind)
+    report = gate.report(cluster, baseline_mode="ignore", upgrader_log=str(gate.folder / "log"))
+    assert [stop["status"] for stop in stops(report)] == [status]
 
 
 def test_an_empty_value_is_bad_input(gate):
