@@ -7,6 +7,7 @@
 - name: Upgrade the node
   vars:
     kubeadm_release: "{{ upgrade_guard_target_version }}"
+    kubeadm_log: "{{ upgrade_guard_result.files | first | dirname }}/kubeadm.log"
     # pkgs.k8s.io has a repository for each minor.
     kubeadm_functions: |
       set -e
@@ -58,11 +59,13 @@
           The upgrade stops at {{ inventory_hostname }}, where a step failed. Mend what it says above, and run this again.
           Done: {{ upgrade_guard_result.nodes.done | join(', ') or 'none' }}. Failed: {{ inventory_hostname }}.
           Untouched: {{ upgrade_guard_result.nodes.untouched | join(', ') or 'none' }}.
+          {% if kubeadm_upgrade.failed | default(false) %}To find the cause, run upgrade_guard.cluster.diagnose with
+          -e upgrade_guard_upgrader_log={{ kubeadm_log }}{% endif %}
   always:
     - name: Keep kubeadm's output beside the node's reports
       ansible.builtin.copy:
         content: "{{ kubeadm_upgrade.stdout }}"
-        dest: "{{ upgrade_guard_result.files | first | dirname }}/kubeadm.log"
+        dest: "{{ kubeadm_log }}"
         mode: "0600"
       delegate_to: localhost
       vars:
