@@ -40,7 +40,8 @@ A code marked * shows an unfinished upgrade, which `upgrade_guard_only_new` neve
 ACCESS = f"""\
 ## Access
 
-The checks send only GET requests. These roles grant what they read; bind each one that you need.
+The checks send only GET requests, unless you turn on a [dry run](next-start.md#the-dry-run).
+ These roles grant what they read; bind each one that you need.
 
 | File | Grants |
 |---|---|
@@ -108,7 +109,7 @@ def rules(needs: Sequence[Any]) -> Iterator[dict[str, list[str]]]:
         if isinstance(need, Kind):
             for group in need.groups:
                 names[group, need.plural, "list"].add(need.name)
-        elif isinstance(need, Access):
+        elif isinstance(need, Access) and need.verb == "get":
             names[need.group, need.resource, "get"].add(need.resource_name)
     resources: dict[tuple[str, str, tuple[str, ...]], list[str]] = defaultdict(list)
     for (group, resource, verb), wanted in sorted(names.items()):

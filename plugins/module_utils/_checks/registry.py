@@ -7,6 +7,7 @@ from .._model.results import FindingRecord
 from .addons.addon_versions.check import addon_versions
 from .addons.core_addons import core_addons
 from .addons.helm_releases.check import helm_releases
+from .addons.stored_settings import stored_settings
 from .bootstrap.bootstrap_progress import bootstrap_progress
 from .control_plane.api_services import api_services
 from .control_plane.certificates import certificates
@@ -22,6 +23,7 @@ from .control_plane.webhooks.check import webhooks
 from .declaration import Check, ClusterCheck, HostCheck
 from .etcd.backups import etcd_backup, host_etcd_backup
 from .etcd.etcd_health.check import etcd_health
+from .etcd.etcd_space import etcd_space
 from .etcd.etcd_version import etcd_version, host_etcd_version
 from .etcd.host_etcd.check import host_etcd
 from .gates.drained_workloads import drained_workloads
@@ -49,8 +51,11 @@ from .nodes.kubelet_config.check import kubelet_config
 from .nodes.kubelet_edits import kubelet_edits
 from .nodes.kubelet_restart.check import kubelet_restart
 from .nodes.node_health import node_health
+from .nodes.node_images.check import node_images
 from .nodes.node_runtime import node_runtime
 from .nodes.pending_csrs.check import pending_csrs
+from .nodes.start_files.check import start_files
+from .nodes.start_files.unread import unread_files
 from .nodes.version_skew.check import version_skew
 from .openshift3.component_versions import component_versions
 from .openshift3.credentials.check import sysconfig_credentials
@@ -80,6 +85,7 @@ from .workloads.ceph_health import ceph_health
 from .workloads.daemonset_images.check import daemonset_images
 from .workloads.disruption_budgets.check import disruption_budgets
 from .workloads.drain_capacity import drain_capacity
+from .workloads.platform_pods.check import platform_pods
 from .workloads.pod_health import pod_health
 from .workloads.pod_return import pod_return
 from .workloads.regressions.check import regressions
@@ -127,6 +133,7 @@ CHECKS: tuple[Check, ...] = (
     component_versions,
     etcd_health,
     host_etcd,
+    etcd_space,
     etcd_version,
     host_etcd_version,
     etcd_backup,
@@ -150,6 +157,9 @@ CHECKS: tuple[Check, ...] = (
     kubelet_config,
     kubelet_edits,
     kubelet_restart,
+    start_files,
+    unread_files,
+    node_images,
     host_rehearsal,
     host_cgroups,
     node_runtime,
@@ -161,11 +171,13 @@ CHECKS: tuple[Check, ...] = (
     drain_capacity,
     drained_workloads,
     pod_return,
+    platform_pods,
     storage,
     ceph_health,
     virtual_machines,
     volume_drivers,
     core_addons,
+    stored_settings,
     addon_versions,
     helm_releases,
     service_endpoints,

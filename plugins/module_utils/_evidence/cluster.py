@@ -7,7 +7,7 @@ from collections.abc import Callable, Collection, Hashable, Iterable, Iterator, 
 from datetime import datetime
 from typing import Any, TypeVar
 
-from .._formats.objects import parse_time
+from .._formats.objects import Json, parse_time
 from .._model.errors import NotCarried, NotEnabled, NotPermitted, Unreadable
 from .._model.plan import KUBERNETES
 from .._model.versions import Version
@@ -18,7 +18,7 @@ from .kinds import NODES, POD_LOGS, PODS
 from .needs import Access, Document, Kind, Need
 from .pod_logs import ContainerName, LogName
 from .snapshot import INSTALLER, Snapshot
-from .source import LIVE, SAVED, Coverage
+from .source import LIVE, SAVED, Coverage, DryRuns
 
 T = TypeVar("T")
 Index = TypeVar("Index")
@@ -170,6 +170,13 @@ class Cluster:
     def route_document(self, access: Access, host: str, path: str, extra_ca: str = "") -> str:
         self._allow(access)
         return self._snapshot.once((host, path), lambda: self._source.route_document(host, path, extra_ca))
+
+    def dry_run(self, access: Access, pod: Json) -> str:
+        """Why a live API server would refuse to create the pod, or nothing. It is not created."""
+        self._allow(access)
+        if not isinstance(self._source, DryRuns):
+            raise NotCarried("A dry run needs a live cluster.")
+        return self._source.dry_run(pod)
 
     def paths(self, pattern: str) -> list[str]:
         return self._source.paths(pattern)

@@ -13,8 +13,10 @@ V = TypeVar("V")
 
 
 def trimmed(item: Json) -> Json:
-    """Drop the bookkeeping that no check reads."""
-    dig(item, "metadata", {}).pop("managedFields", None)
+    """Drop the bookkeeping that few checks read. Another view of the same object still finds its managedFields."""
+    if "managedFields" in dig(item, "metadata", {}):
+        item = {**item, "metadata": {**item["metadata"]}}
+        del item["metadata"]["managedFields"]
     dig(item, "metadata.annotations", {}).pop("kubectl.kubernetes.io/last-applied-configuration", None)
     return item
 
@@ -103,12 +105,14 @@ class Document:
 
 @dataclass(frozen=True)
 class Access:
-    """Evidence with a method of its own, and the read access that it takes."""
+    """Evidence with a method of its own, and the access that it takes."""
 
     title: str
     group: str
     resource: str
     resource_name: str = ""
+    # Any other is for a dry run, which no generated role grants.
+    verb: str = "get"
 
 
 Need = Kind[Any] | Document | Access

@@ -5,8 +5,9 @@ from __future__ import annotations
 from collections.abc import Iterator
 from dataclasses import dataclass
 from datetime import datetime
-from typing import Protocol, TypeVar
+from typing import Protocol, TypeVar, runtime_checkable
 
+from .._formats.objects import Json
 from .needs import Document, Kind
 
 T = TypeVar("T")
@@ -23,6 +24,14 @@ class Coverage:
     namespaces: frozenset[str] = frozenset()
     # Where there is a gap: whether every unhealthy object of the platform is there, as in Insights.
     has_unhealthy: bool = False
+
+
+@runtime_checkable
+class DryRuns(Protocol):
+    """What only the live API offers besides."""
+
+    def dry_run(self, pod: Json) -> str:
+        """Why the server would refuse to create the pod, or nothing."""
 
 
 class Source(Protocol):

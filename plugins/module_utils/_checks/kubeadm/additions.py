@@ -12,7 +12,7 @@ _HARM = {
     "--service-cluster-ip-range": "Without it, the Services' addresses are outside the cluster's range.",
     "--(oidc-.*|authentication-(config|token-webhook-config-file)|token-auth-file)": "Without it, those who log in "
     "that way are locked out.",
-    "--(service-account-issuer|api-audiences)": "Without it, the tokens that pods hold are refused.",
+    "--(service-account-(issuer|key-file)|api-audiences)": "Without it, the tokens that pods hold are refused.",
     "--(authorization-(config|webhook-config-file)|admission-control-config-file|audit-policy-file)": "Without it, a "
     "safeguard is off, and nothing says so.",
 }

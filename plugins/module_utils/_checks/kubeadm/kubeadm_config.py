@@ -6,13 +6,16 @@ from collections import defaultdict
 from collections.abc import Iterable, Sequence
 
 from ..._evidence.installers.kubeadm import SECTIONS
+from ..._releases.coredns import KNOWN_THROUGH as COREDNS_KNOWN_THROUGH
+from ..._releases.coredns import oldest_coredns
 from ..._releases.kubeadm import KEEPS_OLD_REGISTRY, OLD_REGISTRY, REMOVED_CONFIG_VERSIONS, REMOVED_GATES
-from ..api import FAIL, KUBERNETES, PRE, WARN, Advice, Area, Cluster, Code, Events, Examined, Finding, Fix, Gap
-from ..api import Installer, NotApplicable, Option, Place, Ref, Run, Status, by_hand, cluster_check, dig, excerpt
-from ..api import listed, shell
+from ..api import DEPLOYMENTS, FAIL, KUBERNETES, PRE, WARN, Advice, Area, Cluster, Code, Effect, Events, Examined
+from ..api import Finding, Fix, Gap, Installer, Json, NotApplicable, Option, Place, Ref, Run, Status, Version, by_hand
+from ..api import cluster_check, dig, entries, excerpt, format_time, listed, name_of, shell
 from ..common.settings.configuration import ConfigFile, Configuration
 from ..common.settings.diff import diff
-from ..common.settings.manifests import MIRROR_PODS, PARTS, additions, mirror_pods
+from ..common.settings.edits import Edit, last_edit
+from ..common.settings.manifests import MIRROR_PODS, PARTS, additions, image_version, mirror_pods, tag_version
 from ..common.settings.refusals import is_refused
 from ..common.settings.stored_config import KUBEADM_CONFIG, stored, stored_configuration
 from ..common.settings.values import Settings
@@ -26,15 +29,29 @@ UNUSABLE = Code(
 REMOVED_GATE = Code("removed_gate", "It sets a feature gate of kubeadm's own that the target no longer has.")
 FROZEN_REGISTRY = Code("frozen_registry", "It names k8s.gcr.io, where kubeadm does not find CoreDNS.")
 WILL_BE_LOST = Code("will_be_lost", "A manifest has flags, mounts or variables that the stored configuration lacks.")
+OTHER_DATA_FOLDER = Code("other_data_folder", "It names another folder for etcd than the one that etcd runs on.")
+NEVER_READ = Code(
+    "never_read", "It was given flags that no master runs with yet.", explained_by=[Effect.SETTING_REFUSED]
+)
+GOES_BACK = Code("goes_back", "The upgrade would replace etcd or CoreDNS with an older version.")
 
 _SUBJECT = Ref("ConfigMap", "kube-system", "kubeadm-config")
 _SHOW = "kubectl get configmap -n kube-system kubeadm-config -o yaml"
 _FIELDS = {"--": "extraArgs", "mount ": "extraVolumes", "variable ": "extraEnvs", "data folder ": "dataDir"}
 _MOUNTED_ANYWAY = (Installer.pki, "/etc/ssl/certs")
+_KEY_FILES = "--service-account-key-file"
+
+
+def _parse_edit(item: Json) -> Edit | None:
+    return last_edit(item, "data")
+
+
+_EDIT = KUBEADM_CONFIG.view(_parse_edit)
+_DEPLOYMENTS = DEPLOYMENTS.where(namespace="kube-system")
 
 
 @cluster_check(
-    codes=[UNUSABLE, REMOVED_GATE, FROZEN_REGISTRY, WILL_BE_LOST],
+    codes=[UNUSABLE, REMOVED_GATE, FROZEN_REGISTRY, WILL_BE_LOST, OTHER_DATA_FOLDER, NEVER_READ, GOES_BACK],
     area=Area.CONTROL_PLANE,
     phases=(PRE,),
     platforms=(KUBERNETES,),
@@ -42,7 +59,7 @@ _MOUNTED_ANYWAY = (Installer.pki, "/etc/ssl/certs")
         "ignore": Option(list, (), "Flags, variables and mount paths that kubeadm's patches add, or that may go.")
     },
     uses=[MIRROR_PODS],
-    part_is_enough=[KUBEADM_CONFIG],
+    part_is_enough=[KUBEADM_CONFIG, _EDIT, _DEPLOYMENTS],
     platform_is_enough=[MIRROR_PODS],
 )
 def kubeadm_config(cluster: Cluster, run: Run) -> Events:
@@ -63,8 +80,79 @@ def kubeadm_config(cluster: Cluster, run: Run) -> Events:
     if cluster.installer.reads_stored_config:
         yield from _refused(run, config)
     for program in () if config.problem else PARTS:
-        kept = additions(program, stored_configuration(config, program).settings)
-        yield from _edits(cluster, run, [pod for pod in pods if pod.program == program], kept)
+        stored_settings = stored_configuration(config, program).settings
+        kept, running = additions(program, stored_settings), [pod for pod in pods if pod.program == program]
+        if _KEY_FILES in stored_settings:
+            kept = {**kept, _KEY_FILES: stored_settings[_KEY_FILES]}
+        yield from _edits(cluster, run, running, kept)
+        if cluster.installer.reads_stored_config and running:
+            yield from _other_data_folder(run, running, kept)
+            yield from _never_read(cluster, run, running, kept)
+    if cluster.installer.reads_stored_config and not config.problem:
+        yield from _going_back(cluster, run, config, pods)
+
+
+def _other_data_folder(run: Run, pods: Sequence[Configuration], kept: Settings) -> Events:
+    """For members on the usual folder. One on any other has an addition, which `_edits` judges."""
+    usual = [pod for pod in pods if not any(name.startswith("data folder ") for name in pod.surroundings)]
+    nodes = sorted(pod.node for pod in usual if pod.flag("--data-dir"))
+    for name in diff({}, kept, run.options["ignore"]).gained if nodes else ():
+        if name.startswith("data folder "):
+            yield Finding(
+                OTHER_DATA_FOLDER,
+                status=FAIL,
+                subject=_SUBJECT,
+                message=f"Its etcd.local.dataDir is {excerpt(name.split(' ', 2)[2], 120)}, but on {listed(nodes)} etcd "
+                f"runs on {Installer.etcd_data}. The upgrade starts etcd on the former, with old data or none.",
+                fix=by_hand(f"Set etcd.local.dataDir to {Installer.etcd_data} with kubectl edit.")
+                + shell(_SHOW, purpose="To see it:"),
+                affects=Ref.nodes(nodes),
+            )
+
+
+def _never_read(cluster: Cluster, run: Run, pods: Sequence[Configuration], kept: Settings) -> Events:
+    """The manifests tell a change from a touch: no restart brings the ConfigMap to them, only an upgrade."""
+    edit = next(iter(cluster.detail(_EDIT)), None)
+    gained = (set(diff(pod.settings, kept, run.options["ignore"]).gained) for pod in pods)
+    flags = sorted(excerpt(name, 120) for name in set.intersection(*gained) if name.startswith("--"))
+    if edit and not edit.by_installer and flags:
+        yield Finding(
+            NEVER_READ,
+            status=WARN,
+            subject=Ref(pods[0].program),
+            message=f"{edit.manager} changed kubeadm-config at {format_time(edit.time)}, and no {pods[0].program} runs "
+            f"with {listed(flags, 6)} yet. The upgrade will be the first to try that.",
+            fix=by_hand("See that the change is meant. To try it, put it in one master's manifest."),
+            depends_on={Ref(pods[0].program, name=flag) for flag in flags},
+        )
+
+
+def _going_back(cluster: Cluster, run: Run, config: ConfigFile, pods: Sequence[Configuration]) -> Events:
+    """Against a pinned tag, or else against the minor of CoreDNS that the target's kubeadm brings."""
+    coredns = [
+        image_version(container)
+        for item in cluster.detail(_DEPLOYMENTS)
+        for container in entries(item, "spec.template.spec.containers")
+        if name_of(item) == container.get("name") == "coredns" and not dig(config.document, "dns.disabled")
+    ]
+    minor = minor_ahead(run)
+    brought = oldest_coredns(minor) if (1, minor) <= COREDNS_KNOWN_THROUGH else None
+    etcd = [pod.version for pod in pods if pod.program == "etcd"]
+    for name, field, running, default in (
+        ("etcd", "etcd.local.imageTag", etcd, None),
+        ("CoreDNS", "dns.imageTag", coredns, brought and Version(brought.major, brought.minor)),
+    ):
+        tag = dig(config.document, field, "")
+        coming = tag_version(tag) if tag else default
+        if coming and (newer := next((one for one in running if one and one.is_after(coming)), None)):
+            why = f"{field} in kubeadm-config is" if tag else f"kubeadm 1.{minor} brings"
+            yield Finding(
+                GOES_BACK,
+                status=WARN,
+                subject=Ref(name.lower()),
+                message=f"{name} runs at {newer}, but {why} {coming}. The upgrade may take it back to that.",
+                fix=by_hand(f"Set {field} in the ConfigMap kube-system/kubeadm-config to the tag that runs."),
+            )
 
 
 def _refused(run: Run, config: ConfigFile) -> Events:
@@ -100,6 +188,9 @@ def _edits(cluster: Cluster, run: Run, pods: Sequence[Configuration], kept: Sett
     nodes_with: dict[str, list[str]] = defaultdict(list)
     for pod in pods:
         added, ahead = additions(pod.program, pod.settings), minor_ahead_of(pod.program, run, cluster.installer)
+        # kubeadm writes this flag once. A second value is a key that still verifies tokens.
+        if " " in pod.settings.get(_KEY_FILES, ""):
+            added = {**added, _KEY_FILES: pod.settings[_KEY_FILES]}
         found = diff(added, kept, run.options["ignore"])
         for name in (*found.lost, *found.changed):
             # To keep what the target refuses would break the upgrade. component_flags tells of it.

@@ -9,10 +9,12 @@ from ..._releases.flags import KUBELET
 from ..._releases.nodes import REFUSES_CGROUP_V1
 from ..api import FAIL, KUBERNETES, MASTER, NODE, PRE, WARN, Advice, Cluster, ClusterObserver, Code, Events, Examined
 from ..api import Finding, Fix, Gap, Host, Json, NotApplicable, Note, Observe, Observed, Option, Ref, Run, by_hand, dig
-from ..api import host_check, listed, probes
+from ..api import format_time, host_check, listed, probes
 from ..common.hosts.basics import is_about_to_be_upgraded
 from ..common.settings.configuration import ConfigFile, Configuration
 from ..common.settings.diff import diff
+from ..common.settings.edits import last_edit
+from ..common.settings.invalid import invalid_values
 from ..common.settings.refusals import REMOVED_GATES
 from ..common.settings.stored_config import KUBELET_CONFIG, stored
 from ..common.settings.values import Settings, shown
@@ -22,6 +24,7 @@ from .kubelet.unit import kubelet_probes
 from .kubelet_restart.check import has_cgroup_v1, has_swap, host_probe
 
 WILL_BE_LOST = Code("will_be_lost", "config.yaml has settings that the ConfigMap kubelet-config lacks.")
+NEVER_READ = Code("never_read", "The ConfigMap kubelet-config was given settings that no node has yet.")
 
 _FILE, _PATCHES = Kubeadm.kubelet_config, Kubeadm.patches
 # kubeadm works this out on each node.
@@ -38,12 +41,24 @@ class _Local(TypedDict):
     vital: list[str]
 
 
+def _edited_by_hand(item: Json) -> str:
+    edit = last_edit(item, "data")
+    return f"{edit.manager} changed it at {format_time(edit.time)}" if edit and not edit.by_installer else ""
+
+
+_EDITED = KUBELET_CONFIG.view(_edited_by_hand)
+
+
 def _shared(cluster: Cluster, run: Run) -> Json:
     applies = run.phase == PRE and cluster.installer.reads_stored_config
     config = stored(cluster, KUBELET_CONFIG) if applies else None
     if cluster.refusals:
         return {"settings": None, "refusal": [cluster.refusals[0].message, cluster.refusals[0].fix.record()]}
-    return {"settings": _settings(config) if config and not config.problem else None}
+    if config is None or config.problem:
+        return {"settings": None}
+    # stored_settings tells of a value that is refused, and what it displaced is no edit of the node's.
+    refused = [fault.name.partition(".")[0] for fault in invalid_values(Configuration(KUBELET, files=(config,)))]
+    return {"settings": _settings(config), "refused": refused, "edited": "".join(cluster.detail(_EDITED))}
 
 
 def _compare(observed: Observed) -> Events:
@@ -54,20 +69,31 @@ def _compare(observed: Observed) -> Events:
     if shared is None:
         yield Note("The ConfigMap kubelet-config was not read, so local edits that the upgrade drops were not seen.")
         return
+    untried = set(shared) if observed.hosts else set()
     for host, local in observed.hosts.items():
-        found = diff(local["settings"], shared, local["ignored"])
+        found = diff(local["settings"], shared, [*local["ignored"], *dig(observed.cluster, "refused", [])])
+        untried &= set(found.gained)
         if edits := {name: value for name, value in local["settings"].items() if name in found.lost | found.changed}:
             yield _finding(host, edits, [name for name in local["vital"] if name in edits])
+    if untried and (edited := dig(observed.cluster, "edited")):
+        yield Finding(
+            NEVER_READ,
+            status=WARN,
+            subject=Ref("ConfigMap", "kube-system", "kubelet-config"),
+            message=f"{edited}, and no node's config.yaml has {listed(sorted(untried), 6)} yet. The upgrade gives that "
+            "to every kubelet, and will be the first to try it.",
+            fix=by_hand("See that the change is meant. To try it, put it in one node's file and restart its kubelet."),
+        )
 
 
 @host_check(
-    codes=[WILL_BE_LOST],
+    codes=[WILL_BE_LOST, NEVER_READ],
     phases=(PRE,),
     platforms=(KUBERNETES,),
     roles=(MASTER, NODE),
     options={"ignore": Option(list, (), "Settings, such as maxPods, that kubeadm's patches add, or that may go.")},
     probes=lambda run: [*kubelet_probes(), host_probe(), probes.stat_matching(_PATCHES, "kubeletconfiguration*")],
-    observer=ClusterObserver(_shared, [KUBELET_CONFIG]),
+    observer=ClusterObserver(_shared, [KUBELET_CONFIG, _EDITED]),
     compare=_compare,
 )
 def kubelet_edits(host: Host, run: Run) -> Events:
@@ -85,6 +111,8 @@ def kubelet_edits(host: Host, run: Run) -> Events:
         *(name for file in kubelet.files[1:] for name in _settings(file)),
     ]
     gone = {f"featureGates.{name}" for name, since in REMOVED_GATES.items() if since <= minor_ahead(run)}
+    # To copy what the kubelet refuses into the ConfigMap would spread it. kubelet_config tells of it.
+    gone |= {fault.name for fault in invalid_values(kubelet)}
     settings = {name: value for name, value in _settings(kubelet.files[0]).items() if name not in gone}
     ignored = [*run.options["ignore"], *staying, *CHURN, _PER_NODE]
     yield Observe(_Local(settings=settings, ignored=ignored, vital=_vital(host, run, kubelet)))

@@ -4,18 +4,19 @@ from __future__ import annotations
 
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from ..._formats.pod_security import BASELINE, RESTRICTED, violations
 from ..._formats.quantities import parse_quantity
 from ..._releases.api_removals import NO_POD_SECURITY_POLICY
 from ..._releases.kubeadm import RENAMES_MASTER_ROLE
-from ..api import KUBERNETES, NAMESPACES, NODES, PODS, PRE, WARN, Cluster, Code, Events, Examined, Finding, Fix, Json
-from ..api import Kind, Moment, Pod, Ref, Run, by_hand, cluster_check, command, dig, excerpt, labels_of, listed, name_of
-from ..api import namespace_of, ref_of, shell, text_map, trimmed
+from ..api import FAIL, KUBERNETES, NAMESPACES, NODES, PODS, PRE, WARN, Cluster, Code, Events, Examined, Finding, Fix
+from ..api import Json, Kind, Moment, Pod, Ref, Run, by_hand, cluster_check, command, dig, excerpt, labels_of, listed
+from ..api import name_of, namespace_of, ref_of, shell, text_map, trimmed
 from ..common.pods.faults import pods_details
 from ..common.pods.master_role import NEW_ROLE, OLD_ROLE, RENAME, loses_its_nodes
 from ..common.pods.workloads import pods_by
+from ..common.settings.manifests import MIRROR_PODS
 from ..common.target.step import step_of
 from ..common.target.versions import assumption
 
@@ -46,6 +47,7 @@ def _parse_admitted(item: Json) -> _Admitted:
     return _Admitted(ref_of(PODS.kind, item), next(levels), next(levels), policy)
 
 
+_API_SERVERS = MIRROR_PODS.beyond_node()
 ADMITTED = PODS.view(_parse_admitted)
 QUOTAS = Kind("ResourceQuota", "resourcequotas", ("v1",), True, trimmed)
 
@@ -54,12 +56,12 @@ QUOTAS = Kind("ResourceQuota", "resourcequotas", ("v1",), True, trimmed)
     codes=[POD_SECURITY, OVER_QUOTA, ROLE_RENAMED, POLICY_ENDS],
     phases=[PRE],
     needs=[PODS, ADMITTED],
-    part_is_enough=[NAMESPACES, QUOTAS, NODES],
+    part_is_enough=[_API_SERVERS, NAMESPACES, QUOTAS, NODES],
     platform_is_enough=[PODS, ADMITTED],
     moments=[Moment.BEFORE_DRAIN],
 )
 def pod_return(cluster: Cluster, run: Run) -> Events:
-    """The pods that a drain evicts would be admitted and placed again. Warns only."""
+    """The pods that a drain evicts would be admitted and placed again."""
     pods = {pod.ref: pod for pod in cluster.objects(PODS) if pod.controller and not (pod.mirror or pod.finished)}
     admitted = [one for one in cluster.objects(ADMITTED) if one.pod in pods]
     yield Examined(len(pods))
@@ -87,14 +89,24 @@ def _pod_security(cluster: Cluster, admitted: Sequence[_Admitted], pods: Mapping
     for namespace, faults_of in refused.items():
         theirs, level = [pods[ref] for ref in faults_of], levels[namespace]
         workloads = listed(f"{pod.workload.kind}/{pod.workload.name}" for pod in theirs)
+        is_certain = namespace == "kube-system" and _exempts_nothing(cluster)
+        outcome = "Those pods" if is_certain else "Unless the API server exempts them, those pods"
         message = (
             f"It enforces the Pod Security level {level}, and {workloads} has "
-            f"{listed(fault for faults in faults_of.values() for fault in faults)}. Unless the API server exempts "
-            "them, those pods will not be created again."
+            f"{listed(fault for faults in faults_of.values() for fault in faults)}. "
+            f"{outcome} will not be created again."
         )
         lower = command(cluster.cli, "label", "namespace", namespace, "--overwrite", f"{_ENFORCE}=privileged")
         fix = by_hand(f"Bring the pods' templates up to that level. Or, if the namespace needs none: {lower}")
-        yield _warning(POD_SECURITY, Ref("Namespace", name=namespace), message, fix, theirs)
+        finding = _warning(POD_SECURITY, Ref("Namespace", name=namespace), message, fix, theirs)
+        yield replace(finding, status=FAIL) if is_certain else finding
+
+
+def _exempts_nothing(cluster: Cluster) -> bool:
+    """Exemptions are in a file that a flag of the API server names."""
+    servers = [pod for pod in cluster.detail(_API_SERVERS) if pod and pod.program == "kube-apiserver"]
+    ways_out = ("--admission-control-config-file", "--disable-admission-plugins=PodSecurity")
+    return bool(servers) and all(pod.flags and pod.settings.keys().isdisjoint(ways_out) for pod in servers)
 
 
 def _over_quota(cluster: Cluster, namespaces: set[str]) -> Iterator[Finding]:

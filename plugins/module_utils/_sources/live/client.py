@@ -11,6 +11,7 @@ from datetime import datetime, timedelta, timezone
 from email.utils import parsedate_to_datetime
 from typing import Any, TypeVar
 
+from ..._formats.objects import Json, dig
 from ..._formats.values import as_names, as_number
 from ..._model.errors import Unreadable
 from .credentials import load_credentials
@@ -87,6 +88,19 @@ class Client:
         if response.status != 200:
             raise explain(response, what, self.server, self._login, self._was_accepted)
         return text_body(response)
+
+    def dry_run(self, path: str, manifest: Json) -> str:
+        """The server's reason for refusing to create the object, or nothing."""
+        self._require_worth_asking()
+        response = self._transport.dry_run(path, self._headers(), self._timeout, json.dumps(manifest).encode())
+        if response.status in (200, 201):
+            return ""
+        with contextlib.suppress(ValueError):
+            message = str(dig(json.loads(response.body), "message", ""))
+            # A webhook that fails closed shows as an internal error.
+            if message and (response.status in (400, 403, 422) or "webhook" in message):
+                return message
+        raise explain(response, "a dry run", self.server, self._login, self._was_accepted)
 
     def through_route(self, host: str, extra_ca: str) -> Client | None:
         """A client for one of the cluster's routes. None for a login with no token, which a route cannot see."""

@@ -88,6 +88,9 @@ class LiveSource:
         finally:
             client.close()
 
+    def dry_run(self, pod: Json) -> str:
+        return self.client.dry_run(f"/api/v1/namespaces/{quote(dig(pod, 'metadata.namespace'), safe='')}/pods", pod)
+
     def paths(self, pattern: str) -> list[str]:
         return []
 

@@ -1,4 +1,4 @@
-"""One GET, once. This is the only place from which a request leaves."""
+"""One GET or one dry run, once. This is the only place from which a request leaves."""
 
 from __future__ import annotations
 
@@ -59,13 +59,22 @@ class Transport:
         self._via = " through the proxy" if proxy else ""
 
     def get(self, path: str, headers: Any, seconds: float) -> Response:
+        return self._request("GET", path, headers, seconds)
+
+    def dry_run(self, path: str, headers: Any, seconds: float, body: bytes) -> Response:
+        """The only request that is no GET. The parameter is added here, so that no caller can leave it out."""
+        headers["Content-Type"] = "application/json"
+        return self._request("POST", f"{path}?dryRun=All", headers, seconds, body)
+
+    def _request(self, method: str, path: str, headers: Any, seconds: float, sent: bytes | None = None) -> Response:
         import urllib3
 
         timeout = urllib3.Timeout(connect=min(CONNECT_SECONDS, seconds), read=seconds)
         try:
             response = self._pool.request(
-                "GET",
+                method,
                 self.server + path,
+                body=sent,
                 headers=headers,
                 timeout=timeout,
                 retries=False,

@@ -95,12 +95,17 @@ def _control_plane(host: Host, run: Run, pods: Sequence[Configuration]) -> Event
             else:
                 shown_by_api.append(_refused(host, run, pod, refusal))
         yield from refused_files(host, run, pod)
-    now, before = records((pod for pod in pods if pod.flags), run.before), dig(run.before, "configurations", [])
+    now, before = records(pods, run.before), dig(run.before, "configurations", [])
     if run.phase == POST and host.installer.runs_kubeadm:
         for event in changes(host.installer, before, now["configurations"], run.options["ignore"]):
             if isinstance(event, Finding):
                 subject = host.subject(_manifest(host, event.subject))
-                shown_by_api.append(replace(event, subject=subject, affects=event.affects or {subject}))
+                finding = replace(event, subject=subject, affects=event.affects or {subject})
+                # manifest_changes passes over a mirror pod without flags, since a saved one may only lack them.
+                if any(pod.flags for pod in pods if pod.program == str(event.subject)):
+                    shown_by_api.append(finding)
+                else:
+                    yield finding
     yield from shown_by_api
     yield Observe({**now, "shown_by_api": [finding_id(static_manifests.id, finding) for finding in shown_by_api]})
 

@@ -14,6 +14,7 @@ from ...api import Unreadable, by_hand, command, dig, host_check, listed, risk, 
 from ...common.hosts.basics import RESTART_PATIENCE
 from ...common.settings.configuration import ConfigFile, Configuration, as_text
 from ...common.settings.diff import diff
+from ...common.settings.invalid import INVALID_VALUE, Invalid, invalid_values
 from ...common.settings.refusals import REFUSED_GATE, REMOVED_FLAG, REMOVED_FLAGS
 from ...common.settings.values import records
 from ..kubelet.files import CHURN, kubelet_of
@@ -33,7 +34,7 @@ _TUNING = re.compile(
 
 
 @host_check(
-    codes=[CONFIG_MISSING, CONFIG_INVALID, REMOVED_FLAG, REFUSED_GATE, SETTINGS_LOST],
+    codes=[CONFIG_MISSING, CONFIG_INVALID, INVALID_VALUE, REMOVED_FLAG, REFUSED_GATE, SETTINGS_LOST],
     options={"ignore_settings": Option(list, (), "Settings, such as maxPods, that were changed on purpose.")},
     roles=(MASTER, NODE),
     probes=lambda run: kubelet_probes(),
@@ -50,6 +51,7 @@ def kubelet_config(host: Host, run: Run) -> Events:
     # OpenShift replaces the unit along with the kubelet.
     if host.platform == KUBERNETES:
         yield from refused_settings(host, run, kubelet)
+        yield from (_invalid(host, fault) for fault in invalid_values(kubelet))
     for file in kubelet.files:
         if file.unread:
             reason = f"The kubelet's {file.flag.name} in {file.flag.source} {file.problem}."
@@ -61,6 +63,23 @@ def kubelet_config(host: Host, run: Run) -> Events:
         yield Observe(records([kubelet], run.before))
         if run.phase == POST:
             yield from _lost(host, run, kubelet)
+
+
+def _invalid(host: Host, fault: Invalid) -> Finding:
+    fix = by_hand(f"Correct {fault.name} in {fault.source}.") + host.installer.restart_kubelet()
+    if host.installer.writes_from_inventory:
+        fix = host.installer.change(Part.KUBELET, f"Correct {fault.name}", in_file=True)
+    return Finding(
+        INVALID_VALUE,
+        status=FAIL,
+        subject=host.subject(f"{fault.source}:{fault.name}"),
+        message=f"{fault.source} {fault.words} The kubelet cannot start with that.",
+        fix=fix,
+        details={"nodes": [host.hostname]},
+        affects={Ref.part(Part.KUBELET, host.name)},
+        depends_on={Ref(KUBELET, name=fault.name)},
+        shared_fault=fault.words,
+    )
 
 
 def _lost(host: Host, run: Run, kubelet: Configuration) -> Events:

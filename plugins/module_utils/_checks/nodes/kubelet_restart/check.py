@@ -14,7 +14,7 @@ from ...common.target.forecasts import minor_ahead
 from ..kubelet.files import kubelet_of
 from ..kubelet.release import first_release_since
 from ..kubelet.unit import kubelet_probes, unit_settings
-from .runtime import CRI_DISABLED, DRIVER_DIFFERS, runtime_probe, runtime_settings
+from .runtime import CRI_DISABLED, DRIVER_DIFFERS, RUNTIME_CONFIG_INVALID, runtime_probe, runtime_settings
 from .static_pods import STATIC_POD_REFUSED, static_pods
 
 SWAP_ON = Code("swap_on", "Swap is on, and the kubelet is set to refuse that.", [Effect.CANNOT_START])
@@ -46,7 +46,16 @@ def _unless_the_cluster_allows_it(observed: Observed) -> Events:
 
 
 @host_check(
-    codes=[SWAP_ON, SWAP_AT_BOOT, CGROUP_V1, DRIVER_DIFFERS, CRI_DISABLED, POLICY_CHANGED, STATIC_POD_REFUSED],
+    codes=[
+        SWAP_ON,
+        SWAP_AT_BOOT,
+        CGROUP_V1,
+        DRIVER_DIFFERS,
+        CRI_DISABLED,
+        RUNTIME_CONFIG_INVALID,
+        POLICY_CHANGED,
+        STATIC_POD_REFUSED,
+    ],
     platforms=(KUBERNETES,),
     roles=(MASTER, NODE),
     probes=lambda run: [*kubelet_probes(), host_probe(), runtime_probe(), MANIFESTS_PROBE],

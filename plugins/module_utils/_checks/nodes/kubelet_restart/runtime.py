@@ -21,6 +21,9 @@ DRIVER_DIFFERS = Code(
 CRI_DISABLED = Code(
     "cri_disabled", "containerd's configuration turns off what the kubelet talks to.", [Effect.CANNOT_START]
 )
+RUNTIME_CONFIG_INVALID = Code(
+    "runtime_config_invalid", "The runtime's configuration does not load.", [Effect.CANNOT_START]
+)
 
 _CONTAINERD, _CRI_O = "/etc/containerd/config.toml", "/etc/crio/crio.conf"
 _CRI_PLUGINS = ("cri", "io.containerd.grpc.v1.cri")
@@ -47,13 +50,48 @@ def runtime_settings(host: Host, run: Run, kubelet: Configuration) -> Events:
     disabled = [
         name for file in files if file.path == _CONTAINERD for name in dig(file.document, "disabled_plugins", [])
     ]
-    if broken := next((file for file in files if file.problem), None):
+    if refused := _refused_file(host, endpoint, files):
+        yield _cannot_load(host, refused, "crio" if "crio" in endpoint else "containerd")
+    elif broken := next((file for file in files if file.problem), None):
         yield Gap(f"{broken.path} {broken.problem}, so the runtime's settings are not known.", "Check it by hand.")
     elif "containerd" in endpoint and any(name in _CRI_PLUGINS for name in disabled):
         yield _cri_disabled(host)
     elif not host.said("denied:runtime"):
         runtime = _cri_o(files) if "crio" in endpoint else _containerd(host, endpoint, files)
         yield from _cgroup_driver(host, run, kubelet, runtime)
+
+
+def _refused_file(host: Host, endpoint: str, files: Sequence[ConfigFile]) -> ConfigFile | None:
+    """containerd's own answer counts first. Without it, only a file that came whole can be judged."""
+    if not files or host.said("denied:runtime") or _uses_docker(host, endpoint):
+        return None
+    broken = [file for file in files if file.problem]
+    answer = None if "crio" in endpoint else host.said("exit").get("containerd config")
+    if answer == "1":
+        return broken[0] if broken else ConfigFile(_CONTAINERD, problem="is refused by containerd config dump")
+    # containerd reads the other files only if the main one imports them.
+    read = (file for file in broken if "crio" in endpoint or file.path == _CONTAINERD)
+    return None if answer == "0" else next((one for one in read if one.path not in host.said("runtime_withheld")), None)
+
+
+def _cannot_load(host: Host, file: ConfigFile, runtime: str) -> Finding:
+    ask = "containerd config dump >/dev/null" if runtime == "containerd" else "crio config >/dev/null"
+    return Finding(
+        RUNTIME_CONFIG_INVALID,
+        status=FAIL,
+        subject=host.subject(file.path),
+        message=f"{file.path} {file.problem}, so {runtime} cannot start again, and then no pod can.",
+        fix=shell(ask, on=Place.HOST, purpose="This names the fault.")
+        + by_hand(f"Correct {file.path} until that succeeds.")
+        + shell(f"systemctl restart {runtime} kubelet", on=Place.HOST),
+        details={"nodes": [host.hostname]},
+        affects={Ref.part(Part.RUNTIME, host.name), Ref.part(Part.KUBELET, host.name)},
+        shared_fault=file.path,
+    )
+
+
+def _uses_docker(host: Host, endpoint: str) -> bool:
+    return not endpoint and host.version is not None and host.version.minor < NO_DOCKERSHIM
 
 
 def _is_stock(host: Host, endpoint: str) -> bool:
@@ -120,11 +158,14 @@ def _last(tables: Sequence[object], field: str) -> Any:
 
 def _containerd(host: Host, endpoint: str, files: Sequence[ConfigFile]) -> _Runtime | None:
     version = parse_version("".join(re.findall(r" v?(\d+\.\d+\.\d+)", host.sent("containerd version").get("", ""))[:1]))
-    uses_docker = not endpoint and host.version and host.version.minor < NO_DOCKERSHIM
-    if uses_docker or not (version or files):
+    if _uses_docker(host, endpoint) or not (version or files):
         return None
     # Each version of the format has another name for the plugin.
-    plugins = [plugin for file in files for plugin in dig(file.document, "plugins", {}).values()]
+    tables = [(name, plugin) for file in files for name, plugin in dig(file.document, "plugins", {}).items()]
+    is_new = version is not None and version.series >= CONTAINERD_TELLS_DRIVER
+    # A file without a version is in the first format, in which containerd 1 passes over the long names.
+    is_first_format = not is_new and all(dig(file.document, "version", 1) < 2 for file in files)
+    plugins = [plugin for name, plugin in tables if name == "cri" or not is_first_format]
     default = _last(plugins, "containerd.default_runtime_name") or "runc"
     options = [dig(plugin, f"containerd.runtimes.{default}.options", {}) for plugin in plugins]
     systemd = _last([{key.lower(): value for key, value in table.items()} for table in options], "systemdcgroup")
@@ -134,9 +175,10 @@ def _containerd(host: Host, endpoint: str, files: Sequence[ConfigFile]) -> _Runt
     imports = [str(path) for file in files for path in dig(file.document, "imports", [])]
     if systemd is None and any("/conf.d/" not in path for path in imports):
         return None
-    is_new = version is not None and version.series >= CONTAINERD_TELLS_DRIVER
     tells = is_new or any(dig(file.document, "version", 0) >= 3 for file in files)
     setting = f"SystemdCgroup = {{on}} under the options of the runtime {default} in {_CONTAINERD}"
+    if is_first_format and any(name == _CRI_PLUGINS[1] for name, _ in tables):
+        setting = f"version = 2 on the first line, without which containerd ignores its CRI table, and {setting}"
     return _Runtime("containerd", "systemd" if systemd else "cgroupfs", tells, setting)
 
 

@@ -133,6 +133,19 @@ def test_the_host_tells_where_the_api_does_not(tmp_path, api, subject):
     assert [(f["code"], f["subject"]) for f in result["findings"] if f["status"] == "fail"] == [("lost", subject)]
 
 
+def test_a_manifest_that_has_lost_all_its_flags_is_seen(tmp_path):
+    host = build.staged_node(tmp_path / "host", manifest(*OIDC))
+    report(tmp_path, CHECKS, host=host)
+    bare = build.static_pod(version="v1.34.1")
+    del bare["spec"]["containers"][0]["command"][1:]
+    host.write({f"{build.MANIFESTS}/kube-apiserver.yaml": json.dumps(bare)}).tools(kubelet="echo Kubernetes v1.34.1")
+    others = [mirror_pod(program="etcd")]
+    result = report(tmp_path, CHECKS, "post", objects=others, host=host, version="v1.34.1")
+    assert [(f["check"], f["code"]) for f in result["findings"] if f["status"] == "fail"] == [
+        ("static_manifests", "lost")
+    ]
+
+
 @pytest.mark.parametrize(("reason", "explained"), [("FailedDiscoveryCheck", True), ("MissingEndpoints", False)])
 def test_a_new_proxy_explains_an_aggregated_api_that_is_not_reached(tmp_path, reason, explained):
     status = {"conditions": [{"type": "Available", "status": "False", "reason": reason}]}

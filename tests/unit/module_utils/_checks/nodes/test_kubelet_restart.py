@@ -120,16 +120,22 @@ def test_on_kubespray_the_inventory_allows_cgroup_v1(tmp_path):
     ("files", "containerd", "differs"),
     [
         ({TOML: f"version = 2\n  {RUNC}    SystemdCgroup = true\n"}, "1.7.2", False),
-        ({TOML: f"{RUNC}systemdCgroup = true\n"}, "1.7.2", False),
-        ({TOML: f"{RUNC}SystemdCgroup = false # true\n"}, "1.7.2", True),
-        ({TOML: f"{RUNC}# SystemdCgroup = true\n"}, "1.7.2", True),
+        ({TOML: f"version = 2\n{RUNC}systemdCgroup = true\n"}, "1.7.2", False),
+        ({TOML: f"version = 2\n{RUNC}SystemdCgroup = false # true\n"}, "1.7.2", True),
+        ({TOML: f"version = 2\n{RUNC}# SystemdCgroup = true\n"}, "1.7.2", True),
         ({TOML: f"{RUNC}SystemdCgroup = false\n"}, "2.1.0", False),
         ({}, "1.7.2", True),
         ({}, None, False),
-        ({TOML: RUNC, "/etc/containerd/conf.d/1.toml": f"{RUNC}SystemdCgroup = true\n"}, "1.7.2", False),
+        (
+            {TOML: f"version = 2\n{RUNC}", "/etc/containerd/conf.d/1.toml": f"{RUNC}SystemdCgroup = true\n"},
+            "1.7.2",
+            False,
+        ),
         ({TOML: 'imports = ["/opt/a.toml"]\n'}, "1.7.2", False),
         (
-            {TOML: f'{CRI}default_runtime_name = "nv"\n{RUNC}SystemdCgroup = true\n{OTHER}SystemdCgroup = false'},
+            {
+                TOML: f'version = 2\n{CRI}default_runtime_name = "nv"\n{RUNC}SystemdCgroup = true\n{OTHER}SystemdCgroup = false'
+            },
             "1.7.2",
             True,
         ),
@@ -163,17 +169,17 @@ def test_cri_o_tells_a_newer_kubelet_its_driver(tmp_path, kubelet, verdict):
     ],
 )
 def test_a_registrys_password_stays_on_the_host(tmp_path, shell, text):
-    staged = build.staged_node(tmp_path, {TOML: f"{text}{RUNC}SystemdCgroup = true\n"}, shell=shell)
+    staged = build.staged_node(tmp_path, {TOML: f"version = 2\n{text}{RUNC}SystemdCgroup = true\n"}, shell=shell)
     assert (codes(staged.check("kubelet_restart")), "hunter2" in staged.sent()) == ([("cgroup_driver", "warn")], False)
 
 
 @pytest.mark.parametrize(
     ("text", "verdict"),
     [
-        (f"{CRI}runtimes.runc.options = {{ SystemdCgroup = true }}\r\n", "pass"),
-        (f"{CRI}runtimes.runc.options = {{ SystemdCgroup = false }}\n", "warn"),
+        (f"version = 2\n{CRI}runtimes.runc.options = {{ SystemdCgroup = true }}\r\n", "pass"),
+        (f"version = 2\n{CRI}runtimes.runc.options = {{ SystemdCgroup = false }}\n", "warn"),
         ('disabled_plugins = [\n  "cri", # as shipped\n]\n', "fail"),
-        (f"{RUNC}SystemdCgroup = yes\n", "unknown"),
+        (f"{RUNC}SystemdCgroup = yes\n", "fail"),
     ],
 )
 def test_containerds_file_is_read_as_toml(tmp_path, text, verdict):

@@ -1,0 +1,164 @@
+"""The ConfigMaps from which kube-proxy, CoreDNS and the next kubelets start. Nothing validates an edit to them."""
+
+from __future__ import annotations
+
+import difflib
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from datetime import datetime
+
+from ..._formats.corefile import plugins_in
+from ..._formats.images import parse_image
+from ..._releases.coredns import PLUGINS, REMOVED_PLUGINS
+from ..._releases.flags import KUBE_PROXY, KUBELET
+from ..api import CONFIG_MAPS, FAIL, KUBERNETES, PODS, PRE, WARN, Area, Cluster, Code, Effect, Events, Examined, Finding
+from ..api import Fix, Json, NotApplicable, Pod, Ref, Run, by_hand, cluster_check, command, counted, dig, format_time
+from ..api import listed, parse_time, shell
+from ..common.settings.configuration import ConfigFile, Configuration
+from ..common.settings.edits import Edit, last_edit
+from ..common.settings.invalid import INVALID_VALUE, invalid_values
+from ..common.settings.stored_config import KUBELET_CONFIG, PROXY_CONFIG
+
+UNPARSABLE = Code("unparsable", "The configuration in a ConfigMap does not parse.", [Effect.SETTING_REFUSED])
+UNKNOWN_PLUGIN = Code("unknown_plugin", "The Corefile names a plugin that CoreDNS lacks.", [Effect.SETTING_REFUSED])
+NEVER_READ = Code("never_read", "A ConfigMap changed after its pods started, and they do not reload it.")
+
+_NAMESPACE = "kube-system"
+
+
+@dataclass(frozen=True)
+class _Corefile:
+    plugins: list[str] | None
+    edit: Edit | None
+
+
+def _parse_corefile(item: Json) -> _Corefile:
+    return _Corefile(plugins_in(dig(item, "data.Corefile", "")), last_edit(item, "data"))
+
+
+def _parse_edit(item: Json) -> Edit | None:
+    return last_edit(item, "data")
+
+
+_COREFILE = CONFIG_MAPS.where(namespace=_NAMESPACE, name="coredns").view(_parse_corefile)
+_PROXY_EDIT = PROXY_CONFIG.view(_parse_edit)
+_SYSTEM_PODS = PODS.where(namespace=_NAMESPACE)
+
+
+@cluster_check(
+    codes=[INVALID_VALUE, UNPARSABLE, UNKNOWN_PLUGIN, NEVER_READ],
+    area=Area.NODES,
+    phases=(PRE,),
+    platforms=(KUBERNETES,),
+    part_is_enough=[KUBELET_CONFIG, PROXY_CONFIG, _PROXY_EDIT, _COREFILE, _SYSTEM_PODS],
+)
+def stored_settings(cluster: Cluster, run: Run) -> Events:
+    """The kubelet, kube-proxy and CoreDNS will start from their ConfigMaps, and the pods have read them as they are."""
+    kubelets = (cluster.optional(KUBELET_CONFIG) or []) if cluster.installer.reads_stored_config else []
+    proxies, corefiles = cluster.optional(PROXY_CONFIG) or [], cluster.optional(_COREFILE) or []
+    if not (kubelets or proxies or corefiles or cluster.refusals or cluster.problems):
+        raise NotApplicable("None of the ConfigMaps kubelet-config, kube-proxy and coredns was found.")
+    yield Examined(len(kubelets) + len(proxies) + len(corefiles))
+    for file in kubelets:
+        outcome = "The upgrade gives that to every node, and no kubelet starts with it."
+        yield from _refused(cluster, KUBELET, "kubelet-config", file, outcome)
+    for file in proxies:
+        pods = _pods_with(cluster, KUBE_PROXY)
+        edit = next(iter(cluster.detail(_PROXY_EDIT)), None)
+        faults = list(_refused(cluster, KUBE_PROXY, KUBE_PROXY, file, "No new kube-proxy pod starts with it."))
+        # A pod that works with it reads another key, or is a vendor's build.
+        if faults and pods and not _has_worked(pods, edit):
+            yield from faults
+        else:
+            yield from _never_read(cluster, KUBE_PROXY, pods, edit)
+    for corefile in corefiles:
+        yield from _corefile(cluster, corefile, _pods_with(cluster, "coredns"))
+
+
+def _pods_with(cluster: Cluster, name: str) -> list[Pod]:
+    """Those that mount the ConfigMap, or go by its name."""
+    pods = cluster.optional(_SYSTEM_PODS) or ()
+    return [pod for pod in pods if name in (*pod.config_maps, pod.workload.name) and not (pod.finished or pod.deleted)]
+
+
+def _started(pod: Pod) -> datetime | None:
+    times = (parse_time(dig(one.state, "running.startedAt")) for one in pod.containers if not one.init)
+    return max(filter(None, times), default=None)
+
+
+def _has_worked(pods: Sequence[Pod], edit: Edit | None) -> bool:
+    """A new pod gets the ConfigMap as it is. A restarted container may still get an older copy."""
+    return any(pod.ready and edit and edit.is_before(pod.created) for pod in pods)
+
+
+def _subject(name: str) -> Ref:
+    return Ref(CONFIG_MAPS.kind, _NAMESPACE, name)
+
+
+def _edit(cluster: Cluster, name: str, advice: str) -> Fix:
+    show = shell(command(cluster.cli, "get", "configmap", "-n", _NAMESPACE, name, "-o", "yaml"), purpose="To see it:")
+    return by_hand(f"{advice} in the ConfigMap {_NAMESPACE}/{name}, with {cluster.cli} edit.") + show
+
+
+def _refused(cluster: Cluster, program: str, name: str, file: ConfigFile, outcome: str) -> Iterator[Finding]:
+    if file.problem:
+        message, fix = f"Its configuration {file.problem}. {outcome}", _edit(cluster, name, "Correct the document")
+        yield Finding(UNPARSABLE, status=FAIL, subject=_subject(name), message=message, fix=fix)
+    elif faults := list(invalid_values(Configuration(program, files=(file,)))):
+        yield Finding(
+            INVALID_VALUE,
+            status=FAIL,
+            subject=_subject(name),
+            message=f"{' '.join(f'It {fault.words}' for fault in faults[:3])} {outcome}",
+            fix=_edit(cluster, name, f"Correct {listed(fault.name for fault in faults)}"),
+            affects={Ref(program, name=fault.name) for fault in faults},
+            depends_on=set(),
+        )
+
+
+def _corefile(cluster: Cluster, corefile: _Corefile, pods: Sequence[Pod]) -> Iterator[Finding]:
+    outcome = "The running pods keep what they had, but a drain or the upgrade makes new ones, and those exit."
+    unknown = [name for name in corefile.plugins or () if name not in PLUGINS]
+    if _has_worked(pods, corefile.edit) or (corefile.plugins is not None and not unknown):
+        if "reload" not in (corefile.plugins or ()):
+            yield from _never_read(cluster, "coredns", pods, corefile.edit)
+    elif corefile.plugins is None:
+        message = f"The braces of the Corefile do not pair up. {outcome}"
+        fix = _edit(cluster, "coredns", "Correct the Corefile")
+        yield Finding(UNPARSABLE, status=FAIL, subject=_subject("coredns"), message=message, fix=fix)
+    else:
+        advice = [words for name in unknown if (words := _advice(name))]
+        images = [parse_image(one.image) for pod in pods for one in pod.containers if one.name == "coredns"]
+        is_upstreams = all(image and image.name.startswith(("registry.k8s.io/", "k8s.gcr.io/")) for image in images)
+        # Another build, or a newer release, may have further plugins.
+        yield Finding(
+            UNKNOWN_PLUGIN,
+            status=FAIL if advice and (is_upstreams or corefile.edit) else WARN,
+            subject=_subject("coredns"),
+            message=f"The Corefile names {listed(unknown)}, which is no plugin of upstream's CoreDNS. {outcome}",
+            fix=_edit(cluster, "coredns", advice[0] if advice else f"Unless your build has it, remove {unknown[0]}"),
+        )
+
+
+def _advice(plugin: str) -> str:
+    if plugin in REMOVED_PLUGINS:
+        return f"Replace {plugin} with {REMOVED_PLUGINS[plugin]}" if REMOVED_PLUGINS[plugin] else f"Remove {plugin}"
+    meant = difflib.get_close_matches(plugin, PLUGINS, n=1, cutoff=0.8)
+    return f"Correct {plugin} to {meant[0]}" if meant else ""
+
+
+def _never_read(cluster: Cluster, name: str, pods: Sequence[Pod], edit: Edit | None) -> Iterator[Finding]:
+    starts = list(filter(None, map(_started, pods)))
+    # One pod that has started with it shows that the others can.
+    if not edit or edit.by_installer or not starts or max(starts) >= edit.time:
+        return
+    replace = command(cluster.cli, "delete", "pod", "-n", _NAMESPACE, min(pod.name for pod in pods))
+    yield Finding(
+        NEVER_READ,
+        status=WARN,
+        subject=_subject(name),
+        message=f"{edit.manager} changed it at {format_time(edit.time)}, after the last of its "
+        f"{counted(len(starts), 'pod')} started at {format_time(max(starts))}. None has read that change, so the "
+        "upgrade will be the first to try it.",
+        fix=by_hand("See that the change is meant.") + shell(replace, purpose="To try it on one pod first:"),
+    )

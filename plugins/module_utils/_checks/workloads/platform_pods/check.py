@@ -1,0 +1,75 @@
+"""Whether the pods of kube-system can be created again. Admission judges a pod only when it is created."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+
+from ...api import FAIL, KUBERNETES, PRE, WARN, Access, Area, Cluster, Code, Events, Examined, Finding, Gap
+from ...api import NotApplicable, Option, Run, by_hand, cluster_check, excerpt
+from .accounts import ACCOUNT_KINDS, NO_ACCOUNT, NO_RIGHTS, accounts
+from .admission import ADMISSION_KINDS, OUTCOME, POLICY_REFUSES, QUOTA_REFUSES, policies, quotas
+from .next_pod import NAMESPACE, SYSTEM_PODS, WORKLOADS, NextPod, next_pods
+
+REFUSED = Code("refused", "In a dry run, the API server refused a pod of the platform.")
+
+_DRY_RUN = Access("dry runs of pods", "", "pods", verb="create")
+# Dry runs are stable from here. A server that is too old to know the parameter would create the pod.
+_DRY_RUNS_SINCE = (1, 18)
+
+
+@cluster_check(
+    codes=[QUOTA_REFUSES, POLICY_REFUSES, NO_ACCOUNT, NO_RIGHTS, REFUSED],
+    area=Area.NODES,
+    phases=(PRE,),
+    platforms=(KUBERNETES,),
+    options={
+        "dry_run": Option(
+            bool, False, "Send each pod to the API server as a dry run. It needs examples/dry-run-role.yml."
+        )
+    },
+    uses=[_DRY_RUN],
+    part_is_enough=[*WORKLOADS, SYSTEM_PODS, *ADMISSION_KINDS, *ACCOUNT_KINDS],
+)
+def platform_pods(cluster: Cluster, run: Run) -> Events:
+    """The DaemonSets and Deployments of kube-system can create pods again, and those have their rights."""
+    pods = list(next_pods(cluster))
+    if not pods and not cluster.problems:
+        raise NotApplicable(f"No DaemonSet or Deployment was found in {NAMESPACE}.")
+    yield Examined(len(pods))
+    unanswered: list[NextPod] = []
+    if run.options["dry_run"]:
+        yield from _dry_runs(cluster, pods, unanswered)
+    if doubtful := unanswered if run.options["dry_run"] else pods:
+        yield from quotas(cluster, doubtful)
+        yield from policies(cluster, doubtful)
+    yield from accounts(cluster, pods)
+
+
+def _dry_runs(cluster: Cluster, pods: Sequence[NextPod], unanswered: list[NextPod]) -> Events:
+    if not cluster.live or cluster.kubernetes_version.series < _DRY_RUNS_SINCE:
+        yield Gap("A dry run needs a live cluster of Kubernetes 1.18 or later.", "Leave out the option dry_run.")
+        unanswered += pods
+        return
+    gaps = {}
+    for pod in pods:
+        refusal = cluster.dry_run(_DRY_RUN, pod.manifest)
+        if 'cannot create resource "pods"' in refusal:
+            gaps[f"This login may not create pods in {NAMESPACE}, as a dry run needs."] = (
+                "Bind examples/dry-run-role.yml."
+            )
+            unanswered.append(pod)
+        elif "does not support dry run" in refusal:
+            gaps["A webhook takes no dry run, so the API server gave no answer."] = "Set the webhook's sideEffects."
+            unanswered.append(pod)
+        elif refusal:
+            yield Finding(
+                REFUSED,
+                # The pod that goes frees its share of a quota.
+                status=WARN if "exceeded quota" in refusal else FAIL,
+                subject=pod.workload,
+                message=f'The API server refuses its next pod: "{excerpt(refusal)}" {OUTCOME}',
+                fix=by_hand(
+                    f"Change the quota, label, policy or webhook that this names, so that it spares {NAMESPACE}."
+                ),
+            )
+    yield from (Gap(message, fix) for message, fix in gaps.items())

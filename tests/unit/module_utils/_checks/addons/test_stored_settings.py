@@ -1,0 +1,155 @@
+"""What is stored for the next start: the ConfigMaps of kube-proxy, CoreDNS, the kubelet and kubeadm."""
+
+import pytest
+import yaml
+
+from plugins.module_utils._checks.addons.stored_settings import stored_settings
+from plugins.module_utils._checks.control_plane.component_flags.check import component_flags
+from plugins.module_utils._checks.declaration import Observed
+from plugins.module_utils._checks.kubeadm.kubeadm_config import kubeadm_config
+from plugins.module_utils._checks.nodes.kubelet_edits import kubelet_edits
+from plugins.module_utils._checks.workloads.pod_return import pod_return
+from tests.unit.harness import ago, codes, links, run_check, run_host, write_files
+
+KUBEADM = "kubeadm.alpha.kubernetes.io/cri-socket"
+NODE = {"kind": "Node", "metadata": {"name": "m1", "annotations": {KUBEADM: "unix:///run/containerd/containerd.sock"}}}
+COREFILE = '. {\n  errors # no } here\n  forward . 10.0.0.1 {\n    policy random\n  }\n  template IN A {\n    answer "{{ .Name }} }"\n  }\n}\n'  # noqa: E501
+
+
+def config_map(name, key, text, manager="kubectl-edit", field="data", hours=1):
+    edit = {"manager": manager, "time": ago(hours=hours), "fieldsV1": {f"f:{field}": {}}}
+    metadata = {"namespace": "kube-system", "name": name, "managedFields": [edit]}
+    return {"kind": "ConfigMap", "metadata": metadata, "data": {key: text}}
+
+
+def pod(name, hours=5, image="registry.k8s.io/any:v1.33.4", command=(), **spec):
+    state = {"running": {"startedAt": ago(hours=hours)}}
+    return {
+        "kind": "Pod",
+        "metadata": {"namespace": "kube-system", "name": f"{name}-m1", "creationTimestamp": ago(hours=hours)},
+        "spec": {
+            "nodeName": "m1",
+            "containers": [{"name": name, "image": image, "command": [name, *command]}],
+            "volumes": [{"configMap": {"name": name}}],
+            **spec,
+        },
+        "status": {
+            "conditions": [{"type": "Ready", "status": "True"}],
+            "containerStatuses": [{"name": name, "state": state}],
+        },
+    }
+
+
+def judged(*objects, check=stored_settings):
+    return run_check(check, [NODE, *objects], "pre", "1.34")
+
+
+@pytest.mark.parametrize(
+    ("text", "hours", "expected"),
+    [
+        (COREFILE.replace("errors", "reload"), 5, []),
+        (COREFILE, 5, [("never_read", "warn")]),
+        (COREFILE, 0.5, []),
+        (COREFILE.replace("errors", "erors"), 5, [("unknown_plugin", "fail")]),
+        (COREFILE.replace("errors", "federation"), 5, [("unknown_plugin", "fail")]),
+        (COREFILE.replace("errors", "k8s_gateway"), 5, [("unknown_plugin", "warn")]),
+        (COREFILE.replace("errors", "k8s_gateway"), 0.5, []),
+        (COREFILE[:-2], 5, [("unparsable", "fail")]),
+    ],
+)
+def test_the_corefile(text, hours, expected):
+    assert codes(judged(config_map("coredns", "Corefile", text), pod("coredns", hours))) == expected
+
+
+@pytest.mark.parametrize(
+    ("text", "edit", "expected"),
+    [
+        ("mode: IPVS", {}, [("invalid_value", "fail")]),
+        ("mode: [", {}, [("unparsable", "fail")]),
+        ("mode: ipvs", {}, [("never_read", "warn")]),
+        ("mode: ipvs", {"hours": 9}, []),
+        ("mode: ipvs", {"manager": "kubeadm"}, []),
+        ("mode: ipvs", {"field": "metadata"}, []),
+    ],
+)
+def test_kube_proxy(text, edit, expected):
+    assert codes(judged(config_map("kube-proxy", "config.conf", text, **edit), pod("kube-proxy"))) == expected
+
+
+def test_a_stored_value_is_the_cause_of_the_same_on_a_node(tmp_path):
+    text = "apiVersion: kubelet.config.k8s.io/v1beta1\nkind: KubeletConfiguration\nhairpinMode: veth\n"
+    unit = "[Service]\nExecStart=/usr/bin/kubelet --config=/var/lib/kubelet/config.yaml\n"
+    files = {
+        "/var/lib/kubelet/config.yaml": text,
+        "/etc/systemd/system/kubelet.service": unit,
+        "/etc/kubernetes/manifests": None,
+    }
+    node = run_host(write_files(tmp_path, files), "kubelet_config", phase="pre", target_version="1.34")
+    stored = judged(config_map("kubelet-config", "kubelet", text))
+    assert links(stored, node) == {"kubelet_config:invalid_value": "stored_settings:invalid_value"}
+
+
+@pytest.mark.parametrize(
+    ("others", "edited", "expected"),
+    [({}, "vi changed it", ["never_read"]), ({"maxPods": "90"}, "vi changed it", []), ({}, "", [])],
+)
+def test_a_kubelet_setting_that_no_node_has_yet(others, edited, expected):
+    hosts = {name: {"settings": own, "ignored": [], "vital": []} for name, own in (("a", {}), ("b", others))}
+    observed = Observed("pre", None, hosts, {"settings": {"maxPods": "90"}, "edited": edited}, None, {})
+    assert [finding.code.name for finding in kubelet_edits.compare(observed)] == expected
+
+
+def kubeadm(manager="kubectl-edit", **fields):
+    text = yaml.safe_dump({"apiVersion": "kubeadm.k8s.io/v1beta4", **fields})
+    return config_map("kubeadm-config", "ClusterConfiguration", text, manager)
+
+
+def arguments(name, *values):
+    return {"extraArgs": [{"name": name, "value": value} for value in values]}
+
+
+KEYS = pod("kube-apiserver", command=[f"--service-account-key-file=/etc/{name}.pub" for name in "ab"])
+ETCD = pod("etcd", image="registry.k8s.io/etcd:3.5.21-0", command=["--data-dir=/var/lib/etcd"])
+SCHEDULER = pod("kube-scheduler", command=["--leader-elect=true"])
+COREDNS = {
+    "kind": "Deployment",
+    "metadata": {"namespace": "kube-system", "name": "coredns"},
+    "spec": {"template": pod("coredns", image="registry.k8s.io/coredns/coredns:v1.13.1")},
+}
+
+
+@pytest.mark.parametrize(
+    ("config", "running", "expected"),
+    [
+        (kubeadm(), KEYS, [("will_be_lost", "fail")]),
+        (kubeadm(apiServer=arguments("service-account-key-file", "/etc/b.pub", "/etc/a.pub")), KEYS, []),
+        (kubeadm(etcd={"local": {"dataDir": "/mnt/etcd"}}), ETCD, [("other_data_folder", "fail")]),
+        (kubeadm(etcd={"local": {"imageTag": "3.5.9-0"}}), ETCD, [("goes_back", "warn")]),
+        (kubeadm(etcd={"local": {"imageTag": "3.5.21-0", "dataDir": "/var/lib/etcd/"}}), ETCD, []),
+        (kubeadm(), COREDNS, [("goes_back", "warn")]),
+        (kubeadm(dns={"imageTag": "v1.13.1"}), COREDNS, []),
+        (kubeadm(scheduler=arguments("v", "4")), SCHEDULER, [("never_read", "warn")]),
+        (kubeadm("kubeadm", scheduler=arguments("v", "4")), SCHEDULER, []),
+        (kubeadm(), SCHEDULER, []),
+    ],
+)
+def test_kubeadm_config(config, running, expected):
+    assert codes(judged(config, running, check=kubeadm_config)) == expected
+
+
+def test_a_misspelt_flag_is_the_cause_and_not_that_it_is_new():
+    objects = (kubeadm(scheduler=arguments("profilling", "false")), SCHEDULER)
+    outcomes = [judged(*objects, check=check) for check in (kubeadm_config, component_flags)]
+    assert links(*outcomes) == {"kubeadm_config:never_read": "component_flags:removed_flag"}
+
+
+@pytest.mark.parametrize(("flag", "status"), [("--v=2", "fail"), ("--admission-control-config-file=/a", "warn")])
+def test_pod_security_fails_where_nothing_can_be_exempt(flag, status):
+    labels = {"pod-security.kubernetes.io/enforce": "baseline"}
+    namespace, agent = (
+        {"kind": "Namespace", "metadata": {"name": "kube-system", "labels": labels}},
+        pod("a", hostPID=True),
+    )
+    agent["metadata"]["ownerReferences"] = [{"kind": "DaemonSet", "name": "agent", "controller": True}]
+    outcome = judged(namespace, agent, pod("kube-apiserver", command=[flag]), check=pod_return)
+    assert codes(outcome) == [("pod_security", status)]
