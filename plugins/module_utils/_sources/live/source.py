@@ -73,7 +73,7 @@ class LiveSource:
             raise
 
     def log_tail(self, namespace: str, pod: str, container: str, previous: bool) -> str:
-        query = {"container": container, "tailLines": LOG_LINES, "limitBytes": LOG_BYTES}
+        query = {"container": container, "tailLines": LOG_LINES, "limitBytes": LOG_BYTES, "timestamps": "true"}
         return self._log(namespace, pod, query | ({"previous": "true"} if previous else {}))
 
     def log_byte(self, namespace: str, pod: str, container: str) -> str:

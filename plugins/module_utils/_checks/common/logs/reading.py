@@ -152,13 +152,18 @@ class LogReader:
 
     def refusal(self, pod: Pod, container: Container) -> Quote:
         """From a container that still runs: what it is being refused now."""
-        lines = _messages(self._read(pod, container, (False,)))
+        text = self._read(pod, container, (False,))
+        lines = _messages(text)
         line = next(filter(_is_refusal, lines[:_LAST_LINES]), "")
+        if not line:
+            return Quote()
+        # A message that was joined from several lines is none of the log's, and has only its own time.
+        repeats = _repeats(line, text.splitlines()[-LINES_READ:][::-1]) or _repeats(line, lines) or [line]
         quote = quote_line(line, Program.CONTAINER, "Its log")
         # An API server that is starting refuses everyone for a moment.
-        if pod.ready and _REFUSAL.search(line) and not _persists(line, lines):
+        if pod.ready and _REFUSAL.search(line) and not _persists(repeats):
             return Quote()
-        if moment := time_of(line, self._cluster.now):
+        if moment := time_of(repeats[0], self._cluster.now):
             is_current = (self._cluster.now - moment).total_seconds() < _CURRENT_SECONDS
             return replace(quote, time=format_time(moment)) if is_current else Quote()
         return quote
@@ -178,10 +183,14 @@ def _is_refusal(line: str) -> bool:
     return bool(_REFUSAL.search(line)) or (known is not None and known[0].name in ("iptables", "ipset"))
 
 
-def _persists(line: str, lines: Sequence[str]) -> bool:
-    words = re.sub(r"\d+", "", line)
-    repeats = [other for other in lines if re.sub(r"\d+", "", other) == words]
-    return sum(seconds_between(other, line) <= 2 * _CURRENT_SECONDS for other in repeats) >= _REPEATED
+def _repeats(message: str, lines: Iterable[str]) -> list[str]:
+    """The lines that say this but for their numbers. They keep the runtime's time, which comes before their own."""
+    words = re.sub(r"\d+", "", message)
+    return [line for line in lines if re.sub(r"\d+", "", _DECORATION.sub("", _as_written(line)[:4000])) == words]
+
+
+def _persists(repeats: Sequence[str]) -> bool:
+    return sum(seconds_between(other, repeats[0]) <= 2 * _CURRENT_SECONDS for other in repeats) >= _REPEATED
 
 
 def death_message(container: Container) -> Quote:

@@ -16,7 +16,7 @@ _SUCCEEDED = re.compile(r"(?i)initiating reboot|In desired (?:config|state)|comp
 _FRESH_START = re.compile(r"(?i)drain complete|successfully drained|start\.go:\d+\] Version: ")
 _KLOG = re.compile(r"\b(?P<level>[IWEF])\d{4} [\d:.]+ +\d+ \S+\] (?P<text>.+)")
 # The output of the programs that it runs has no header.
-_PROGRAM_ERROR = re.compile(r"(?:\S+Z )?(?P<text>(?:[Ee]rror|fatal): .+)")
+_PROGRAM_ERROR = re.compile(r"(?:\S+(?:Z|[+-]\d\d:\d\d) )?(?P<text>(?:[Ee]rror|fatal): .+)")
 _FAILURE = re.compile(r"(?i)error|fail")
 # Its watches and its probe of the kubelet run beside the update, and a drain warns of every DaemonSet.
 _BESIDE_THE_POINT = re.compile(r"reflector\.go|streamwatcher\.go|(?i:kubelet health)|WARNING: ")

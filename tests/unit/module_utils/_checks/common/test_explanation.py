@@ -191,6 +191,11 @@ def test_the_back_off_tells_one_exit_from_a_loop(back_off, restarts, status):
     assert run_check(pod_health, [item]).status == status
 
 
+def timed_by_runtime(*ages):
+    line = f"[ERROR] plugin/kubernetes: {FORBIDDEN}"
+    return "".join(f"{ago(seconds=age).removesuffix('Z')}.123456789Z {line}\n" for age in ages)
+
+
 def refused_at(*clocks):
     return "".join(f"E0301 {clock}.000000 1 reflector.go:1] {FORBIDDEN}\n" for clock in clocks)
 
@@ -200,6 +205,9 @@ def refused_at(*clocks):
     [
         (refused_at("11:58:00", "11:58:50", "11:59:40"), "fail"),
         (f"[ERROR] plugin/kubernetes: {FORBIDDEN}\n" * 3, "warn"),
+        (timed_by_runtime(100, 50, 10), "fail"),
+        (timed_by_runtime(3700, 3650, 3600), None),
+        (timed_by_runtime(7200, 3600, 10), None),
         (refused_at("11:59:40"), None),
         (refused_at("08:00:00", "10:00:00", "11:59:40"), None),
         (refused_at("10:58:00", "10:58:50", "10:59:40"), None),
