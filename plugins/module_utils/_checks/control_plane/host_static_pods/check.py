@@ -14,7 +14,7 @@ from ...common.logs.reading import ends_fatally, quote_log
 from ...common.pods.crashes import LOOP_RESTARTS, PROVING_SECONDS
 from ...common.signatures.signature import Program, Speaker
 from ..static_needs import static_pod_needs
-from .logs import NO_PROCESS, RUNS, RunLog, log_probes, runs_of
+from .logs import NO_PROCESS, RUNS, WATCH_SECONDS, RunLog, log_probes, runs_of
 
 DOWN = Code(
     "down",
@@ -59,15 +59,23 @@ def _judge(host: Host, part: Part, state: str, runs: Sequence[RunLog]) -> Events
     if state == RUNS:
         if len(runs) > 1 and _is_between_crashes(host, runs[0], runs[1]):
             yield _finding(host, part, "keeps dying", runs[1].quote, runs[1])
-    elif runs and ends_fatally(runs[0].text):
-        quote = runs[0].quote
+    elif last := _last_death(host, runs):
+        quote = last.quote
         # To lose the API server or etcd once is part of their restart.
-        if {Part.API_SERVER, Part.ETCD} & set(quote.follows) and _is_only_restarting(host, runs[0]):
+        if {Part.API_SERVER, Part.ETCD} & set(quote.follows) and _is_only_restarting(host, last):
             yield Advice(f"{PROGRAMS[part]} is restarting.")
         else:
-            yield _finding(host, part, "has died", quote, runs[0])
+            yield _finding(host, part, "has died", quote, last)
     elif state == NO_PROCESS:
         yield from _without_last_words(host, part, runs[0] if runs else None)
+
+
+def _last_death(host: Host, runs: Sequence[RunLog]) -> RunLog | None:
+    """The kubelet makes no pause after a first death, so the next run may have begun its log already."""
+    if runs and ends_fatally(runs[0].text):
+        return runs[0]
+    has_just_ended = len(runs) > 1 and host.running and host.answered_at - runs[1].ended < WATCH_SECONDS
+    return runs[1] if has_just_ended and runs[0].folder == runs[1].folder and ends_fatally(runs[1].text) else None
 
 
 def _is_only_restarting(host: Host, last: RunLog) -> bool:

@@ -13,6 +13,8 @@ from ...common.logs.reading import quote_log
 from ...common.signatures.signature import Program
 
 RUNS, NO_PROCESS = "runs", "none"
+# A program that refuses its settings has died by then, even on a busy machine.
+WATCH_SECONDS = 15
 _PRINTERS = {"kube-apiserver": Program.API_SERVER, "etcd": Program.ETCD}
 _TIME = re.compile(r'(?:^|"time":")(\d{4}-\d\d-\d\dT[\d:]+)(?:\.\d+)?(Z|[+-][\d:]+)', re.MULTILINE)
 
@@ -48,7 +50,10 @@ class RunLog:
 
 
 def log_probes(seconds: int) -> list[str]:
-    return [journals.functions(), probes.block(shell_file(__file__, "static_pods.sh"), LIMIT_S=seconds)]
+    return [
+        journals.functions(),
+        probes.block(shell_file(__file__, "static_pods.sh"), LIMIT_S=seconds, WATCH_S=WATCH_SECONDS),
+    ]
 
 
 def runs_of(host: Host, program: str) -> list[RunLog]:

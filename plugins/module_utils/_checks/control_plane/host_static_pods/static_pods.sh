@@ -2,10 +2,22 @@
 # pod PROGRAM CONTAINER PODS says `runs`, `none`, or `unseen` where processes cannot tell: under `root`, with hidepid,
 # or where one program plays every part. A process's name has 15 characters at most.
 # Of a program that runs, logs are sent only if it was restarted lately.
+# One that has only just started may be between two deaths, so it is watched for the rest of its first WATCH_S seconds.
+stays_up() {
+  comm=$(grep -lx "$(printf %.15s "$1")" "$R"/proc/[0-9]*/comm | head -n 1)
+  [ -n "$comm" ] || return 1
+  began=$(awk "{ print \$22 }" "${comm%comm}stat") up=$(sed "s/[. ].*//" "$R/proc/uptime")
+  age=$WATCH_S
+  if [ -n "$began" ] && [ -n "$up" ]; then age=$((up - began / 100)); fi
+  while [ -e "$comm" ] && [ "$age" -ge 0 ] && [ "$age" -lt "$WATCH_S" ] && [ "$watched" -lt "$WATCH_S" ]; do
+    sleep 1; age=$((age + 1)) watched=$((watched + 1))
+  done
+  [ -e "$comm" ]
+}
 pod() {
   ug_path /var/log/pods; logs=$P state=unseen
   if [ -n "$LIVE" ] && [ -r "$R/proc/1/comm" ]; then
-    if grep -qx "$(printf %.15s "$1")" "$R"/proc/[0-9]*/comm; then state=runs
+    if stays_up "$1"; then state=runs
     elif [ -d "$logs" ] && [ -z "$openshift" ] && ! grep -qx hyperkube "$R"/proc/[0-9]*/comm; then state=none; fi
   fi
   ug_say static-pod $state "$1"
@@ -20,7 +32,7 @@ pod() {
   done
   [ $state != none ] || lacking=1
 }
-m=/etc/kubernetes/manifests lacking="" openshift=""
+m=/etc/kubernetes/manifests lacking="" openshift="" watched=0
 ! ug_has /etc/origin /etc/machine-config-daemon || openshift=1
 for p in kube-apiserver kube-controller-manager kube-scheduler etcd; do
   if ug_has $m/$p-pod.yaml; then pod $p $p "openshift-$p*"

@@ -1,4 +1,5 @@
 import json
+import shutil
 from datetime import datetime, timedelta, timezone
 
 import pytest
@@ -126,3 +127,16 @@ def test_a_scheduler_that_died_on_its_host_is_why_no_pod_is_placed(tmp_path):
     files = log(GATE, program="kube-scheduler") | {"/etc/kubernetes/manifests/kube-scheduler.yaml": "kind: Pod\n"}
     found = links(check(tmp_path, files, ["kube-apiserver"]), run_check(control_plane, [unseen()]))
     assert found == {"control_plane:not_scheduling": "host_static_pods:down"}
+
+
+@pytest.mark.parametrize("shell", SHELLS)
+@pytest.mark.parametrize(("age", "dies", "verdict"), [(2, True, "fail"), (2, False, "pass"), (500, True, "pass")])
+def test_a_process_that_has_just_started_is_watched(tmp_path, shell, age, dies, verdict):
+    """It is seen between its first two deaths. The stand-in for sleep ends it."""
+    stat = f"2 (kube-apiserver) S {'0 ' * 18}{(1000 - age) * 100} 0\n"
+    files = log(GATE) | log(SERVING, run=1, age=2) | {"/proc/2/stat": stat, "/proc/uptime": "1000.25 3.5\n"}
+    staged = master(tmp_path, files, ["kube-apiserver"], shell)
+    comm = next(tmp_path.glob("**/proc/2/comm"))
+    assert (
+        status(staged.tools(sleep=f"{shutil.which('rm')} {comm}" if dies else ":").check("host_static_pods")) == verdict
+    )
