@@ -38,7 +38,7 @@ LINKS = {
     "host_static_pods:down of etcd": "host_static_pods:down, host_etcd:member_down",
     "host_certificates:expired": "node_health:not_ready, control_plane:crash_loop on a certificate, "
     "host_services:inactive on a certificate, host_static_pods:down on a certificate, "
-    "host_static_pods:down, control_plane:pod_not_ready",
+    "host_static_pods:down, control_plane:pod_not_ready, host_etcd:tls_failed",
     "host_disk:low_inodes": "node_health:pressure",
     "pod_health:crash_loop of the network": "node_health:not_ready for its network, node_health:network_unavailable, "
     "pod_health:crash_loop of CoreDNS, pod_health:not_ready of CoreDNS, pod_health:pending",

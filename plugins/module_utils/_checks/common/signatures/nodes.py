@@ -76,7 +76,7 @@ ROWS = (
         "kubelet_client_expired",
         "kubernetes: pkg/kubelet/certificate/bootstrap",
         r"existing bootstrap client certificate.{0,80} is expired|unable to load bootstrap kubeconfig",
-        "The kubelet has no valid client certificate, and nothing to ask for a new one with.",
+        "The kubelet's kubeconfig is missing or has no valid client certificate, and it cannot ask for a new one.",
         when(
             reads_stored_config,
             do(

@@ -36,7 +36,9 @@ UNHEALTHY = Code(
     "unhealthy", "A member answers, but is not healthy.", explained_by=[Effect.CLOCK_WRONG, Effect.BOOTSTRAP_STOPPED]
 )
 TLS_FAILED = Code(
-    "tls_failed", "A member and this host do not accept each other's certificates.", explained_by=[Effect.CLOCK_WRONG]
+    "tls_failed",
+    "A member and this host do not accept each other's certificates.",
+    explained_by=[Effect.CLOCK_WRONG, Effect.CERTIFICATE_REFUSED],
 )
 BLOCKED = Code("blocked", "A member that other hosts reach is out of this host's reach.", effects=[Effect.PATH_BLOCKED])
 
@@ -220,4 +222,6 @@ def _judge_handshake(host: Host, reply: _Reply) -> Events:
     )
     connect = command("openssl", "s_client", "-connect", urlsplit(reply.url).netloc)
     fix = shell("date", f"{connect} </dev/null | openssl x509 -noout -issuer -dates", on=Place.HOST)
-    yield _finding(host, reply, TLS_FAILED, message, fix)
+    finding = _finding(host, reply, TLS_FAILED, message, fix)
+    # A master asks with its API server's client certificate.
+    yield replace(finding, depends_on={*(finding.depends_on or ()), Ref.part(Part.API_SERVER, host.name)})
