@@ -13,6 +13,7 @@ breaking_changes:
   - >-
     A cluster without DNS fails ``service_endpoints`` at once as ``no_dns``, before an upgrade and after it. If DNS is
     served from outside the cluster and the Service ``kube-dns`` is left without pods on purpose, waive that finding.
+    Another Service that the kubelets use for DNS is recognised.
   - >-
     A refusal gets no grace period. A failed sandbox, a "forbidden" in the log of a platform pod that is not ready, and a
     pod that no scheduler has seen for a minute are reported whatever ``grace_seconds`` is. A rollout whose pods are

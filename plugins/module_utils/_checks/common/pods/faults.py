@@ -65,6 +65,8 @@ FAULTS = (IMAGE_PULL, CANNOT_START, CRASH_LOOP, UNSCHEDULABLE, PENDING, NOT_READ
 
 GRACE_SECONDS = 300
 RECENT_SECONDS = 1800
+# Long enough for a new pod to pull a small image and become Ready.
+REPLACING_SECONDS = 60
 # Long enough for the kubelet to try again.
 RETRY_PATIENCE = 60
 
@@ -143,6 +145,15 @@ def within_grace(cluster: Cluster, pods: Iterable[Pod], grace: float) -> Iterato
     for pod in pods:
         if not pod.deleted and pod_fault(cluster, pod, -FOREVER) and not pod_fault(cluster, pod, grace):
             yield pod.name
+
+
+def is_being_replaced(cluster: Cluster, pods: Iterable[Pod]) -> bool:
+    """Whether those that stay are all new, and nothing is wrong with them yet, as when a drain took all the old."""
+    staying = [pod for pod in pods if not pod.deleted and not pod.finished]
+    ages = [cluster.age(pod.created) for pod in staying]
+    are_new = bool(ages) and all(age is not None and age < REPLACING_SECONDS for age in ages)
+    has_died = any(container.death for pod in staying for container in pod.containers if not container.init)
+    return are_new and not has_died and not any(pod.unschedulable or pod_fault(cluster, pod) for pod in staying)
 
 
 def patience_for(cluster: Cluster, fault: Fault) -> float:

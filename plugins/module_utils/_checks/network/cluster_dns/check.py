@@ -4,11 +4,11 @@ from __future__ import annotations
 
 from collections.abc import Mapping
 
-from ...api import FAIL, KUBERNETES, MASTER, NODE, NODES, PODS, Advice, Cluster, ClusterObserver, Code, Effect, Events
-from ...api import Examined, Finding, Fix, Gap, Host, Moment, NotApplicable, Note, Observe, Observed, Part, Place, Ref
-from ...api import Run, Withdraw, by_hand, dig, finding_id, host_check, is_cordoned, listed, shell
+from ...api import FAIL, KUBERNETES, MASTER, NODE, Code, Effect, Events, Examined, Finding, Fix, Gap, Host, Moment
+from ...api import NotApplicable, Note, Observe, Part, Place, Ref, Run, by_hand, finding_id, host_check, listed, shell
 from ...common.hosts.basics import RESTART_PATIENCE, time_limit
 from ..node_facts import require_pods
+from .changing_pods import DNS_PODS_OBSERVER, PODS_REPLACED, unless_pods_changed
 from .queries import NOERROR, POD, REFUSED, SERVICE, cni_plugins, query_probes, replies
 
 # On a node that is down, nothing keeps the Service rules up to date.
@@ -19,34 +19,18 @@ WRONG_ANSWER = Code("wrong_answer", "The cluster's DNS does not know the API ser
 
 # A network made only of these enforces no policy, so silence on it is a fault.
 _WITHOUT_POLICY = {"bridge", "cni0", "flannel", "host-local", "portmap", "bandwidth", "loopback", "tuning", "firewall"}
-_DNS_PODS = PODS.where(namespace="kube-system", label_selector="k8s-app=kube-dns").beyond_node()
 _LOOK = "kubectl -n kube-system get pods -o wide"
 
 
-def _awaits_uncordon(cluster: Cluster, run: Run) -> bool:
-    """Whether a drain has left the DNS pods with no node, as in a cluster of one."""
-    if not run.node or not any(map(is_cordoned, cluster.detail(NODES))):
-        return False
-    pods = [pod for pod in cluster.detail(_DNS_PODS) if not pod.deleted and not pod.finished]
-    return bool(pods) and all(pod.unschedulable for pod in pods)
-
-
-def _unless_drained(observed: Observed) -> Events:
-    for host, seen in observed.hosts.items() if observed.cluster else ():
-        if ids := dig(seen, "without_pods", []):
-            yield Withdraw(ids, host)
-            yield Advice("The cluster has no DNS until this node is uncordoned: no other takes its pods.", host)
-
-
 @host_check(
-    codes=[SERVICE_SILENT, PODS_SILENT, WRONG_ANSWER],
+    codes=[SERVICE_SILENT, PODS_SILENT, WRONG_ANSWER, PODS_REPLACED],
     platforms=[KUBERNETES],
     roles=[MASTER, NODE],
     options=time_limit(20),
     probes=query_probes,
     remember=True,
-    observer=ClusterObserver(_awaits_uncordon, [NODES, _DNS_PODS]),
-    compare=_unless_drained,
+    observer=DNS_PODS_OBSERVER,
+    compare=unless_pods_changed,
     moments=[Moment.AFTER_NODE],
 )
 def cluster_dns(host: Host, run: Run) -> Events:
@@ -62,20 +46,23 @@ def cluster_dns(host: Host, run: Run) -> Events:
     asked = service | pods
     yield Examined(len(asked))
     answers = {"answered": bool(pods) and not _silent(pods), "service_answered": not _silent(service)}
-    yield Observe(answers)
     if not pods:
         yield Note("kube-proxy's rules name no pod behind the cluster's DNS address, so only that address was asked.")
     if wrong := sorted({code for code in asked.values() if code and code not in (NOERROR, REFUSED)}):
         yield _wrong_answer(host, facts["name"], wrong)
     before = run.before or {}
     if silent := _silent(pods):
-        yield _unless_policy(host, _pods_silent(host, silent, len(pods)), before.get("answered"))
+        finding = _pods_silent(host, silent, len(pods))
+        yield _unless_policy(host, finding, before.get("answered"))
     elif _silent(service):
         # Policy sees a query after the Service's address is translated, so pods that answer rule it out.
         finding = _service_silent(host, facts["address"], pods_answer=bool(pods))
         yield _unless_policy(host, finding, bool(pods) or before.get("service_answered"))
-        if run.moments and not pods:
-            yield Observe({**answers, "without_pods": [finding_id(cluster_dns.id, finding)]})
+    else:
+        yield Observe(answers)
+        return
+    silence = {"id": finding_id(cluster_dns.id, finding), "pods": silent, "others_answered": len(pods) > len(silent)}
+    yield Observe({**answers, "silence": silence})
 
 
 def _silent(codes: Mapping[str, str | None]) -> list[str]:
@@ -95,8 +82,8 @@ def _unless_policy(host: Host, finding: Finding, known_to_be_allowed: bool | Non
 
 def _finding(host: Host, code: Code, message: str, fix: Fix, *also_needs: Ref) -> Finding:
     subject = host.subject("cluster DNS")
-    needs = {Ref.part(Part.POD_NETWORK), Ref.part(Part.CLUSTER_DNS), Ref.part(Part.NETWORK_PLUGIN, host.name)}
-    needs.update(also_needs)
+    needs = {Ref.part(Part.POD_NETWORK), Ref.part(Part.CLUSTER_DNS), *also_needs}
+    needs.update(Ref.part(part, host.name) for part in (Part.NETWORK_PLUGIN, Part.SERVICE_PROXY))
     return Finding(
         code, status=FAIL, subject=subject, message=message, fix=fix, patience=RESTART_PATIENCE, depends_on=needs
     )

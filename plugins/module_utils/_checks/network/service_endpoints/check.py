@@ -13,7 +13,8 @@ from ...api import Observe, Part, Pod, Ref, Run, Status, cluster_check, command,
 from ...common.explanation.explainer import WORKLOAD_EVIDENCE
 from ...common.pods.backends import READY_ENDPOINTS, READY_SLICES, SERVED_KINDS, may_read_endpoints
 from ...common.pods.platform_parts import PLATFORM_NAMESPACES, is_platform
-from .dns import NO_DNS, dns_service_gone, no_dns
+from ...common.settings.stored_config import KUBELET_CONFIG
+from .dns import NO_DNS, dns_service_gone, nameservers, no_dns, unless_another_serves
 from .services import SERVICE_VIEWS, PodIndex, Port, Service
 
 PORT_UNSERVED = Code(
@@ -33,7 +34,7 @@ _SERVICE_SUFFIX = re.compile(r"-(?:svc|service)$")
     area=Area.NODES,
     needs=[SERVICE_VIEWS, PODS],
     platform_is_enough=[SERVICE_VIEWS, PODS],
-    part_is_enough=[*SERVED_KINDS, *(need for need in WORKLOAD_EVIDENCE if need is not PODS)],
+    part_is_enough=[*SERVED_KINDS, KUBELET_CONFIG, *(need for need in WORKLOAD_EVIDENCE if need is not PODS)],
     options={"platform_namespaces": PLATFORM_NAMESPACES},
     remember=True,
 )
@@ -58,7 +59,10 @@ def service_endpoints(cluster: Cluster, run: Run) -> Events:
         if stray := next((pod for pod in strays if pod.ready and not pod.deleted), None):
             yield _unselected(cluster, service, stray, before)
         elif service.is_cluster_dns and _leads_nowhere(cluster, service, pods, ports):
-            yield no_dns(cluster, run, ref, pods, sorted({*meant, *(pod.workload.name for pod in pods)}))
+            finding = no_dns(cluster, run, ref, pods, sorted({*meant, *(pod.workload.name for pod in pods)}))
+            yield (
+                finding if pods else unless_another_serves(cluster, finding, service, nameservers(all_services, served))
+            )
         elif pods and service.ports_at_risk and ref not in served and not cluster.live:
             if platform:
                 unseen.append(ref.name)

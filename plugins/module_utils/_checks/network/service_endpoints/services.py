@@ -34,6 +34,7 @@ class Service:
     labels: dict[str, str]
     ports: tuple[Port, ...]
     is_cluster_dns: bool
+    address: str
 
     @property
     def selector(self) -> str:
@@ -56,7 +57,8 @@ def _parse_service(item: Json) -> Service:
     )
     # RKE2 gives it another name. A second Service for the same pods, as for a node's cache, has another label or name.
     is_marked = labels_of(item).get("k8s-app") == "kube-dns" and ref.name.endswith("coredns")
-    return Service(ref, labels, ports, ref in _CLUSTER_DNS or (is_marked and ref.namespace == "kube-system"))
+    is_cluster_dns = ref in _CLUSTER_DNS or (is_marked and ref.namespace == "kube-system")
+    return Service(ref, labels, ports, is_cluster_dns, dig(item, "spec.clusterIP", ""))
 
 
 SERVICE_VIEWS = SERVICES.view(_parse_service)

@@ -4,11 +4,17 @@ import subprocess
 
 import pytest
 
+from plugins.module_utils._checks.network.cluster_dns.check import cluster_dns
 from plugins.module_utils._checks.network.cluster_dns.queries import IS_CLOUD_SERVICE
 from plugins.module_utils._checks.network.service_endpoints.check import service_endpoints
 from plugins.module_utils._checks.nodes.node_health import node_health
-from tests.unit.harness import codes, links, run_check
-from tests.unit.module_utils._checks.network.test_service_endpoints import dns_without_udp
+from plugins.module_utils._checks.workloads.pod_health import pod_health
+from plugins.module_utils._model.plan import Run
+from tests.unit.harness import MemorySource, ago, codes, links, run_check
+from tests.unit.module_utils._checks.network.test_api_paths import compared
+from tests.unit.module_utils._checks.network.test_service_endpoints import dns_pod, dns_without_udp
+from tests.unit.module_utils._checks.workload_builders import crashing, daemon_pod, unschedulable
+from tests.unit.module_utils._checks.workload_builders import node as node_object
 from tests.unit.staged_host import SHELLS, StagedHost, only_finding, status
 
 SERVICE, NEAR, FAR = "198.51.100.138", "203.0.113.2", "203.0.113.66"
@@ -169,3 +175,54 @@ def test_the_fix_corrects_the_file_that_turns_it_off(tmp_path):
 )
 def test_a_node_that_forwards_passes(tmp_path, files):
     assert status(node(tmp_path, files).check("host_forwarding")) == "pass"
+
+
+def test_a_dead_kube_proxy_comes_before_its_nodes_silence(tmp_path):
+    silent = node(tmp_path, silent=[SERVICE]).check("cluster_dns", name="w1")
+    for on, expected in (("w1", {"cluster_dns:service_silent": "pod_health:crash_loop"}), ("w2", {})):
+        proxy = crashing(daemon_pod(of="kube-proxy", namespace="kube-system", on=on))
+        assert links(silent, run_check(pod_health, [proxy])) == expected
+
+
+def dns_at(address, age=9000, ends_in=None):
+    item = dns_pod(address)
+    item["metadata"]["creationTimestamp"] = ago(seconds=age)
+    if ends_in is not None:
+        item["metadata"]["deletionTimestamp"] = ago(seconds=-ends_in)
+    item["status"]["podIP"] = address
+    return item
+
+
+NEW, EVERY = "203.0.113.70", [SERVICE, NEAR, FAR]
+
+
+@pytest.mark.parametrize(
+    ("silent", "pods", "diagnosing", "withdrawn", "left"),
+    [
+        ([FAR], [dns_at(NEAR), dns_at(FAR, ends_in=20)], False, True, []),
+        ([FAR], [dns_at(NEAR), dns_at(NEW, age=10)], False, True, []),
+        # The pod network is broken, whatever else is going on.
+        ([FAR], [dns_at(NEAR, ends_in=20), dns_at(FAR), dns_at(NEW, age=10)], True, False, []),
+        (EVERY, [dns_at(NEAR, age=10), dns_at(FAR, age=10)], True, False, []),
+        # A dead node keeps its pod terminating, and a dead kube-proxy keeps its rules.
+        ([FAR], [dns_at(NEAR), dns_at(FAR, ends_in=-600)], True, False, []),
+        ([FAR], [dns_at(NEAR), dns_at(NEW)], True, False, []),
+        (EVERY, [dns_at(NEW, age=300)], True, False, []),
+        (EVERY, [dns_at(FAR, ends_in=20), dns_at(NEW, age=10)], True, True, [("pods_replaced", "warn")]),
+        (EVERY, [dns_at(FAR, ends_in=20), dns_at(NEW, age=10)], False, False, []),
+        ([FAR], [], True, False, []),
+    ],
+)
+def test_a_dns_pod_that_is_stopping_may_be_silent(tmp_path, silent, pods, diagnosing, withdrawn, left):
+    result = node(tmp_path, silent=silent).check("cluster_dns", name="w1")
+    outcome = compared(cluster_dns, result, MemorySource(pods), Run("post", diagnosing=diagnosing))
+    assert outcome.withdrawn == ({only_finding(result)["id"]} if withdrawn else set())
+    assert codes(outcome) == left
+
+
+@pytest.mark.parametrize("cordoned", [True, False])
+def test_dns_pods_may_wait_for_the_only_node_to_be_uncordoned(tmp_path, cordoned):
+    result = node(tmp_path, silent=[SERVICE]).tools(xtables_nft_multi=None).check("cluster_dns", name="w1")
+    only_node = node_object("w1") | {"spec": {"unschedulable": cordoned}}
+    source = MemorySource([only_node, unschedulable(dns_pod())])
+    assert bool(compared(cluster_dns, result, source, Run("post", node="w1")).withdrawn) == cordoned

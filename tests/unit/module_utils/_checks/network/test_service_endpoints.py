@@ -160,3 +160,41 @@ def test_no_dns_is_a_symptom_of_the_network_plugin():
     objects = [dns_service(), unready(dns_pod(), ago(seconds=30)), plugin]
     found = links(run_check(service_endpoints, objects), run_check(pod_health, objects))
     assert found == {"service_endpoints:no_dns": "pod_health:crash_loop"}
+
+
+@pytest.mark.parametrize(
+    ("age", "diagnosing", "log", "verdict"),
+    [
+        (10, True, "", "warn"),
+        (10, False, "", "fail"),
+        (90, True, "", "fail"),
+        (10, True, "[ERROR] failed to list *v1.Service: services is forbidden", "fail"),
+    ],
+)
+def test_diagnose_only_warns_while_a_drain_replaces_every_dns_pod(age, diagnosing, log, verdict):
+    new = unready(dns_pod(), ago(seconds=age))
+    new["metadata"]["creationTimestamp"] = ago(seconds=age)
+    source = MemorySource([dns_service(), new], logs={new["metadata"]["name"]: log})
+    assert codes(run_check(service_endpoints, source, diagnosing=diagnosing)) == [("no_dns", verdict)]
+
+
+@pytest.mark.parametrize(
+    ("cluster_dns", "namespace", "ready", "verdict"),
+    [
+        ("198.51.100.3", "kube-system", True, "pass"),
+        ("198.51.100.3", "names", True, "pass"),
+        ("198.51.100.3", "kube-system", False, "fail"),
+        ("198.51.100.10", "kube-system", True, "fail"),
+        (None, "kube-system", True, "warn"),
+        (None, "names", True, "fail"),
+    ],
+)
+def test_kube_dns_may_be_empty_while_another_dns_serves_the_pods(cluster_dns, namespace, ready, verdict):
+    empty, endpoints = dns_service(), endpoint_slice("unbound", ready, dns=53)
+    empty["spec"]["clusterIP"], endpoints["metadata"]["namespace"] = "198.51.100.10", namespace
+    other = service("unbound", [{"name": "dns", "port": 53, "protocol": "UDP"}], namespace, clusterIP="198.51.100.3")
+    objects = [empty, other, endpoints]
+    if cluster_dns:
+        metadata = {"name": "kubelet-config", "namespace": "kube-system"}
+        objects.append({"kind": "ConfigMap", "metadata": metadata, "data": {"kubelet": f"clusterDNS: [{cluster_dns}]"}})
+    assert run_check(service_endpoints, objects).status == verdict
