@@ -12,6 +12,7 @@ from ..api import Events, Examined, Finding, Fix, Json, Moment, NotApplicable, N
 from ..api import admin_command, annotations_of, by_hand, cluster_check, command, condition, condition_is, dig, duration
 from ..api import entries, excerpt_ends, is_control_plane, is_cordoned, is_leaving, is_virtual, kubelet_version
 from ..api import labels_of, listed, name_of, sentence, shell
+from ..common.explanation.parts import explain_part
 from ..common.logs.quote import quote_line
 from ..common.node_findings import node_finding
 from ..common.openshift.pools import STUCK_STATES
@@ -169,18 +170,25 @@ def _not_ready(cluster: Cluster, run: Run, node: Json, describe: str) -> Finding
     message += f" {_status_quote(node, 'Ready')}" if ready else " Its kubelet has never reported."
     quote = quote_line(dig(ready, "message", ""), Program.NODE, source="")
     speaker = Speaker(cluster.installer.on(is_control_plane(node)), cluster.cli, Part.KUBELET)
-    fix = quote.fix(speaker) or shell(describe) + speaker.installer.read_kubelet_log(name_of(node))
+    name, since = name_of(node), dig(ready, "lastTransitionTime", "")
+    look = shell(describe) + speaker.installer.read_kubelet_log(name)
+    explanation = explain_part(Ref.node(name), message, quote, speaker, machine=name, look=look, since=since)
     # Afterwards, new nodes that never become Ready are how an upgrade by replacement fails.
     status = WARN if joining and run.phase != POST else FAIL
-    finding = _finding(node, NODE_NOT_READY, status, quote.added_to(message), fix, FOREVER)
+    finding = _finding(node, NODE_NOT_READY, status, explanation.message, explanation.fix, FOREVER)
+    finding = replace(finding, details={**finding.details, **explanation.details}, depends_on=explanation.needs)
     return _down(node, finding, for_network=_OF_NETWORK.search(_status_quote(node, "Ready")) is not None)
 
 
 def _down(node: Json, finding: Finding, for_network: bool) -> Finding:
     """Nodes that give one reason have one fault. A node that has only gone silent gives none."""
     name, status = name_of(node), _status_quote(node, "Ready")
-    parts = [Part.NETWORK_PLUGIN] if for_network else [Part.KUBELET, Part.RUNTIME, Part.CERTIFICATES]
-    depends_on = {Ref.node(name), *(Ref.part(part, name) for part in (*parts, Part.NODE_CONFIG))}
+    if for_network:
+        # Its kubelet works well enough to say so.
+        needs = {Ref.part(Part.NETWORK_PLUGIN, name), Ref.part(Part.NODE_CONFIG, name)}
+    else:
+        needs = {*(finding.depends_on or ()), Ref.part(Part.RUNTIME, name), Ref.part(Part.CERTIFICATES, name)}
+    depends_on = {Ref.node(name), *needs}
     reported = re.sub(r"\d+", "", status.replace(name, "")) if condition_is(node, "Ready", "False") else ""
     shared = "no network" if for_network else reported
     return replace(finding, affects={Ref.part(Part.READY_NODES)}, depends_on=depends_on, shared_fault=shared)

@@ -1,4 +1,4 @@
-"""Why one pod or workload is not up. Every check that meets the object says this same thing of it."""
+"""Why one pod, workload, unit or node is not up. Every check that meets the object says this same thing of it."""
 
 from __future__ import annotations
 
@@ -11,7 +11,7 @@ from ..logs.quote import Quote
 
 @dataclass(frozen=True)
 class Explanation:
-    # The pod, or the workload whose pods are refused.
+    # The pod, unit or node, or the workload whose pods are refused.
     subject: Ref
     # What is wrong with it, as a sentence.
     description: str

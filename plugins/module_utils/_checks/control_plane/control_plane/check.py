@@ -17,11 +17,11 @@ from ...common.coverage import undated
 from ...common.explanation.explainer import Explainer
 from ...common.explanation.explanation import Explanation
 from ...common.explanation.fixes import speaker_of
+from ...common.explanation.parts import part_needs
 from ...common.logs.quote import Quote
 from ...common.pods.components import API_SERVER, CONTROLLER_MANAGER, ETCD, SCHEDULER, component_of, platform_of, revive
 from ...common.pods.events import EVENTS
 from ...common.pods.faults import CRASH_LOOP, Fault, patience_for, within_grace
-from ..static_needs import static_pod_needs
 from .codes import (
     API_NOT_READY,
     LEASE_STALE,
@@ -166,7 +166,7 @@ def _pod_finding(
         details={"nodes": [pod.node], "component": component.value, "count": 1, **explanation.details},
         patience=patience_for(cluster, fault),
         affects={Ref.part(component), Ref.part(component, pod.node), Ref("Namespace", name=pod.namespace)},
-        depends_on={Ref.node(pod.node), *runtime, *static_pod_needs(component, pod.node, quote)},
+        depends_on={Ref.node(pod.node), *runtime, *part_needs(component, pod.node, quote)},
     )
 
 

@@ -7,13 +7,13 @@ from collections.abc import Sequence
 
 from ...api import FAIL, PROGRAMS, Advice, Area, Code, Effect, Events, Examined, Finding, Gap, Host, Moment
 from ...api import NotApplicable, Part, Place, Ref, Run, by_hand, host_check, listed, shell
+from ...common.explanation.parts import explain_part
 from ...common.hosts.basics import RESTART_PATIENCE, seconds_for, time_limit
 from ...common.logs.journals import journal_of, last_run
 from ...common.logs.quote import Quote, best_of
 from ...common.logs.reading import ends_fatally, quote_log
 from ...common.pods.crashes import LOOP_RESTARTS, PROVING_SECONDS
 from ...common.signatures.signature import Program, Speaker
-from ..static_needs import static_pod_needs
 from .logs import NO_PROCESS, RUNS, WATCH_SECONDS, RunLog, log_probes, runs_of
 
 DOWN = Code(
@@ -108,19 +108,25 @@ def _finding(host: Host, part: Part, predicate: str, quote: Quote, last: RunLog 
     program = PROGRAMS[part]
     journal = f"journalctl -u {host.installer.kubelet_unit} -n 500 --no-pager | grep {program}"
     advice = by_hand("Correct what it complains of; the kubelet then starts it again.")
-    look = shell(last.command if last else "", journal, on=Place.HOST)
-    needs = static_pod_needs(part, host.name, quote)
-    if not quote.is_cause:
-        needs |= {Ref.part(Part.KUBELET, host.name), Ref.part(Part.RUNTIME, host.name)}
+    explanation = explain_part(
+        host.subject(program),
+        f"The static pod {program} {predicate}.",
+        quote,
+        Speaker(host.installer, part=part),
+        machine=host.name,
+        look=advice + shell(last.command if last else "", journal, on=Place.HOST),
+        rests_on=(Part.KUBELET, Part.RUNTIME),
+        since=last.end_time if last else "",
+    )
     return Finding(
         DOWN,
         status=FAIL,
-        subject=host.subject(program),
-        message=quote.added_to(f"The static pod {program} {predicate}."),
-        fix=quote.fix(Speaker(host.installer, part=part)) or advice + look,
-        details={"nodes": [host.hostname], "component": part.value, **quote.details},
+        subject=explanation.subject,
+        message=explanation.message,
+        fix=explanation.fix,
+        details={"nodes": [host.hostname], "component": part.value, **explanation.details},
         patience=RESTART_PATIENCE,
         affects={Ref.part(part), Ref.part(part, host.name)},
-        depends_on=needs,
+        depends_on=explanation.needs,
         shared_fault=f"{program} {quote.cause}" if quote.is_cause else "",
     )

@@ -5,8 +5,9 @@ from __future__ import annotations
 import posixpath
 import re
 from dataclasses import dataclass
+from datetime import datetime, timezone
 
-from ...api import Host, command, parse_time, probes, shell_file
+from ...api import Host, command, format_time, parse_time, probes, shell_file
 from ...common.logs import journals
 from ...common.logs.quote import Quote
 from ...common.logs.reading import quote_log
@@ -38,6 +39,10 @@ class RunLog:
     def number(self) -> int:
         """How many runs came before it."""
         return int(re.sub(r"\D.*", "", posixpath.basename(self.path))[:9])
+
+    @property
+    def end_time(self) -> str:
+        return format_time(datetime.fromtimestamp(self.ended, timezone.utc)) if self.ended else ""
 
     @property
     def quote(self) -> Quote:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from ...api import FAIL, KUBERNETES, Code, Effect, Events, Finding, Fix, Host, Part, Place, Ref, by_hand, shell
+from ...common.explanation.parts import explain_part
 from ...common.hosts.basics import RESTART_PATIENCE
 from ...common.logs.journals import ends_in_failure, failed_run, journal_of, last_run
 from ...common.logs.quote import Quote
@@ -38,16 +39,25 @@ def inactive(host: Host, name: str, state: str, stake: str) -> Finding:
     speaker = Speaker(host.installer.on(is_server), "kubectl" if host.platform == KUBERNETES else "oc", part, unit=name)
     parts = [*filter(None, [part]), *([Part.RUNTIME] if name in BUNDLES else [])]
     parts += [Part.API_SERVER, Part.ETCD] if name in _SERVERS else []
+    explanation = explain_part(
+        host.subject(f"{name}.service"),
+        f"{name}.service is {state}. {stake}".strip(),
+        quote,
+        speaker,
+        machine=host.name,
+        look=_restart(name, quote),
+        rests_on=(Part.RUNTIME,) if name in KUBELETS else (),
+    )
     return Finding(
         INACTIVE,
         status=FAIL,
-        subject=host.subject(f"{name}.service"),
-        message=quote.added_to(f"{name}.service is {state}. {stake}".strip()),
-        fix=quote.fix(speaker) or _restart(name, quote),
-        details={"nodes": [host.hostname], "state": state, **quote.details},
+        subject=explanation.subject,
+        message=explanation.message,
+        fix=explanation.fix,
+        details={"nodes": [host.hostname], "state": state, **explanation.details},
         patience=RESTART_PATIENCE,
         affects={Ref.part(part, host.name) for part in parts} or {host.subject(name)},
-        depends_on=_needs(host, name, quote),
+        depends_on={explanation.subject, *explanation.needs},
         shared_fault=quote.cause if quote.is_cause else "",
     )
 
@@ -66,12 +76,3 @@ def _quote(host: Host, name: str) -> Quote:
 def _restart(name: str, quote: Quote) -> Fix:
     advice = "Correct what it complains of, and start it." if quote else "Start it, unless someone is working on it."
     return by_hand(advice) + shell(f"systemctl restart {name}", f"journalctl -u {name} -n 50 --no-pager", on=Place.HOST)
-
-
-def _needs(host: Host, name: str, quote: Quote) -> set[Ref]:
-    """It includes its own part, which a check of its files may find unable to start."""
-    parts = [*filter(None, [_PARTS.get(name)]), *([Part.NODE_CONFIG] if name in KUBELETS else [])]
-    parts += [Part.RUNTIME] if name in KUBELETS and not quote.is_cause else []
-    # Without a kubelet no static pod starts, so the API server that it complains of is no cause.
-    blamed = {ref for ref in quote.needs([host.name]) if ref.name != Part.API_SERVER.value}
-    return {host.subject(f"{name}.service"), *blamed, *(Ref.part(part, host.name) for part in parts)}

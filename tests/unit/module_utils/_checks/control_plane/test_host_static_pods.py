@@ -4,6 +4,7 @@ from datetime import datetime, timedelta, timezone
 
 import pytest
 
+from plugins.module_utils._checks.api import parse_time
 from plugins.module_utils._checks.control_plane.control_plane.check import control_plane
 from tests.unit.harness import codes, linked, links, run_check, run_host, write_files
 from tests.unit.module_utils._checks.control_plane.test_control_plane import unseen
@@ -140,3 +141,8 @@ def test_a_process_that_has_just_started_is_watched(tmp_path, shell, age, dies, 
     assert (
         status(staged.tools(sleep=f"{shutil.which('rm')} {comm}" if dies else ":").check("host_static_pods")) == verdict
     )
+
+
+def test_a_dead_static_pod_says_since_when(tmp_path):
+    since = only_finding(check(tmp_path, log(GATE, age=3600)))["evidence"]["since"]
+    assert round((datetime.now(timezone.utc) - parse_time(since)) / timedelta(hours=1)) == 1
