@@ -139,7 +139,8 @@ def test_the_gates_list_only_their_nodes_pods_and_the_platforms(ansible, control
         if "spec.nodeName=e1" not in query.get("fieldSelector", [""])[0].split(",")
         and not ("labelSelector" in query or path == "/api/v1/namespaces/kube-system/pods")
     ]
-    assert lists
+    # One for each gate.
+    assert len([query for _path, query in lists if "spec.nodeName=e1" in str(query)]) == 2
     assert wider == []
 
 

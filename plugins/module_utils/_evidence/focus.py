@@ -5,6 +5,7 @@ from __future__ import annotations
 from dataclasses import dataclass
 from typing import TypeVar
 
+from .._formats.objects import Json
 from .._model.refs import Ref
 from .kinds import NODES, PODS
 from .needs import Kind
@@ -37,6 +38,12 @@ class Focus:
             field_selector=_both(kind.field_selector, on_node),
             label_selector=_both(kind.label_selector, self.pod_selector),
         )
+
+    def pods_holding(self, kind: Kind[T]) -> Kind[Json] | None:
+        """All of this node's pods, if `kind` has been narrowed to some of them."""
+        term = f"spec.nodeName={self.subject.name}"
+        is_within = kind.plural == PODS.plural and term in kind.field_selector.split(",")
+        return PODS.where(field_selector=term).request if is_within and self.subject.kind == NODES.kind else None
 
 
 def on_node(name: str | None) -> Focus | None:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import contextlib
+import copy
 from collections import defaultdict
 from collections.abc import Callable, Hashable, Iterable, Sequence
 from concurrent.futures import ThreadPoolExecutor
@@ -13,6 +14,7 @@ from typing import Any, TypeVar
 from .._formats.objects import Json, name_of, namespace_of
 from .._model.errors import GuardError, NotCarried, NotPermitted, Unreadable
 from .focus import Focus
+from .narrowing import narrowing_takes
 from .needs import Document, Kind, Need
 from .pod_logs import PodLogs
 from .source import LIVE, Source
@@ -73,6 +75,10 @@ class Snapshot:
     def _objects(self, kind: Kind[T]) -> list[T]:
         if self.source.layout != LIVE:
             return self.source.objects(kind)
+        if self._focus and (on_node := self._focus.pods_holding(kind)):
+            # A server may go through every pod to find one node's, so it is asked once.
+            items = self.once(("node's pods", on_node), lambda: self.source.objects(on_node))
+            return [kind.parse(copy.deepcopy(item)) for item in items if narrowing_takes(kind, item)]
         wider = self._answers.get(("listing", kind.where(namespace="", name="").request))
         if isinstance(wider, _Listing) and kind.plural and kind.parse in wider.parsers:
             return wider.select(kind)
