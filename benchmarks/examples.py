@@ -5,6 +5,8 @@ from __future__ import annotations
 import contextlib
 import copy
 import io
+import tempfile
+from collections import defaultdict
 from collections.abc import Callable, Iterator, Set
 from dataclasses import dataclass, replace
 from functools import cache, partial
@@ -17,6 +19,7 @@ from plugins.module_utils._checks.declaration import ClusterCheck, HostCheck, Ob
 from plugins.module_utils._checks.registry import BY_ID
 from plugins.module_utils._evidence.host import Host
 from plugins.module_utils._evidence.identity import identify
+from plugins.module_utils._evidence.needs import Kind
 from plugins.module_utils._evidence.snapshot import Snapshot
 from plugins.module_utils._formats.objects import dig, labels_of, name_of
 from plugins.module_utils._model.plan import POST, PRE, Run
@@ -27,6 +30,7 @@ from plugins.module_utils._run.selection import options_for
 from tests.unit import harness
 from tests.unit.module_utils._checks.kubeadm_builders import mirror_pod
 from tests.unit.module_utils._checks.workload_builders import NEW, node, workload
+from tests.unit.staged_host import KUBEADM_MASTER, StagedHost
 
 TESTS = Path(__file__).parent.parent / "tests/unit/module_utils/_checks"
 _OF_BASELINES = TESTS.parents[1] / "plugin_utils/_report/test_differences.py"
@@ -38,6 +42,8 @@ _SELECTORS = {
 }
 # OpenShift has one image configuration, named cluster, which is judged against all the mirrors.
 _SINGLETONS = {"Image"}
+# They only collect for the target's programs, and no unit test runs them.
+_REHEARSALS = ("rehearsal", "host_rehearsal")
 # Tests of size bring large inputs of their own.
 _MOST_OBJECTS, _MOST_LINES, _MOST_BYTES = 40, 500, 20_000
 
@@ -61,7 +67,7 @@ def record_examples() -> list[Example]:
     def keep(outcome: Outcome, unit: str, sized: Callable[[int], Callable[[], Outcome]]) -> None:
         codes = sorted({finding.code.name for finding in outcome.findings}) or ["healthy"]
         keys = {(outcome.check.id, unit, code) for code in codes}
-        if outcome.examined and not keys <= seen:
+        if (outcome.examined or outcome.check.id in _REHEARSALS) and not keys <= seen:
             seen.update(keys)
             examples.append(Example(outcome.check.id, "+".join(codes), unit, sized))
 
@@ -95,7 +101,15 @@ def record_examples() -> list[Example]:
         patch.setattr(harness, "judge", judge_cluster)
         patch.setattr(host_run._HostPass, "_judge", judge_host)
         pytest.main([str(TESTS), str(_OF_BASELINES), "-q", "-p", "no:cacheprovider", "-k", "not bash and not busybox"])
+        _collect_for_rehearsal()
     return [*examples, *_upgrades()]
+
+
+def _collect_for_rehearsal() -> None:
+    objects = [node("cp1"), mirror_pod("--v=2", on="cp1")]
+    harness.run_check(BY_ID["rehearsal"], objects, PRE, "1.34", enabled=frozenset({"target_programs"}))
+    with tempfile.TemporaryDirectory() as folder:
+        StagedHost(Path(folder), KUBEADM_MASTER).check("host_rehearsal", target_version="1.34", target_programs=folder)
 
 
 def _upgrades() -> Iterator[Example]:
@@ -131,8 +145,23 @@ def _more_objects(check: ClusterCheck, source: Any, run: Run, copies: int) -> Ca
     larger._objects = [_confined(copy.deepcopy(item), 0) for item in items]
     many = [item for item in items if item["kind"] not in _SINGLETONS]
     larger._objects += [_confined(_renamed(item, f"c{n}-", names), n) for n in range(1, copies) for item in many]
+    _index_pods_by_node(larger)
     snapshot = Snapshot(larger, None, check.declared)
     return partial(judge.judge, check, snapshot, identify(snapshot), run)
+
+
+def _index_pods_by_node(source: Any) -> None:
+    """As the API server does. Otherwise its search for each master's pods would count as the check's work."""
+    whole, on_node = copy.copy(source), defaultdict(list)
+    for item in source._objects:
+        on_node[f"spec.nodeName={dig(item, 'spec.nodeName', '')}"].append(item)
+
+    def objects(kind: Kind[Any]) -> list[Any]:
+        part = copy.copy(whole)
+        part._objects = on_node.get(kind.field_selector, whole._objects)
+        return part.objects(kind)
+
+    source.objects = objects
 
 
 def _confined(item: Any, number: int) -> Any:

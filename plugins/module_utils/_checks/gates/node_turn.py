@@ -29,9 +29,10 @@ def node_turn(cluster: Cluster, run: Run) -> Events:
     own, explainer = name_of(gated_node(cluster, run)), Explainer(cluster, run)
     yield Examined(1)
     masters = by_master(cluster)
+    usual = usual_parts(masters.values())
     for name, pods in masters.items():
         # A master's own pods are for control_plane, which knows how a half-upgraded one looks.
-        for finding in down(cluster, explainer, name, pods, usual_parts(masters.values())) if name != own else ():
+        for finding in down(cluster, explainer, name, pods, usual) if name != own else ():
             # OpenShift 4's operators restart these at any time, one master after another.
             yield replace(finding, status=WARN) if cluster.platform == OPENSHIFT4 else finding
     if not run.done_nodes:

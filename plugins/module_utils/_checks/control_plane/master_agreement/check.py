@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import fnmatch
+import json
 from collections.abc import Callable, Iterator, Mapping
 from typing import Literal, TypeVar
 
@@ -14,6 +15,7 @@ from ...common.settings.manifest_files import MANIFESTS_PROBE
 from .master import API_SERVER, Keys, Master, master_of
 
 T = TypeVar("T")
+_Versioned = tuple[str, dict[str, str | None]]
 Purpose = Literal["tokens", "encryption"]
 TOKEN_KEYS = Code("token_keys", "A master does not accept the key with which service-account tokens are signed.")
 ENCRYPTION_KEYS = Code("encryption_keys", "A master cannot read what another one stores in etcd.")
@@ -94,9 +96,14 @@ def _clash(one: Keys, other: Keys) -> bool:
 
 def _odd_ones(values: Mapping[str, T], clash: Callable[[T, T], bool]) -> Iterator[tuple[str, list[str]]]:
     """The hosts that clash with the most others, each with those others."""
-    against = {
-        host: [other for other in values if other != host and clash(values[host], values[other])] for host in values
-    }
+    # Most hosts are alike, so each distinct value is compared only once.
+    texts = {host: json.dumps(value, sort_keys=True, default=sorted) for host, value in values.items()}
+    distinct = {texts[host]: value for host, value in values.items()}
+    clashing = {}
+    for text, value in distinct.items():
+        opposed = {other for other in distinct if clash(value, distinct[other])}
+        clashing[text] = [host for host in values if texts[host] in opposed]
+    against = {host: list(filter(host.__ne__, clashing[texts[host]])) for host in values}
     most = max(map(len, against.values()), default=0)
     return ((host, others) for host, others in against.items() if others and len(others) == most)
 
@@ -154,14 +161,19 @@ def _settings(program: str, masters: Mapping[str, Master]) -> Events:
             fix = by_hand("Give all masters one value, in their manifests and in what an upgrade writes those from.")
             yield _finding(SETTINGS_DIFFER, status, host, f"{program} {flag}", message, fix)
 
-    def differences(one: str, other: str) -> list[str]:
-        # Each release has flags of its own, and a rolling upgrade passes through that.
-        if masters[one]["versions"][program] != masters[other]["versions"][program]:
-            return []
-        found = diff(settings[one], settings[other], [*_PER_MACHINE, *_VITAL])
-        return sorted([*found.lost, *found.changed, *found.gained])
+    # What is each machine's own is left out, so that masters which agree are alike.
+    shared = {
+        host: (masters[host]["versions"][program], {k: v for k, v in one.items() if k not in _PER_MACHINE})
+        for host, one in settings.items()
+    }
+    for host, others in _odd_ones(shared, lambda one, other: bool(_differences(one, other))):
+        names = _differences(shared[host], shared[others[0]])
+        yield Advice(f"Its {program} differs from that of {listed(others)} in {listed(names, 6)}.", host)
 
-    for host, others in _odd_ones({host: host for host in masters}, lambda one, other: bool(differences(one, other))):
-        yield Advice(
-            f"Its {program} differs from that of {listed(others)} in {listed(differences(host, others[0]), 6)}.", host
-        )
+
+def _differences(one: _Versioned, other: _Versioned) -> list[str]:
+    """Each is a version with its settings. Each release has flags of its own, so two releases are not compared."""
+    if one[0] != other[0]:
+        return []
+    found = diff(one[1], other[1], [*_PER_MACHINE, *_VITAL])
+    return sorted([*found.lost, *found.changed, *found.gained])
