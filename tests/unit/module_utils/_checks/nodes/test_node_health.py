@@ -33,8 +33,7 @@ def test_healthy_and_empty_clusters():
 def test_conditions(item, code):
     finding = only(check(item))
     assert (finding.code.name, finding.status, finding.details["nodes"]) == (code, "fail", ["n1"])
-    changed = [one.get("lastTransitionTime") for one in item["status"].get("conditions", []) if one["type"] == "Ready"]
-    assert finding.details.get("since") == (changed[0] if changed and code == "not_ready" else None)
+    assert finding.details.get("since") == ("2026-03-01T10:00:00Z" if code == "not_ready" and item["status"] else None)
     assert finding.patience > 0
 
 
