@@ -62,7 +62,8 @@ def stored_settings(cluster: Cluster, run: Run) -> Events:
     for file in kubelets:
         outcome = "The upgrade gives that to every node, and no kubelet starts with it."
         yield from _refused(cluster, KUBELET, "kubelet-config", file, outcome)
-    for file in proxies:
+    # On EKS this ConfigMap holds only a kubeconfig.
+    for file in (one for one in proxies if one.problem != "is empty"):
         pods = _pods_with(cluster, KUBE_PROXY)
         edit = next(iter(cluster.detail(_PROXY_EDIT)), None)
         faults = list(_refused(cluster, KUBE_PROXY, KUBE_PROXY, file, "No new kube-proxy pod starts with it."))
@@ -143,7 +144,7 @@ def _corefile(cluster: Cluster, corefile: _Corefile, pods: Sequence[Pod]) -> Ite
 def _advice(plugin: str) -> str:
     if plugin in REMOVED_PLUGINS:
         return f"Replace {plugin} with {REMOVED_PLUGINS[plugin]}" if REMOVED_PLUGINS[plugin] else f"Remove {plugin}"
-    meant = difflib.get_close_matches(plugin, PLUGINS, n=1, cutoff=0.8)
+    meant = difflib.get_close_matches(plugin, PLUGINS, n=1, cutoff=0.85)
     return f"Correct {plugin} to {meant[0]}" if meant else ""
 
 

@@ -9,6 +9,7 @@ from plugins.module_utils._checks.declaration import Observed
 from plugins.module_utils._checks.kubeadm.kubeadm_config import kubeadm_config
 from plugins.module_utils._checks.nodes.kubelet_edits import kubelet_edits
 from plugins.module_utils._checks.workloads.pod_return import pod_return
+from plugins.module_utils._run.runner import Outcome
 from tests.unit.harness import ago, codes, links, run_check, run_host, write_files
 
 KUBEADM = "kubeadm.alpha.kubernetes.io/cri-socket"
@@ -54,6 +55,7 @@ def judged(*objects, check=stored_settings):
         (COREFILE.replace("errors", "federation"), 5, [("unknown_plugin", "fail")]),
         (COREFILE.replace("errors", "k8s_gateway"), 5, [("unknown_plugin", "warn")]),
         (COREFILE.replace("errors", "k8s_gateway"), 0.5, []),
+        (COREFILE.replace("errors", "kubernetai"), 5, [("unknown_plugin", "warn")]),
         (COREFILE[:-2], 5, [("unparsable", "fail")]),
     ],
 )
@@ -68,6 +70,7 @@ def test_the_corefile(text, hours, expected):
         ("mode: [", {}, [("unparsable", "fail")]),
         ("mode: ipvs", {}, [("never_read", "warn")]),
         ("mode: ipvs", {"hours": 9}, []),
+        ("", {}, []),
         ("mode: ipvs", {"manager": "kubeadm"}, []),
         ("mode: ipvs", {"field": "metadata"}, []),
     ],
@@ -96,7 +99,10 @@ def test_a_stored_value_is_the_cause_of_the_same_on_a_node(tmp_path):
 def test_a_kubelet_setting_that_no_node_has_yet(others, edited, expected):
     hosts = {name: {"settings": own, "ignored": [], "vital": []} for name, own in (("a", {}), ("b", others))}
     observed = Observed("pre", None, hosts, {"settings": {"maxPods": "90"}, "edited": edited}, None, {})
-    assert [finding.code.name for finding in kubelet_edits.compare(observed)] == expected
+    outcome = Outcome(kubelet_edits)
+    for event in kubelet_edits.compare(observed):
+        outcome.add(event)
+    assert [code for code, _ in codes(outcome)] == expected
 
 
 def kubeadm(manager="kubectl-edit", **fields):

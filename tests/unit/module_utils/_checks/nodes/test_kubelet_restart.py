@@ -134,7 +134,8 @@ def test_on_kubespray_the_inventory_allows_cgroup_v1(tmp_path):
         ({TOML: 'imports = ["/opt/a.toml"]\n'}, "1.7.2", False),
         (
             {
-                TOML: f'version = 2\n{CRI}default_runtime_name = "nv"\n{RUNC}SystemdCgroup = true\n{OTHER}SystemdCgroup = false'
+                TOML: f'version = 2\n{CRI}default_runtime_name = "nv"\n{RUNC}SystemdCgroup = true\n'
+                f"{OTHER}SystemdCgroup = false"
             },
             "1.7.2",
             True,
