@@ -16,12 +16,14 @@ rules:
     resources:
       - endpoints
       - events
+      - limitranges
       - namespaces
       - nodes
       - persistentvolumeclaims
       - persistentvolumes
       - pods
       - resourcequotas
+      - serviceaccounts
       - services
     verbs:
       - list
@@ -32,6 +34,7 @@ rules:
     resourceNames:
       - admin-acks
       - admin-gates
+      - coredns
       - default-ingress-cert
       - extension-apiserver-authentication
       - kube-controller-manager
@@ -47,6 +50,8 @@ rules:
       - admissionregistration.k8s.io
     resources:
       - mutatingwebhookconfigurations
+      - validatingadmissionpolicies
+      - validatingadmissionpolicybindings
       - validatingwebhookconfigurations
     verbs:
       - list
@@ -125,10 +130,17 @@ rules:
     verbs:
       - list
   - apiGroups:
+      - events.k8s.io
+    resources:
+      - events
+    verbs:
+      - list
+  - apiGroups:
       - extensions
     resources:
       - daemonsets
       - deployments
+      - ingresses
     verbs:
       - list
   - apiGroups:
@@ -175,6 +187,12 @@ rules:
     verbs:
       - get
   - apiGroups:
+      - networking.k8s.io
+    resources:
+      - ingresses
+    verbs:
+      - list
+  - apiGroups:
       - olm.operatorframework.io
     resources:
       - clustercatalogs
@@ -217,6 +235,13 @@ rules:
       - policy
     resources:
       - poddisruptionbudgets
+    verbs:
+      - list
+  - apiGroups:
+      - rbac.authorization.k8s.io
+    resources:
+      - clusterrolebindings
+      - clusterroles
     verbs:
       - list
   - apiGroups:
