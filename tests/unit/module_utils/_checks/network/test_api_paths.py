@@ -6,19 +6,14 @@ import socket
 import pytest
 
 from plugins.module_utils._checks.control_plane.control_plane.check import control_plane
-from plugins.module_utils._checks.declaration import Observed
 from plugins.module_utils._checks.gates.node_return import node_return
 from plugins.module_utils._checks.network.api_access.check import api_access
 from plugins.module_utils._checks.network.cluster_dns.check import cluster_dns
 from plugins.module_utils._checks.network.kubelet_access import kubelet_access
 from plugins.module_utils._checks.nodes.node_health import node_health
-from plugins.module_utils._evidence.focus import on_node
-from plugins.module_utils._evidence.identity import identify
-from plugins.module_utils._evidence.snapshot import Snapshot
 from plugins.module_utils._model.errors import Unreadable
 from plugins.module_utils._model.plan import Run
-from plugins.module_utils._run.judge import observe
-from plugins.module_utils._run.runner import evaluate
+from tests.unit.comparing import compared
 from tests.unit.harness import MemorySource, ago, codes, links, run_check
 from tests.unit.module_utils._checks.gates.builders import after, master
 from tests.unit.module_utils._checks.gates.test_node_return import lease
@@ -47,13 +42,6 @@ def host(folder, curl, rules=(), server=SERVER, files=None, shell="dash"):
 
 def gather(staged, **params):
     return staged.check("api_access", name="w1", **params)
-
-
-def compared(check, result, source, run):
-    snapshot = Snapshot(source, on_node(run.node))
-    side = observe(check.observer, snapshot, identify(snapshot), run)["data"]
-    observed = Observed(run.phase, None, {"w1": result["observations"]["checks"][check.id]}, side, None, {})
-    return evaluate(check, lambda: check.compare(observed), "w1")
 
 
 class Relaying(MemorySource):

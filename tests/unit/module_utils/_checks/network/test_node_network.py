@@ -10,8 +10,8 @@ from plugins.module_utils._checks.network.service_endpoints.check import service
 from plugins.module_utils._checks.nodes.node_health import node_health
 from plugins.module_utils._checks.workloads.pod_health import pod_health
 from plugins.module_utils._model.plan import Run
+from tests.unit.comparing import compared
 from tests.unit.harness import MemorySource, ago, codes, links, run_check
-from tests.unit.module_utils._checks.network.test_api_paths import compared
 from tests.unit.module_utils._checks.network.test_service_endpoints import dns_pod, dns_without_udp
 from tests.unit.module_utils._checks.workload_builders import crashing, daemon_pod, unschedulable
 from tests.unit.module_utils._checks.workload_builders import node as node_object
