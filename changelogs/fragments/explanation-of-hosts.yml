@@ -9,3 +9,4 @@ bugfixes:
   - >-
     Pods' logs are read with the container runtime's times, so a refusal in a Ready CoreDNS fails while it lasts, and is
     not reported once it is over.
+  - In an sosreport, ``host_services`` fails a kubelet that did not start after a boot, where it was ``unknown``.

@@ -105,4 +105,8 @@ def _listed(text: str) -> dict[str, Unit]:
     """From the output of list-units and of list-unit-files, which do not say what starts a unit."""
     file_states = dict(re.findall(r"^([\w-]+)\.service +(enabled|disabled|static)\b", text, re.MULTILINE))
     found = re.findall(r"^\W*([\w-]+)\.service +loaded +(\S+) +(\S+)", text, re.MULTILINE)
+    if any(active == "active" for _name, active, _sub in found):
+        # systemd does not load a disabled unit that nothing has started, so only its file is listed.
+        unloaded = sorted(file_states.keys() - {name for name, _active, _sub in found})
+        found += [(name, "inactive", "dead") for name in unloaded if name in KUBELETS]
     return {name: Unit(name, active, sub, file_states.get(name, ""), has_starter=True) for name, active, sub in found}

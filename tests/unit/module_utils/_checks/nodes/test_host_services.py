@@ -254,3 +254,13 @@ def test_with_quoting_off_the_cause_stays_and_the_line_goes(tmp_path):
     result = staged.check("host_services", quote_logs=False)
     assert "does not know the feature gate Old" in only_finding(result)["message"]
     assert "run.go" not in str(result)
+
+
+@pytest.mark.parametrize(
+    ("units", "expected"),
+    [("  crio.service loaded active running CRI-O\n", [("inactive", "fail")]), ("", [("not_carried", "unknown")])],
+)
+def test_a_copy_lists_only_the_file_of_a_kubelet_that_never_started(tmp_path, units, expected):
+    folder = "/sos_commands/systemd/systemctl_list-unit"
+    files = KUBEADM_NODE | {f"{folder}s": units, f"{folder}-files": "kubelet.service disabled enabled\n"}
+    assert codes(run_host(write_files(tmp_path, files), ["host_services"])) == expected
