@@ -97,10 +97,9 @@ class Transport:
 
     def _read(self, response: Any, seconds: float) -> bytes:
         deadline = time.monotonic() + seconds * BODY_PATIENCE
-        # read1 returns what has come, so that a body that trickles meets the deadline. urllib3 has it from 2.2.
-        read = getattr(response, "read1", response.read)
+        # read1 returns what has come, so that a body that trickles meets the deadline.
         parts, size = [], 0
-        while (part := read(1 << 18, decode_content=True)) or not response.isclosed():
+        while (part := response.read1(1 << 18, decode_content=True)) or not response.isclosed():
             parts.append(part)
             size += len(part)
             if time.monotonic() > deadline:
