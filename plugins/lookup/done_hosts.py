@@ -33,6 +33,7 @@ from ansible.plugins.lookup import LookupBase
 
 from ..module_utils._formats.paths import as_path
 from ..module_utils._model.errors import GuardError
+from ..plugin_utils._actions.ansible_internals import templar_of
 from ..plugin_utils._actions.variables import read_settings
 from ..plugin_utils._report.files import report_folder
 from ..plugin_utils._report.node_progress import ProgressFile, summary_of
@@ -41,7 +42,7 @@ from ..plugin_utils._report.node_progress import ProgressFile, summary_of
 class LookupModule(LookupBase):
     def run(self, terms: list[str], variables: Any = None, **_options: Any) -> list[str]:
         # Of a value that cannot be worked out, pre_node tells.
-        settings, _mistakes = read_settings(variables, self._templar)
+        settings, _mistakes = read_settings(variables, templar_of(self))
         baseline = settings.get("baseline") or report_folder(settings.get("report_dir")) / "baseline.json"
         try:
             return summary_of(ProgressFile(as_path(baseline), settings.get("target_version")).read(), ())["done"]

@@ -38,7 +38,7 @@ def judge(check: ClusterCheck, snapshot: Snapshot, identity: Identity, run: Run)
         outcome.add_unreadable(problem)
     for event in () if outcome.interrupted else _shortfalls(check, cluster, mentioned=" ".join(outcome.reasons)):
         outcome.add(event)
-    if outcome.status is PASS and outcome.examined == 0 and (lacking := _lacking(check, cluster)):
+    if outcome.status is PASS and outcome.examined == 0 and (lacking := _lacking(cluster)):
         outcome.add(Gap(f"There was nothing to examine. {lacking}"))
     return concluded(outcome, run, identity.kubernetes_version)
 
@@ -80,9 +80,9 @@ def _shortfalls(check: ClusterCheck, cluster: Cluster, mentioned: str) -> Events
         yield Gap(" ".join(dict.fromkeys(gaps)))
 
 
-def _lacking(check: ClusterCheck, cluster: Cluster) -> str:
+def _lacking(cluster: Cluster) -> str:
     """Why the source may hold nothing for the check, although the cluster does."""
-    gaps = [coverage.gap for kind, coverage in cluster.partial_reads.items()]
+    gaps = [coverage.gap for coverage in cluster.partial_reads.values() if not coverage.has_unhealthy]
     return " ".join(dict.fromkeys(filter(None, gaps)))
 
 

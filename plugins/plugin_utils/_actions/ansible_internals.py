@@ -122,6 +122,10 @@ def parsed_inventories(task_vars: Mapping[str, Any]) -> list[str]:
     return list(filter(None, task_vars["hostvars"]._inventory._inventory.processed_sources))
 
 
+def templar_of(lookup: LookupBase) -> Any:
+    return lookup._templar
+
+
 def can_load_variables(lookup: LookupBase, play_vars: Mapping[str, Any]) -> bool:
     """Whether the files in group_vars and host_vars open. No variable leads to them until a play has begun."""
     groups, loader = play_vars["groups"], lookup._loader

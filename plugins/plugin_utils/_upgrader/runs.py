@@ -61,7 +61,7 @@ class AnsibleRun:
     last_time: str = ""
     names_upgrade: bool = False
     ended: bool = False
-    _task: str = ""
+    _task_name: str = ""
     _tasks: int = 0
     _plays: int = 0
     _has_checks: bool = False
@@ -103,14 +103,14 @@ class AnsibleRun:
         if not host:
             # Since 2.19 the playbook's own lines follow, which may hold anything.
             message = re.split(r"\n\s*\n\d+ |\nThe offending line", text)[0]
-            self._error = Failure("", self._task, TaskResult(" ".join(message.split())[:8000]))
+            self._error = Failure("", self._task_name, TaskResult(" ".join(message.split())[:8000]))
             return
         begins = _RESULT_BEGINS.search(text.partition("\n")[0])
         result = parse_result(text[begins.end() :] if begins else text)
         if event["status"] == "ok":
             self._shown[host] = self._tasks, result.stdout or result.message
             return
-        failure = Failure(host, self._task, result, "UNREACHABLE!" in text[:20], self._tasks, self._plays)
+        failure = Failure(host, self._task_name, result, "UNREACHABLE!" in text[:20], self._tasks, self._plays)
         if result.only_message and not _OWN_ERROR.search(result.message):
             earlier, (shown_at, shown) = self._failed.get(host), self._shown.get(host, (0, ""))
             if earlier and self._tasks - earlier.tasks <= _NEARBY:
@@ -123,10 +123,10 @@ class AnsibleRun:
         self._went_on -= self._pending.keys()
         self._failed |= self._pending
         self._pending, self._error = {}, None
-        self._task, self.ended = event["task"] or "", bool(event["recap"])
+        self._task_name, self.ended = event["task"] or "", bool(event["recap"])
         self._tasks += 1
         self._plays += bool(event["play"])
-        if _OUR_TASK.match(self._task):
+        if _OUR_TASK.match(self._task_name):
             self._has_checks = True
         elif "upgrad" in event.string.lower():
             self.names_upgrade = True
@@ -146,7 +146,7 @@ class AnsibleRun:
             if self._failed[host].plays < self._plays:
                 del self._failed[host]
         has_room = host in self._shown or len(self._shown) < MAX_FAILED_HOSTS
-        return status == "ok" and has_room and bool(_SHOWS_LOG.search(self._task))
+        return status == "ok" and has_room and bool(_SHOWS_LOG.search(self._task_name))
 
     def _take_count(self, event: re.Match[str]) -> None:
         """The recap has the last word, but before 2.8 it counts a rescued failure as a failure."""

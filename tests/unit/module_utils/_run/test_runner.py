@@ -113,7 +113,7 @@ PLATFORM_ONLY = Coverage("Only the platform's.", frozenset(["kube-system"]))
     ],
 )
 def test_a_check_cannot_forget_that_it_read_only_a_part(declaration, coverage, status):
-    source = MemorySource(gaps={"Pod": coverage}, layout="must-gather")
+    source = MemorySource([pod("a")], gaps={"Pod": coverage}, layout="must-gather")
     assert outcome_of(reading(PODS), source=source, **declaration).status == status
 
 

@@ -46,7 +46,11 @@ _BINDINGS = Kind(
     "ValidatingAdmissionPolicyBinding", "validatingadmissionpolicybindings", (f"{_GROUP}/v1",), False, _parse_rule
 )
 _MUTATORS = Kind(
-    "MutatingWebhookConfiguration", "mutatingwebhookconfigurations", (f"{_GROUP}/v1",), False, _mutates_pods
+    "MutatingWebhookConfiguration",
+    "mutatingwebhookconfigurations",
+    (f"{_GROUP}/v1", f"{_GROUP}/v1beta1"),
+    False,
+    _mutates_pods,
 )
 ADMISSION_KINDS = (_QUOTAS, _LIMIT_RANGES, _POLICIES, _BINDINGS, _MUTATORS, NAMESPACES)
 

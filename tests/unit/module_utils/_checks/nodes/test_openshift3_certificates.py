@@ -66,7 +66,7 @@ def test_311_refuses_what_it_reads_within_183_days(tmp_path, path, refused):
 @pytest.mark.parametrize(
     ("arguments", "expected"),
     [
-        ({"target": None}, [("expiring", "warn")]),
+        ({"target": None}, [("expiring", "fail")]),
         ({"groups": ["masters"]}, [("expiring", "warn")]),
         ({"target": "3.10.181"}, []),
         ({"phase": "post"}, []),

@@ -247,7 +247,7 @@ class TestNoProxy:
             if isinstance(record, dict):
                 del record["entries"]
         checks = result["observations"]["checks"]
-        entry = {"checks": {name: {"observation": data} for name, data in checks.items()}}
+        entry = {"frozen": False, "checks": {name: {"observation": data} for name, data in checks.items()}}
         opened = from_format_1({"cluster": None, "hosts": {"host1": entry}})["hosts"]["host1"]
         checks |= {name: check["observation"] for name, check in opened["checks"].items()}
         return result

@@ -1,4 +1,3 @@
-#!/usr/bin/env python3
 """balancer ADDRESS MASTER...: pass port 6443 to each ready API server in turn, as a cluster's load balancer does."""
 
 import asyncio
