@@ -7,8 +7,10 @@ import pytest
 
 from plugins.module_utils._model import errors
 from plugins.plugin_utils._report.migration import from_format_1
+from tests.lab import ROOT
 from tests.unit.harness import codes, run_host, write_files
 
+SAMPLE_BASELINE = json.loads((ROOT / "tests/fixtures/formats/baseline-1.json").read_text())
 API, CONTROLLERS = (f"/etc/sysconfig/atomic-openshift-master-{unit}" for unit in ("api", "controllers"))
 BACKUP, NODE, ENV = f"{API}.backup", "/etc/sysconfig/atomic-openshift-node", "/etc/origin/master/master.env"
 GOOD = "AWS_ACCESS_KEY_ID=hush-id\nAWS_SECRET_ACCESS_KEY=hush-good\n"
@@ -248,7 +250,7 @@ class TestNoProxy:
                 del record["entries"]
         checks = result["observations"]["checks"]
         entry = {"frozen": False, "checks": {name: {"observation": data} for name, data in checks.items()}}
-        opened = from_format_1({"cluster": None, "hosts": {"host1": entry}})["hosts"]["host1"]
+        opened = from_format_1({**SAMPLE_BASELINE, "hosts": {"host1": entry}})["hosts"]["host1"]
         checks |= {name: check["observation"] for name, check in opened["checks"].items()}
         return result
 
