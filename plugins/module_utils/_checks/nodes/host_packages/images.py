@@ -7,6 +7,7 @@ import re
 from ...api import FAIL, WARN, BadInput, Code, Events, Examined, Gap, Host, Note, Place, Run, Version, bounded, by_hand
 from ...api import command, excerpt, listed, probes, shell, shell_file, verify
 from ...common.hosts.basics import each_of, host_finding, installer_ignores, seconds_for
+from ...common.hosts.registries import says_no_such_image
 from ...common.openshift.openshift_ansible import deployment_type
 
 IMAGE_UNAVAILABLE = Code("image_unavailable", "An image of the target is neither on the host nor in its registry.")
@@ -75,7 +76,7 @@ def _judge(host: Host, probe: str, absent: list[str]) -> Events:
     output = host.output(probe)
     if output.status == 0:
         yield Examined(1)
-    elif re.search(r"manifest unknown|name unknown|repo not found|(code|status:?) 404", output.text, re.IGNORECASE):
+    elif says_no_such_image(output.text):
         yield Examined(1)
         absent.append(image)
     elif _LOGIN_REFUSED.search(output.text) and "oreg_auth_password" in host.inventory.names():

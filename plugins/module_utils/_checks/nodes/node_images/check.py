@@ -9,6 +9,7 @@ from ...api import FAIL, KUBERNETES, MASTER, NEXT_MINOR, NODE, PRE, Code, Effect
 from ...api import Installer, Moment, NotApplicable, Note, Part, Ref, Run, by_hand, host_check, listed, probes
 from ...api import shell_file
 from ...common.hosts.basics import is_about_to_be_upgraded, seconds_for, time_limit
+from ...common.hosts.registries import says_no_such_image
 from ...common.target.versions import assumption, policy_severity
 
 NO_SANDBOX_IMAGE = Code(
@@ -53,7 +54,9 @@ def node_images(host: Host, run: Run) -> Events:
     is_expected = run.target_origin != NEXT_MINOR or any(row[:2] == ["here", "target"] for row in rows)
     lacking: dict[tuple[str, str], list[str]] = defaultdict(list)
     doubtful = []
-    for _, use, image, *answer in (row for row in rows if row[0] == "absent"):
+    # host_packages reports these, under a code that waivers already name.
+    reported = [image for image, answer in host.sent("image kubeadm ").items() if says_no_such_image(answer)]
+    for _, use, image, *answer in (row for row in rows if row[0] == "absent" and row[2] not in reported):
         is_exact, image = not image.endswith("."), image + ("x" if image.endswith(".") else "")
         reason = "it does not have that" if is_exact and answer[0] == "404" else _UNREACHABLE.get(answer[-1])
         if reason and (use == "sandbox" or is_expected):

@@ -1,25 +1,34 @@
 # Sends the sandbox image and the target's images, each as `here` or `absent`, and asks the registry for the absent.
 # It runs under one time limit. $1 is the root, $2 the target's tag or the start of it, and $3 the folder of manifests.
-R=$1 tag=$2 manifests=$3
+R=$1 tag=$2 manifests=$3 config=""
 unset HOME
+# shellcheck disable=SC2013 # These paths hold no space.
+for p in $(grep -lsx containerd "$R"/proc/[0-9]*/comm); do
+  config=$(tr "\0" "\n" <"${p%comm}cmdline" | tr "=" "\n" | sed -nE "/^(--config|-c)\$/{n;p;}")
+  [ -z "$config" ] || break
+done
+runs_proxy=$(grep -lsx kube-proxy "$R"/proc/[0-9]*/comm)
 set -f
 if [ -e "$R/run/crio/crio.sock" ]; then
   runtime=crio
   images=$(crictl --runtime-endpoint "unix://$R/run/crio/crio.sock" images -o json 2>/dev/null | tr -d " \",")
-  settings=$(find "$R/etc/crio" "$R/etc/containers" -type f -name "*.conf" -exec cat {} + 2>/dev/null)
+  # Of several drop-ins, the last by name counts.
+  settings=$(find "$R/etc/crio" "$R/etc/containers" -type f -name "*.conf" 2>/dev/null | LC_ALL=C sort |
+    while read -r file; do cat "$file"; echo; done)
 elif [ -e "$R/run/containerd/containerd.sock" ]; then
   runtime=containerd
   images=$(ctr --address "$R/run/containerd/containerd.sock" --namespace k8s.io images list --quiet 2>/dev/null)
-  settings=$(containerd config dump 2>/dev/null)
+  settings=$(containerd ${config:+--config "$config"} config dump 2>/dev/null)
 else
   exit 0
 fi
 [ -n "$images" ] || exit 0
 echo "runtime $runtime"
 settings=$(printf "%s\n" "$settings" | grep -v "^ *#" | tr -d "\"\047")
-# With a mirror or a proxy, the registry's answer to us would not be its answer to the runtime.
+# With a mirror, a proxy, a login or plain HTTP, the registry's answer to us would not be its answer to the runtime.
 has_detour() {
-  printf "%s\n" "$settings" | grep -qE "mirrors\.($1|\*)\]|registry\.mirror\]|^ *location *=" && return 0
+  printf "%s\n" "$settings" | grep -vE "^ *(sandbox_image|sandbox|pause_image) *=" | grep -qF "$1" && return 0
+  printf "%s\n" "$settings" | grep -qE "mirrors\.\*\]|registry\.mirror\]|^ *location *=" && return 0
   for folder in /etc/containerd/certs.d $(printf "%s\n" "$settings" | sed -n "s/^ *config_path *= *//p" | tr : " "); do
     for name in "$1" "${1%:*}_${1##*:}_" _default; do [ ! -e "$R$folder/$name" ] || return 0; done
   done
@@ -60,6 +69,7 @@ if [ -n "$tag" ]; then
   done
   # Only where the node has kube-proxy from one repository is it known where the next comes from.
   name=$(printf "%s\n" "$images" | sed -n "s,^\(.*/kube-proxy\):v.*,\1,p" | sort -u)
-  [ -z "$name" ] || look target "$name:$tag" &
+  # Where the network plugin has replaced kube-proxy, its image is a leftover.
+  [ -z "$name" ] || [ -z "$runs_proxy" ] || look target "$name:$tag" &
 fi
 wait

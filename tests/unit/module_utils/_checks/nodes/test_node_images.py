@@ -78,3 +78,41 @@ def test_a_registry_that_is_down_fails_only_a_target_that_was_named(tmp_path):
     assert codes(named) == [("no_target_image", "fail")]
     assert "kube-apiserver:v1.32.x" in only_finding(named)["message"]
     assert status(assumed) == "pass"
+
+
+def test_an_image_that_host_packages_reports_is_not_reported_again(tmp_path, registry):
+    host = master(tmp_path, registry.name, ["pause:3.9"]).tools(skopeo="echo manifest unknown >&2; exit 1")
+    both = {"only": ["host_packages", "node_images"], "target_version": "1.32.4"}
+    assert codes(host.check(None, **both)) == [("image_unavailable", "fail")]
+    assert codes(host.tools(skopeo=None).check(None, **both)) == [("no_target_image", "fail")]
+
+
+def test_kube_proxys_image_is_needed_only_where_it_runs(tmp_path, registry):
+    host = master(tmp_path, registry.name, ["pause:3.9", "kube-apiserver:v1.32.4", "kube-proxy:v1.31.2"])
+    assert status(host.check("node_images", target_version="1.32.4")) == "pass"
+    host.write({"/proc/9/comm": "kube-proxy\n"})
+    assert codes(host.check("node_images", target_version="1.32.4")) == [("no_target_image", "fail")]
+
+
+@pytest.mark.parametrize("words", ["-c\0/etc/own.toml", "--config=/etc/own.toml"])
+def test_the_sandbox_image_is_that_of_the_file_which_containerd_was_given(tmp_path, registry, words):
+    host = master(tmp_path, registry.name, ["pause:3.9"])
+    host.write({"/proc/9/comm": "containerd\n", "/proc/9/cmdline": f"containerd\0{words}\0"})
+    dump = f'[ "$2" = /etc/own.toml ] && v=3.9 || v=3.8; echo "sandbox_image = {registry.name}/k8s/pause:$v"'
+    assert status(host.tools(containerd=dump).check("node_images")) == "pass"
+    assert "/v2/k8s/pause/manifests/3.8" not in registry.asked
+
+
+@pytest.mark.parametrize("table", ["configs.{}.auth", "mirrors.{}"])
+def test_a_registry_that_has_settings_of_its_own_is_not_asked(tmp_path, registry, table):
+    dump = f"echo '[plugins.cri.registry.{table.format(registry.name)}]'; echo sandbox = {registry.name}/k8s/pause:3.9"
+    host = master(tmp_path, registry.name, []).tools(containerd=dump)
+    assert status(host.check("node_images", target_version="1.32.4")) == "pass"
+    assert registry.asked == []
+
+
+def test_cri_os_last_drop_in_names_the_sandbox_image(tmp_path, registry):
+    line = f'pause_image = "{registry.name}/k8s/pause:3.%d"'
+    files = {f"/etc/crio/crio.conf.d/{n}0-own.conf": line % n for n in (3, 9, 1, 7, 5)}
+    host = master(tmp_path, registry.name, []).write({"/run/crio/crio.sock": "", **files})
+    assert status(host.tools(crictl=f"echo {registry.name}/k8s/pause:3.9").check("node_images")) == "pass"
