@@ -32,6 +32,7 @@ _KEY_OF = {
 }
 # An image has files of its own there.
 _IN_IMAGES = ("/etc/ssl/certs/", "/usr/", "/dev/")
+_MAY_BE_FOLDER = ("--image-credential-provider-config",)
 # curl's statuses for a name that does not resolve, and for a connection that is refused.
 _NOBODY_THERE = (6, 7)
 
@@ -66,7 +67,7 @@ def _faults(host: Host, file: StartFile, files: Sequence[StartFile]) -> Iterator
     if not file.path and not file.named.startswith(_IN_IMAGES):
         fix = host.installer.change(PARTS[file.program], "Mount the file's folder, or correct the path,")
         yield _finding(host, NOT_MOUNTED, file, "lies in none of the pod's mounts.", fix)
-    elif state in (ABSENT, DIRECTORY):
+    elif state == ABSENT or (state == DIRECTORY and file.flag not in _MAY_BE_FOLDER):
         yield from _missing(host, file, "does not exist." if state == ABSENT else "is a folder.")
     elif problem := _problem(host, file):
         yield _finding(host, INVALID, file, problem, by_hand(f"Correct {file.path}, or restore it from a backup."))

@@ -28,17 +28,20 @@ dated() {
 }
 of_key() { openssl pkey -pubout -passin pass: | ug_send output "public key $1"; }
 of_certificate() { openssl x509 -pubkey -noout | ug_send output "public certificate $1"; }
-field() { grep -v "^ *#" "$P" | tr -d "\"\047\r" | grep -oE "(^|[ {,])$1: *[^ ,}]+" | sed "s/^[^:]*: *//"; }
+field() { grep -v "^ *#" "$P" | tr -d "\"\047\r" | tr "\t" " " | grep -oE "(^|[ {,])$1: *[^ ,}]+" | sed "s/^[^:]*: *//"; }
+# embedded FIELD FUNCTION PATH. It passes over several values, and one that YAML continues elsewhere.
+embedded() {
+  data=$(field "$1")
+  case $data in ""|*"$newline"*|[\>\|\!\&\*]*) ;; *) printf %s "$data" | base64 -d | $2 "$3";; esac
+}
 kubeconfig() {
   servers=$(field server | sed "s,//.*@,//,")
   printf "%s\n" "$servers" | ug_send output "servers $1"
-  key=$(field client-key-data)
-  case $key in ""|*"$newline"*) ;; *)
-    printf %s "$key" | base64 -d | of_key "$1"
-    field client-certificate-data | base64 -d | of_certificate "$1";;
-  esac
+  embedded client-key-data of_key "$1"
+  embedded client-certificate-data of_certificate "$1"
   # Only a server that the running program has never used is asked. Behind a proxy, our answer would not be its own.
   [ -n "$pid" ] && [ "$changed" -gt $started ] && [ -z "$(field proxy-url)" ] || return 0
+  ! grep -qi "https_proxy=[a-z0-9]" "$R/proc/$pid/environ" || return 0
   case $servers in *[!]A-Za-z0-9.:/_[-]*) ;; https://*)
     ug_run "server $1" curl 8 "unset HOME; curl -q -gks --noproxy \"*\" -m 5 -o /dev/null \"\$1/version\"" "$servers";;
   esac
@@ -54,6 +57,8 @@ examine() {
     *key-file|*keyfile|*-key|tlsPrivateKeyFile) of_key "$2" <"$P";;
     *cert-file|*certfile|*-certificate|*ca-file|*cafile|tlsCertFile|clientCAFile) of_certificate "$2" <"$P";;
     audit-policy-file|config)
+      # A scheduler's extender may have its private key in the file.
+      ! grep -q keyData "$P" || return 0
       { ! grep -qE "(audit|kubescheduler\.config)\.k8s\.io/" "$P" || cat "$P"; } | ug_send output "document $2";;
   esac
 }

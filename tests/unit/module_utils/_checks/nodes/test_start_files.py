@@ -1,3 +1,4 @@
+import base64
 import os
 import shutil
 import socket
@@ -222,3 +223,41 @@ def test_containerd_1_ignores_the_long_name_in_a_file_without_a_version(master, 
     master.write({"/etc/containerd/config.toml": f"{head}\n{table}"}).tools(containerd=f"echo containerd v{release}")
     result = master.tools(kubelet="echo Kubernetes v1.28.1").check("kubelet_restart", target_version="1.29")
     assert (("cgroup_driver", "warn") in codes(result)) == differs
+
+
+@pytest.mark.parametrize("master", SHELLS, indirect=True)
+def test_a_kubeconfig_may_be_written_in_any_style(master, pairs):
+    certificate, key = (base64.b64encode(text.encode()).decode() for text in pairs[0])
+    for text in (
+        '{\n\t"clusters": [{"cluster": {\n\t\t"server": "https://127.0.0.1:6443"\n}}]}\n',
+        kubeconfig() + f"    client-certificate-data: >-\n      {certificate}\n    client-key-data: >-\n      {key}\n",
+        kubeconfig() + f"    client-certificate: {K}/pki/apiserver.crt\n    client-key-data: {key}\n",
+    ):
+        assert codes(master.write({f"{K}/scheduler.conf": text}).check("start_files")) == []
+    other = base64.b64encode(pairs[1][1].encode()).decode()
+    text = kubeconfig() + f"    client-certificate-data: {certificate}\n    client-key-data: {other}\n"
+    assert codes(master.write({f"{K}/scheduler.conf": text}).check("start_files")) == [("key_mismatch", "fail")]
+
+
+def test_the_credential_providers_may_be_a_folder(master):
+    master.write({FLAGS: "MORE=--image-credential-provider-config=/etc/providers\n"})
+    assert codes(master.check("start_files")) == [("missing", "fail")]
+    assert codes(master.write({"/etc/providers": None}).check("start_files")) == []
+
+
+def test_the_server_of_a_program_behind_a_proxy_is_not_asked(master):
+    master.write({f"{K}/kubelet.conf": kubeconfig("https://api.lab.test")}).tools(curl="exit 6")
+    assert codes(master.check("start_files")) == [("wrong_server", "fail")]
+    master.write({"/proc/1/environ": "A=1\0HTTPS_PROXY=http://proxy.lab.test\0"})
+    assert codes(master.check("start_files")) == []
+
+
+def test_the_key_of_a_schedulers_extender_stays_on_the_host(master):
+    path = f"{K}/scheduler.yaml"
+    text = "apiVersion: kubescheduler.config.k8s.io/v1\nkind: KubeSchedulerConfiguration\n"
+    pod = manifest("kube-scheduler", [f"--config={path}"], {path: path})
+    master.write(
+        {f"{K}/manifests/kube-scheduler.yaml": pod, path: text + "extenders: [tlsConfig: {keyData: c2VjcmV0}]\n"}
+    )
+    assert status(master.check("start_files")) == "pass"
+    assert "c2VjcmV0" not in master.sent()
