@@ -5,9 +5,9 @@ from __future__ import annotations
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
-from ...._formats.selectors import LabelIndex
-from ...api import FOREVER, NODES, Finding, Json, NotCarried, Pod, Run, Unreadable, by_hand, counted, dig, labels_of
-from ...api import listed, name_of, number_in
+from ...._formats.selectors import LabelIndex, selector_text
+from ...api import FOREVER, NODES, PODS, Finding, Json, NotCarried, Note, Pod, Run, Unreadable, by_hand, counted, dig
+from ...api import labels_of, listed, name_of, number_in
 from ...common.pods.faults import GRACE_SECONDS
 from ...common.pods.workloads import in_scope
 from ..rollout_codes import IN_PROGRESS, ON_DELETE
@@ -17,7 +17,7 @@ from .pods import GENERATION_LABEL, old_revisions, template_generation, wants_no
 NODE_NETWORK = {("openshift-sdn", "sdn"), ("openshift-sdn", "ovs")}
 
 
-def pod_findings(rollout: Rollout, run: Run, whole: bool) -> Iterator[Finding]:
+def pod_findings(rollout: Rollout, run: Run, whole: bool) -> Iterator[Finding | Note]:
     """`whole` says whether the source holds all of the pods."""
     served = {pod.node for pod in rollout.current + rollout.old}
     leaving = [pod for pod in rollout.terminating if pod.node not in served]
@@ -27,8 +27,12 @@ def pod_findings(rollout: Rollout, run: Run, whole: bool) -> Iterator[Finding]:
     moving = moving + leaving + [pod for pod in rollout.current if _starting(rollout, run, pod)]
     if stuck:
         yield stuck
+    elif moving and (refused := _refused(rollout)):
+        yield refused
+    elif moving and run.node and moving == rollout.old and _is_moving_elsewhere(rollout):
+        yield Note(f"{rollout.workload.subject} is rolling out on other nodes, and has not come to {run.node} yet.")
     elif moving:
-        yield _refused(rollout) or rollout.in_progress(moving)
+        yield rollout.in_progress(moving)
     elif whole and (missing := _missing(rollout, run)):
         yield missing
     elif starting := rollout.coming_back(run):
@@ -61,6 +65,23 @@ def _refused(rollout: Rollout) -> Finding | None:
     if not (has_gap or is_still) or not rollout.refused():
         return None
     return rollout.refused(_bare_nodes(rollout, rollout.current + rollout.old))
+
+
+def _is_moving_elsewhere(rollout: Rollout) -> bool:
+    """At a node's gate. Its old pod works, and among hundreds of nodes its turn may be hours away."""
+    daemon_set = rollout.workload
+    to_come = daemon_set.desired - daemon_set.counter("updatedNumberScheduled")
+    is_last = to_come <= len(rollout.old) and daemon_set.ready >= daemon_set.desired
+    if is_last or rollout.current or not all(pod.ready for pod in rollout.old):
+        return False
+    selector = selector_text(dig(daemon_set.item, "spec.selector", {}))
+    everywhere = PODS.where(namespace=daemon_set.namespace, label_selector=selector).beyond_node()
+    pods = [pod for pod in rollout.cluster.detail(everywhere) if pod.workload == daemon_set.subject]
+    generation = str(template_generation(daemon_set))
+    new = [pod for pod in pods if pod.labels.get(GENERATION_LABEL) == generation]
+    # A new pod that fails holds the rollout up, and this node would get the same.
+    has_begun = bool(new) or any(pod.deleted for pod in pods)
+    return has_begun and not any(rollout.explainer.fault(pod) for pod in new if not pod.ready)
 
 
 def _starting(rollout: Rollout, run: Run, pod: Pod) -> bool:

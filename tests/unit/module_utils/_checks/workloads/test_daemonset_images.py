@@ -303,3 +303,28 @@ def test_null_fields_never_raise():
     objects = [daemon_set(nodes=3), crashing(daemon_pod()), old_pod(on="n2"), revision(1, "hash1")]
     for variant in with_each_field_nulled(objects):
         assert ("internal_error", "error") not in codes(check(*variant, options={"expected_tag": "v3.9"}))
+
+
+class OneNodeSource(MemorySource):
+    def objects(self, kind):
+        on = kind.field_selector.partition("spec.nodeName=")[2]
+        return MemorySource(item for item in self._objects if not on or item["spec"].get("nodeName") == on).objects(
+            kind
+        )
+
+
+@pytest.mark.parametrize(
+    ("own", "other", "updated", "waits"),
+    [
+        pytest.param(old_pod(), daemon_pod(on="n2"), 1, False, id="moving elsewhere"),
+        pytest.param(old_pod(), unready(daemon_pod(on="n2"), ago(seconds=5)), 1, False, id="starting elsewhere"),
+        pytest.param(old_pod(), crashing(daemon_pod(on="n2")), 1, True, id="stuck elsewhere"),
+        pytest.param(old_pod(), old_pod(on="n2"), 0, True, id="not begun"),
+        pytest.param(old_pod(), daemon_pod(on="n2"), 299, True, id="its turn"),
+        pytest.param(unready(old_pod()), daemon_pod(on="n2"), 1, True, id="its own pod is down"),
+    ],
+)
+def test_a_gate_does_not_wait_for_its_nodes_turn_in_a_rollout(own, other, updated, waits):
+    source = OneNodeSource([daemon_set(nodes=300, updatedNumberScheduled=updated), own, other, node("n1"), node("n2")])
+    assert [code for code, _ in codes(run_check(CHECK, source, node="n1"))] == (["in_progress"] if waits else [])
+    assert run_check(CHECK, source).findings
