@@ -73,7 +73,10 @@ def stored_settings(cluster: Cluster, run: Run) -> Events:
         else:
             yield from _never_read(cluster, KUBE_PROXY, pods, edit)
     for corefile in corefiles:
-        yield from _corefile(cluster, corefile, _pods_with(cluster, "coredns"))
+        pods = _pods_with(cluster, "coredns")
+        # Where another DNS server has taken over, the ConfigMap is a leftover.
+        if pods or not cluster.live:
+            yield from _corefile(cluster, corefile, pods)
 
 
 def _pods_with(cluster: Cluster, name: str) -> list[Pod]:

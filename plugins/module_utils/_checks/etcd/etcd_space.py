@@ -40,18 +40,21 @@ def etcd_space(host: Host, run: Run) -> Events:
     if said.get("quota", "").startswith("-"):
         raise NotApplicable("The member has no quota.")
     yield Examined(1)
-    quota = metrics.get("server_quota_backend_bytes") or number_in(said.get("quota", "")) or _DEFAULT_QUOTA
+    known_quota = metrics.get("server_quota_backend_bytes") or number_in(said.get("quota", ""))
+    quota = known_quota or _DEFAULT_QUOTA
     percent = int(100 * size / quota)
     if percent < min(run.options["warn_percent"], run.options["fail_percent"]):
         return
     in_use = metrics.get("mvcc_db_total_size_in_use_in_bytes")
     free = "" if in_use is None else f" Defragmenting would free {(size - in_use) / _MIB:.0f} MiB."
+    # A unit's command line or a drop-in may set another.
+    doubt = "" if known_quota else " That quota is etcd's default, since the member's own could not be read."
     yield Finding(
         NEAR_QUOTA,
-        status=FAIL if percent >= run.options["fail_percent"] else WARN,
+        status=FAIL if known_quota and percent >= run.options["fail_percent"] else WARN,
         subject=host.subject("etcd"),
         message=f"etcd's database has {size / _MIB:.0f} MiB, {percent}% of its quota of {quota / _MIB:.0f} MiB. At the "
-        f"quota etcd refuses every write, and the upgrade stops.{free}",
+        f"quota etcd refuses every write, and the upgrade stops.{free}{doubt}",
         fix=risk("A member does not answer while it is defragmented.")
         + by_hand(
             "Take a snapshot. Then run etcdctl defrag on one member at a time. If that frees too little, delete what "

@@ -15,7 +15,7 @@ from ..common.explanation.explanation import Explanation
 from ..common.explanation.fixes import speaker_of
 from ..common.explanation.needs import fault_needs, provided
 from ..common.pods import faults
-from ..common.pods.components import component_of
+from ..common.pods.components import component_of, is_network_plugin
 from ..common.pods.events import EVENTS
 from ..common.pods.faults import RETRY_PATIENCE, Fault, by_code, makes_way, patience_for, pods_details
 from ..common.pods.platform_parts import PLATFORM_NAMESPACES, is_platform_pod
@@ -82,6 +82,7 @@ def _findings(
     explained = [(group, explainer.explain(group[0])) for group in groups]
     idle_by_workload: dict[Ref, Idle] = {}
     nodes_above: dict[Ref, set[str]] = defaultdict(set)
+    under_failures: set[Ref] = set()
     for group, explanation in explained:
         finding, nodes = _finding(cluster, run, group, explanation), {fault.pod.node for fault in group}
         is_open = not explanation.quote.is_cause and group[0].code in (
@@ -92,19 +93,24 @@ def _findings(
         for idle in beneath.idle_under(group[0].pod) if is_open else ():
             idle_by_workload.setdefault(idle.pod.workload, idle)
             nodes_above[idle.pod.workload] |= nodes
+            if finding.status == FAIL:
+                under_failures.add(idle.pod.workload)
             finding = replace(finding, depends_on={*(finding.depends_on or ()), *provided(idle.pod, nodes)})
         yield finding
-    yield from (_not_working(cluster, idle, nodes_above[subject]) for subject, idle in idle_by_workload.items())
+    for subject, idle in idle_by_workload.items():
+        # A network plugin watches much that it can do without, and most clusters have an application that crashes.
+        is_certain = subject in under_failures or not is_network_plugin(idle.pod)
+        yield _not_working(cluster, idle, nodes_above[subject], is_certain)
 
 
-def _not_working(cluster: Cluster, idle: Idle, nodes: set[str]) -> Finding:
+def _not_working(cluster: Cluster, idle: Idle, nodes: set[str], is_certain: bool) -> Finding:
     pod, quote = idle.pod, idle.quote
     look = shell(command(cluster.cli, "logs", "-n", pod.namespace, pod.name, "--timestamps", "--tail=20"))
     message = f"Pod {pod.name} on {pod.node} is Ready, but does not do its job, and pods that rely on it fail."
     return Finding(
         NOT_WORKING,
         # A line without a time may be the last of a fault that is over.
-        status=FAIL if quote.time else WARN,
+        status=FAIL if is_certain and quote.time else WARN,
         subject=pod.workload,
         message=quote.added_to(message),
         fix=quote.fix(speaker_of(cluster, pod)) or by_hand("Get it what its log says that it is refused.") + look,

@@ -55,6 +55,8 @@ class Installer:
 
     # Whether a provider runs the control plane, out of the operator's reach.
     managed: ClassVar[bool] = False
+    # Whether the provider may serve the cluster's DNS from outside, so that kube-dns is scaled to zero.
+    may_serve_dns: ClassVar[bool] = False
     # Whether an upgrade gives a node a new machine, with other settings than the old one's.
     replaces_nodes: ClassVar[bool] = False
     # Whether it writes manifests and DaemonSets anew. If not, what was put into them lasts.

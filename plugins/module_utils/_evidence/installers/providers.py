@@ -40,6 +40,7 @@ class Eks(_Provider):
 
 class Gke(_Provider):
     name, node_mark, host_marks = "GKE", r"^cloud\.google\.com/gke-nodepool$", ("/home/kubernetes/kube-env",)
+    may_serve_dns = True
     node_upgrade = "Upgrade the node's pool (gcloud container clusters upgrade --node-pool)."
 
 

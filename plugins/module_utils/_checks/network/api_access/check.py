@@ -95,6 +95,9 @@ def api_access(host: Host, run: Run) -> Events:
         yield Note(f"{server} is not to be reached directly, and the kubelet's proxy was not tried.")
     elif f"({_UNRESOLVED})" in output.text:
         yield Note(f"The name in {server} does not resolve, which is for host_dns to report.")
+    # With a dead first name server, a lookup outlasts curl's limit and still serves the kubelet.
+    elif re.search(r"(Resolving|name lookup) timed out", output.text):
+        yield Note(f"The name in {server} did not resolve in time, so the connection was not tried.")
     else:
         yield _cut_off(host, server, facts["kubeconfig"], "(28)" in output.text, rules)
 

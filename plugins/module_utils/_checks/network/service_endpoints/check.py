@@ -60,9 +60,8 @@ def service_endpoints(cluster: Cluster, run: Run) -> Events:
             yield _unselected(cluster, service, stray, before)
         elif service.is_cluster_dns and _leads_nowhere(cluster, service, pods, ports):
             finding = no_dns(cluster, run, ref, pods, sorted({*meant, *(pod.workload.name for pod in pods)}))
-            yield (
-                finding if pods else unless_another_serves(cluster, finding, service, nameservers(all_services, served))
-            )
+            others, had_pods = nameservers(all_services, served), bool(before and before["workloads"])
+            yield finding if pods else unless_another_serves(cluster, finding, service, others, had_pods)
         elif pods and service.ports_at_risk and ref not in served and not cluster.live:
             if platform:
                 unseen.append(ref.name)

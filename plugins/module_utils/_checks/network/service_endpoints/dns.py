@@ -60,13 +60,16 @@ def nameservers(services: Iterable[Service], served: Mapping[Ref, Mapping[str, i
 
 
 def unless_another_serves(
-    cluster: Cluster, finding: Finding, empty: Service, others: Sequence[Service]
+    cluster: Cluster, finding: Finding, empty: Service, others: Sequence[Service], had_pods: bool
 ) -> Finding | Advice:
     """For a Service without pods. What counts is the address that the kubelets give their pods."""
     configs = cluster.detail(KUBELET_CONFIG) if others else []
     given = [address for config in configs for address in dig(config.document, "clusterDNS", [])]
     if used := next((other for other in others if other.address in given), None):
         return Advice(f"{empty.ref} has no pod, but the kubelets' clusterDNS is {used.ref}, which has.")
+    if cluster.installer.may_serve_dns and not had_pods:
+        message = f"It has no pod. Unless {cluster.installer.name} serves the cluster's DNS, pods cannot resolve names."
+        return replace(finding, status=WARN, message=message, patience=0, affects=set())
     # A nameserver in another namespace is more likely an application.
     beside = next((other for other in others if other.ref.namespace == empty.ref.namespace), None)
     if not beside or empty.address in given:

@@ -88,8 +88,8 @@ def _rights(cluster: Cluster, workload: Ref, program: str, account: str) -> Iter
         fix = shell(command(cluster.cli, "create", "clusterrolebinding", binding, *grant))
     yield Finding(
         NO_RIGHTS,
-        # Elsewhere the pod may have another login, or the cluster another authorizer.
-        status=FAIL if cluster.installer.runs_kubeadm else WARN,
+        # Elsewhere the pod may have another login, or the cluster another authorizer. A second CoreDNS may just relay.
+        status=FAIL if cluster.installer.runs_kubeadm and workload.name == program else WARN,
         subject=workload,
         message=f"No ClusterRoleBinding lets its service account {account} list {listed(lacking)}. The running pods "
         "serve what they knew, but a new one will not work.",

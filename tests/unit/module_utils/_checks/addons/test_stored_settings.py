@@ -159,3 +159,7 @@ def test_pod_security_fails_where_nothing_can_be_exempt(flag, status):
     agent["metadata"]["ownerReferences"] = [{"kind": "DaemonSet", "name": "agent", "controller": True}]
     outcome = judged(namespace, agent, pod("kube-apiserver", command=[flag]), check=pod_return)
     assert codes(outcome) == [("pod_security", status)]
+
+
+def test_a_corefile_that_no_pod_mounts_is_a_leftover():
+    assert codes(judged(config_map("coredns", "Corefile", COREFILE.replace("errors", "proxy")), pod("kube-dns"))) == []

@@ -236,3 +236,11 @@ def test_a_wait_goes_on_for_platform_pods_that_come_back_after_a_reboot(namespac
     for check in (workload_rollouts, daemonset_images):
         findings = run_check(check, objects, started_from=Version(1, 32, 0) if baseline else None).findings
         assert any(finding.code.name == "in_progress" and finding.patience > 3600 for finding in findings) == waits
+
+
+@pytest.mark.parametrize(("namespace", "status"), [("shop", "warn"), (SYSTEM, "fail")])
+def test_a_refused_network_plugin_fails_only_beneath_a_pod_of_the_platform(namespace, status):
+    plugin = daemon_pod(of="calico-node", namespace=SYSTEM)
+    logs = {plugin["metadata"]["name"]: timed_by_runtime(100, 50, 10)}
+    outcome = run_check(pod_health, MemorySource([plugin, crashing(pod(namespace=namespace))], logs=logs))
+    assert dict(codes(outcome))["not_working"] == status

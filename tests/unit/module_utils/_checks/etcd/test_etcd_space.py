@@ -27,3 +27,12 @@ def test_without_metrics_the_file_counts_less_what_it_grows_ahead(tmp_path):
 
 def test_a_master_without_etcd_is_skipped(tmp_path):
     assert status(StagedHost(tmp_path, KUBEADM_MASTER).check("etcd_space")) == "skip"
+
+
+def test_a_quota_that_is_only_assumed_warns(tmp_path):
+    host = StagedHost(
+        tmp_path, {**KUBEADM_MASTER, "/etc/etcd.env": "ETCD_DATA_DIR=/data\n", "/data/member/snap/db": "x\n"}
+    )
+    os.truncate(host.root / "data/member/snap/db", 3000 * MIB)
+    finding = only_finding(host.check("etcd_space"))
+    assert (finding["status"], "etcd's default" in finding["message"]) == ("warn", True)

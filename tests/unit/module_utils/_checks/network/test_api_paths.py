@@ -153,3 +153,8 @@ def test_a_program_that_is_down_is_the_cause_and_not_the_path_to_it(tmp_path):
     assert links(gather(host(tmp_path, SILENT)), run_check(control_plane, [cp1, crashing(server)])) == {
         "api_access:no_connection": "control_plane:crash_loop"
     }
+
+
+def test_a_slow_lookup_is_no_closed_path(tmp_path):
+    result = gather(host(tmp_path, SILENT.replace("Connection", "Resolving"), server="https://api.lab.test:6443"))
+    assert (status(result), "did not resolve in time" in str(result["checks"])) == ("pass", True)

@@ -198,3 +198,10 @@ def test_kube_dns_may_be_empty_while_another_dns_serves_the_pods(cluster_dns, na
         metadata = {"name": "kubelet-config", "namespace": "kube-system"}
         objects.append({"kind": "ConfigMap", "metadata": metadata, "data": {"kubelet": f"clusterDNS: [{cluster_dns}]"}})
     assert run_check(service_endpoints, objects).status == verdict
+
+
+def test_on_gke_cloud_dns_may_have_taken_over_unless_the_pods_went_with_the_upgrade():
+    gke = node("n1", labels={"cloud.google.com/gke-nodepool": "main"})
+    assert codes(run_check(service_endpoints, [gke, dns_service()], "pre")) == [("no_dns", "warn")]
+    before = run_check(service_endpoints, [gke, dns_service(), dns_pod()], "pre").observation
+    assert codes(run_check(service_endpoints, [gke, dns_service()], before=before)) == [("no_dns", "fail")]
