@@ -2,13 +2,15 @@
 
 from __future__ import annotations
 
+import itertools
+import re
 from collections import defaultdict
 from collections.abc import Hashable, Iterator, Sequence, Set
 
 from ...module_utils._checks.workloads.regressions.check import BROKE_ALIKE, regressions
 from ...module_utils._checks.workloads.regressions.systems import KUBELET, Change, shared_changes
 from ...module_utils._formats.objects import dig
-from ...module_utils._model.findings import FAIL, WARN, Finding, Status
+from ...module_utils._model.findings import FAIL, QUOTED, WARN, Finding, Status
 from ...module_utils._model.fixes import Fix, by_hand
 from ...module_utils._model.refs import Ref
 from ...module_utils._model.results import FindingRecord
@@ -16,6 +18,9 @@ from ...module_utils._model.text import counted, listed
 from ...module_utils._run.runner import Outcome
 from .before_and_after import BeforeAndAfter
 from .changes import EXISTING, NEW
+
+# Fewer words in common are chance.
+_SHARED_WORDS = 3
 
 
 def broke_alike(
@@ -67,6 +72,10 @@ def _finding(
     suspects = {change.what for change in _suspects(subjects[0], seen)}
     changes = [change for change in shared_changes(nodes, seen.changes) if change.what in suspects]
     example = symptoms[0]
+    quotes = {one["subject"]: one["evidence"][QUOTED] for one in symptoms if QUOTED in one["evidence"]}
+    shared = _shared_words(list(quotes.values())) if len(quotes) == len(subjects) else ""
+    said = f' Each of them says "{shared}".' if shared else ""
+    news = listed((f"{change.what} {change.new}" for change in changes), 3)
     fix = by_hand(
         "Suspect the nodes before the workloads, and upgrade no more nodes. To be sure, run one of these workloads on "
         "a node as it was before, and read the release notes of what changed. If you must mend each workload instead:"
@@ -74,10 +83,22 @@ def _finding(
     return Finding(
         BROKE_ALIKE,
         status=status,
-        subject=Ref.named(f"{changes[0].what} {changes[0].new} under {subjects[0]}"),
+        subject=Ref.named(f"{news} under {subjects[0]}"),
         message=f"{counted(len(subjects), 'workload')} that did not change broke in the same way, and their nodes "
-        f"changed with it: {listed(map(str, changes), 6)}. Of {example['subject']}: {example['message']}",
+        f"changed with it: {listed(map(str, changes), 6)}.{said} Of {example['subject']}: {example['message']}",
         fix=fix + Fix.from_record(example["fix"]),
         details={"nodes": nodes, "workloads": subjects, "count": len(subjects)},
         affects=Ref.nodes(nodes),
     )
+
+
+def _shared_words(lines: Sequence[str]) -> str:
+    """The longest phrase that every line holds. Programs put their own words around an error of the system."""
+    first, *others = (" ".join(line.split()) for line in lines)
+    phrases = (
+        " ".join(words[start:end])
+        for words in map(str.split, re.findall(r"\b[A-Za-z][A-Za-z' /-]*\b", first))
+        for start, end in itertools.combinations(range(len(words) + 1), 2)
+        if end - start >= _SHARED_WORDS
+    )
+    return max((phrase for phrase in phrases if all(phrase in line for line in others)), key=len, default="")

@@ -25,6 +25,8 @@ from .changes import EXISTING
 from .joining import Joined
 
 _MAX_SENTENCE = 500
+# What a kubelet reports for the version of a runtime that is down. It is a symptom, and no difference.
+_NO_ANSWER = "://Unknown"
 _MASTERS_PARTS = {part.value for part in PROGRAMS}
 
 
@@ -93,7 +95,7 @@ def _changed(fault: Fault, finding: FindingRecord, seen: BeforeAndAfter) -> Iter
     settings = (_settings(pair) for part in sorted(parts & seen.programs.keys()) for pair in seen.programs[part])
     yield from list(dict.fromkeys(filter(None, settings)))[:2]
     nodes = dig(seen.trouble(finding["subject"]), "failing.nodes", []) or _machines(fault)
-    if changes := shared_changes(nodes, seen.changes):
+    if changes := [change for change in shared_changes(nodes, seen.changes) if _NO_ANSWER not in change.new]:
         whose = "Its node" if len(nodes) == 1 else "Its nodes"
         yield f"{whose} changed with it: {listed(map(str, changes), 6)}."
 
@@ -107,11 +109,15 @@ def _machines(fault: Fault) -> set[str]:
     return {ref.machine for ref in fault.affects | fault.depends_on if ref.machine}
 
 
+def _system(node: str, seen: BeforeAndAfter) -> System:
+    return {what: value for what, value in seen.systems.get(node, {}).items() if _NO_ANSWER not in value}
+
+
 def _contrast_of_pods(subject: str, seen: BeforeAndAfter) -> str:
     trouble = seen.trouble(subject)
 
     def places(side: str) -> list[System]:
-        systems = [seen.systems.get(node, {}) for node in dig(trouble, f"{side}.nodes", [])]
+        systems = [_system(node, seen) for node in dig(trouble, f"{side}.nodes", [])]
         images = [short_names(image, "")[0] for image in dig(trouble, f"{side}.images", [])]
         return [{"image": image, **system} for image in images for system in systems]
 
@@ -132,7 +138,7 @@ def _contrasts_of_nodes(
     for group in groups.values():
         failing = {machine for fault in group for machine in _machines(fault)}
         working = _peers(group[0], findings[group[0].id], joined, seen) - failing
-        text = contrast(*([seen.systems.get(node, {}) for node in sorted(nodes)] for nodes in (failing, working)))
+        text = contrast(*([_system(node, seen) for node in sorted(nodes)] for nodes in (failing, working)))
         found |= {fault.id: text for fault in group}
     return found
 

@@ -88,6 +88,25 @@ def test_what_does_not_point_to_the_nodes(tmp_path, info, ledger):
     assert [cause["code"] for cause in causes(result)] == ["crash_loop", "crash_loop"]
 
 
+@pytest.mark.parametrize(
+    ("words", "is_shared"), [("accept4: too many open files (24)", True), ("no such table", False)]
+)
+def test_workloads_that_broke_alike_name_every_change_and_the_error_that_they_share(tmp_path, words, is_shared):
+    info = NEW | {"kubeletVersion": "v1.34.1"}
+    before, after = [node("a"), node("b")], [node("a", info), node("b", info)]
+    for name, message in {"ledger": "cannot read rates: too many open files", "cards": words}.items():
+        before += app(name, "ab", namespace="kube-system")
+        after += app(name, fails="ab", namespace="kube-system", message=message)
+    cause = one(upgraded(tmp_path, before, after), "broke_alike")
+    assert cause["subject"].startswith("runtime containerd://2.1.0 and kubelet v1.34.1 under ")
+    assert ('Each of them says "too many open files".' in cause["message"]) == is_shared
+
+
+def test_a_runtime_that_does_not_answer_is_no_difference(tmp_path):
+    silent = node("b", OLD | {"containerRuntimeVersion": "containerd://Unknown"}, ready=False)
+    assert one(upgraded(tmp_path, HEALTHY[:2], [node("a"), silent]), "not_ready")["differences"] == []
+
+
 def test_a_better_cause_is_not_displaced(tmp_path):
     after = [node("a"), node("b", NEW, ready=False), *app("ledger", "a", "b"), *app("cards", "a", "b")]
     (cause,) = causes(upgraded(tmp_path, HEALTHY, after))

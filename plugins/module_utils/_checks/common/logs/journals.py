@@ -8,7 +8,7 @@ from collections.abc import Iterator
 from ...api import Host, shell_file
 from ..signatures.signature import Program
 from .quote import Quote, best_of
-from .reading import ends_fatally, quote_log
+from .reading import ends_fatally, quote_log, repeated_error
 
 _SOURCE = "Its journal"
 
@@ -17,6 +17,7 @@ _SOURCE = "Its journal"
 _ENTRY = re.compile(r"(?:\S+ [ \d]\d [\d:.]+|\d{4}-\S+) \S+ (?P<speaker>[^\s\[:]+)(?P<pid>\[\d+\])?: ")
 _BEGINS = re.compile(r"Start(?:ing|ed) |.*(?:Scheduled restart job|hold-?off time over)")
 _FAILED = re.compile(r"(?i)process exited|Failed at step|Failed to load environment|timed out|Dependency failed")
+_EXITED = re.compile(r"(?i)main process exited, code=exited")
 
 
 def functions() -> str:
@@ -32,15 +33,19 @@ def failed_run(journal: str, program: Program) -> Quote:
     for systemds, own in _runs(journal):
         if any(line.startswith("Stopping ") for line in systemds):
             break
-        ending, words = (
-            [line for line in systemds if _FAILED.search(line)],
-            quote_log("\n".join(own), program, _SOURCE),
-        )
+        ending = [line for line in systemds if _FAILED.search(line)]
+        words = quote_log("\n".join(own), program, _SOURCE, exited=any(map(_EXITED.search, ending)))
         if ending or words.is_cause or ends_fatally("\n".join(own)):
             of_systemd = quote_log("\n".join(systemds), Program.SYSTEMD, _SOURCE)
             known = of_systemd if of_systemd.is_cause else Quote()
             return best_of([known, words, quote_log("\n".join(ending), Program.SYSTEMD, _SOURCE)])
     return Quote()
+
+
+def stuck_run(journal: str, program: Program) -> Quote:
+    """Of a unit that is still starting: the error that this run repeats, or else why an earlier one failed."""
+    _systemds, own = next(_runs(journal))
+    return best_of([repeated_error("\n".join(own), program, _SOURCE), failed_run(journal, program)])
 
 
 def ends_in_failure(journal: str) -> bool:

@@ -6,6 +6,7 @@ import contextlib
 import itertools
 import json
 import re
+from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
 
@@ -21,8 +22,11 @@ MAX_LOGS = 20
 # A client tries again at least once a minute, so a refusal that still holds is among a log's last lines.
 _LAST_LINES, _REPEATED, _CURRENT_SECONDS = 10, 3, 120
 _OVER_SECONDS = 600
+# The exit codes from here on are those of signals.
+_KILLED = 128
 
 _RUNTIME_TIMESTAMP = re.compile(r"^\d{4}-\d\d-\d\dT[\d:.]+(?:Z|[+-]\d\d:\d\d) (?:std(?:out|err) [FP] )?")
+_DOCKER_RECORD = re.compile(r'\{ ?"log": ?"')
 _DECORATION = re.compile(r'\x1b\[[\d;]*m|,"stacktrace":"[^"]*"')
 _PRIVATE_KEY = re.compile(r"(?s)-----BEGIN [A-Z ]*PRIVATE KEY-----.*?(?:-----END [A-Z ]*-----|\Z)")
 # How klog writes a value that has line breaks.
@@ -39,15 +43,22 @@ _FATAL = re.compile(
     r"|^Error: |^flag provided but not defined|^Caused by: |^Exception in thread |^thread '.{1,80} panicked at "
 )
 _ERRORS = [
-    re.compile(r"""^E\d{4} |\bERROR\b|\blevel"?[=:] ?"?error\b|^[Ee]rror\b|^[\w.]+(?:Error|Exception)\b"""),
+    re.compile(
+        r"""^E\d{4} |\bERROR\b|\blevel"?[=:] ?"?error\b|^[Ee]rror\b|^[\w.]+(?:Error|Exception)\b"""
+        r"|\[(?:emerg|alert|crit|error|EMERG|ALERT|CRIT)\]"
+    ),
     re.compile(r"(?i)\b(?:error|fatal|failed|cannot|unable to|denied|refused|no such file|not found)\b"),
 ]
 
 # Last words that say only that something else went wrong before.
 _AFTERMATH = re.compile(
     r"(?i)(?:context cancell?ed|exit(?:ed with)? (?:status|code):? \d+|timed out waiting for the condition"
-    r"|shutting down|exiting|see (?:the )?(?:errors?|logs?) above)\W{0,4}$"
+    r"|shutting down|exiting|see (?:the )?(?:errors?|logs?) above|giving up|aborting)\W{0,4}$"
+    r"|\b(?:process|worker|child) \S{1,20} (?:exited|died)\b|\bstill (?:could not|cannot)\b"
 )
+# The field in which a structured log gives the reason.
+_OWN_REASON = re.compile(r'\berr(?:or)?(?:=|": ?)"')
+_NUMBER_OR_ID = re.compile(r"\b[0-9a-f]{8,}\b|\d+")
 _FAILS_OPEN = re.compile(r"Failed calling webhook, failing open ([\w.-]+)")
 _WEBHOOK_CALL = re.compile(r"failed calling (?:admission )?webhook \W{0,3}([\w.-]+)")
 # What a program is told when it asks for something that it cannot work without.
@@ -57,10 +68,16 @@ _REFUSAL = re.compile(
 )
 
 
-def quote_log(text: str, program: Program, source: str = "Its log", about: str = "") -> Quote:
-    """The last fatal line, unless it only follows from another. Else a known cause, an error or the last line."""
+def quote_log(text: str, program: Program, source: str = "Its log", about: str = "", exited: bool = False) -> Quote:
+    """The last fatal line, unless it only follows from another. Else a known cause, an error or the last line.
+
+    Where the program is known to have `exited` by itself, an error on its last line is what it exited with.
+    """
     lines = [line for line in _without_harmless(_messages(text)) if about in line]
-    fatal = quote_line(next(filter(_FATAL.search, lines), ""), program, source)
+    parting = lines[0] if exited and lines and _is_error(lines[0]) and not _AFTERMATH.search(lines[0]) else ""
+    fatal = quote_line(
+        next(filter(_FATAL.search, lines), parting if _OWN_REASON.search(parting) else ""), program, source
+    )
     if fatal and (fatal.is_cause or not (fatal.signature or _AFTERMATH.search(fatal.line))):
         return fatal
     # Lines that differ only in their numbers are looked up once.
@@ -72,10 +89,18 @@ def quote_log(text: str, program: Program, source: str = "Its log", about: str =
         return quote_line(cause, program, source)
     if fatal.signature:
         return fatal
-    first = _first_error(lines, program)
+    first = parting or _first_error(lines, program)
     symptoms = (line for line, signature in known if signature.symptom)
     others = itertools.chain(errors, symptoms, filter(_ERRORS[1].search, lines), lines)
     return quote_line(first, program, source) or fatal or quote_line(next(others, ""), program, source)
+
+
+def repeated_error(text: str, program: Program, source: str) -> Quote:
+    """From a program that neither dies nor comes up. An error that it logs only once may be part of every start."""
+    errors = list(filter(_is_error, _messages(text)))
+    counts = Counter(_NUMBER_OR_ID.sub("", line) for line in errors)
+    repeated = [line for line in reversed(errors) if counts[_NUMBER_OR_ID.sub("", line)] >= _REPEATED]
+    return quote_log("\n".join(repeated), program, source)
 
 
 def _first_error(lines: Sequence[str], program: Program) -> str:
@@ -119,7 +144,7 @@ def _messages(text: str) -> list[str]:
 
 def _as_written(line: str) -> str:
     """Without what a container runtime puts around it."""
-    if line.startswith('{"log":"'):
+    if _DOCKER_RECORD.match(line):
         with contextlib.suppress(ValueError, RecursionError):
             return dig(json.loads(line), "log", "").rstrip()
     return _RUNTIME_TIMESTAMP.sub("", line)
@@ -143,7 +168,8 @@ class LogReader:
         """From the run that died."""
         # While a container waits to restart, its current log is that of the run that died.
         text = self._read(pod, container, (True,) if "running" in container.state else (False, True))
-        return best_of([quote_log(text, Program.CONTAINER), death_message(container)])
+        exited = 0 < dig(container.death, "exitCode", 0) < _KILLED
+        return best_of([quote_log(text, Program.CONTAINER, exited=exited), death_message(container)])
 
     def complaint(self, pod: Pod, container: Container, about: str = "") -> Quote:
         """From a container that still runs: a known line or an error that holds `about`, or else nothing."""

@@ -5,7 +5,7 @@ from __future__ import annotations
 from ...api import FAIL, KUBERNETES, Code, Effect, Events, Finding, Fix, Host, Part, Place, Ref, by_hand, shell
 from ...common.explanation.parts import explain_part
 from ...common.hosts.basics import RESTART_PATIENCE
-from ...common.logs.journals import ends_in_failure, failed_run, journal_of, last_run
+from ...common.logs.journals import ends_in_failure, failed_run, journal_of, last_run, stuck_run
 from ...common.logs.quote import Quote
 from ...common.logs.reading import quote_log
 from ...common.signatures.signature import Program, Speaker
@@ -34,7 +34,7 @@ def failed_in_copies(host: Host) -> Events:
 
 
 def inactive(host: Host, name: str, state: str, stake: str) -> Finding:
-    quote, part = _quote(host, name), _PARTS.get(name)
+    quote, part = _quote(host, name, state), _PARTS.get(name)
     is_server = name in _SERVERS if name in BUNDLES else host.installer.control_plane
     speaker = Speaker(host.installer.on(is_server), "kubectl" if host.platform == KUBERNETES else "oc", part, unit=name)
     parts = [*filter(None, [part]), *([Part.RUNTIME] if name in BUNDLES else [])]
@@ -62,9 +62,10 @@ def inactive(host: Host, name: str, state: str, stake: str) -> Finding:
     )
 
 
-def _quote(host: Host, name: str) -> Quote:
+def _quote(host: Host, name: str, state: str) -> Quote:
     program = _PROGRAMS[_PARTS[name]] if name in _PARTS else Program.CONTROL_PLANE
-    quote = failed_run(journal_of(host, name), Program.STATUS | Program.K3S if name in BUNDLES else program)
+    read = stuck_run if state.startswith("activating (start") else failed_run
+    quote = read(journal_of(host, name), Program.STATUS | Program.K3S if name in BUNDLES else program)
     # containerd runs on when its CRI plugin has failed to load, and only its own journal says why.
     if quote.signature and quote.signature.name == "cri_unimplemented":
         failures = [line for line in last_run(journal_of(host, "containerd")) if "failed to load plugin" in line]

@@ -27,6 +27,9 @@ def refused_settings(host: Host, run: Run, kubelet: Configuration) -> Events:
         stripped_by = STRIPPED_KUBELET_FLAGS.get(refusal.name) if refusal.source == Kubeadm.kubelet_flags else None
         if upgrading and stripped_by and (not known or (run.target and run.target.minor == stripped_by)):
             continue
+        # Every stock node has that flag, and a kubelet that has died of it says so to host_services.
+        if run.diagnosing and stripped_by and not known:
+            continue
         if known:
             yield from _judge(host, kubelet, refusal, known[0 if refusal.already else -1])
         elif not host.installer.managed:

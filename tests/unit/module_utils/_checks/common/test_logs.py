@@ -78,3 +78,35 @@ def test_a_webhook_that_fails_open_refused_nothing(open_one, blamed):
     log = klog("W", "11:00:00", f'Failed calling webhook, failing open {open_one}: failed calling webhook "{open_one}"')
     log += klog("E", "11:00:00", 'failed calling webhook "tags.test": EOF') + klog("E", "11:00:09", "ledger is sealed")
     assert ("tags.test" in quote_log(log, Program.API_SERVER).line) == blamed
+
+
+ROUTINE = klog("E", "11:00:01", '"Cache is not warm" err="no data yet"')
+DISK_FULL = klog("E", "11:00:01", "write: no space left on device")
+
+
+@pytest.mark.parametrize(
+    ("first", "last", "exited", "words"),
+    [
+        (ROUTINE, "the ledger is sealed", True, "the ledger is sealed"),
+        (ROUTINE, "the ledger is sealed", False, "no data yet"),
+        (ROUTINE, '"Stopped" err="context canceled"', True, "no data yet"),
+        (DISK_FULL, "the ledger is sealed", True, "no space left"),
+        (DISK_FULL, '"Cannot open the ledger" err="it is sealed"', True, "it is sealed"),
+    ],
+)
+def test_the_words_that_a_program_exits_with_win_unless_they_only_follow(first, last, exited, words):
+    assert words in quote_log(first + klog("E", "11:00:02", last), Program.CONTAINER, exited=exited).line
+
+
+@pytest.mark.parametrize(
+    "last", ["[alert] 1#1: cache process 9 exited on signal 6", "[emerg] 1#1: still could not bind()"]
+)
+def test_levels_in_brackets_are_errors(last):
+    log = f"[notice] 1#1: start up\n[crit] 9#9: mmap() of the zone gave 12\n{last}\n"
+    assert "mmap()" in quote_log(log, Program.CONTAINER, exited=True).line
+
+
+@pytest.mark.parametrize("space", ["", " "])
+def test_dockers_record_is_unwrapped(space):
+    record = f'{{"log":{space}"panic: nil map\\n",{space}"stream":{space}"stderr"}}'
+    assert quote_log(record, Program.CONTAINER).line == "panic: nil map"

@@ -264,3 +264,21 @@ def test_a_copy_lists_only_the_file_of_a_kubelet_that_never_started(tmp_path, un
     folder = "/sos_commands/systemd/systemctl_list-unit"
     files = KUBEADM_NODE | {f"{folder}s": units, f"{folder}-files": "kubelet.service disabled enabled\n"}
     assert codes(run_host(write_files(tmp_path, files), ["host_services"])) == expected
+
+
+@pytest.mark.parametrize(
+    ("end", "quoted"), [(EXITED, "no such zone"), (EXITED.replace("=exited", "=killed"), "not warm")]
+)
+def test_only_a_unit_that_exits_by_itself_has_parting_words(tmp_path, end, quoted):
+    text = journal(["E0301 the cache is not warm", "E0301 no such zone", end])
+    assert only_finding(dead_kubelet(tmp_path, text))["message"].endswith(quoted)
+
+
+@pytest.mark.parametrize(("times", "quoted"), [(3, "is locked"), (1, "can start no pod.")])
+def test_a_unit_that_is_stuck_in_its_start_quotes_the_error_that_repeats(tmp_path, times, quoted):
+    staged = running(tmp_path, kubelet=UP, containerd=("activating", "enabled\nSubState=start"))
+    errors = [f"level=error msg=layer {letter * 12} is locked" for letter in "abc"[:times]]
+    text = journal(
+        ["level=error msg=no tracing endpoint", *errors, "level=info msg=still loading"], program="containerd"
+    )
+    assert only_finding(with_journals(staged, containerd=text).check("host_services"))["message"].endswith(quoted)

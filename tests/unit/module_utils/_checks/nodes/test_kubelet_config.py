@@ -160,6 +160,12 @@ def test_only_one_kubeadm_strips_the_pause_flag(tmp_path):
     assert [status(check(tmp_path / t, KUBEADM, t)) for t in ("1.34", "1.35", "1.36")] == ["pass", "pass", "fail"]
 
 
+@pytest.mark.parametrize(("extra", "verdict"), [("", "pass"), ("--container-runtime=remote", "unknown")])
+def test_diagnose_does_not_doubt_a_stock_node_of_unknown_version(tmp_path, extra, verdict):
+    staged = StagedHost(tmp_path, KUBEADM | {EXTRA: f"KUBELET_EXTRA_ARGS={extra}"})
+    assert status(staged.check("kubelet_config", phase="auto")) == verdict
+
+
 def test_a_target_past_the_tables_is_unknown(tmp_path):
     assert status(check(tmp_path, KUBEADM | {FLAGS: ""}, "1.99")) == "unknown"
 

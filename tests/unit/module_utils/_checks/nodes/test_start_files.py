@@ -10,6 +10,7 @@ import yaml
 from plugins.module_utils._checks.nodes.node_health import node_health
 from tests.lab.pki import Authority
 from tests.unit.harness import codes, links, run_check
+from tests.unit.module_utils._checks.nodes import test_host_services as services
 from tests.unit.staged_host import SHELLS, StagedHost, only_finding, status
 
 K = "/etc/kubernetes"
@@ -122,6 +123,13 @@ def test_the_kubelet_needs_its_kubeconfig_or_one_to_ask_for_it(master):
     down = run_check(node_health, [{"kind": "Node", "metadata": {"name": "host1"}}])
     assert links(master.check("start_files"), down) == {"node_health:not_ready": "start_files:missing"}
     assert status(master.write({f"{K}/first.conf": kubeconfig()}).check("start_files")) == "pass"
+
+
+def test_a_missing_kubeconfig_is_the_cause_of_a_kubelet_that_asks_for_another(master, tmp_path_factory):
+    (master.root / K[1:] / "kubelet.conf").unlink()
+    words = f'E0301 "command failed" err="unable to load bootstrap kubeconfig: stat {K}/first.conf: no such file"'
+    dead = services.dead_kubelet(tmp_path_factory.mktemp("dead"), services.journal([words, services.EXITED]))
+    assert links(master.check("start_files"), dead) == {"host_services:inactive": "start_files:missing"}
 
 
 def test_a_new_server_at_which_nothing_answers_fails(master):
