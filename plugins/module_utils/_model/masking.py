@@ -93,7 +93,7 @@ _TAG_VALUE = re.compile(r"[^<]{1,1024}(?=</)")
 _WORD = re.compile(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])")
 _PASSWORD = re.compile(r"\w*(?:password|passwd|passphrase)|pass|pwd?|bindpw")
 _SECRET = re.compile(
-    rf"{_PASSWORD.pattern}|\w*(?:secret|token|credentials?)|(?:api|access|private|secret|account|auth|master)?key"
+    rf"{_PASSWORD.pattern}|\w*(?:secret|token|credentials?)|(?:api|access|private|secret|account|auth|master|activation)?key"
     r"|\w*(?<!by)pass|psk|sig|signature|auth|creds|jwt|salt|pin|session|sessionid|dockerconfigjson"
 )
 # Every name that _SECRET takes holds one of these.

@@ -37,6 +37,7 @@ redirect=a?password%3DX
 --token X
 --db-password X --verbose
 --certificate-key X
+subscription-manager register --activationkey=X
 curl -u bob:X https://a.test
 curl --user bob:X
 skopeo --creds bob:X
