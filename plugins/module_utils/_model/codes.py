@@ -39,6 +39,7 @@ class Effect(enum.Enum):
     POD_DOWN = "a pod does not serve"
     WEBHOOK_DOWN = "a webhook that fails closed does not answer"
     NODE_DOWN = "a node runs no pods"
+    NEW_PODS_FAIL = "a workload's new pods are refused, or cannot work with what they are given"
     POOL_BEHIND = "a pool has not finished its update"
     NODE_CORDONED = "a node takes no new pods"
     ROLLOUT_UNFINISHED = "a workload's pods are not those of its template"

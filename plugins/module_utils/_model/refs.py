@@ -78,6 +78,11 @@ class Ref:
         return frozenset(cls.part(part, name) for name in machines if name)
 
     @classmethod
+    def next_pods(cls, workload: Ref) -> Ref:
+        """The pods that a workload makes from now on."""
+        return replace(workload, kind=f"next pods of {workload.kind}")
+
+    @classmethod
     def named(cls, name: str) -> Ref:
         """Something outside the cluster, such as a variable or a path on the controller."""
         return cls("", "", name)

@@ -3,8 +3,8 @@
 from __future__ import annotations
 
 import difflib
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass, replace
 from datetime import datetime
 
 from ..._formats.corefile import plugins_in
@@ -19,8 +19,9 @@ from ..common.settings.edits import Edit, last_edit
 from ..common.settings.invalid import INVALID_VALUE, invalid_values
 from ..common.settings.stored_config import KUBELET_CONFIG, PROXY_CONFIG
 
-UNPARSABLE = Code("unparsable", "The configuration in a ConfigMap does not parse.", [Effect.SETTING_REFUSED])
-UNKNOWN_PLUGIN = Code("unknown_plugin", "The Corefile names a plugin that CoreDNS lacks.", [Effect.SETTING_REFUSED])
+_EFFECTS = [Effect.SETTING_REFUSED, Effect.NEW_PODS_FAIL]
+UNPARSABLE = Code("unparsable", "The configuration in a ConfigMap does not parse.", _EFFECTS)
+UNKNOWN_PLUGIN = Code("unknown_plugin", "The Corefile names a plugin that CoreDNS lacks.", _EFFECTS)
 NEVER_READ = Code("never_read", "A ConfigMap changed after its pods started, and they do not reload it.")
 
 _NAMESPACE = "kube-system"
@@ -69,14 +70,19 @@ def stored_settings(cluster: Cluster, run: Run) -> Events:
         faults = list(_refused(cluster, KUBE_PROXY, KUBE_PROXY, file, "No new kube-proxy pod starts with it."))
         # A pod that works with it reads another key, or is a vendor's build.
         if faults and pods and not _has_worked(pods, edit):
-            yield from faults
+            yield from _breaking(faults, pods)
         else:
             yield from _never_read(cluster, KUBE_PROXY, pods, edit)
     for corefile in corefiles:
         pods = _pods_with(cluster, "coredns")
         # Where another DNS server has taken over, the ConfigMap is a leftover.
         if pods or not cluster.live:
-            yield from _corefile(cluster, corefile, pods)
+            yield from _breaking(_corefile(cluster, corefile, pods), pods)
+
+
+def _breaking(findings: Iterable[Finding], pods: Sequence[Pod]) -> Iterator[Finding]:
+    successors = {Ref.next_pods(pod.workload) for pod in pods}
+    return (replace(finding, affects={*finding.affects, *successors}) for finding in findings)
 
 
 def _pods_with(cluster: Cluster, name: str) -> list[Pod]:

@@ -67,7 +67,7 @@ def _probes(run: Run) -> list[str]:
     if not path.startswith("/"):
         raise BadInput(f"host_etcd_backup.path is '{bounded(path, 80)}', which is not an absolute path.")
     find = quote(shell_file(__file__, "backups.sh"))
-    return [f'{probes.stat(path)}; [ $S = absent ] || ug_start "etcd backup" find 30 {find} "$P"']
+    return [f'{probes.stat(path)}; [ $S = absent ] || ug_start "backup of etcd" find 30 {find} "$P"']
 
 
 def _newest_of_all_hosts(observed: Observed) -> Events:
@@ -98,7 +98,7 @@ def host_etcd_backup(host: Host, run: Run) -> Events:
         raise NotApplicable("No folder is named.")
     age = None
     if host.exists(path):
-        now, _, newest = host.output("etcd backup").text.strip().partition("\n")
+        now, _, newest = host.output("backup of etcd").text.strip().partition("\n")
         if newest and number_in(newest) is None:
             raise Unreadable(f"{path} could not be searched: {bounded(newest, 200)}", "Run with --become.")
         age = int(now) - int(newest) if newest else None

@@ -29,7 +29,9 @@ _PREALLOCATED = 16 * _MIB
 )
 def etcd_space(host: Host, run: Run) -> Events:
     """The host's etcd member has room in its quota."""
-    found = re.findall(r"^etcd_(\w+) (\d+(?:\.\d+)?(?:e\+\d\d)?)$", host.sent("etcd metrics").get("", ""), re.MULTILINE)
+    found = re.findall(
+        r"^etcd_(\w+) (\d+(?:\.\d+)?(?:e\+\d\d)?)$", host.sent("metrics of etcd").get("", ""), re.MULTILINE
+    )
     metrics, said = {name: float(value) for name, value in found}, host.said("etcd_space")
     size, file = metrics.get("mvcc_db_total_size_in_bytes"), number_in(said.get("file", ""))
     if size is None and file is not None:

@@ -7,7 +7,7 @@ done
 value() { sed -nE "s/^[ \"-]*($1)=[\"]*([^\" ]*).*/\2/p" "$settings" | tail -n 1; }
 url=$(value "listen-metrics-urls|ETCD_LISTEN_METRICS_URLS" | grep -oE "http://(127\.0\.0\.1|localhost|\[::1\]):[0-9]+" | head -n 1)
 ask="curl -q -gs --noproxy \"*\" -m 5 \"\$1/metrics\" | grep -E \"^etcd_(mvcc_db_total_size|server_quota_backend)\""
-[ -z "$url" ] || ug_run "etcd metrics" curl 8 "$ask" "$url"
+[ -z "$url" ] || ug_run "metrics of etcd" curl 8 "$ask" "$url"
 ug_say etcd_space "$(value "quota-backend-bytes|ETCD_QUOTA_BACKEND_BYTES")" quota
 folder=$(value "data-dir|ETCD_DATA_DIR")
 # A pod may see under that path what lies elsewhere on the host.

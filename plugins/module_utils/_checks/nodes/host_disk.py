@@ -62,7 +62,7 @@ def _probes(run: Run) -> list[str]:
     paths = dict.fromkeys(["/var", *_DATA, *_INSTALLER_PATHS, *_given_paths(run)])
     measures = [" ".join([probes.run("df", "df", _MEASURE, seconds_for(run)), *map(quote, paths)])]
     if run.phase == PRE:
-        etcd = probes.run("etcd size", "du", _MEASURE_ETCD, seconds_for(run))
+        etcd = probes.run("size of etcd", "du", _MEASURE_ETCD, seconds_for(run))
         measures.append(f"! ug_has /etc/etcd/etcd.conf || {etcd} {quote(_etcd_folder(probes.inventory_of(run)))}")
     return measures
 
@@ -103,7 +103,7 @@ def host_disk(host: Host, run: Run) -> Events:
         neediest = max(paths, key=wanted.__getitem__)
         yield from _judge_space(host, run, paths[neediest], neediest, wanted[neediest], list(paths))
         yield from _judge_inodes(host, run, paths[neediest], list(paths))
-    if host.commands("etcd size") and release_for(run) and is_openshift3(host):
+    if host.commands("size of etcd") and release_for(run) and is_openshift3(host):
         yield from _judge_backup_room(host, run)
 
 
@@ -175,7 +175,7 @@ def _judge_inodes(host: Host, run: Run, mount: _Mount, paths: list[str]) -> Even
 
 def _judge_backup_room(host: Host, run: Run) -> Events:
     folder = _etcd_folder(host.inventory)
-    text = "" if "etcd size" in host.said("missing") else host.output("etcd size").text
+    text = "" if "size of etcd" in host.said("missing") else host.output("size of etcd").text
     used, mount = re.match(r"\d+", text), _mount(text)
     if not used or not mount:
         yield Note(f"{folder} could not be measured, so the room for etcd's backup was not checked.")

@@ -30,7 +30,7 @@ _IMAGE_VARIABLES = ("etcd_image", "osm_etcd_image")
 
 
 def _probes(run: Run) -> list[str]:
-    package = probes.run("etcd package", "rpm", "rpm -q etcd", seconds_for(run))
+    package = probes.run("package of etcd", "rpm", "rpm -q etcd", seconds_for(run))
     on_master = f"if ug_has /etc/origin/master; then\n{probes.read(_PACKAGES)}\n{package}\nfi"
     return [probes.read(_MANIFEST), *map(probes.stat, _CONTAINER_UNITS), on_master]
 
@@ -46,7 +46,7 @@ def _probes(run: Run) -> list[str]:
 )
 def etcd_image(host: Host, run: Run) -> Events:
     """The etcd that openshift-ansible puts in a master's static pod is not of an older minor than the one before."""
-    if MASTER not in host.roles or not host.commands("etcd package"):
+    if MASTER not in host.roles or not host.commands("package of etcd"):
         raise NotApplicable("Only on a master does etcd become a static pod.")
     yield from _before(host, run) if run.phase == PRE else _after(host, run)
 
@@ -118,6 +118,8 @@ def _in_manifest(host: Host) -> Version | None:
 def _in_package(host: Host) -> Version | None:
     if any(map(host.exists, _CONTAINER_UNITS)):
         return None
-    packages = host.text(_PACKAGES) if not host.running and host.exists(_PACKAGES) else host.output("etcd package").text
+    packages = (
+        host.text(_PACKAGES) if not host.running and host.exists(_PACKAGES) else host.output("package of etcd").text
+    )
     found = re.search(r"(?m)^etcd-(\d+\.\d+\.\d+)-", packages or "")
     return parse_version(found[1]) if found else None

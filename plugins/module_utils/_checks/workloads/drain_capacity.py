@@ -10,8 +10,8 @@ from dataclasses import dataclass, field, replace
 
 from ..._formats.quantities import ONE, format_quantity, parse_quantity
 from ..._formats.scheduling import Placement, Taint, taints_of
-from ..api import CONTROL_PLANE, NODES, PODS, PRE, WARN, Cluster, Code, Events, Examined, Finding, Gap, Json, Moment
-from ..api import NotApplicable, Note, Pod, Ref, Run, cluster_check, command, condition_is, counted, dig
+from ..api import CONTROL_PLANE, NODES, PODS, PRE, WARN, Cluster, Code, Effect, Events, Examined, Finding, Gap, Json
+from ..api import Moment, NotApplicable, Note, Part, Pod, Ref, Run, cluster_check, command, condition_is, counted, dig
 from ..api import is_control_plane, is_cordoned, is_virtual, labels_of, listed, name_of, shell
 from ..common.coverage import gap_in, require_several_nodes
 from ..common.node_findings import node_finding
@@ -24,7 +24,9 @@ Amounts = Counter[str]
 # A gate reads the pods of so many other nodes, and of more only while its own pods do not fit.
 NODES_READ = (2, 8, 32)
 
-NO_ROOM = Code("no_room", "The pods of a node would not fit on the nodes that may take them.")
+NO_ROOM = Code(
+    "no_room", "The pods of a node would not fit on the nodes that may take them.", explained_by=[Effect.NODE_CORDONED]
+)
 OWNERLESS_PODS = Code("ownerless_pods", "A drain would delete pods that nothing recreates.")
 
 
@@ -145,7 +147,8 @@ def _no_room(cluster: Cluster, rooms: Mapping[str, Room], short: Mapping[str, st
         message += f" The pods of {listed(others)} would not fit either."
     advice = "Add a node for the upgrade, unless an autoscaler will, or lower the requests shown here."
     fix = shell(command(cluster.cli, "describe", "node", largest), purpose=advice)
-    return node_finding(NO_ROOM, WARN, largest, message, fix, nodes=sorted(short), count=len(short))
+    finding = node_finding(NO_ROOM, WARN, largest, message, fix, nodes=sorted(short), count=len(short))
+    return replace(finding, depends_on={Ref.part(Part.SCHEDULABLE_NODES)})
 
 
 def _ownerless(cluster: Cluster, pods: Iterable[Pod]) -> Events:

@@ -10,9 +10,9 @@ from ..._formats.pod_security import BASELINE, RESTRICTED, violations
 from ..._formats.quantities import parse_quantity
 from ..._releases.api_removals import NO_POD_SECURITY_POLICY
 from ..._releases.kubeadm import RENAMES_MASTER_ROLE
-from ..api import FAIL, KUBERNETES, NAMESPACES, NODES, PODS, PRE, WARN, Cluster, Code, Events, Examined, Finding, Fix
-from ..api import Json, Kind, Moment, Pod, Ref, Run, by_hand, cluster_check, command, dig, excerpt, labels_of, listed
-from ..api import name_of, namespace_of, ref_of, shell, text_map, trimmed
+from ..api import FAIL, KUBERNETES, NAMESPACES, NODES, PODS, PRE, WARN, Cluster, Code, Effect, Events, Examined, Finding
+from ..api import Fix, Json, Kind, Moment, Pod, Ref, Run, by_hand, cluster_check, command, dig, excerpt, labels_of
+from ..api import listed, name_of, namespace_of, ref_of, shell, text_map, trimmed
 from ..common.pods.faults import pods_details
 from ..common.pods.master_role import NEW_ROLE, OLD_ROLE, RENAME, loses_its_nodes
 from ..common.pods.workloads import pods_by
@@ -20,7 +20,9 @@ from ..common.settings.manifests import MIRROR_PODS
 from ..common.target.step import step_of
 from ..common.target.versions import assumption
 
-POD_SECURITY = Code("pod_security", "Running pods fall short of the level that their namespace now enforces.")
+POD_SECURITY = Code(
+    "pod_security", "Running pods fall short of the level that their namespace now enforces.", [Effect.NEW_PODS_FAIL]
+)
 OVER_QUOTA = Code("over_quota", "A namespace uses more than its quota, so a pod that goes is not replaced.")
 ROLE_RENAMED = Code("role_renamed", "Pods ask for the role master, which kubeadm 1.24 renames.")
 POLICY_ENDS = Code("policy_ends", "PodSecurityPolicies admit and amend pods, and 1.25 removes them.")
@@ -99,7 +101,9 @@ def _pod_security(cluster: Cluster, admitted: Sequence[_Admitted], pods: Mapping
         lower = command(cluster.cli, "label", "namespace", namespace, "--overwrite", f"{_ENFORCE}=privileged")
         fix = by_hand(f"Bring the pods' templates up to that level. Or, if the namespace needs none: {lower}")
         finding = _warning(POD_SECURITY, Ref("Namespace", name=namespace), message, fix, theirs)
-        yield replace(finding, status=FAIL) if is_certain else finding
+        yield replace(
+            finding, status=FAIL if is_certain else WARN, affects={Ref.next_pods(pod.workload) for pod in theirs}
+        )
 
 
 def _exempts_nothing(cluster: Cluster) -> bool:

@@ -44,7 +44,7 @@ PODS_MISSING = Code(
     "pods_missing",
     "There are fewer pods than there should be.",
     effects=[Effect.NETWORK_DOWN, Effect.ROLLOUT_UNFINISHED, Effect.POD_DOWN],
-    explained_by=[Effect.WEBHOOK_DOWN, Every(Effect.NODE_DOWN)],
+    explained_by=[Effect.WEBHOOK_DOWN, Every(Effect.NODE_DOWN), Effect.NEW_PODS_FAIL],
 )
 IMAGE_REWRITTEN = Code(
     "image_rewritten", "The pods are of the current revision, but something rewrote their image references."

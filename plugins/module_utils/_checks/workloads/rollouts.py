@@ -171,7 +171,8 @@ class Rollout:
         # A webhook may be restarting, and a pod that is stopping still counts against a quota.
         may_clear = self.terminating or not refusal.quote.is_cause or "webhook" in refusal.quote.names
         patience = FOREVER if may_clear else RETRY_PATIENCE
-        return replace(finding, patience=patience, depends_on=Ref.nodes(nodes) | refusal.needs)
+        needs = {Ref.next_pods(self.workload.subject), *Ref.nodes(nodes), *refusal.needs}
+        return replace(finding, patience=patience, depends_on=needs)
 
     def pods_missing(self, message: str, count: int, nodes: Sequence[str] = ()) -> Finding:
         fix = refusal_fix(self.cluster, self.workload.subject, Quote())

@@ -50,9 +50,9 @@ class OpenShiftAnsible(Installer):
     manifests = f"{NODE_DIR}/pods"
     node_upgrade = "Run openshift-ansible's upgrade_nodes.yml of the new release."
 
-    def read_kubelet_log(self, node: str) -> Fix:
-        look = "journalctl -u atomic-openshift-node -u origin-node -n 50 --no-pager"
-        return shell(look, on=Place.NODE, machine=node, purpose="If the machine is up, read the kubelet's log.")
+    @property
+    def kubelet_journal(self) -> str:
+        return "journalctl -u atomic-openshift-node -u origin-node"
 
     def renew_certificates(self) -> Fix:
         return shell(f"{PLAYBOOK}redeploy-certificates.yml", on=Place.INSTALLER)

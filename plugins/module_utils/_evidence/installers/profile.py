@@ -86,12 +86,17 @@ class Installer:
     def kubelet_unit(self) -> str:
         return "kubelet"
 
+    @property
+    def kubelet_journal(self) -> str:
+        """The command that prints it."""
+        return f"journalctl -u {self.kubelet_unit}"
+
     def restart_kubelet(self, purpose: str = "") -> Fix:
         restart = f"systemctl daemon-reload && systemctl restart {self.kubelet_unit}"
         return shell(restart, on=self.place, purpose=purpose)
 
     def read_kubelet_log(self, node: str) -> Fix:
-        look = f"journalctl -u {self.kubelet_unit} -n 50 --no-pager"
+        look = f"{self.kubelet_journal} -n 50 --no-pager"
         return shell(look, on=Place.NODE, machine=node, purpose="If the machine is up, read the kubelet's log.")
 
     def change(self, part: Part, change: str, in_file: bool = False) -> Fix:

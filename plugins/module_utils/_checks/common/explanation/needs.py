@@ -30,7 +30,12 @@ def fault_needs(faults: Sequence[Fault], quote: Quote) -> set[Ref]:
     """For like faults in the pods of one workload, of which the first said that."""
     fault, pods = faults[0], [fault.pod for fault in faults]
     pod, nodes = fault.pod, [pod.node for pod in pods]
-    needs = {*needs_of(pods), *(quote.needs(nodes) - provided(pod, nodes)), *(pod.ref for pod in pods)}
+    needs = {
+        Ref.next_pods(pod.workload),
+        *needs_of(pods),
+        *(quote.needs(nodes) - provided(pod, nodes)),
+        *(pod.ref for pod in pods),
+    }
     if fault.was_stopped and not quote.is_cause:
         needs |= Ref.parts(Part.RUNTIME, nodes)
     if _NO_READY_NODE.search(pod.unschedulable):

@@ -29,6 +29,7 @@ CRASH_LOOP = Code(
         Every(Effect.CANNOT_START),
         Every(Effect.NETWORK_DOWN),
         Every(Effect.NODE_DOWN),
+        Effect.NEW_PODS_FAIL,
     ],
 )
 UNSCHEDULABLE = Code(
@@ -46,13 +47,19 @@ PENDING = Code(
         Every(Effect.NETWORK_DOWN),
         Effect.VOLUME_UNAVAILABLE,
         Every(Effect.NODE_DOWN),
+        Effect.NEW_PODS_FAIL,
     ],
 )
 NOT_READY = Code(
     "not_ready",
     "The pod has not been ready for long.",
     effects=_EFFECTS,
-    explained_by=[Every(Effect.CANNOT_START), Every(Effect.NETWORK_DOWN), Every(Effect.NODE_DOWN)],
+    explained_by=[
+        Every(Effect.CANNOT_START),
+        Every(Effect.NETWORK_DOWN),
+        Every(Effect.NODE_DOWN),
+        Effect.NEW_PODS_FAIL,
+    ],
 )
 TERMINATING = Code(
     "terminating",

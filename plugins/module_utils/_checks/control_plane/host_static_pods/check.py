@@ -106,7 +106,7 @@ def _without_last_words(host: Host, part: Part, last: RunLog | None) -> Events:
 
 def _finding(host: Host, part: Part, predicate: str, quote: Quote, last: RunLog | None) -> Finding:
     program = PROGRAMS[part]
-    journal = f"journalctl -u {host.installer.kubelet_unit} -n 500 --no-pager | grep {program}"
+    journal = f"{host.installer.kubelet_journal} -n 500 --no-pager | grep {program}"
     advice = by_hand("Correct what it complains of; the kubelet then starts it again.")
     explanation = explain_part(
         host.subject(program),

@@ -5,13 +5,17 @@ from __future__ import annotations
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
-from ...api import FAIL, WARN, Cluster, Code, Finding, Json, Kind, Ref, by_hand, command, dig, entries, listed, name_of
-from ...api import shell
+from ...api import FAIL, WARN, Cluster, Code, Effect, Finding, Json, Kind, Ref, by_hand, command, dig, entries, listed
+from ...api import name_of, shell
 from .admission import OUTCOME
 from .next_pod import NAMESPACE, NextPod
 
-NO_ACCOUNT = Code("no_account", "The service account of a workload of the platform does not exist.")
-NO_RIGHTS = Code("no_rights", "The service account of kube-proxy or CoreDNS may not list what it serves.")
+NO_ACCOUNT = Code(
+    "no_account", "The service account of a workload of the platform does not exist.", [Effect.NEW_PODS_FAIL]
+)
+NO_RIGHTS = Code(
+    "no_rights", "The service account of kube-proxy or CoreDNS may not list what it serves.", [Effect.NEW_PODS_FAIL]
+)
 
 _RBAC = ("rbac.authorization.k8s.io/v1",)
 # By container: what every release of it lists, and the role and the binding that kubeadm gives it.
@@ -64,7 +68,10 @@ def accounts(cluster: Cluster, pods: Sequence[NextPod]) -> Iterator[Finding]:
         if "default" in existing and account not in existing:
             create = command(cluster.cli, "create", "serviceaccount", "-n", NAMESPACE, account)
             message = f"Its service account {account} does not exist. {OUTCOME}"
-            yield Finding(NO_ACCOUNT, status=FAIL, subject=pod.workload, message=message, fix=shell(create))
+            affects = {Ref.next_pods(pod.workload)}
+            yield Finding(
+                NO_ACCOUNT, status=FAIL, subject=pod.workload, message=message, fix=shell(create), affects=affects
+            )
         for program in (name for one in pod.containers if (name := dig(one, "name", "")) in _NEEDS):
             yield from _rights(cluster, pod.workload, program, account)
 
@@ -94,4 +101,5 @@ def _rights(cluster: Cluster, workload: Ref, program: str, account: str) -> Iter
         message=f"No ClusterRoleBinding lets its service account {account} list {listed(lacking)}. The running pods "
         "serve what they knew, but a new one will not work.",
         fix=fix,
+        affects={Ref.next_pods(workload)},
     )

@@ -7,13 +7,17 @@ from dataclasses import dataclass
 
 from ...._formats.cel import evaluate
 from ...._formats.selectors import selects
-from ...api import FAIL, NAMESPACES, WARN, Cluster, Code, Events, Finding, Json, Kind, Note, Ref, by_hand, command, dig
-from ...api import entries, excerpt, labels_of, listed, name_of, shell, trimmed
+from ...api import FAIL, NAMESPACES, WARN, Cluster, Code, Effect, Events, Finding, Json, Kind, Note, Ref, by_hand
+from ...api import command, dig, entries, excerpt, labels_of, listed, name_of, shell, trimmed
 from ...common.settings.edits import Edit, last_edit
 from .next_pod import NAMESPACE, NextPod
 
-QUOTA_REFUSES = Code("quota_refuses", "A quota counts a resource that the platform's pods do not ask for.")
-POLICY_REFUSES = Code("policy_refuses", "A ValidatingAdmissionPolicy refuses the platform's pods.")
+QUOTA_REFUSES = Code(
+    "quota_refuses", "A quota counts a resource that the platform's pods do not ask for.", [Effect.NEW_PODS_FAIL]
+)
+POLICY_REFUSES = Code(
+    "policy_refuses", "A ValidatingAdmissionPolicy refuses the platform's pods.", [Effect.NEW_PODS_FAIL]
+)
 OUTCOME = "The running pods stay, but those that the upgrade or a drain takes away will not come back."
 
 _GROUP = "admissionregistration.k8s.io"
@@ -74,7 +78,7 @@ def quotas(cluster: Cluster, pods: Sequence[NextPod]) -> Iterator[Finding]:
                 f"do not. {OUTCOME}",
                 fix=by_hand(f"Take that out of the quota, or give {NAMESPACE} a LimitRange with defaults.")
                 + shell(show),
-                affects=set(lacking),
+                affects=set(map(Ref.next_pods, lacking)),
             )
 
 
@@ -137,7 +141,7 @@ def policies(cluster: Cluster, pods: Sequence[NextPod]) -> Events:
                 subject=Ref(_POLICIES.kind, name=policy.name),
                 message=f'It refuses the pods of {listed(map(str, refused))}: "{min(refused.values())}" {OUTCOME}',
                 fix=by_hand(advice) + shell(show),
-                affects=set(refused),
+                affects=set(map(Ref.next_pods, refused)),
             )
         elif any(words is None for _, words in answers):
             yield Note(f"Only the option dry_run can tell whether the policy {policy.name} admits the platform's pods.")

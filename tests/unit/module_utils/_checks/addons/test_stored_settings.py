@@ -8,9 +8,12 @@ from plugins.module_utils._checks.control_plane.component_flags.check import com
 from plugins.module_utils._checks.declaration import Observed
 from plugins.module_utils._checks.kubeadm.kubeadm_config import kubeadm_config
 from plugins.module_utils._checks.nodes.kubelet_edits import kubelet_edits
+from plugins.module_utils._checks.registry import BY_ID
 from plugins.module_utils._checks.workloads.pod_return import pod_return
 from plugins.module_utils._run.runner import Outcome
 from tests.unit.harness import ago, codes, links, run_check, run_host, write_files
+from tests.unit.module_utils._checks import workload_builders as build
+from tests.unit.plugin_utils._report import cluster_faults as faults
 
 KUBEADM = "kubeadm.alpha.kubernetes.io/cri-socket"
 NODE = {"kind": "Node", "metadata": {"name": "m1", "annotations": {KUBEADM: "unix:///run/containerd/containerd.sock"}}}
@@ -163,3 +166,39 @@ def test_pod_security_fails_where_nothing_can_be_exempt(flag, status):
 
 def test_a_corefile_that_no_pod_mounts_is_a_leftover():
     assert codes(judged(config_map("coredns", "Corefile", COREFILE.replace("errors", "proxy")), pod("kube-dns"))) == []
+
+
+@pytest.mark.parametrize(("name", "explained"), [("coredns", True), ("other", False)])
+@pytest.mark.parametrize("crashes", [True, False])
+def test_a_corefile_explains_only_the_pods_that_read_it(name, explained, crashes):
+    broken = pod(name)
+    broken["status"] |= {"phase": "Running", "conditions": [{"type": "Ready", "status": "False"}]}
+    objects = [
+        config_map("coredns", "Corefile", COREFILE.replace("errors", "erors")),
+        build.crashing(broken) if crashes else broken,
+        *([] if explained else [pod("coredns")]),
+    ]
+    outcomes = judged(*objects), judged(*objects, check=BY_ID["pod_health"])
+    assert all(outcome.findings for outcome in outcomes)
+    assert list(links(*outcomes).values()) == ["stored_settings:unknown_plugin"] * explained
+
+
+def test_pod_security_explains_the_pods_that_were_refused():
+    labels = {"pod-security.kubernetes.io/enforce": "baseline"}
+    agents = build.daemon_set(namespace="kube-system")
+    name, agent = agents["metadata"]["name"], pod("a", hostPID=True)
+    agent["metadata"]["ownerReferences"] = [{"kind": "DaemonSet", "name": name, "controller": True}]
+    refusal = {
+        "kind": "Event",
+        "metadata": {"namespace": "kube-system", "name": "refusal"},
+        "involvedObject": {"kind": "DaemonSet", "namespace": "kube-system", "name": name},
+        "type": "Warning",
+        "reason": "FailedCreate",
+        "lastTimestamp": ago(hours=0),
+        "message": 'Error creating: pods "a" is forbidden: violates PodSecurity "baseline:latest": host namespaces',
+    }
+    cause = judged(
+        {"kind": "Namespace", "metadata": {"name": "kube-system", "labels": labels}}, agent, check=pod_return
+    )
+    symptom = run_check(BY_ID["daemonset_images"], [agents, faults.node(), refusal])
+    assert links(cause, symptom) == {"daemonset_images:pods_missing": "pod_return:pod_security"}

@@ -36,3 +36,11 @@ def test_a_quota_that_is_only_assumed_warns(tmp_path):
     os.truncate(host.root / "data/member/snap/db", 3000 * MIB)
     finding = only_finding(host.check("etcd_space"))
     assert (finding["status"], "etcd's default" in finding["message"]) == ("warn", True)
+
+
+def test_the_probes_of_other_checks_are_no_endpoints_to_host_etcd(tmp_path):
+    files = {**KUBEADM_MASTER, MANIFEST: "    - --listen-metrics-urls=http://127.0.0.1:2381\n"}
+    host = StagedHost(tmp_path, files).tools(curl="echo", rpm="echo", du="echo")
+    beside = host.check(None, only=["host_etcd", "etcd_space", "host_disk"], target_version="1.34")["findings"]
+    alone = host.check("host_etcd", target_version="1.34")["findings"]
+    assert [one["message"] for one in beside if one["check"] == "host_etcd"] == [one["message"] for one in alone]

@@ -1,7 +1,8 @@
 import pytest
 
+from plugins.module_utils._checks.nodes.node_health import node_health
 from plugins.module_utils._checks.workloads.drain_capacity import drain_capacity
-from tests.unit.harness import codes, run_check
+from tests.unit.harness import codes, links, run_check
 from tests.unit.module_utils._checks.readiness_builders import MASTER, archive, node, pod
 
 A, B = node("a"), node("b")
@@ -143,3 +144,10 @@ def test_a_partial_archive_is_unknown(kind):
 @pytest.mark.parametrize("labels", [{"eks.amazonaws.com/compute-type": "fargate"}, {"type": "virtual-kubelet"}])
 def test_serverless_pods_need_no_room_on_the_other_nodes(labels):
     assert judge(A, B, node("f", labels=labels, allocatable={"cpu": "16"}), cpu("p", "f", 16)).status == "pass"
+
+
+def test_a_cordon_explains_the_shortage():
+    objects = [A, node("b"), cpu("p", "a", "100m")]
+    objects[1].setdefault("spec", {})["unschedulable"] = True
+    found = links(judge(*objects), run_check(node_health, objects, "pre"))
+    assert found == {"drain_capacity:no_room": "node_health:cordoned"}

@@ -155,7 +155,7 @@ etcd_status() { in_etcd 'etcdctl endpoint status -w json' | grep -oP "\"$1\":\K[
 fill_etcd() {
     local quota value=500000
     quota=$(sed -n 's/.*--quota-backend-bytes=//p' $manifests/etcd.yaml)
-    in_etcd "for n in \$(seq $(((quota * $1 / 100 - $(etcd_status dbSizeInUse)) / (value + 4096)))); do
+    in_etcd "for n in \$(seq $(((quota * $1 / 100 - $(etcd_status dbSize)) / (value + 4096)))); do
         head -c $value /dev/zero | etcdctl put /ballast/$1/\$n || break; done"
 }
 
