@@ -201,14 +201,6 @@ FAULTS = {
         undo=(OnMaster("kubectl uncordon w1"),),
         healthy=OnMaster("kubectl get node w1 | grep ' Ready '"),
     ),
-    # `kubeadm upgrade apply` stopped after the API server. Once that upgrade is finished, `undo` cannot go back.
-    "master_half_upgraded": Fault(
-        node="cp1",
-        bite="install_kubeadm 1.34; upgrade_api_server",
-        bitten="api_server_runs v1.34",
-        undo=("restore $manifests/kube-apiserver.yaml; install_kubeadm 1.33",),
-        healthy="api_server_runs v1.33",
-    ),
     "scheduler_conf_wrong_port": Fault(
         node="cp1",
         plant="edit /etc/kubernetes/scheduler.conf s/:6443$/:6444/",

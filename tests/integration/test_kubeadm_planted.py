@@ -1,0 +1,112 @@
+"""Faults planted one at a time in a real kubeadm cluster: is each foreseen, and is its cause first once it bites?"""
+
+import json
+import re
+from dataclasses import dataclass
+
+import pytest
+
+from tests.lab import planted
+from tests.lab.kubeadm import PATIENCE, KubeadmCluster
+from tests.lab.process import wait_for
+
+
+@dataclass(frozen=True)
+class Expected:
+    """Patterns for a finding's subject and message."""
+
+    # In the first finding of `diagnose`, once the fault has bitten.
+    cause: str
+    # In a finding of `pre_upgrade`, while it is latent, and that finding's status.
+    foreseen: str = ""
+    status: str = "fail"
+
+
+EXPECTED = {
+    "kubelet_config_bad_value": Expected("best_effort", "best_effort"),
+    "kubeadm_config_misspelt_flag": Expected("gc-treshold", "gc-treshold"),
+    "kubelet_config_misspelt_signal": Expected("nodefs.availble", "ConfigMap.*nodefs.availble"),
+    "audit_policy_invalid": Expected("Metdata", "policy.yaml.*Metdata"),
+    "containerd_syntax_error": Expected("config.toml|cannot parse its configuration", "config.toml"),
+    "containerd_cri_disabled": Expected("disabled_plugins", "disabled_plugins"),
+    "kubelet_conf_missing": Expected("^w1:/etc/kubernetes/kubelet.conf", "^w1:/etc/kubernetes/kubelet.conf"),
+    "etcd_client_certificate_expired": Expected("apiserver-etcd-client.crt", "apiserver-etcd-client.crt"),
+    "api_server_key_mismatch": Expected("apiserver.key", "apiserver.key"),
+    "corefile_misspelt_plugin": Expected("^ConfigMap.*foward", "foward"),
+    "kube_proxy_misspelt_mode": Expected("^ConfigMap.*iptabels", "iptabels"),
+    "etcd_folder_moved": Expected("/var/lib/etcd|/srv/etcd", "/srv/etcd"),
+    "quota_in_kube_system": Expected("^ResourceQuota", "^ResourceQuota"),
+    "pod_security_baseline": Expected("^Namespace.*baseline", "^Namespace.*baseline"),
+    "admission_policy_refuses": Expected("Policy/require-team", "Policy/require-team"),
+    "coredns_binding_deleted": Expected("ClusterRoleBinding", "ClusterRoleBinding"),
+    "node_left_cordoned": Expected("^Node/w1 .*cordoned"),
+    "scheduler_conf_wrong_port": Expected("scheduler.conf.*6444", "scheduler.conf.*6444"),
+    "kubelet_disabled": Expected("^w1:kubelet.service", "kubelet.service.*disabled", "warn"),
+    "sandbox_image_gone": Expected("sandbox image", "sandbox image"),
+    "dead_webhook": Expected("^Service/shop/policy", "^Service/shop/policy"),
+    "firewall_before_api_server": Expected("firewall refuses port 6443"),
+    "firewall_before_kubelet": Expected("firewall refuses port 10250"),
+    "etcd_quota_full": Expected("quota|NOSPACE", "quota", "warn"),
+    "target_image_absent": Expected("cannot reach the registry", "target image.*kube-apiserver"),
+    "forwarding_off": Expected("ip_forward"),
+}
+# What the gate after a node must say of each.
+AT_THE_GATE = {"cni_plugin_missing": "failed to find plugin"} | {
+    name: EXPECTED[name].cause for name in planted.READY_BUT_BROKEN if name in EXPECTED
+}
+
+
+def words(finding: dict) -> str:
+    return f"{finding['subject']} {finding['message']}"
+
+
+def alarms(report: dict) -> list[dict]:
+    """kubeadm 1.33 installs an etcd that is older than etcd's makers ask for."""
+    found = (finding for finding in report["findings"] if finding["status"] in ("fail", "error", "warn"))
+    return [finding for finding in found if finding["code"] != "patch_too_old"]
+
+
+@pytest.fixture(scope="module")
+def cluster(tmp_path_factory):
+    with KubeadmCluster(tmp_path_factory.mktemp("planted")) as cluster:
+        yield cluster
+
+
+def test_every_fault_is_planted():
+    assert {*EXPECTED, *AT_THE_GATE} == planted.FAULTS.keys()
+
+
+def gate(cluster, role: str, node: str, folder: str):
+    play = {"hosts": node, "gather_facts": False, "roles": [f"upgrade_guard.cluster.{role}"]}
+    reports = cluster.folder / folder
+    run = cluster.play([play], {"upgrade_guard_report_dir": reports, "upgrade_guard_wait_timeout": 15})
+    return run.rc, json.loads((reports / "hooks" / node / f"{role}.json").read_text())
+
+
+@pytest.mark.parametrize("name", AT_THE_GATE)
+def test_a_node_that_is_ready_but_broken_stops_at_its_gate(cluster, name):
+    fault = planted.FAULTS[name]
+    assert gate(cluster, "pre_node", fault.node, f"gate-{name}")[0] == 0
+    with planted.planted(cluster, fault):
+        planted.bite(cluster, fault)
+        rc, report = gate(cluster, "post_node", fault.node, f"gate-{name}")
+        assert rc != 0
+        assert re.search(AT_THE_GATE[name], words(alarms(report)[0])), alarms(report)
+
+
+@pytest.mark.parametrize("name", EXPECTED)
+def test_a_fault_is_foreseen_and_its_cause_comes_first(cluster, name):
+    fault, expected = planted.FAULTS[name], EXPECTED[name]
+
+    def cause_is_first() -> bool:
+        found = alarms(cluster.check("diagnose", name, retry_timeout=0, request_timeout=10))
+        return bool(found and re.search(expected.cause, words(found[0])))
+
+    with planted.planted(cluster, fault):
+        if expected.foreseen:
+            found = alarms(cluster.check("pre_upgrade", name, target_version="1.34"))
+            assert expected.status in [one["status"] for one in found if re.search(expected.foreseen, words(one))], (
+                found
+            )
+        planted.bite(cluster, fault)
+        wait_for(cause_is_first, PATIENCE / 5, f"the cause of {name} to come first")
