@@ -89,11 +89,6 @@ static_pod_is_ready() {
         system wait --for=condition=Ready --timeout=0 "pod/$1-$HOSTNAME"
 }
 
-api_server_runs() {
-    api_serves && system get pod "kube-apiserver-$HOSTNAME" -o yaml | grep "image: .*:$1" &&
-        static_pod_is_ready kube-apiserver
-}
-
 # Nodes and workloads.
 
 kubelet_died_of() { systemctl show kubelet --property=SubState | grep auto-restart && journal_has kubelet "$1"; }
@@ -124,7 +119,6 @@ remove_image() {
 import_image() { ctr --namespace k8s.io images import "/releases/$1/images/$2.tar"; }
 target_version() { sed -n 's/^Version: \(.*\)-.*/v\1/p;T;q' /releases/1.34/apt/Packages; }
 upgrade_api_server() { edit $manifests/kube-apiserver.yaml "s|\(image: .*:\)v.*|\1$(target_version)|"; }
-install_kubeadm() { dpkg --install "/releases/$1/apt/kubeadm.deb" && apt-mark hold kubeadm; }
 
 # expire CERTIFICATE CA: sign it again, for a year that ended yesterday.
 expire() {
