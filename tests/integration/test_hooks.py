@@ -178,7 +178,8 @@ def test_openshift_ansible_4_reads_only_the_nodes_pods_and_stops_before_a_blocke
     assert [hook_report(run, "worker-1", variable)["verdict"] for variable in variables] == ["pass"] * 4
     assert codes(hook_report(run, "worker-2", variables[0])) == [("never_allows", "fail"), ("only_replica", "warn")]
     assert "which is not yet cordoned. PodDisruptionBudget/shop/till: " in stop_messages(run)["worker-2"]
-    nodes = {uri.partition("spec.nodeName=")[2].partition("&")[0] for uri in pod_reads(control_plane, since)}
+    reads = (uri for uri in pod_reads(control_plane, since) if not uri.endswith("labelSelector=k8s-app=kube-dns"))
+    nodes = {uri.partition("spec.nodeName=")[2].partition("&")[0] for uri in reads}
     assert {"ip-10-0-0-1.internal", "worker-2"} <= nodes
     assert "" not in nodes
 

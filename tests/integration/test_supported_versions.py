@@ -174,7 +174,7 @@ def test_booleans_lists_numbers_and_mappings_may_be_given_as_key_and_value(ansib
     assert (run.rc, report["fail_on"], report["only_new"], report["target"]["version"]) == (0, [], True, "1.40")
     assert {row["id"]: row["status"] for row in report["checks"]} == {
         **dict.fromkeys(["node_health", "daemonset_images"], "fail"),
-        **dict.fromkeys(["host_dns", "host_disk"], "skip"),
+        **dict.fromkeys(["host_dns", "host_disk", "upgrade_guard"], "skip"),
     }
     assert "Waiting (0s of" in run.output
     assert "upgrade_guard_verdict" in run.output

@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 from collections.abc import Sequence
 
+from ...module_utils._checks.common.settings.invalid import INVALID_VALUE
 from ...module_utils._checks.common.settings.refusals import REMOVED_CONFIG
 from ...module_utils._checks.kubeadm.kubeadm_config import REMOVED_GATE, UNUSABLE, WILL_BE_LOST
 from ...module_utils._checks.registry import code_of
@@ -96,7 +97,9 @@ def _trials_about(finding: FindingRecord, tried: Sequence[Tried]) -> list[Tried]
 def _setting(finding: FindingRecord) -> str:
     """A flag, a gate, a plugin, an API or a file. It ends the subject."""
     subject = finding["subject"]
-    return subject.rpartition(":")[2] if finding["host"] else subject.partition("/")[2]
+    name = subject.rpartition(":")[2] if finding["host"] else subject.partition("/")[2]
+    # A field within another is written, and refused, by its own name.
+    return name.split(".", 1)[-1] if code_of(finding) is INVALID_VALUE else name
 
 
 def _holds(text: str, word: str) -> bool:
