@@ -223,4 +223,5 @@ def _more_lines(check: HostCheck, host: Host, run: Run, copies: int) -> Callable
 def _more_hosts(check: HostCheck, observation: Any, run: Run, copies: int) -> Callable[[], Outcome]:
     hosts = {f"host{n}": observation for n in range(copies)}
     observed = Observed(run.phase, run.target, hosts, None, None, {})
+    assert check.compare
     return partial(evaluate, check, partial(check.compare, observed))

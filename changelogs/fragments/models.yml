@@ -1,6 +1,8 @@
 ---
 breaking_changes:
-  - The collection now needs the Python packages ``msgspec``, ``prometheus-client``, ``tomli``, ``urllib3`` 2.2 and ``kubernetes`` 29 or later. Run ``pip install -r requirements.txt`` again, on a bastion too, and rebuild an execution environment.
+  - >-
+    The collection now needs the Python packages ``msgspec``, ``prometheus-client``, ``tomli``, ``urllib3`` 2.2 and ``kubernetes`` 29 or later.
+    Run ``pip install -r requirements.txt`` again, on a bastion too, and rebuild an execution environment.
 minor_changes:
   - Each finding has the new key ``fix``, with the steps of its ``remedy``. Reports show steps by hand as sentences, and say where each command is typed.
   - The hooks after a node also run ``node_runtime``, and those after a master ``manifest_changes``. Kubespray's hook also runs ``host_etcd``.

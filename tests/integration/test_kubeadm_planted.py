@@ -50,9 +50,13 @@ EXPECTED = {
     "target_image_absent": Expected("cannot reach the registry", "target image.*kube-apiserver"),
     "forwarding_off": Expected("ip_forward"),
 }
-# What the gate after a node must say of each.
-AT_THE_GATE = {"cni_plugin_missing": "failed to find plugin"} | {
-    name: EXPECTED[name].cause for name in planted.READY_BUT_BROKEN if name in EXPECTED
+# Faults that leave their node Ready, and what the gate after that node must say first.
+AT_THE_GATE = {
+    "cni_plugin_missing": "failed to find plugin",
+    "sandbox_image_gone": "sandbox image",
+    "forwarding_off": "ip_forward",
+    "firewall_before_kubelet": "firewall refuses port 10250",
+    "scheduler_conf_wrong_port": "scheduler.*6444",
 }
 
 

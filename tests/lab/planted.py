@@ -283,15 +283,6 @@ FAULTS = {
     ),
 }
 
-# Faults that leave their node Ready, though it can no longer do its work.
-READY_BUT_BROKEN = (
-    "sandbox_image_gone",
-    "cni_plugin_missing",
-    "forwarding_off",
-    "firewall_before_kubelet",
-    "scheduler_conf_wrong_port",
-)
-
 
 def plant(cluster: KubeadmCluster, fault: Fault) -> None:
     """Plant the fault, and see that it does no harm yet."""

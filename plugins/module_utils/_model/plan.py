@@ -157,6 +157,8 @@ class Run:
     # Set when a gate checks one node. Pods and Nodes are then narrowed to it, and others' faults are not its own.
     node: str | None = None
     options: Mapping[str, Any] = field(default_factory=dict)
+    # On a host, the options of every check by its id, for a choice that holds for more than one.
+    options_of: Mapping[str, Mapping[str, Any]] = field(default_factory=dict)
     # The checks that the operator left out, for one that would otherwise leave a fault to another.
     left_out: frozenset[str] = frozenset()
     # The settings that are on, of those by which a kind is `enabled_by`.

@@ -154,6 +154,7 @@ class _HostPass:
             scope=self.plan.scope,
             diagnosing=self.plan.diagnosing,
             options=self.selection.options[check.id],
+            options_of=self.selection.options,
             enabled=frozenset(["target_programs"] if self._params.get("target_programs") else []),
             before=(self._recorded.get("observations") or {}).get(check.id),
             moments=moments_of(self._params),

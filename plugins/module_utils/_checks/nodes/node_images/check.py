@@ -24,7 +24,7 @@ _UNREACHABLE = {"6": "its name does not resolve", "7": "it cannot be connected t
 
 def _probes(run: Run) -> list[str]:
     target, tag = run.target, ""
-    if target and target.major == 1:
+    if target and target.major == 1 and run.options_of["host_packages"]["check_images"]:
         tag = f"v1.{target.minor}." if target.patch is None else f"v{target}"
     ask = f'ug_run {quote(_PROBE)} sh {seconds_for(run)} "$ASK" "$R" "$TAG" {Installer.manifests}'
     only_here = "! ug_has /etc/origin /etc/machine-config-daemon || exit"

@@ -116,3 +116,9 @@ def test_cri_os_last_drop_in_names_the_sandbox_image(tmp_path, registry):
     files = {f"/etc/crio/crio.conf.d/{n}0-own.conf": line % n for n in (3, 9, 1, 7, 5)}
     host = master(tmp_path, registry.name, []).write({"/run/crio/crio.sock": "", **files})
     assert status(host.tools(crictl=f"echo {registry.name}/k8s/pause:3.9").check("node_images")) == "pass"
+
+
+def test_the_targets_images_are_not_looked_for_if_host_packages_is_told_not_to(tmp_path, registry):
+    host, options = master(tmp_path, registry.name, ["pause:3.9"]), {"host_packages": {"check_images": False}}
+    assert status(host.check("node_images", target_version="1.32.4", check_options=options)) == "pass"
+    assert registry.asked == []
