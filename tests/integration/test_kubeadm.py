@@ -178,7 +178,7 @@ def test_a_rollout_that_waits_for_a_terminating_pod_is_not_stuck(cluster):
         master.wait_until(f"{kubectl} rollout status deployment/router --timeout=5s")
         master.run(f"{kubectl} set env deployment/router RELEASE=2")
         master.wait_until(f"{kubectl} get pods -l app=router -o yaml | grep Unschedulable")
-        assert {finding["code"] for finding in after(cluster)["findings"]} == {"in_progress"}
+        assert {finding["code"] for finding in after(cluster)["findings"]} == {"in_progress", "no_baseline"}
 
 
 def test_a_kubelet_that_was_not_restarted_after_its_package(cluster):

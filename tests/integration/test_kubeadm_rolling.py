@@ -46,3 +46,8 @@ def test_a_healthy_rolling_upgrade_stops_nowhere(cluster):
         assert run.report(f"hooks/{node}/post_node")["nodes"] == progress
     assert "SUCCESS" in (cluster.folder / f"upgrade-guard/hooks/{order[0]}/kubeadm.log").read_text()
     assert run.report("post_upgrade")["blocked"] is False
+
+
+def test_the_upgraded_cluster_is_ready_for_the_next_upgrade(cluster):
+    findings = cluster.check("pre_upgrade", "next")["findings"]
+    assert [finding for finding in findings if finding["status"] in ("fail", "error", "warn")] == []

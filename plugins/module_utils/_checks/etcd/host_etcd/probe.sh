@@ -59,7 +59,9 @@ for u in $PEERS; do ug_run "peer $u" curl "$T" "$ASK" "$u" "$@"; done
 # Before a gate lets this host's member go, the member says who the others are, and each is asked as `member URL`.
 { [ -n "$COUNT" ] && [ -n "$OWN" ] && command -v curl >/dev/null; } || exit
 unset HOME
-members=$(curl -q -gsf --noproxy "*" --max-time 5 "$@" "$OWN/members" 3>&-)
+list_members() { curl -q -gsf --noproxy "*" --max-time 5 "$@" "$OWN/members" 3>&-; }
+# The peer port offers HTTP/2 and then does not speak it. RHEL 7's curl has neither that nor the option.
+members=$(list_members --http1.1 "$@" || list_members "$@")
 echo "$members" | ug_send output "members of $OWN"
 for u in $(echo "$members" | grep -oE "peerURLs\":[^a-z]*[^\"]*" | urls); do
   [ "$u" = "$OWN" ] || ug_run "member $u" curl "$T" "$ASK" "$u" "$@"
