@@ -16,18 +16,6 @@ def cluster(tmp_path_factory):
         yield cluster
 
 
-def test_a_second_etcd_member_may_not_go_down(cluster):
-    third, reports = cluster.nodes["cp3"], cluster.folder / "quorum"
-    play = {"hosts": "cp1:cp2", "gather_facts": False, "serial": 1, "roles": ["upgrade_guard.cluster.pre_node"]}
-    with cluster.fault(third, f"mv {MANIFESTS}/etcd.yaml /root", f"mv /root/etcd.yaml {MANIFESTS}"):
-        third.wait_until("! grep -x etcd /proc/[0-9]*/comm | grep etcd")
-        run = cluster.play([play], {"upgrade_guard_report_dir": reports, "upgrade_guard_wait_timeout": 0})
-    assert run.rc != 0
-    findings = json.loads((reports / "hooks/cp1/pre_node.json").read_text())["findings"]
-    assert "fail" in [finding["status"] for finding in findings if finding["code"] == "last_spare"], findings
-    assert not (reports / "hooks/cp2").exists()
-
-
 def test_a_healthy_rolling_upgrade_stops_nowhere(cluster):
     offered = cluster.master.run("apt-cache show --no-all-versions kubeadm | sed -n 's/^Version: //p'")
     release = offered.partition("-")[0]
@@ -51,3 +39,16 @@ def test_a_healthy_rolling_upgrade_stops_nowhere(cluster):
 def test_the_upgraded_cluster_is_ready_for_the_next_upgrade(cluster):
     findings = cluster.check("pre_upgrade", "next")["findings"]
     assert [finding for finding in findings if finding["status"] in ("fail", "error", "warn")] == []
+
+
+def test_a_second_etcd_member_may_not_go_down(cluster):
+    """This comes last, since it leaves the cluster broken."""
+    third, reports = cluster.nodes["cp3"], cluster.folder / "quorum"
+    play = {"hosts": "cp1:cp2", "gather_facts": False, "serial": 1, "roles": ["upgrade_guard.cluster.pre_node"]}
+    third.run(f"rm {MANIFESTS}/etcd.yaml")
+    third.wait_until("! grep -x etcd /proc/[0-9]*/comm | grep etcd")
+    run = cluster.play([play], {"upgrade_guard_report_dir": reports, "upgrade_guard_wait_timeout": 0})
+    assert run.rc != 0
+    findings = json.loads((reports / "hooks/cp1/pre_node.json").read_text())["findings"]
+    assert "fail" in [finding["status"] for finding in findings if finding["code"] == "last_spare"], findings
+    assert not (reports / "hooks/cp2").exists()
