@@ -171,7 +171,9 @@ FAULTS = {
             "if test -d /srv/etcd; then rm -rf /var/lib/etcd; mv /srv/etcd /var/lib/etcd; fi",
             "restore $manifests/etcd.yaml; restore $manifests/kube-apiserver.yaml",
         ),
-        healthy="api_serves && static_pod_is_ready etcd && worker_runs_pods",
+        # The API shows the old pod for up to a minute.
+        healthy="api_serves && static_pod_is_ready etcd && worker_runs_pods && test "
+        "$(system get pod etcd-cp1 -o yaml | grep -c /srv/etcd) = $(grep -c /srv/etcd $manifests/etcd.yaml)",
     ),
     "quota_in_kube_system": _admission_fault(
         plant="system create quota compute --hard=requests.cpu=8",

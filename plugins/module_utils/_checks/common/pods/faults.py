@@ -47,7 +47,6 @@ PENDING = Code(
         Every(Effect.NETWORK_DOWN),
         Effect.VOLUME_UNAVAILABLE,
         Every(Effect.NODE_DOWN),
-        Effect.NEW_PODS_FAIL,
     ],
 )
 NOT_READY = Code(
