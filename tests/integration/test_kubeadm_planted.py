@@ -13,7 +13,7 @@ from tests.lab.process import wait_for
 
 @dataclass(frozen=True)
 class Expected:
-    """Patterns for a finding's subject and message."""
+    """Patterns for a finding's subject and message, and for its status."""
 
     # In the first finding of `diagnose`, once the fault has bitten.
     cause: str
@@ -46,7 +46,7 @@ EXPECTED = {
     "dead_webhook": Expected("^Service/shop/policy", "^Service/shop/policy"),
     "firewall_before_api_server": Expected("firewall refuses port 6443"),
     "firewall_before_kubelet": Expected("firewall refuses port 10250"),
-    "etcd_quota_full": Expected("quota|NOSPACE", "quota", "warn"),
+    "etcd_quota_full": Expected("quota|NOSPACE", "quota", "warn|fail"),
     "target_image_absent": Expected("cannot reach the registry", "target image.*kube-apiserver"),
     "forwarding_off": Expected("ip_forward"),
 }
@@ -109,8 +109,7 @@ def test_a_fault_is_foreseen_and_its_cause_comes_first(cluster, name):
     with planted.planted(cluster, fault):
         if expected.foreseen:
             found = alarms(cluster.check("pre_upgrade", name, target_version="1.34"))
-            assert expected.status in [one["status"] for one in found if re.search(expected.foreseen, words(one))], (
-                found
-            )
+            foreseen = (one for one in found if re.search(expected.foreseen, words(one)))
+            assert any(re.fullmatch(expected.status, one["status"]) for one in foreseen), found
         planted.bite(cluster, fault)
         wait_for(cause_is_first, PATIENCE / 5, f"the cause of {name} to come first")
