@@ -15,11 +15,13 @@ from tests.lab.process import wait_for
 class Expected:
     """Patterns for a finding's subject and message, and for its status."""
 
-    # In the first finding of `diagnose`, once the fault has bitten.
+    # In the first finding of `playbook`, once the fault has bitten.
     cause: str
     # In a finding of `pre_upgrade`, while it is latent, and that finding's status.
     foreseen: str = ""
     status: str = "fail"
+    # Only `post_upgrade` compares with what was before.
+    playbook: str = "diagnose"
 
 
 EXPECTED = {
@@ -34,7 +36,7 @@ EXPECTED = {
     "api_server_key_mismatch": Expected("apiserver.key", "apiserver.key"),
     "corefile_misspelt_plugin": Expected("^ConfigMap.*foward", "foward"),
     "kube_proxy_misspelt_mode": Expected("^ConfigMap.*iptabels", "iptabels"),
-    "etcd_folder_moved": Expected("/var/lib/etcd|/srv/etcd", "/srv/etcd"),
+    "etcd_folder_moved": Expected("lost data folder /srv/etcd", "/srv/etcd", playbook="post_upgrade"),
     "quota_in_kube_system": Expected("^ResourceQuota", "^ResourceQuota"),
     "pod_security_baseline": Expected("^Namespace.*baseline", "^Namespace.*baseline"),
     "admission_policy_refuses": Expected("Policy/require-team", "Policy/require-team"),
@@ -103,7 +105,7 @@ def test_a_fault_is_foreseen_and_its_cause_comes_first(cluster, name):
     fault, expected = planted.FAULTS[name], EXPECTED[name]
 
     def cause_is_first() -> bool:
-        found = alarms(cluster.check("diagnose", name, retry_timeout=0, request_timeout=10))
+        found = alarms(cluster.check(expected.playbook, name, retry_timeout=0, request_timeout=10))
         return bool(found and re.search(expected.cause, words(found[0])))
 
     with planted.planted(cluster, fault):

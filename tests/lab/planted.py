@@ -249,7 +249,7 @@ FAULTS = {
     ),
     "etcd_quota_full": Fault(
         node="cp1",
-        plant="fill_etcd 88",
+        plant="fill_etcd 84",
         bite="fill_etcd 110",
         bitten="in_etcd 'etcdctl alarm list' | grep NOSPACE",
         undo=("empty_etcd",),
