@@ -145,12 +145,14 @@ in_etcd() {
 
 etcd_status() { in_etcd 'etcdctl endpoint status -w json' | grep -oP "\"$1\":\K[0-9]+"; }
 
-# fill_etcd PERCENT, of the quota. It stops when etcd refuses.
+# fill_etcd PERCENT, of the quota. It stops when etcd refuses. The file grows by more than is put, so it is measured.
 fill_etcd() {
-    local quota value=500000
+    local quota round=0
     quota=$(sed -n 's/.*--quota-backend-bytes=//p' $manifests/etcd.yaml)
-    in_etcd "for n in \$(seq $(((quota * $1 / 100 - $(etcd_status dbSize)) / (value + 4096)))); do
-        head -c $value /dev/zero | etcdctl put /ballast/$1/\$n || break; done"
+    while (($(etcd_status dbSize) < quota * $1 / 100)); do
+        round=$((round + 1))
+        in_etcd "head -c 1000000 /dev/zero | etcdctl put /ballast/$1/$round" || break
+    done
 }
 
 empty_etcd() {
