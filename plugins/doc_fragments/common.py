@@ -62,6 +62,12 @@ options:
     description: Do not run these checks.
     type: list
     elements: str
+  moments:
+    description: For the roles C(pre_node) and C(post_node) and the hooks, where one node's upgrade stands.
+    type: list
+    elements: str
+    choices: [before_master, master_down, after_master, before_drain, drained, after_node]
+    version_added: 1.2.0
   check_options:
     description: Maps a check's id to its options.
     type: dict

@@ -38,12 +38,6 @@ options:
     type: float
     default: 30
     version_added: 1.2.0
-  moments:
-    description: For the roles C(pre_node) and C(post_node) and the hooks, where one node's upgrade stands.
-    type: list
-    elements: str
-    choices: [before_master, master_down, after_master, before_drain, drained, after_node]
-    version_added: 1.2.0
   baseline:
     description: The path of the baseline on the controller. It supplies the target when O(target_version) is not
       given.

@@ -25,12 +25,6 @@ options:
     type: str
     choices: [pre, post, auto]
     default: post
-  moments:
-    description: For the roles C(pre_node) and C(post_node) and the hooks, where one node's upgrade stands.
-    type: list
-    elements: str
-    choices: [before_master, master_down, after_master, before_drain, drained, after_node]
-    version_added: 1.2.0
   plan:
     description: The C(plan) in a result of M(upgrade_guard.cluster.cluster_checks). The host is then held to its
       target.
