@@ -30,6 +30,7 @@ from .._evidence.kinds import (
     SECRETS,
     SERVICES,
     STATEFUL_SETS,
+    SYSTEM_PODS,
 )
 from .._evidence.needs import Access, Document, Kind, Need, trimmed
 from .._evidence.nodes import (

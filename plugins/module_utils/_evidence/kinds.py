@@ -15,6 +15,7 @@ def _parse_node(item: Json) -> Json:
 
 
 PODS = Kind("Pod", "pods", ("v1",), True, parse_pod, required=True)
+SYSTEM_PODS = PODS.where(namespace="kube-system")
 NODES = Kind("Node", "nodes", ("v1",), False, _parse_node, required=True)
 NAMESPACES = Kind("Namespace", "namespaces", ("v1",), False, trimmed)
 CONFIG_MAPS = Kind("ConfigMap", "configmaps", ("v1",), True, trimmed)

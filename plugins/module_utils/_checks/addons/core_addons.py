@@ -5,9 +5,9 @@ from __future__ import annotations
 from ..._formats.images import version_of
 from ..._releases.coredns import oldest_coredns
 from ..._releases.skew import allowed_skew
-from ..api import DAEMON_SETS, FAIL, FOREVER, KUBERNETES, NODES, PODS, POST, WARN, Advice, Area, Cluster, Code, Events
-from ..api import Examined, Finding, Fix, Gap, NotApplicable, Note, Run, Version, by_hand, cluster_check, command
-from ..api import kubelet_version, name_of, shell
+from ..api import DAEMON_SETS, FAIL, FOREVER, KUBERNETES, NODES, PODS, POST, SYSTEM_PODS, WARN, Advice, Area, Cluster
+from ..api import Code, Events, Examined, Finding, Fix, Gap, NotApplicable, Note, Run, Version, by_hand, cluster_check
+from ..api import command, kubelet_version, name_of, shell
 from ..common.target.step import Step, step_of
 from ..common.target.versions import assumption, policy_severity, stated_target
 from .programs import WORKLOADS, Program, programs
@@ -20,14 +20,13 @@ LEFT_BEHIND = Code(
     area=Area.PROGRESS,
 )
 _PROXY = "kube-proxy"
-_SYSTEM_PODS = PODS.where(namespace="kube-system")
 
 
 @cluster_check(
     codes=[PROXY_SKEW, LEFT_BEHIND],
     area=Area.NODES,
     platforms=[KUBERNETES],
-    part_is_enough=[*WORKLOADS, _SYSTEM_PODS, NODES],
+    part_is_enough=[*WORKLOADS, SYSTEM_PODS, NODES],
 )
 def core_addons(cluster: Cluster, run: Run) -> Events:
     """kube-proxy is within the supported distance of the API server, and with kubeadm's CoreDNS follows an upgrade."""
@@ -56,7 +55,7 @@ def _proxy_pods(cluster: Cluster) -> list[Program]:
     """One for each version. A static pod at its kubelet's minor moves with the node, which version_skew judges."""
     kubelets = {name_of(node): kubelet_version(node) for node in cluster.optional(NODES) or ()}
     by_version: dict[Version | None, Program] = {}
-    for pod in sorted(cluster.optional(_SYSTEM_PODS) or (), key=lambda pod: pod.name):
+    for pod in sorted(cluster.optional(SYSTEM_PODS) or (), key=lambda pod: pod.name):
         for image in (one.image for one in pod.containers if one.name == _PROXY and not pod.finished):
             version, kubelet = version_of(image), kubelets.get(pod.node)
             if not (pod.mirror and version and kubelet and version.series == kubelet.series):

@@ -11,9 +11,9 @@ from ..._formats.corefile import plugins_in
 from ..._formats.images import parse_image
 from ..._releases.coredns import PLUGINS, REMOVED_PLUGINS
 from ..._releases.flags import KUBE_PROXY, KUBELET
-from ..api import CONFIG_MAPS, FAIL, KUBERNETES, PODS, PRE, WARN, Area, Cluster, Code, Effect, Events, Examined, Finding
-from ..api import Fix, Json, NotApplicable, Pod, Ref, Run, by_hand, cluster_check, command, counted, dig, format_time
-from ..api import listed, parse_time, shell
+from ..api import CONFIG_MAPS, FAIL, KUBERNETES, PRE, SYSTEM_PODS, WARN, Area, Cluster, Code, Effect, Events, Examined
+from ..api import Finding, Fix, Json, NotApplicable, Pod, Ref, Run, by_hand, cluster_check, command, counted, dig
+from ..api import format_time, listed, parse_time, shell
 from ..common.settings.configuration import ConfigFile, Configuration
 from ..common.settings.edits import Edit, last_edit
 from ..common.settings.invalid import INVALID_VALUE, invalid_values
@@ -43,7 +43,6 @@ def _parse_edit(item: Json) -> Edit | None:
 
 _COREFILE = CONFIG_MAPS.where(namespace=_NAMESPACE, name="coredns").view(_parse_corefile)
 _PROXY_EDIT = PROXY_CONFIG.view(_parse_edit)
-_SYSTEM_PODS = PODS.where(namespace=_NAMESPACE)
 
 
 @cluster_check(
@@ -51,7 +50,7 @@ _SYSTEM_PODS = PODS.where(namespace=_NAMESPACE)
     area=Area.NODES,
     phases=(PRE,),
     platforms=(KUBERNETES,),
-    part_is_enough=[KUBELET_CONFIG, PROXY_CONFIG, _PROXY_EDIT, _COREFILE, _SYSTEM_PODS],
+    part_is_enough=[KUBELET_CONFIG, PROXY_CONFIG, _PROXY_EDIT, _COREFILE, SYSTEM_PODS],
 )
 def stored_settings(cluster: Cluster, run: Run) -> Events:
     """The kubelet, kube-proxy and CoreDNS will start from their ConfigMaps, and the pods have read them as they are."""
@@ -87,7 +86,7 @@ def _breaking(findings: Iterable[Finding], pods: Sequence[Pod]) -> Iterator[Find
 
 def _pods_with(cluster: Cluster, name: str) -> list[Pod]:
     """Those that mount the ConfigMap, or go by its name."""
-    pods = cluster.optional(_SYSTEM_PODS) or ()
+    pods = cluster.optional(SYSTEM_PODS) or ()
     return [pod for pod in pods if name in (*pod.config_maps, pod.workload.name) and not (pod.finished or pod.deleted)]
 
 

@@ -9,8 +9,8 @@ import re
 from collections.abc import Iterator
 
 from ..._formats.selectors import selector_text
-from ..api import FAIL, POD_LOGS, PODS, SERVICES, Cluster, Code, Effect, Finding, Json, Part, Pod, Ref, by_hand, command
-from ..api import condition_is, dig, name_of, shell
+from ..api import FAIL, POD_LOGS, PODS, SERVICES, SYSTEM_PODS, Cluster, Code, Effect, Finding, Json, Part, Pod, Ref
+from ..api import by_hand, command, condition_is, dig, name_of, shell
 from ..common.logs.quote import Quote, quote_line
 from ..common.pods.backends import selector_of
 from ..common.pods.components import component_of
@@ -21,7 +21,6 @@ NOT_ACCEPTED = Code(
     "The controllers die because the certificate of an aggregated API is not accepted, though it counts as Available.",
     effects=[Effect.API_UNTRUSTED],
 )
-_SYSTEM_PODS = PODS.where(namespace="kube-system")
 DISTRUST_EVIDENCE = (PODS, SERVICES, POD_LOGS)
 # Only what a program said shortly before it died.
 _LAST_LINES = 50
@@ -29,7 +28,7 @@ _LAST_LINES = 50
 
 def distrusted(cluster: Cluster, apis: list[Json]) -> Iterator[Finding]:
     served = [api for api in apis if dig(api, "spec.service.name") and condition_is(api, "Available")]
-    pods = cluster.detail(_SYSTEM_PODS) if served else []
+    pods = cluster.detail(SYSTEM_PODS) if served else []
     dying = (pod for pod in pods if component_of(pod) is Part.CONTROLLER_MANAGER and not pod.ready)
     last_words = [(pod, _last_words(cluster, pod)) for pod in dying]
     for api in served:

@@ -7,8 +7,8 @@ from collections.abc import Sequence
 from ...._formats.arguments import Flag, flags_of_container
 from ...._formats.images import parse_image
 from ...._releases.kubeadm import OWN_ANNOTATIONS, OWN_REQUESTS, OWN_VOLUMES, is_own
-from ...api import PODS, PROGRAMS, Cluster, Installer, Json, Part, Ref, Version, annotations_of, condition_is, dig
-from ...api import entries, labels_of, name_of, parse_version
+from ...api import PROGRAMS, SYSTEM_PODS, Cluster, Installer, Json, Part, Ref, Version, annotations_of, condition_is
+from ...api import dig, entries, labels_of, name_of, parse_version
 from .configuration import Configuration
 from .values import Settings
 
@@ -43,7 +43,7 @@ def parse_static_pod(item: Json) -> Configuration | None:
     )
 
 
-MIRROR_PODS = PODS.where(namespace="kube-system").view(parse_static_pod)
+MIRROR_PODS = SYSTEM_PODS.view(parse_static_pod)
 
 
 def mirror_pods(cluster: Cluster) -> list[Configuration]:

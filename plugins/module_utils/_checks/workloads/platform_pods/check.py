@@ -4,11 +4,11 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
-from ...api import FAIL, KUBERNETES, PRE, WARN, Access, Area, Cluster, Code, Events, Examined, Finding, Gap
+from ...api import FAIL, KUBERNETES, PRE, SYSTEM_PODS, WARN, Access, Area, Cluster, Code, Events, Examined, Finding, Gap
 from ...api import NotApplicable, Option, Run, by_hand, cluster_check, excerpt
 from .accounts import ACCOUNT_KINDS, NO_ACCOUNT, NO_RIGHTS, accounts
 from .admission import ADMISSION_KINDS, OUTCOME, POLICY_REFUSES, QUOTA_REFUSES, policies, quotas
-from .next_pod import NAMESPACE, SYSTEM_PODS, WORKLOADS, NextPod, next_pods
+from .next_pod import NAMESPACE, WORKLOADS, NextPod, next_pods
 
 REFUSED = Code("refused", "In a dry run, the API server refused a pod of the platform.")
 

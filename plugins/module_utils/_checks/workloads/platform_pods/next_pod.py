@@ -5,12 +5,11 @@ from __future__ import annotations
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-from ...api import DAEMON_SETS, DEPLOYMENTS, PODS, Cluster, Json, Ref, dig, entries, labels_of, name_of, ref_of
+from ...api import DAEMON_SETS, DEPLOYMENTS, SYSTEM_PODS, Cluster, Json, Ref, dig, entries, labels_of, name_of, ref_of
 from ...common.settings.edits import Edit
 
 NAMESPACE = "kube-system"
 WORKLOADS = [kind.where(namespace=NAMESPACE) for kind in (DAEMON_SETS, DEPLOYMENTS)]
-SYSTEM_PODS = PODS.where(namespace=NAMESPACE)
 # The kind of a pod's owner, the label that its controller adds, and that controller's account.
 _CONTROLLERS = {
     DAEMON_SETS.kind: ("DaemonSet", "controller-revision-hash", "daemon-set-controller"),
