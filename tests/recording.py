@@ -1,6 +1,7 @@
-"""Record each code that a check reports and each link that fires, in the tests' own processes.
+"""Record each code that a check reports, each link that fires and each command of a fix, in the tests' own processes.
 
-With --every-code, which `make test` gives to a whole run, one that no test produced fails the run.
+A command that is not fit to paste fails the run. So does, with --every-code, a code, a declared severity or a link that
+no test produced. Only CI gives that option, since only there every tier runs.
 """
 
 import pytest
@@ -10,10 +11,13 @@ from plugins.module_utils._model.codes import Every
 from plugins.module_utils._model.findings import Finding
 from plugins.module_utils._run.runner import Outcome
 from plugins.plugin_utils._report import causes
+from tests.pasting import objections
 
 # A code that several checks share goes by the first of them.
 NAMES = {code: f"{check.id}:{code.name}" for check in reversed(CHECKS) for code in check.codes}
 seen = set()
+commands = set()
+complaints = []
 
 
 def link_name(code, effect):
@@ -26,7 +30,8 @@ def unproven():
         for code in NAMES
         for given in code.explained_by
     ]
-    return sorted({*NAMES.values(), *links} - seen)
+    severities = [f"{name} as {status}" for code, name in NAMES.items() for status in code.severity]
+    return sorted({*NAMES.values(), *severities, *links} - seen)
 
 
 def pytest_addoption(parser):
@@ -39,7 +44,11 @@ def pytest_configure():
     def recording_add(outcome, event):
         add(outcome, event)
         if isinstance(event, Finding):
-            seen.add(NAMES.get(event.code, ""))
+            name, fix = NAMES.get(event.code, ""), event.fix
+            seen.update((name, f"{name} as {event.status}"))
+            commands.update((name, step.command) for step in (*fix.steps, *fix.verify, *fix.way_back) if step.command)
+            if event.code.severity and event.status not in event.code.severity:
+                pytest.fail(f"{event.code.name} was reported as {event.status}, which its severity does not declare")
 
     def recording_find_links(faults):
         links = find_links(faults)
@@ -51,17 +60,24 @@ def pytest_configure():
 
 @pytest.hookimpl(optionalhook=True)
 def pytest_testnodedown(node):
-    seen.update(getattr(node, "workeroutput", {}).get("seen", ()))
+    output = getattr(node, "workeroutput", {})
+    seen.update(output.get("seen", ()))
+    commands.update(map(tuple, output.get("commands", ())))
 
 
 def pytest_sessionfinish(session):
     if hasattr(session.config, "workeroutput"):
-        session.config.workeroutput["seen"] = sorted(seen)
-    elif session.config.option.every_code and unproven():
+        session.config.workeroutput.update(seen=sorted(seen), commands=sorted(commands))
+        return
+    complaints.extend(objections(commands))
+    if complaints or (session.config.option.every_code and unproven()):
         session.exitstatus = session.exitstatus or pytest.ExitCode.TESTS_FAILED
 
 
 def pytest_terminal_summary(terminalreporter, config):
+    if complaints:
+        terminalreporter.section("commands that are not fit to paste", red=True)
+        terminalreporter.line("\n".join(complaints))
     if config.option.every_code and (missing := unproven()):
         terminalreporter.section("codes and links that no test produced", red=True)
         terminalreporter.line("\n".join(missing))

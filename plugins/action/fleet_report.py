@@ -4,8 +4,8 @@ from datetime import datetime, timezone
 
 from ..module_utils._formats.objects import dig
 from ..module_utils._model.errors import BadInput
-from ..module_utils._model.findings import UNKNOWN
 from ..module_utils._model.results import Json
+from ..module_utils._model.statuses import UNKNOWN
 from ..module_utils._model.text import counted, excerpt, listed, sentence
 from ..module_utils._run.gate import FailOn
 from ..plugin_utils._actions.arguments import plain

@@ -2,8 +2,8 @@ from __future__ import annotations
 
 from pathlib import Path
 
-from ..module_utils._model.findings import ERROR, PASS
 from ..module_utils._model.results import Json, Result
+from ..module_utils._model.statuses import ERROR, PASS
 from ..module_utils._run.gate import FailOn, gated
 from ..plugin_utils._actions.base import GuardAction
 from ..plugin_utils._jobs.carrying import restore

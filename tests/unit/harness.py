@@ -13,9 +13,9 @@ from plugins.module_utils._evidence.snapshot import Snapshot
 from plugins.module_utils._evidence.source import Coverage
 from plugins.module_utils._formats.objects import format_time
 from plugins.module_utils._model.errors import NotCarried
-from plugins.module_utils._model.findings import DEFAULT_FAIL_ON
 from plugins.module_utils._model.plan import Run
 from plugins.module_utils._model.results import in_order
+from plugins.module_utils._model.statuses import DEFAULT_FAIL_ON
 from plugins.module_utils._model.versions import parse_version
 from plugins.module_utils._run.host import HostAccess, check_host
 from plugins.module_utils._run.judge import judge

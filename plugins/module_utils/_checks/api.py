@@ -61,24 +61,9 @@ from .._formats.objects import (
     text_map,
 )
 from .._model.codes import Area, Code, Effect, Every
+from .._model.editing import back_up, edit_config_map, edit_file, literal, put_back, replacement
 from .._model.errors import BadInput, NotApplicable, NotCarried, NotEnabled, NotPermitted, Unreadable
-from .._model.findings import (
-    ERROR,
-    FAIL,
-    FOREVER,
-    QUOTED,
-    WARN,
-    Advice,
-    Await,
-    Events,
-    Examined,
-    Finding,
-    Gap,
-    Note,
-    Observe,
-    Status,
-    Withdraw,
-)
+from .._model.findings import FOREVER, QUOTED, Advice, Await, Events, Examined, Finding, Gap, Note, Observe, Withdraw
 from .._model.fixes import Fix, Place, by_hand, risk, shell, verify, way_back
 from .._model.plan import (
     BASELINE,
@@ -103,6 +88,7 @@ from .._model.plan import (
 )
 from .._model.refs import PROGRAMS, WHOLE_CLUSTER, Part, Ref
 from .._model.results import finding_id
+from .._model.statuses import ERROR, FAIL, WARN, Status
 from .._model.text import (
     admin_command,
     bounded,

@@ -4,7 +4,9 @@ from __future__ import annotations
 
 import enum
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import KW_ONLY, dataclass
+
+from .statuses import ERROR, FAIL, UNKNOWN, Status
 
 
 class Effect(enum.Enum):
@@ -78,6 +80,10 @@ class Code:
     meaning: str
     effects: Sequence[Effect] = ()
     explained_by: Sequence[Effect | Every] = ()
+    _: KW_ONLY
+    # For the catalogue: each status that a check gives it, and what to do, whatever the cluster.
+    severity: Sequence[Status] = ()
+    fix: str = ""
     # Whether it shows an unfinished upgrade, which `only_new` never excuses.
     unfinished: bool = False
     # Whether the upgrade is at work on it, as opposed to having stopped short.
@@ -89,8 +95,28 @@ class Code:
         return next((given for given in self.explained_by if given in (effect, Every(effect))), None)
 
 
-UNREADABLE = Code("unreadable", "Evidence that should be there could not be read.")
-NOT_CARRIED = Code("not_carried", "The source does not hold all of the evidence, or the login may not read it.")
-INTERNAL_ERROR = Code("internal_error", "The check met data that it was not written for.")
-UNSETTLED = Code("unsettled", "A container of the platform kept restarting while a wait watched for health to last.")
+UNREADABLE = Code(
+    "unreadable",
+    "Evidence that should be there could not be read.",
+    severity=[ERROR],
+    fix="Mend what the message names, such as a login or a connection, and run the checks again.",
+)
+NOT_CARRIED = Code(
+    "not_carried",
+    "The source does not hold all of the evidence, or the login may not read it.",
+    severity=[UNKNOWN],
+    fix="Run the check against the live cluster or host, with a login that may read what the message names.",
+)
+INTERNAL_ERROR = Code(
+    "internal_error",
+    "The check met data that it was not written for.",
+    severity=[ERROR],
+    fix="Report it as a bug. To go on meanwhile, skip the check.",
+)
+UNSETTLED = Code(
+    "unsettled",
+    "A container of the platform kept restarting while a wait watched for health to last.",
+    severity=[FAIL],
+    fix="Mend what the log of the container's last run complains of.",
+)
 COMMON_CODES = (UNREADABLE, NOT_CARRIED, INTERNAL_ERROR, UNSETTLED)

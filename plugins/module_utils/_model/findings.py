@@ -2,41 +2,16 @@
 
 from __future__ import annotations
 
-import enum
 import math
-from collections.abc import Collection, Iterable, Iterator, Mapping, Set
+from collections.abc import Collection, Iterator, Mapping, Set
 from dataclasses import KW_ONLY, dataclass, field
 from typing import Any
 
 from .codes import Code
 from .fixes import Fix
 from .refs import Ref
+from .statuses import Status
 
-
-class Status(str, enum.Enum):
-    """The worst first. A result holds each as its text."""
-
-    FAIL = "fail"
-    ERROR = "error"
-    WARN = "warn"
-    UNKNOWN = "unknown"
-    PASS = "pass"
-    SKIP = "skip"
-
-    def __str__(self) -> str:
-        return self.value
-
-
-FAIL, ERROR, WARN, UNKNOWN, PASS, SKIP = (
-    Status.FAIL,
-    Status.ERROR,
-    Status.WARN,
-    Status.UNKNOWN,
-    Status.PASS,
-    Status.SKIP,
-)
-STATUSES: tuple[str, ...] = tuple(status.value for status in Status)
-DEFAULT_FAIL_ON = (FAIL, ERROR)
 FOREVER = math.inf
 # The key in `details` of a line that the message quotes from a log, a journal or an Event.
 # Further lines go under a key that ends in _logs. With quoting off, the runner takes them all out.
@@ -129,13 +104,3 @@ class Await:
 
 Event = Finding | Examined | Gap | Note | Advice | Observe | Withdraw | Await
 Events = Iterator[Event]
-
-
-def worst(statuses: Iterable[str]) -> Status:
-    return Status(min(statuses, key=STATUSES.index, default=SKIP))
-
-
-def verdict_of(statuses: Iterable[str]) -> str:
-    """The worst, but that `unknown` outranks `warn`: what was not seen may be a failure."""
-    present = set(statuses)
-    return worst(present - {WARN} if UNKNOWN in present else present).value

@@ -5,10 +5,11 @@ from __future__ import annotations
 from collections.abc import Iterable, Sequence
 from typing import Any, TypedDict
 
-from .findings import STATUSES, Finding
+from .findings import Finding
 from .fixes import Fix, FixRecord, Step
 from .plan import PlanRecord
 from .refs import WHOLE_CLUSTER, Ref
+from .statuses import STATUSES
 from .text import bounded, bounded_data, excerpt, printable
 
 MAX_SUBJECT = 400

@@ -7,9 +7,9 @@ from collections.abc import Sequence
 from .._checks.registry import HOST_CHECKS
 from .._evidence.description import describe_landmarks, describe_nodes
 from .._evidence.snapshot import Snapshot
-from .._model.findings import PASS
 from .._model.plan import PRE
 from .._model.results import FindingRecord, Observations
+from .._model.statuses import PASS
 from .judge import judge, observe
 from .runner import Outcome, result_of
 from .session import Session

@@ -7,10 +7,11 @@ from dataclasses import dataclass
 
 from .._formats.values import as_names
 from .._model.codes import Code
-from .._model.findings import DEFAULT_FAIL_ON, ERROR, FAIL, PASS, SKIP, STATUSES, UNKNOWN, WARN, Finding
+from .._model.findings import Finding
 from .._model.fixes import by_hand
 from .._model.refs import Ref
 from .._model.results import FindingRecord, Result, Row, finding_record, in_order
+from .._model.statuses import DEFAULT_FAIL_ON, ERROR, FAIL, PASS, SKIP, STATUSES, UNKNOWN, WARN
 from .._model.text import bounded, counted
 
 # The `check` of findings that are about the run itself.

@@ -19,9 +19,10 @@ from .._evidence.script import build_script, overall_limit, parse_answer
 from .._formats.values import as_names, as_number
 from .._model.codes import UNREADABLE
 from .._model.errors import NotApplicable, NotCarried, Unreadable
-from .._model.findings import UNKNOWN, Events, Gap
+from .._model.findings import Events, Gap
 from .._model.plan import ETCD, HOST_ROLES, PLATFORMS, POST, Plan, Run, moments_for
 from .._model.results import Observations, Result
+from .._model.statuses import UNKNOWN
 from .._model.versions import Version, parse_version
 from .gate import refuse_empty
 from .planning import aimed, as_it_stands, asked_plan, following, moments_of

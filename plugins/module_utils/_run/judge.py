@@ -12,9 +12,10 @@ from .._evidence.needs import Kind, Need
 from .._evidence.snapshot import Snapshot
 from .._evidence.source import BOOTSTRAP_BUNDLE, Coverage
 from .._model.errors import NotApplicable, NotCarried, NotEnabled, NotPermitted, Unreadable
-from .._model.findings import PASS, Events, Gap, Note
+from .._model.findings import Events, Gap, Note
 from .._model.plan import PLATFORMS, Run
 from .._model.results import ClusterSide
+from .._model.statuses import PASS
 from .runner import Outcome, concluded, evaluate
 
 

@@ -5,8 +5,8 @@ from __future__ import annotations
 from collections.abc import Mapping
 from typing import Any
 
-from .._model.findings import DEFAULT_FAIL_ON
 from .._model.plan import ALL, AUTO, PHASES, POST, SCOPES, Moment
+from .._model.statuses import DEFAULT_FAIL_ON
 
 Spec = dict[str, dict[str, Any]]
 REPORT_DIR = "upgrade-guard"

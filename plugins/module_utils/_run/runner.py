@@ -9,31 +9,13 @@ from typing import Any
 from .._checks.declaration import Check
 from .._model.codes import INTERNAL_ERROR, NOT_CARRIED, UNREADABLE, Code
 from .._model.errors import OUT_OF_MEMORY, BadInput, NotApplicable, NotCarried, NotEnabled, Unreadable
-from .._model.findings import (
-    ERROR,
-    FOREVER,
-    PASS,
-    QUOTED,
-    SKIP,
-    UNKNOWN,
-    Advice,
-    Await,
-    Event,
-    Examined,
-    Finding,
-    Gap,
-    Note,
-    Observe,
-    Status,
-    Withdraw,
-    verdict_of,
-    worst,
-)
+from .._model.findings import FOREVER, QUOTED, Advice, Await, Event, Examined, Finding, Gap, Note, Observe, Withdraw
 from .._model.fixes import Fix, as_fix
 from .._model.libraries import missing_library
 from .._model.plan import Run
 from .._model.refs import WHOLE_CLUSTER, Ref
 from .._model.results import FindingRecord, Result, Row, finding_record, in_order, row_record
+from .._model.statuses import ERROR, PASS, SKIP, UNKNOWN, Status, verdict_of, worst
 from .._model.versions import Version
 from .._releases.known import KNOWN_THROUGH
 from .selection import SKIPPED_BY_USER

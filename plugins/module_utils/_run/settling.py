@@ -10,9 +10,10 @@ from .._checks.workloads.pod_health import pod_health
 from .._evidence.pods import Container, Pod
 from .._formats.objects import dig
 from .._model.codes import UNSETTLED
-from .._model.findings import FAIL, Finding
+from .._model.findings import Finding
 from .._model.fixes import shell
 from .._model.refs import Ref
+from .._model.statuses import FAIL
 from .._model.text import command, counted
 from .runner import Outcome
 

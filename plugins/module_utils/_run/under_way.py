@@ -9,8 +9,9 @@ from .._checks.control_plane.cluster_version.check import cluster_version
 from .._checks.control_plane.cluster_version.findings import UPDATING
 from .._checks.workloads.rollout_codes import IN_PROGRESS
 from .._model.codes import Area, Effect
-from .._model.findings import FAIL, WARN, Advice, Finding
+from .._model.findings import Advice, Finding
 from .._model.refs import Ref
+from .._model.statuses import FAIL, WARN
 from .._model.text import listed
 from .runner import Outcome
 

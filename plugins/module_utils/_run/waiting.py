@@ -10,7 +10,8 @@ from typing import Any
 
 from .._checks.control_plane.cluster_version.check import UNCHANGED
 from .._checks.declaration import Check
-from .._model.findings import DEFAULT_FAIL_ON, FOREVER, QUOTED, Finding
+from .._model.findings import FOREVER, QUOTED, Finding
+from .._model.statuses import DEFAULT_FAIL_ON
 from .._model.text import bounded
 from .gate import FailOn
 from .runner import Outcome

@@ -5,8 +5,8 @@ from __future__ import annotations
 import contextlib
 
 from ...module_utils._checks.registry import CHECKS
-from ...module_utils._model.findings import SKIP
 from ...module_utils._model.results import Json, Result, row_record
+from ...module_utils._model.statuses import SKIP
 from ...module_utils._run.gate import RUN, FailOn, gated
 from ...module_utils._run.host import check_host
 from ...module_utils._run.options import as_selection

@@ -11,9 +11,9 @@ from ...module_utils._evidence.host_identity import GROUPS
 from ...module_utils._formats.objects import dig
 from ...module_utils._formats.paths import as_path
 from ...module_utils._model.errors import Unreadable
-from ...module_utils._model.findings import FAIL, WARN
 from ...module_utils._model.plan import ETCD, GIVEN, MASTER, PRE
 from ...module_utils._model.results import FindingRecord, Json
+from ...module_utils._model.statuses import FAIL, WARN
 from ...module_utils._model.text import bounded, listed
 from .._render.wording import nodes_progress
 from .._report.about_run import MASTERS_TOGETHER, NO_RESULT, baseline_finding, has_code, run_finding

@@ -12,8 +12,8 @@ from ansible import constants
 
 from ...module_utils._evidence.host_identity import GROUPS
 from ...module_utils._formats.objects import dig
-from ...module_utils._model.findings import SKIP, UNKNOWN
 from ...module_utils._model.results import FindingRecord, Json, row_record
+from ...module_utils._model.statuses import SKIP, UNKNOWN
 from ...module_utils._run.gate import RUN
 from .._report.about_run import BAD_INPUT, NO_RESULT, NOT_VISITED, run_finding
 from .._report.joining import Joined

@@ -9,8 +9,8 @@ from datetime import datetime
 from pathlib import Path
 
 from ...module_utils._formats.objects import dig, format_time
-from ...module_utils._model.findings import ERROR, verdict_of, worst
 from ...module_utils._model.fixes import by_hand
+from ...module_utils._model.statuses import ERROR, verdict_of, worst
 from ...module_utils._model.text import listed
 from .._render.fleet import render_fleet_html
 from .._render.wording import check_counts

@@ -5,9 +5,9 @@ from __future__ import annotations
 from collections.abc import Sequence
 
 from ...module_utils._formats.objects import dig
-from ...module_utils._model.findings import ERROR, UNKNOWN
 from ...module_utils._model.fixes import by_hand
 from ...module_utils._model.results import Json
+from ...module_utils._model.statuses import ERROR, UNKNOWN
 
 _LATER = by_hand("The hook that follows the restart checks it.")
 _TOO_EARLY = {

@@ -10,9 +10,10 @@ from ...module_utils._checks.common.rehearsal.parts import REFUSED
 from ...module_utils._checks.common.settings.manifests import PARTS
 from ...module_utils._evidence.installers.kubeadm import SECTIONS
 from ...module_utils._evidence.installers.profile import Installer
-from ...module_utils._model.findings import FAIL, WARN, Events, Examined, Finding, Gap, Note
+from ...module_utils._model.findings import Events, Examined, Finding, Gap, Note
 from ...module_utils._model.fixes import Fix, by_hand, shell
 from ...module_utils._model.refs import Part, Ref
+from ...module_utils._model.statuses import FAIL, WARN
 from ...module_utils._model.text import command, excerpt, listed, sentence
 from .answers import Tried
 from .programs import COREDNS, KUBEADM, KUBELET, Program

@@ -13,9 +13,10 @@ from ...module_utils._checks.common.settings.manifests import PARTS, additions
 from ...module_utils._checks.kubeadm.additions import is_proxy
 from ...module_utils._evidence.installers.kubeadm import SECTIONS, Kubeadm
 from ...module_utils._formats.arguments import Flag
-from ...module_utils._model.findings import WARN, Advice, Events, Finding
+from ...module_utils._model.findings import Advice, Events, Finding
 from ...module_utils._model.fixes import by_hand
 from ...module_utils._model.refs import Ref
+from ...module_utils._model.statuses import WARN
 from ...module_utils._model.text import listed
 from .trials import KUBEADM_CONFIG, Parts, Written, rendered_pod
 

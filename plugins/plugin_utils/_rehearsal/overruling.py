@@ -11,8 +11,8 @@ from ...module_utils._checks.kubeadm.kubeadm_config import REMOVED_GATE, UNUSABL
 from ...module_utils._checks.registry import code_of
 from ...module_utils._formats.objects import dig
 from ...module_utils._model.codes import Effect
-from ...module_utils._model.findings import FAIL, PASS, UNKNOWN
 from ...module_utils._model.results import FindingRecord
+from ...module_utils._model.statuses import FAIL, PASS, UNKNOWN
 from ...module_utils._run.runner import BEYOND_THE_TABLES
 from .._report.joining import Joined
 from .answers import Tried

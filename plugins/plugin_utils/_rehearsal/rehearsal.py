@@ -10,8 +10,9 @@ from ...module_utils._checks.common.rehearsal.parts import NO_PROGRAMS, REFUSED
 from ...module_utils._checks.control_plane.rehearsal import rehearsal
 from ...module_utils._checks.nodes.host_rehearsal.check import host_rehearsal
 from ...module_utils._model.errors import NotCarried, Unreadable
-from ...module_utils._model.findings import FAIL, Advice, Events, Gap, Note
+from ...module_utils._model.findings import Advice, Events, Gap, Note
 from ...module_utils._model.plan import PRE, Plan
+from ...module_utils._model.statuses import FAIL
 from ...module_utils._model.text import counted, excerpt, listed
 from ...module_utils._model.versions import Version
 from ...module_utils._releases.coredns import oldest_coredns

@@ -7,9 +7,9 @@ from dataclasses import dataclass
 from ...module_utils._checks.control_plane.cluster_version.findings import STALLED
 from ...module_utils._checks.registry import BY_ID, code_of
 from ...module_utils._model.codes import Area, Effect
-from ...module_utils._model.findings import ERROR, FAIL, SKIP, UNKNOWN
 from ...module_utils._model.plan import POST
 from ...module_utils._model.results import FindingRecord
+from ...module_utils._model.statuses import ERROR, FAIL, SKIP, UNKNOWN
 from ...module_utils._model.text import counted, listed
 from ...module_utils._run.gate import RUN
 from .._report.shape import Report

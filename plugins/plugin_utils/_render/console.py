@@ -6,7 +6,7 @@ import textwrap
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from pathlib import PurePosixPath
 
-from ...module_utils._model.findings import ERROR, FAIL
+from ...module_utils._model.statuses import ERROR, FAIL
 from ...module_utils._model.text import bounded, counted, listed
 from .._report.shape import Report
 from . import wording

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections import Counter
 from collections.abc import Sequence
 
-from ...module_utils._model.findings import PASS
+from ...module_utils._model.statuses import PASS
 from ...module_utils._model.text import counted, listed
 from .._fleet.shape import ClusterEntry, Overview
 from . import wording

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from ...module_utils._model.findings import STATUSES
+from ...module_utils._model.statuses import STATUSES
 from .._report.shape import Report
 from .answer import explanation, headline
 from .outline import outline_of

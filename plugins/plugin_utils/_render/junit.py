@@ -6,8 +6,8 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from xml.etree.ElementTree import Element, SubElement, indent, tostring
 
-from ...module_utils._model.findings import ERROR, FAIL, PASS, SKIP, UNKNOWN, WARN
 from ...module_utils._model.results import FindingRecord
+from ...module_utils._model.statuses import ERROR, FAIL, PASS, SKIP, UNKNOWN, WARN
 from ...module_utils._model.text import bounded
 from ...module_utils._run.gate import RUN
 from .._report.shape import Report

@@ -7,8 +7,8 @@ from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from typing import TypeVar
 
-from ...module_utils._model.findings import ERROR, FAIL, UNKNOWN, WARN, Status
 from ...module_utils._model.results import FindingRecord, Row
+from ...module_utils._model.statuses import ERROR, FAIL, UNKNOWN, WARN, Status
 from ...module_utils._model.text import counted, listed
 from ...module_utils._run.gate import RUN
 from .._report.about_run import NO_RESULT, run_finding

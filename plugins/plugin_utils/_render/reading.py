@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from ...module_utils._model.findings import ERROR, FAIL, PASS, SKIP, UNKNOWN, WARN
+from ...module_utils._model.statuses import ERROR, FAIL, PASS, SKIP, UNKNOWN, WARN
 from .._report.shape import Report
 from .inert import inert
 

@@ -5,8 +5,8 @@ from __future__ import annotations
 from collections.abc import Mapping
 from dataclasses import dataclass
 
-from ...module_utils._model.findings import PASS, SKIP
 from ...module_utils._model.results import Row
+from ...module_utils._model.statuses import PASS, SKIP
 from .._report.shape import EarlierFinding, Report, RolloutProgress
 from .outline import grouped
 from .reading import SHOWN_STATUSES, worst_shown

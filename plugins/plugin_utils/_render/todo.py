@@ -5,8 +5,8 @@ from __future__ import annotations
 import textwrap
 from dataclasses import dataclass
 
-from ...module_utils._model.findings import ERROR
 from ...module_utils._model.plan import PRE
+from ...module_utils._model.statuses import ERROR
 from ...module_utils._model.text import bounded, listed
 from .._report.shape import Report
 from . import wording

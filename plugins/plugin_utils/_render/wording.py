@@ -6,9 +6,9 @@ import re
 from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
 
-from ...module_utils._model.findings import ERROR, FAIL, PASS, SKIP, UNKNOWN, WARN
 from ...module_utils._model.plan import ORIGINS, TargetRecord
 from ...module_utils._model.results import ClusterDescription
+from ...module_utils._model.statuses import ERROR, FAIL, PASS, SKIP, UNKNOWN, WARN
 from ...module_utils._model.text import counted, listed
 from ...module_utils._run.gate import RUN
 from .._report.shape import Report

@@ -6,10 +6,11 @@ from collections.abc import Mapping
 
 from ...module_utils._model.codes import Area, Code
 from ...module_utils._model.errors import GuardError
-from ...module_utils._model.findings import ERROR, Finding, Status
+from ...module_utils._model.findings import Finding
 from ...module_utils._model.fixes import Fix, as_fix
 from ...module_utils._model.refs import Ref
 from ...module_utils._model.results import FindingRecord, finding_record
+from ...module_utils._model.statuses import ERROR, Status
 from ...module_utils._run.gate import NOTHING_EXAMINED, RUN
 
 NO_RESULT = Code("no_result", "A host of the play has no result of its own.")

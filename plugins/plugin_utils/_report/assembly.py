@@ -8,9 +8,9 @@ from dataclasses import replace
 from datetime import datetime
 
 from ...module_utils._formats.objects import dig, format_time
-from ...module_utils._model.findings import ERROR, FAIL, PASS, SKIP, UNKNOWN, verdict_of, worst
 from ...module_utils._model.plan import POST, PRE, Plan
 from ...module_utils._model.results import FindingRecord, Row, in_order
+from ...module_utils._model.statuses import ERROR, FAIL, PASS, SKIP, UNKNOWN, verdict_of, worst
 from ...module_utils._run.gate import nothing_examined
 from .._rehearsal.rehearsal import rehearse
 from .._upgrader.findings import add_upgrader_findings

@@ -10,8 +10,8 @@ from typing import Any, TypedDict
 
 from ...module_utils._formats.objects import dig
 from ...module_utils._model.errors import Unreadable
-from ...module_utils._model.findings import Status
 from ...module_utils._model.results import Json
+from ...module_utils._model.statuses import Status
 from ...module_utils._model.versions import parse_version
 from .files import write_whole
 from .migration import from_format_1

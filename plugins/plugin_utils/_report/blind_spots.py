@@ -13,11 +13,12 @@ from ...module_utils._checks.control_plane.cluster_version.check import NOT_AT_T
 from ...module_utils._checks.registry import BY_ID
 from ...module_utils._evidence.description import NodeFinder
 from ...module_utils._formats.objects import dig
-from ...module_utils._model.findings import ERROR, FAIL, PASS, SKIP, UNKNOWN, WARN, Finding
+from ...module_utils._model.findings import Finding
 from ...module_utils._model.fixes import by_hand
 from ...module_utils._model.plan import BASELINE, CURRENT, DESIRED, GIVEN, MOVED, OPENSHIFT4, PRE, Plan
 from ...module_utils._model.refs import WHOLE_CLUSTER
 from ...module_utils._model.results import Json, finding_record, row_record
+from ...module_utils._model.statuses import ERROR, FAIL, PASS, SKIP, UNKNOWN, WARN
 from ...module_utils._model.text import counted, listed
 from ...module_utils._model.versions import Version, parse_version
 from ...module_utils._run.gate import RUN, examined_something

@@ -10,10 +10,11 @@ from collections.abc import Hashable, Iterator, Sequence, Set
 from ...module_utils._checks.workloads.regressions.check import BROKE_ALIKE, regressions
 from ...module_utils._checks.workloads.regressions.systems import KUBELET, Change, shared_changes
 from ...module_utils._formats.objects import dig
-from ...module_utils._model.findings import FAIL, QUOTED, WARN, Finding, Status
+from ...module_utils._model.findings import QUOTED, Finding
 from ...module_utils._model.fixes import Fix, by_hand
 from ...module_utils._model.refs import Ref
 from ...module_utils._model.results import FindingRecord
+from ...module_utils._model.statuses import FAIL, WARN, Status
 from ...module_utils._model.text import counted, listed
 from ...module_utils._run.runner import Outcome
 from .before_and_after import BeforeAndAfter

@@ -9,9 +9,9 @@ from dataclasses import dataclass
 
 from ...module_utils._checks.registry import BY_ID, code_of
 from ...module_utils._model.codes import Area, Code, Effect, Every
-from ...module_utils._model.findings import FAIL, STATUSES, WARN
 from ...module_utils._model.refs import Ref
 from ...module_utils._model.results import FindingRecord
+from ...module_utils._model.statuses import FAIL, STATUSES, WARN
 from ...module_utils._run.gate import RUN
 from .about_run import UPGRADER_FAILED, has_code
 from .changes import EXISTING, NEW

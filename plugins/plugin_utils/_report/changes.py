@@ -5,8 +5,8 @@ from __future__ import annotations
 from collections.abc import Collection
 
 from ...module_utils._formats.objects import dig
-from ...module_utils._model.findings import FAIL, PASS, STATUSES, WARN
 from ...module_utils._model.results import FindingRecord
+from ...module_utils._model.statuses import FAIL, PASS, STATUSES, WARN
 from .baseline import Baseline, RecordedFinding, entries_of
 from .joining import Joined
 from .shape import EarlierFinding, EarlierRow

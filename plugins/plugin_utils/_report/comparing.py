@@ -9,9 +9,10 @@ from ...module_utils._checks.declaration import Check, HostCheck, Observed
 from ...module_utils._checks.registry import CHECKS
 from ...module_utils._formats.objects import dig
 from ...module_utils._model.errors import Unreadable
-from ...module_utils._model.findings import PASS, Event, Events, worst
+from ...module_utils._model.findings import Event, Events
 from ...module_utils._model.plan import Plan
 from ...module_utils._model.results import ClusterSide
+from ...module_utils._model.statuses import PASS, worst
 from ...module_utils._run.runner import Outcome, evaluate
 from .baseline import Baseline
 from .joining import Joined, RowKey

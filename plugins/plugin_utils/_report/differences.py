@@ -13,9 +13,9 @@ from ...module_utils._checks.workloads.regressions.systems import System, contra
 from ...module_utils._formats.images import short_names
 from ...module_utils._formats.objects import dig
 from ...module_utils._model.codes import Area, Effect
-from ...module_utils._model.findings import FAIL, PASS
 from ...module_utils._model.refs import PROGRAMS, Ref
 from ...module_utils._model.results import MAX_MESSAGE, FindingRecord
+from ...module_utils._model.statuses import FAIL, PASS
 from ...module_utils._model.text import excerpt, listed, sentence
 from .baseline import Baseline
 from .before_and_after import BeforeAndAfter

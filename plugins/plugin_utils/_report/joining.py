@@ -9,7 +9,6 @@ from typing import Any
 
 from ...module_utils._evidence.description import NodeFinder
 from ...module_utils._formats.objects import dig
-from ...module_utils._model.findings import SKIP, UNKNOWN, worst
 from ...module_utils._model.plan import ALL, GIVEN, MASTER, NODE, Plan
 from ...module_utils._model.results import (
     ClusterDescription,
@@ -23,6 +22,7 @@ from ...module_utils._model.results import (
     Row,
     row_record,
 )
+from ...module_utils._model.statuses import SKIP, UNKNOWN, worst
 from ...module_utils._model.text import excerpt, listed, sentence
 from ...module_utils._run.gate import NOTHING_EXAMINED, RUN, examined_something
 from .about_run import BAD_INPUT, WRONG_CLUSTER, has_code, run_finding

@@ -9,8 +9,8 @@ from datetime import date
 from ...module_utils._checks.registry import BY_ID
 from ...module_utils._formats.values import as_bool
 from ...module_utils._model.errors import BadInput
-from ...module_utils._model.findings import ERROR, SKIP, WARN
 from ...module_utils._model.results import FindingRecord, GivenPolicy
+from ...module_utils._model.statuses import ERROR, SKIP, WARN
 from ...module_utils._model.text import sentence, suggestion
 from ...module_utils._run.gate import NOTHING_EXAMINED, RUN, FailOn
 from .about_run import ALWAYS_BLOCKING, EXPIRED_WAIVER, UNUSED_WAIVER, has_code, options_finding, run_finding

@@ -4,9 +4,9 @@ from __future__ import annotations
 
 from ...module_utils._formats.paths import as_path
 from ...module_utils._model.errors import Unreadable
-from ...module_utils._model.findings import ERROR, worst
 from ...module_utils._model.plan import PRE
 from ...module_utils._model.results import Result, in_order
+from ...module_utils._model.statuses import ERROR, worst
 from ...module_utils._run.target import Recorded
 from .about_run import baseline_finding
 from .baseline import Baseline, entries_of, load_baseline

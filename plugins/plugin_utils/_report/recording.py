@@ -12,9 +12,9 @@ from ...module_utils._checks.registry import BY_ID
 from ...module_utils._evidence.description import same_cluster
 from ...module_utils._evidence.host_identity import is_another_machine
 from ...module_utils._formats.objects import dig
-from ...module_utils._model.findings import ERROR, FAIL, PASS, UNKNOWN, WARN
 from ...module_utils._model.plan import ALL, BASELINE, GIVEN, MASTER, Plan, Target
 from ...module_utils._model.results import FindingRecord, Json, Row
+from ...module_utils._model.statuses import ERROR, FAIL, PASS, UNKNOWN, WARN
 from ...module_utils._run.gate import examined_something
 from .baseline import Baseline, Entry, RecordedCheck, RecordedIdentity, entries_of
 from .changes import recorded_finding

@@ -9,8 +9,8 @@ from typing import Any
 
 from ...module_utils._formats.values import as_dict, as_list
 from ...module_utils._model.errors import BadInput
-from ...module_utils._model.findings import ERROR
 from ...module_utils._model.results import FindingRecord
+from ...module_utils._model.statuses import ERROR
 from ...module_utils._model.text import bounded, suggestion
 
 _KEYS = ("check", "reason", "code", "subject", "expires")

@@ -17,11 +17,12 @@ from ...module_utils._evidence.installers.profile import Installer
 from ...module_utils._evidence.upgrade_state import DURING
 from ...module_utils._formats.objects import dig, parse_time
 from ...module_utils._model.errors import Unreadable
-from ...module_utils._model.findings import ERROR, FAIL, SKIP, WARN, Finding, Status
+from ...module_utils._model.findings import Finding
 from ...module_utils._model.fixes import Place, by_hand, shell
 from ...module_utils._model.plan import GIVEN, KUBERNETES, POST, Plan
 from ...module_utils._model.refs import Ref
 from ...module_utils._model.results import finding_record, row_record
+from ...module_utils._model.statuses import ERROR, FAIL, SKIP, WARN, Status
 from ...module_utils._model.text import command, excerpt, listed, sentence
 from ...module_utils._run.gate import RUN
 from .._report.about_run import BAD_INPUT, NOTHING_TO_COMPARE, UPGRADER_FAILED, UPGRADER_LOG, has_code, run_finding

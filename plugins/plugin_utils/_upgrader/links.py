@@ -8,8 +8,8 @@ from collections.abc import Sequence
 from ...module_utils._checks.kubeadm.health_job import health_job
 from ...module_utils._checks.registry import code_of
 from ...module_utils._model.codes import Area, Effect
-from ...module_utils._model.findings import FAIL
 from ...module_utils._model.results import FindingRecord
+from ...module_utils._model.statuses import FAIL
 from .._report.about_run import UPGRADER_FAILED, has_code
 from .._report.causes import area_of, causes_first, is_unfinished
 

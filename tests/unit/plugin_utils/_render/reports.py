@@ -1,7 +1,7 @@
 """Reports for the renderers to show. Names and messages are made up."""
 
-from plugins.module_utils._model.findings import worst
 from plugins.module_utils._model.fixes import Fix, Place, by_hand, shell
+from plugins.module_utils._model.statuses import worst
 
 HOST_CHECKS = ["sysconfig_credentials", "node_config", "host_disk", "host_clock", "host_dns", "host_certificates"]
 CLUSTER = {

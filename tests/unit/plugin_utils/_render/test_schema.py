@@ -3,8 +3,8 @@ import json
 import pytest
 from jsonschema import Draft202012Validator
 
-from plugins.module_utils._model.findings import STATUSES
 from plugins.module_utils._model.plan import ORIGINS, PLATFORMS
+from plugins.module_utils._model.statuses import STATUSES
 from tests.lab import ROOT
 from tests.unit.plugin_utils._render.reports import finding, healthy, lost_credentials, report
 

@@ -7,10 +7,11 @@ from datetime import timedelta
 import pytest
 
 from plugins.module_utils._checks.kubeadm.health_job import TOO_SLOW
-from plugins.module_utils._model.findings import FAIL, Finding
+from plugins.module_utils._model.findings import Finding
 from plugins.module_utils._model.fixes import Fix
 from plugins.module_utils._model.refs import Ref
 from plugins.module_utils._model.results import finding_record
+from plugins.module_utils._model.statuses import FAIL
 from plugins.plugin_utils._upgrader import findings, lines
 
 HINT = "To see the stack trace of this error execute with --v=5 or higher"

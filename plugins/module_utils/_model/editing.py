@@ -1,0 +1,66 @@
+"""Commands that edit a file or a ConfigMap. Each is one line, which changes nothing unless the backup was made."""
+
+from __future__ import annotations
+
+import re
+from posixpath import dirname
+
+from .fixes import Fix, Place, shell, way_back
+from .text import command
+
+# No program reads this folder, and only root may, so that it can hold keys.
+BACKUPS = "/root/upgrade-guard-backups"
+
+
+def back_up(path: str) -> str:
+    """Copies a file or a folder to its own path below BACKUPS. An earlier copy of a file is kept, with a number."""
+    # Not cp --parents, which fails on a full path in coreutils 9.1.
+    folder = f"{BACKUPS}{dirname(path)}"
+    return f"{command('mkdir', '-p', folder)} && {command('cp', '-aL', '--backup=numbered', path, folder)}"
+
+
+def put_back(path: str) -> str:
+    return command("cp", "-aT", f"{BACKUPS}{path}", path)
+
+
+def literal(text: str) -> str:
+    """A pattern for `sed -E` that matches just this text."""
+    return re.sub(r"([][\\/.*+?^$(){}|])", r"\\\1", text)
+
+
+def replacement(text: str) -> str:
+    """Text for the right side of sed's s/old/new/."""
+    return re.sub(r"([\\/&])", r"\\\1", text)
+
+
+def edit_file(path: str, *scripts: str, on: Place, machine: str = "", purpose: str = "") -> Fix:
+    """`scripts` are for `sed -E`."""
+    edit = f"{back_up(path)} && {command('sed', '-E', '-i', '--follow-symlinks', *_options(scripts), path)}"
+    return shell(edit, on=on, machine=machine, purpose=purpose) + way_back(
+        shell(put_back(path), on=on, machine=machine)
+    )
+
+
+def edit_config_map(cli: str, namespace: str, name: str, key: str, *scripts: str, purpose: str = "") -> Fix:
+    """Edits one key with `sed -E`. Its old text stays in the home folder, in a file that is named after the map."""
+    read = command(
+        cli, "get", "configmap", "-n", namespace, name, "-o", "jsonpath={.data." + key.replace(".", r"\.") + "}"
+    )
+    edit = command("sed", "-E", *_options(scripts))
+
+    def write(file: str) -> str:
+        patch = command(cli, "create", "configmap", "-n", namespace, name, "--dry-run=client", "-o", "json")
+        apply = command(cli, "patch", "configmap", "-n", namespace, name, "--type=merge")
+        return f'{apply} -p "$({patch} --from-file {command(key)}="{file}")"'
+
+    steps = (
+        f"old=$(mktemp ~/{command(name)}.XXXXXX)",
+        f'{read} > "$old"',
+        f'{edit} "$old" > "$old.new"',
+        write("$old.new"),
+    )
+    return shell(" && ".join(steps), purpose=purpose) + way_back(shell(write("$old")))
+
+
+def _options(scripts: tuple[str, ...]) -> list[str]:
+    return [word for script in scripts for word in ("-e", script)]
