@@ -65,7 +65,9 @@ def has_recovered(fault: Fault, quote: Quote, leases: Sequence[Leader], static: 
         return leader is not None and fault.pod.node.startswith(leader.holder)
     lived_from = dig(container.death, "startedAt", "")
     is_seldom = container.restarts < CHRONIC_RESTARTS or any(start > lived_from for start in _server_starts(static))
-    return _lost_its_server(quote) and is_seldom
+    # Whatever kept it from renewing, such as a full etcd, is over now that the lease is held again.
+    is_over = leader is not None and "leaderelection" in quote.line
+    return (_lost_its_server(quote) or is_over) and is_seldom
 
 
 def _server_starts(static: Mapping[Part, Sequence[Pod]]) -> list[str]:

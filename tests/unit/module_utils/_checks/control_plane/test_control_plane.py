@@ -194,6 +194,7 @@ def test_undated_files_cannot_excuse_a_static_pod():
 
 
 LOST = 'E0301 11:59:00.000000 1 server.go:1] "Leaderelection lost"'
+ETCD_FULL = "E0301 11:59:00.000000 1 leaderelection.go:1] Failed to update lock: mvcc: database space exceeded"
 READY = {"/readyz": "ok"}
 
 
@@ -205,7 +206,10 @@ def restarted_scheduler():
     return item
 
 
-@pytest.mark.parametrize(("log", "renewed", "status"), [(LOST, 2, "pass"), (FATAL, 2, "fail"), (LOST, 200, "fail")])
+@pytest.mark.parametrize(
+    ("log", "renewed", "status"),
+    [(LOST, 2, "pass"), (FATAL, 2, "fail"), (LOST, 200, "fail"), (ETCD_FULL, 2, "pass"), (ETCD_FULL, 200, "fail")],
+)
 def test_a_scheduler_that_leads_again_is_history(log, renewed, status):
     objects = restarted_scheduler(), lock("Lease", renewed, "kube-scheduler")
     assert check(*objects, logs={"kube-scheduler-m1": log}).status == status
