@@ -5,7 +5,12 @@ from __future__ import annotations
 from ..api import MASTER, NODE, POST, WARN, Code, Events, Examined, Finding, Host, Moment, NotApplicable, Observe, Run
 from ..api import by_hand, dig, host_check, probes
 
-BACK_TO_V1 = Code("back_to_v1", "A host that had cgroup v2 before the upgrade now has v1.")
+BACK_TO_V1 = Code(
+    "back_to_v1",
+    "A host that had cgroup v2 before the upgrade now has v1, on which the kubelet does not start from 1.35.",
+    severity=[WARN],
+    fix="Unless that was meant, boot the host with systemd.unified_cgroup_hierarchy=1.",
+)
 
 # Only the unified hierarchy has the first at its root, and only v1 has a folder for each controller.
 _SIGNS = {"v2": "/sys/fs/cgroup/cgroup.controllers", "v1": "/sys/fs/cgroup/memory"}

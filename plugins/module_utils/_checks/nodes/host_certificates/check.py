@@ -24,24 +24,47 @@ _SERVING = (f"{Installer.pki}/apiserver.crt", f"{MASTER_DIR}/master.server.crt")
 _WARNING_DAYS = 30
 _OVERDUE = " It should have been renewed by now."
 
-
 EXPIRED = Code(
-    "expired", "A certificate has expired.", effects=[Effect.CERTIFICATE_REFUSED], explained_by=[Effect.CLOCK_WRONG]
-)
-EXPIRING = Code("expiring", "A certificate expires soon, or a rotating one is overdue for renewal.")
-NOT_YET_VALID = Code(
-    "not_yet_valid",
-    "A certificate starts after the host's present time.",
+    "expired",
+    "A certificate has expired, so whatever checks it refuses the connection. It warns if the file may be a leftover.",
     effects=[Effect.CERTIFICATE_REFUSED],
     explained_by=[Effect.CLOCK_WRONG],
+    severity=[FAIL, WARN],
+    fix="Check the host's clock. Then renew the certificate with the installer, and restart the programs that use it.",
+)
+EXPIRING = Code(
+    "expiring",
+    "A certificate expires soon, or a rotating one is overdue for renewal. It fails if the upgrader stops over that.",
+    severity=[FAIL, WARN],
+    fix="Renew the certificate with the installer. For a kubelet's, approve its pending request.",
+)
+NOT_YET_VALID = Code(
+    "not_yet_valid",
+    "A certificate starts after the host's present time, which usually means that a clock is wrong.",
+    effects=[Effect.CERTIFICATE_REFUSED],
+    explained_by=[Effect.CLOCK_WRONG],
+    severity=[FAIL, WARN],
+    fix="Correct the clock of this host, or of the one that issued the certificate.",
 )
 UNTRUSTED = Code(
     "untrusted",
-    "A certificate was not signed by the authority that must accept it.",
+    "A certificate was not signed by the authority that must accept it, as happens when only one of them is replaced.",
     effects=[Effect.CERTIFICATE_REFUSED],
+    severity=[FAIL, WARN],
+    fix="Issue the certificate again from the cluster's authority, or put the right authority's file back.",
 )
-DAMAGED = Code("damaged", "A certificate file is empty or does not parse.")
-MISSING = Code("missing", "A kubeconfig names a certificate file that does not exist.")
+DAMAGED = Code(
+    "damaged",
+    "A certificate file is empty or does not parse, so the program that reads it cannot start.",
+    severity=[FAIL, WARN],
+    fix="Restore the file from a backup, or issue the certificate again with the installer.",
+)
+MISSING = Code(
+    "missing",
+    "A kubeconfig names a certificate file that does not exist, so its program cannot log in.",
+    severity=[FAIL, WARN],
+    fix="Restore the file from a backup, or write the kubeconfig anew with the installer.",
+)
 
 
 @dataclass(frozen=True)

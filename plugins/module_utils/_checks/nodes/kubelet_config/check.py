@@ -21,9 +21,26 @@ from ..kubelet.files import CHURN, kubelet_of
 from ..kubelet.unit import NODE_CONFIG, kubelet_probes
 from .refusals import refused_settings
 
-CONFIG_MISSING = Code("config_missing", "The file that the kubelet's unit names does not exist.", [Effect.CANNOT_START])
-CONFIG_INVALID = Code("config_invalid", "That file, or a drop-in, does not load.", [Effect.CANNOT_START])
-SETTINGS_LOST = Code("settings_lost", "Settings from before the upgrade are gone or have changed.")
+CONFIG_MISSING = Code(
+    "config_missing",
+    "The configuration file that the kubelet's unit names does not exist, so the kubelet cannot start.",
+    [Effect.CANNOT_START],
+    severity=[FAIL],
+    fix="Have the installer write the file anew, or copy it from a healthy node of the same pool. Restart the kubelet.",
+)
+CONFIG_INVALID = Code(
+    "config_invalid",
+    "The kubelet's configuration file, or a drop-in, does not load, so the kubelet cannot start.",
+    [Effect.CANNOT_START],
+    severity=[FAIL],
+    fix="Correct what the message names, or have the installer write the file anew. Restart the kubelet.",
+)
+SETTINGS_LOST = Code(
+    "settings_lost",
+    "Settings that the kubelet had before the upgrade are gone or have changed, because the upgrade rewrote its files.",
+    severity=[WARN],
+    fix="Put the settings back where the installer reads them. If the change was meant, list them in ignore_settings.",
+)
 
 # OpenShift rewrites the rest with each release, so only what administrators tune is followed there.
 _TUNING = re.compile(
