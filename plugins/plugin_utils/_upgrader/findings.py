@@ -12,7 +12,8 @@ from pathlib import Path
 from ...module_utils._checks.common.signatures.signature import Speaker
 from ...module_utils._checks.registry import code_of
 from ...module_utils._evidence.installers.detection import installer_of_cluster
-from ...module_utils._evidence.installers.kubeadm import Kubeadm, Kubespray
+from ...module_utils._evidence.installers.kubeadm import Kubeadm
+from ...module_utils._evidence.installers.kubespray import Kubespray
 from ...module_utils._evidence.installers.profile import Installer
 from ...module_utils._evidence.upgrade_state import DURING
 from ...module_utils._formats.objects import dig, parse_time

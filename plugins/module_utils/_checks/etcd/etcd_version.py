@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 
-from ..._evidence.installers.kubeadm import Kubespray
+from ..._evidence.installers.kubespray import Kubespray
 from ..._releases.etcd import KUBEADM_NEEDS, STEPS, etcd_minor
 from ..api import ETCD, KUBERNETES, NEXT_MINOR, PRE, WARN, Advice, Area, Cluster, Code, Events, Examined, Finding, Host
 from ..api import Installer, NotApplicable, NotCarried, Note, Ref, Run, Version, by_hand, cluster_check, host_check

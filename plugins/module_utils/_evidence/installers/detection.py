@@ -9,7 +9,8 @@ from ..._formats.objects import Json, annotations_of, dig, labels_of
 from ..._model.fixes import Place
 from ..._model.plan import OPENSHIFT3, OPENSHIFT4
 from ..pods import Pod
-from .kubeadm import Kubeadm, Kubespray
+from .kubeadm import Kubeadm
+from .kubespray import Kubespray
 from .openshift import OpenShift4, OpenShiftAnsible
 from .others import ClusterApi, K0s, Kops, MicroK8s, Minikube, Rke1, Talos, Unknown
 from .profile import Installer

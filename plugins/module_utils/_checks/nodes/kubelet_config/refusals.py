@@ -5,7 +5,8 @@ from __future__ import annotations
 import re
 from dataclasses import replace
 
-from ...._evidence.installers.kubeadm import Kubeadm, Kubespray
+from ...._evidence.installers.kubeadm import Kubeadm
+from ...._evidence.installers.kubespray import Kubespray
 from ...._releases.flags import DOCKERSHIM
 from ...._releases.known import KNOWN_THROUGH
 from ...._releases.kubeadm import STRIPPED_KUBELET_FLAGS
