@@ -7,68 +7,73 @@ class ModuleDocFragment:
     DOCUMENTATION = r"""
 options:
   source:
-    description: A file, a folder or an archive to read in place of the live API. Its layout is recognised.
-      An empty value is refused, here and for O(kubeconfig), O(context) and O(host).
+    description: A file, a folder or an archive to read in place of the live API. Its layout is recognised from its
+      content. An empty value is refused, as it is for O(kubeconfig), O(context) and O(host), so that an unset variable
+      cannot select another cluster.
     type: path
   kubeconfig:
-    description: A path, several paths joined by colons, or the kubeconfig itself as a mapping. By default
-      E(KUBECONFIG), then C(~/.kube/config), then the pod's service account. Also E(K8S_AUTH_KUBECONFIG).
+    description: A path, several paths joined by colons, or the kubeconfig itself as a mapping. By default the module
+      tries E(KUBECONFIG), then C(~/.kube/config), and then the service account of its pod. It can also be set with
+      E(K8S_AUTH_KUBECONFIG).
     type: raw
   context:
-    description: The kubeconfig's context. Also E(K8S_AUTH_CONTEXT).
+    description: The kubeconfig's context. It can also be set with E(K8S_AUTH_CONTEXT).
     type: str
   host:
-    description: The API server's URL. Also E(K8S_AUTH_HOST).
+    description: The API server's URL. It can also be set with E(K8S_AUTH_HOST).
     type: str
   api_key:
-    description: A bearer token. Also E(K8S_AUTH_API_KEY).
+    description: A bearer token. It can also be set with E(K8S_AUTH_API_KEY).
     type: str
   validate_certs:
     description: Whether to verify the server's certificate. By default it is verified, unless the kubeconfig says
-      otherwise. Also E(K8S_AUTH_VERIFY_SSL).
+      otherwise. It can also be set with E(K8S_AUTH_VERIFY_SSL).
     type: bool
     aliases: [verify_ssl]
   ca_cert:
-    description: The path of the server's CA. Also E(K8S_AUTH_SSL_CA_CERT).
+    description: The path of the server's CA. It can also be set with E(K8S_AUTH_SSL_CA_CERT).
     type: path
     aliases: [ssl_ca_cert]
   client_cert:
-    description: The path of a client certificate. Also E(K8S_AUTH_CERT_FILE).
+    description: The path of a client certificate. It can also be set with E(K8S_AUTH_CERT_FILE).
     type: path
     aliases: [cert_file]
   client_key:
-    description: The path of its key. Also E(K8S_AUTH_KEY_FILE).
+    description: The path of the client certificate's key. It can also be set with E(K8S_AUTH_KEY_FILE).
     type: path
     aliases: [key_file]
   proxy:
-    description: The URL of an HTTP proxy. By default the kubeconfig's, then E(HTTPS_PROXY). Also E(K8S_AUTH_PROXY).
+    description: The URL of an HTTP or SOCKS proxy. By default the module uses the proxy of the kubeconfig, or else
+      E(HTTPS_PROXY). It can also be set with E(K8S_AUTH_PROXY).
     type: str
   no_proxy:
-    description: Hosts, domains and networks to reach without the proxy, joined by commas. Also E(K8S_AUTH_NO_PROXY).
+    description: Hosts, domains and networks to reach without the proxy, joined by commas. It can also be set with
+      E(K8S_AUTH_NO_PROXY).
     type: str
   proxy_headers:
     description: Headers for the proxy.
     type: dict
     suboptions:
       proxy_basic_auth:
-        description: The proxy's C(user:password). Also E(K8S_AUTH_PROXY_HEADERS_PROXY_BASIC_AUTH).
+        description: The proxy's C(user:password). It can also be set with E(K8S_AUTH_PROXY_HEADERS_PROXY_BASIC_AUTH).
         type: str
       basic_auth:
-        description: A C(user:password) for the Authorization header. Also E(K8S_AUTH_PROXY_HEADERS_BASIC_AUTH).
+        description: A C(user:password) for the Authorization header. It can also be set with
+          E(K8S_AUTH_PROXY_HEADERS_BASIC_AUTH).
         type: str
       user_agent:
-        description: The user agent. Also E(K8S_AUTH_PROXY_HEADERS_USER_AGENT).
+        description: The user agent. It can also be set with E(K8S_AUTH_PROXY_HEADERS_USER_AGENT).
         type: str
   impersonate_user:
-    description: The user to act as. Also E(K8S_AUTH_IMPERSONATE_USER).
+    description: The user to act as. It can also be set with E(K8S_AUTH_IMPERSONATE_USER).
     type: str
   impersonate_groups:
-    description: The groups to act as. Also E(K8S_AUTH_IMPERSONATE_GROUPS).
+    description: The groups to act as. It can also be set with E(K8S_AUTH_IMPERSONATE_GROUPS).
     type: list
     elements: str
   request_timeout:
-    description: For how many seconds the server may be silent. A whole pass may take 20 times as long, and at
-      least 10 minutes.
+    description: For how many seconds the server may be silent. One whole reading of the cluster is given 20 times as
+      long, and never less than 10 minutes.
     type: float
     default: 30
   retry_timeout:

@@ -7,8 +7,8 @@ class ModuleDocFragment:
     DOCUMENTATION = r"""
 options:
   fail_on:
-    description: The task fails if an unwaived finding has one of these statuses. With an empty list only wrong
-      options fail it. V(warn) includes V(fail).
+    description: The task fails if a finding that is not waived has one of these statuses. If the list has V(warn), then
+      V(fail) counts too. With an empty list, the task fails only for wrong options.
     type: list
     elements: str
     default: [fail, error]
@@ -21,7 +21,7 @@ attributes:
     PHASE = r"""
 options:
   phase:
-    description: Whether the upgrade is still to come.
+    description: Use V(pre) before the upgrade and V(post) after it.
     type: str
     choices: [pre, post]
     default: post
@@ -30,8 +30,8 @@ options:
     TARGET = r"""
 options:
   target_version:
-    description: The minor or the release to upgrade to. Put it in quotes, since YAML reads 3.10 as 3.1. By default it
-      is the next minor before an upgrade, and after one the baseline's target.
+    description: The minor or the release to upgrade to. Put it in quotes, since YAML reads 3.10 as 3.1. Before an
+      upgrade, the default is the next minor. After an upgrade, it is the target that the baseline has recorded.
     type: raw
 """
 
@@ -63,7 +63,8 @@ options:
     type: list
     elements: str
   moments:
-    description: For the roles C(pre_node) and C(post_node) and the hooks, where one node's upgrade stands.
+    description: The points that the upgrade of one node has reached. The roles C(pre_node) and C(post_node) and the
+      hooks set this.
     type: list
     elements: str
     choices: [before_master, master_down, after_master, before_drain, drained, after_node]

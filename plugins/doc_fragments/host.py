@@ -7,7 +7,8 @@ class ModuleDocFragment:
     DOCUMENTATION = r"""
 options:
   root:
-    description: A prefix for the host's paths, such as an unpacked sosreport or a mounted C(/host).
+    description: A folder that stands for the root of the host's file system, such as an unpacked sosreport or a mounted
+      C(/host).
     type: str
     default: /
   baseline:

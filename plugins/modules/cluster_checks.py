@@ -10,7 +10,8 @@ version_added: 1.0.0
 author: The upgrade_guard maintainers (!UNKNOWN)
 description:
   - Detects the platform and its version, and runs the checks that apply. C(docs/checks.md) lists them.
-  - Reads the live API with GET alone, or a saved copy.
+  - Reads the live API or a saved copy of it, and changes nothing. It sends only GET requests, unless you turn on the
+    option C(dry_run) of the check C(platform_pods).
 extends_documentation_fragment:
   - upgrade_guard.cluster.common
   - upgrade_guard.cluster.common.target
@@ -20,12 +21,14 @@ extends_documentation_fragment:
   - upgrade_guard.cluster.cluster
 options:
   phase:
-    description: Whether the upgrade is still to come. With V(auto) that is worked out from the cluster.
+    description: Use V(pre) before the upgrade and V(post) after it. With V(auto), the module works out from the cluster
+      how far the upgrade has come.
     type: str
     choices: [pre, post, auto]
     default: post
   scope:
-    description: V(control_plane) is for staged and EUS upgrades, in which workers are old on purpose.
+    description: Which nodes must reach the target. V(control_plane) is for staged and EUS upgrades, in which the
+      workers stay old on purpose.
     type: str
     choices: [all, control_plane]
     default: all
@@ -33,8 +36,9 @@ options:
     description: Check only this Node and its pods. Checks of the whole cluster are skipped.
     type: str
   settle_seconds:
-    description: For how long health must last before a wait after an upgrade ends, with no restart of a platform
-      container. It applies only to a live cluster with O(wait_timeout), and may outlast that. V(0) turns it off.
+    description: For how many seconds the cluster must stay healthy, with no restart of a platform container, before a
+      wait after an upgrade ends. This applies only to a live cluster with O(wait_timeout), and may go on past that
+      time. V(0) turns it off.
     type: float
     default: 30
     version_added: 1.2.0
@@ -58,8 +62,9 @@ options:
     default: false
     version_added: 1.1.0
   policy:
-    description: Where a later M(upgrade_guard.cluster.report) decides, its C(fail_on), C(only_new) and C(waivers).
-      Warnings are waited for only if that C(fail_on), or else O(fail_on), names them.
+    description: If a later M(upgrade_guard.cluster.report) gives the verdict, pass its C(fail_on), C(only_new) and
+      C(waivers) here, so that this module knows which findings are worth waiting for. It waits for warnings only if
+      that C(fail_on), or else O(fail_on), names them.
     type: dict
   borrow_kubeconfig:
     description: Run on the controller, whatever the task's host is. If no kubeconfig is found there, use that host's
@@ -92,8 +97,8 @@ checks:
   type: list
   elements: dict
 findings:
-  description: All that is not a pass. Each has an C(id), C(check), C(code), C(status), C(subject), C(message),
-    C(remedy) and C(evidence).
+  description: Everything that the checks found wrong or could not judge. Each finding has an C(id), C(check), C(code),
+    C(status), C(subject), C(message) and C(evidence). Its fix is given as text in C(remedy), and as steps in C(fix).
   returned: always
   type: list
   elements: dict

@@ -9,7 +9,8 @@ short_description: Check that DaemonSets' pods run the images of their templates
 version_added: 1.0.0
 author: The upgrade_guard maintainers (!UNKNOWN)
 description:
-  - Compares every pod with its DaemonSet's template, since the DaemonSet's counters can be green over old images.
+  - Compares every pod with the template of its DaemonSet, because a DaemonSet can count its pods as up to date while
+    they still run the old image.
   - Tells the causes apart, such as the strategy OnDelete, a controller that has not seen the change and a stuck
     rollout. Each has its own remedy.
 extends_documentation_fragment:
@@ -26,15 +27,15 @@ options:
     description: Check only the DaemonSet of this name. It is a failure if there is none.
     type: str
   label_selectors:
-    description: Check only the DaemonSets that all of these selectors take.
+    description: Check only the DaemonSets that match all of these selectors.
     type: list
     elements: str
   expected_image:
     description: An image that the template must name.
     type: str
   expected_tag:
-    description: The tag that the template must name, as text. Whole components are matched, so V(v3.9) takes
-      C(v3.9.3).
+    description: The tag that the template must name, as text. Whole parts of the version are compared, so V(v3.9)
+      matches C(v3.9.3) but not C(v3.90).
     type: raw
   image_mirrors:
     description: Maps the start of an image's name to what a mirror or a webhook puts in its place.
@@ -65,8 +66,8 @@ checks:
   type: list
   elements: dict
 findings:
-  description: All that is not a pass. Each has an C(id), C(check), C(code), C(status), C(subject), C(message),
-    C(remedy) and C(evidence).
+  description: Everything that the checks found wrong or could not judge. Each finding has an C(id), C(check), C(code),
+    C(status), C(subject), C(message) and C(evidence). Its fix is given as text in C(remedy), and as steps in C(fix).
   returned: always
   type: list
   elements: dict

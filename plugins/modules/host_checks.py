@@ -20,8 +20,8 @@ extends_documentation_fragment:
   - upgrade_guard.cluster.host
 options:
   phase:
-    description: Whether the upgrade is still to come. V(auto) asks only what is broken now, and a host that cannot be
-      read is then V(unknown).
+    description: Use V(pre) before the upgrade and V(post) after it. V(auto) asks only what is broken now, and a host
+      that cannot be read is then V(unknown).
     type: str
     choices: [pre, post, auto]
     default: post
@@ -37,8 +37,8 @@ options:
     choices: [all, control_plane]
     default: all
   wait_started:
-    description: When O(wait_timeout) began to count, in seconds since the epoch; by default, now. With it, hosts that
-      Ansible runs in turns share one wait.
+    description: The time at which O(wait_timeout) began to count, in seconds since the epoch. The default is the start
+      of the task. Give every host the same value, so that hosts that Ansible runs in turns share one wait.
     type: float
   target_programs:
     description: If set, a pre-check also collects the settings that M(upgrade_guard.cluster.report) rehearses with the
@@ -46,13 +46,13 @@ options:
     type: path
     version_added: 1.2.0
   host_roles:
-    description: Any of V(master), V(node) and V(etcd). By default they come from the host's files and its inventory
-      groups.
+    description: What the host does in the cluster, as a list of V(master), V(node) and V(etcd). By default the roles
+      come from the host's files and its inventory groups.
     type: list
     elements: str
   policy:
-    description: This host's own C(fail_on), C(only_new) and C(waivers), by which M(upgrade_guard.cluster.report)
-      judges its findings in place of its own.
+    description: The C(fail_on), C(only_new) and C(waivers) for this host. M(upgrade_guard.cluster.report) judges the
+      host's findings by these, and not by the options that it was given itself.
     type: dict
 """
 
@@ -78,8 +78,8 @@ checks:
   type: list
   elements: dict
 findings:
-  description: All that is not a pass. Each has an C(id), C(check), C(code), C(status), C(subject), C(message),
-    C(remedy) and C(evidence).
+  description: Everything that the checks found wrong or could not judge. Each finding has an C(id), C(check), C(code),
+    C(status), C(subject), C(message) and C(evidence). Its fix is given as text in C(remedy), and as steps in C(fix).
   returned: always
   type: list
   elements: dict

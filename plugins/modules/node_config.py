@@ -44,8 +44,8 @@ checks:
   type: list
   elements: dict
 findings:
-  description: All that is not a pass. Each has an C(id), C(check), C(code), C(status), C(subject), C(message),
-    C(remedy) and C(evidence).
+  description: Everything that the checks found wrong or could not judge. Each finding has an C(id), C(check), C(code),
+    C(status), C(subject), C(message) and C(evidence). Its fix is given as text in C(remedy), and as steps in C(fix).
   returned: always
   type: list
   elements: dict

@@ -26,23 +26,25 @@ options:
       is an V(error), or V(unknown) if its batch has not come.
     type: str
   phase:
-    description: By default that of the results, else V(post).
+    description: Whether the report is from before or after the upgrade. The default is the phase of the results, or
+      V(post) if they have none.
     type: str
     choices: [pre, post]
   name:
-    description: The files' name, by default V(pre_upgrade) or V(post_upgrade).
+    description: The name of the report files, without an extension. The default is V(pre_upgrade) or V(post_upgrade),
+      by the phase.
     type: str
   report_dir:
-    description: Where to write, from the working directory.
+    description: The folder for the reports. A relative path starts from the working directory.
     type: path
     default: upgrade-guard
   baseline:
-    description: The baseline's path, by default C(baseline.json) in O(report_dir). One that is given must exist after
-      the upgrade.
+    description: The path of the baseline. The default is C(baseline.json) in O(report_dir). If you set it, a report
+      after the upgrade requires that the file exists.
     type: path
   baseline_mode:
-    description: V(update) records the baseline before an upgrade, and closes it after one that passed. V(read) only
-      compares with it.
+    description: V(update) records the baseline before an upgrade, and closes it after an upgrade that passed. V(read)
+      only compares with it. V(ignore) neither reads nor writes it.
     type: str
     choices: [update, read, ignore]
     default: update
@@ -68,8 +70,8 @@ options:
     default: true
     version_added: 1.2.0
   only_new:
-    description: Do not fail on findings that the baseline already had, but for errors and signs of an unfinished
-      upgrade.
+    description: Whether to let pass the findings that the baseline already had. Errors and signs of an unfinished
+      upgrade still fail the task.
     type: bool
     default: false
   carry_baseline:
@@ -110,8 +112,8 @@ checks:
   type: list
   elements: dict
 findings:
-  description: All that is not a pass. Each has an C(id), C(check), C(code), C(status), C(subject), C(message),
-    C(remedy) and C(evidence).
+  description: Everything that the checks found wrong or could not judge. Each finding has an C(id), C(check), C(code),
+    C(status), C(subject), C(message) and C(evidence). Its fix is given as text in C(remedy), and as steps in C(fix).
   returned: always
   type: list
   elements: dict
@@ -125,7 +127,8 @@ files:
   type: list
   elements: str
 artifacts:
-  description: Data for M(ansible.builtin.set_stats). It holds no text from the cluster, but for the encoded baseline.
+  description: Data for M(ansible.builtin.set_stats). Apart from the encoded baseline, it holds no text from the
+    cluster.
   returned: success
   type: dict
 summary:

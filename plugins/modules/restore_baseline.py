@@ -11,7 +11,8 @@ author: The upgrade_guard maintainers (!UNKNOWN)
 description:
   - For AWX and Automation Platform, where a job's disk does not last. The roles call it when
     C(upgrade_guard_carry_baseline) is set.
-  - A baseline that is already at the path stays, unless it was started before the carried one. It is then archived.
+  - If a baseline is already at the path, the one that was started later is kept. A file that is replaced is archived
+    beside it.
   - It runs on the controller, and writes in check mode too.
 extends_documentation_fragment:
   - upgrade_guard.cluster.common.phase

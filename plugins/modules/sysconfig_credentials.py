@@ -29,7 +29,8 @@ options:
     description: The path of C(master.env), if it is not in C(/etc/origin/master).
     type: str
   ignore_keys:
-    description: Keys that may differ, besides those that always do.
+    description: Keys whose values may change, besides those that the upgrade always changes. Wildcards are allowed, as
+      in V(AWS_*).
     type: list
     elements: str
 """
@@ -53,8 +54,8 @@ checks:
   type: list
   elements: dict
 findings:
-  description: All that is not a pass. Each has an C(id), C(check), C(code), C(status), C(subject), C(message),
-    C(remedy) and C(evidence).
+  description: Everything that the checks found wrong or could not judge. Each finding has an C(id), C(check), C(code),
+    C(status), C(subject), C(message) and C(evidence). Its fix is given as text in C(remedy), and as steps in C(fix).
   returned: always
   type: list
   elements: dict

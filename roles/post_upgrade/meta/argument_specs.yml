@@ -11,42 +11,47 @@ argument_specs:
     version_added: 1.0.0
     options:
       upgrade_guard_target_version:
-        description: The minor or release to upgrade to, in quotes.
+        description: >-
+          The version that the upgrade goes to, either a minor such as C(1.34) or a release such as C(1.34.3). Put it in
+          quotes in YAML.
         type: raw
       upgrade_guard_scope:
-        description: C(all), or C(control_plane) while workers are old on purpose.
+        description: >-
+          Which nodes must reach the target. Use C(all), or C(control_plane) while the workers stay old on purpose.
         type: str
       upgrade_guard_kubeconfig:
-        description: Paths on the controller, joined by colons, or a mapping.
+        description: >-
+          The path of a kubeconfig on the controller, several paths joined by colons, or the kubeconfig itself as a
+          mapping.
         type: raw
       upgrade_guard_context:
-        description: The kubeconfig's context.
+        description: The context of the kubeconfig to use.
         type: str
       upgrade_guard_api_host:
-        description: The API server's URL.
+        description: The URL of the API server.
         type: str
       upgrade_guard_api_key:
-        description: A bearer token.
+        description: A bearer token with which to log in to the API server.
         type: str
         no_log: true
       upgrade_guard_ca_cert:
-        description: The path of the API server's CA.
+        description: The path of the CA certificate that verifies the API server.
         type: path
       upgrade_guard_validate_certs:
         description: Whether to verify the API server's certificate.
         type: raw
       upgrade_guard_source:
-        description: A file, folder or archive to read in place of the API.
+        description: A file, folder or archive to read in place of the live API, such as a must-gather.
         type: path
       upgrade_guard_host_root:
-        description: A prefix for a host's paths, such as an unpacked sosreport.
+        description: A folder that stands for the root of the host's file system, such as an unpacked sosreport.
         type: str
       upgrade_guard_host_roles:
-        description: Any of C(master), C(node) and C(etcd).
+        description: What the host does in the cluster, as a list of C(master), C(node) and C(etcd).
         type: list
         elements: str
       upgrade_guard_only:
-        description: The ids of the checks to run.
+        description: The ids of the checks to run. All others are left out.
         type: list
         elements: str
       upgrade_guard_skip:
@@ -54,55 +59,64 @@ argument_specs:
         type: list
         elements: str
       upgrade_guard_check_options:
-        description: A mapping from a check's id to its options.
+        description: A mapping from the id of a check to its options.
         type: raw
       upgrade_guard_custom_checks:
         description: A list of checks of your own.
         type: raw
       upgrade_guard_wait_timeout:
-        description: Seconds that a post-check waits for transient faults.
+        description: >-
+          For how many seconds a check after the upgrade waits for faults that can clear by themselves, such as a
+          rollout.
         type: raw
       upgrade_guard_settle_seconds:
-        description: Seconds for which a live cluster must stay healthy before a wait ends.
+        description: For how many seconds a live cluster must stay healthy before a wait ends.
         type: raw
       upgrade_guard_read_secrets:
         description: >-
-          Whether checks may list a live cluster's Secrets, for certificates and Helm releases.
-          No secret value is reported.
+          Whether checks may list the Secrets of a live cluster, to find certificates and Helm releases. No secret value
+          is reported.
         type: raw
       upgrade_guard_upgrader_log:
-        description: The saved output of kubeadm or of an Ansible run, which says why the upgrade stopped.
+        description: >-
+          The path of the saved output of kubeadm or of an Ansible run. The report takes from it why the upgrade
+          stopped.
         type: path
       upgrade_guard_quote_logs:
-        description: Whether findings quote a line, with credentials masked, from logs, journals and Events.
+        description: >-
+          Whether findings quote the line of a log, a journal or an Event that explains them. Credentials in the line
+          are masked.
         type: raw
       upgrade_guard_request_timeout:
-        description: Seconds that the API server may be silent.
+        description: For how many seconds the API server may be silent before a request counts as failed.
         type: raw
       upgrade_guard_retry_timeout:
-        description: Seconds for retries after a transient fault, such as a 503.
+        description: For how many seconds a request is repeated after a fault that may pass, such as a 503.
         type: raw
       upgrade_guard_fail_on:
         description: >-
-          The statuses that stop the play; C(warn) includes C(fail). With an empty list, only bad input or an unwritten
-          report does.
+          The statuses that stop the play. If the list has C(warn), then C(fail) stops it too. With an empty list, the
+          play stops only for bad input or for a report that cannot be written.
         type: list
         elements: str
       upgrade_guard_only_new:
         description: >-
-          Whether to let pass what the baseline already had, but for errors and signs of an unfinished upgrade.
+          Whether to let pass the findings that the baseline already had. Errors and signs of an unfinished upgrade
+          still stop the play.
         type: raw
       upgrade_guard_waivers:
         description: >-
-          A list of accepted findings. Each has a C(check) and a C(reason), and may have a C(code), a C(subject) glob
-          and an C(expires) date.
+          A list of findings that you accept. Each entry has a C(check) and a C(reason), and may have a C(code), a
+          C(subject) with wildcards and an C(expires) date.
         type: raw
       upgrade_guard_report_dir:
-        description: The folder for the reports, from the working directory.
+        description: The folder for the reports. A relative path starts from the working directory.
         type: path
       upgrade_guard_baseline:
-        description: The baseline's path. If given, the file must exist afterwards.
+        description: >-
+          The path of the baseline, which is the record of the cluster before the upgrade. If you set it, a check after
+          the upgrade requires that the file exists.
         type: path
       upgrade_guard_carry_baseline:
-        description: Whether to pass the baseline between jobs as an artifact.
+        description: Whether to pass the baseline from one AWX job to the next as an artifact.
         type: raw
