@@ -16,7 +16,12 @@ from .._model.text import bounded, counted
 
 # The `check` of findings that are about the run itself.
 RUN = "upgrade_guard"
-NOTHING_EXAMINED = Code("nothing_examined", "No check examined anything.")
+NOTHING_EXAMINED = Code(
+    "nothing_examined",
+    "No check examined anything, so nothing can be called healthy.",
+    severity=[ERROR],
+    fix="Give a kubeconfig, a source or an inventory of the cluster's hosts, and check the only and skip lists.",
+)
 
 
 @dataclass(frozen=True)

@@ -10,26 +10,115 @@ from ...module_utils._model.findings import Finding
 from ...module_utils._model.fixes import Fix, as_fix
 from ...module_utils._model.refs import Ref
 from ...module_utils._model.results import FindingRecord, finding_record
-from ...module_utils._model.statuses import ERROR, Status
+from ...module_utils._model.statuses import ERROR, FAIL, UNKNOWN, WARN, Status
 from ...module_utils._run.gate import NOTHING_EXAMINED, RUN
 
-NO_RESULT = Code("no_result", "A host of the play has no result of its own.")
-NOT_VISITED = Code("not_visited", "A host of the inventory or of the baseline has not been checked.")
-NOTHING_TO_COMPARE = Code("nothing_to_compare", "With no target and no baseline, nothing shows that the cluster moved.")
-NO_BASELINE = Code("no_baseline", "With no record from before the upgrade, nothing shows what it lost.")
-CLUSTER_NOT_READ = Code("cluster_not_read", "Cluster checks were selected, but no cluster was read.")
-NOT_IN_INVENTORY = Code("not_in_inventory", "A Node of the cluster is no host of the inventory.")
-ALL_SKIPPED = Code("all_skipped", "Every check was skipped on one of the cluster's hosts.")
-MASTERS_TOGETHER = Code("masters_together", "One batch of a rolling upgrade holds several masters or etcd hosts.")
-BAD_INPUT = Code("bad_input", "An option is wrong, or a task failed before it could check anything.")
-MISSPELT_VARIABLE = Code("misspelt_variable", "A variable is close to one of ours, and is ignored.")
-WRONG_CLUSTER = Code("wrong_cluster", "No host of the inventory is a Node of the cluster that was read.")
-BAD_BASELINE = Code("baseline", "The baseline is missing, corrupt or from another cluster, or cannot be written.")
-REPORT_NOT_WRITTEN = Code("report_not_written", "The report files cannot be written.")
-EXPIRED_WAIVER = Code("expired_waiver", "A waiver is past its date.")
-UNUSED_WAIVER = Code("unused_waiver", "A waiver matches no finding.")
-UPGRADER_FAILED = Code("upgrader_failed", "The last run in the upgrader's log failed.", area=Area.NODES)
-UPGRADER_LOG = Code("upgrader_log", "The log that upgrade_guard_upgrader_log names cannot be read.")
+NO_RESULT = Code(
+    "no_result",
+    "A host of the play has no result of its own, so nothing is known of it.",
+    severity=[ERROR],
+    fix="Find the host's failure earlier in the run, mend it, and run the checks again.",
+)
+NOT_VISITED = Code(
+    "not_visited",
+    "A host of the inventory or of the baseline has not been checked, so a fault on it would go unnoticed.",
+    severity=[UNKNOWN],
+    fix="Run the checks with the whole inventory. If the host was removed on purpose, waive the finding.",
+)
+NOTHING_TO_COMPARE = Code(
+    "nothing_to_compare",
+    "With no target and no baseline, nothing shows that the cluster moved to a new release.",
+    severity=[ERROR],
+    fix="Run the post-check from the folder of the pre-check, or set upgrade_guard_target_version.",
+)
+NO_BASELINE = Code(
+    "no_baseline",
+    "With no record from before the upgrade, nothing shows what the upgrade lost.",
+    severity=[UNKNOWN],
+    fix="Run the post-check from the folder of the pre-check, or set upgrade_guard_baseline to its file.",
+)
+CLUSTER_NOT_READ = Code(
+    "cluster_not_read",
+    "Cluster checks were selected, but no cluster was read, and sound hosts say nothing of the cluster.",
+    severity=[ERROR],
+    fix="Log in, or set upgrade_guard_kubeconfig or upgrade_guard_source. To check the hosts alone, name their checks"
+    " in upgrade_guard_only.",
+)
+NOT_IN_INVENTORY = Code(
+    "not_in_inventory",
+    "A Node of the cluster is no host of the inventory, so the host checks did not run on it.",
+    severity=[UNKNOWN],
+    fix="Add it to the inventory. If it is left out on purpose, waive the finding.",
+)
+ALL_SKIPPED = Code(
+    "all_skipped",
+    "Every check was skipped on one of the cluster's hosts, so nothing is known of it.",
+    severity=[UNKNOWN],
+    fix="Correct the host's upgrade_guard_skip or upgrade_guard_host_roles.",
+)
+MASTERS_TOGETHER = Code(
+    "masters_together",
+    "One batch of a rolling upgrade holds several masters or etcd hosts, which can cost the quorum.",
+    severity=[FAIL],
+    fix="Give the masters and etcd hosts a play of their own, with serial: 1.",
+)
+BAD_INPUT = Code(
+    "bad_input",
+    "An option is wrong, or a task failed before it could check anything.",
+    severity=[ERROR],
+    fix="Correct what the message names, and run the checks again.",
+)
+MISSPELT_VARIABLE = Code(
+    "misspelt_variable",
+    "A variable's name is close to one of the collection's, so what it was meant to set is not set.",
+    severity=[ERROR],
+    fix="Rename the variable as the message says.",
+)
+WRONG_CLUSTER = Code(
+    "wrong_cluster",
+    "No host of the inventory is a Node of the cluster that was read, so the two are different clusters.",
+    severity=[ERROR],
+    fix="Set upgrade_guard_kubeconfig or upgrade_guard_context to the inventory's cluster.",
+)
+BAD_BASELINE = Code(
+    "baseline",
+    "The baseline is missing, corrupt or from another cluster, or cannot be written, so before and after cannot be "
+    "compared.",
+    severity=[ERROR, WARN],
+    fix="Give every host and task the path of this cluster's baseline, in a folder that can be written. Move a file "
+    "that does not belong there away.",
+)
+REPORT_NOT_WRITTEN = Code(
+    "report_not_written",
+    "The report files cannot be written, so any that are there are from an earlier run.",
+    severity=[ERROR],
+    fix="Free space there, or set upgrade_guard_report_dir to a folder that can be written.",
+)
+EXPIRED_WAIVER = Code(
+    "expired_waiver",
+    "A waiver is past its date, so it no longer excuses anything.",
+    severity=[WARN],
+    fix="Remove the waiver, or give it a later date.",
+)
+UNUSED_WAIVER = Code(
+    "unused_waiver",
+    "A waiver matches no finding: it is misspelt, or it would hide a fault that comes back.",
+    severity=[WARN],
+    fix="Correct the waiver, or remove it.",
+)
+UPGRADER_FAILED = Code(
+    "upgrader_failed",
+    "The last run in the upgrader's log failed, so the upgrade stopped part of the way.",
+    severity=[FAIL, WARN],
+    fix="Mend what the quoted error names, and run the upgrader again.",
+    area=Area.NODES,
+)
+UPGRADER_LOG = Code(
+    "upgrader_log",
+    "The log that upgrade_guard_upgrader_log names cannot be read, so a failure in it would go unnoticed.",
+    severity=[ERROR],
+    fix="Give the path of the upgrader's saved output on the controller, or leave the variable unset.",
+)
 RUN_CODES = (
     NOTHING_EXAMINED,
     NO_RESULT,
