@@ -46,21 +46,36 @@ _CAUSES = (
 )
 
 _operator_down = partial(Code, effects=[Effect.OPERATOR_DOWN], explained_by=_CAUSES)
-UNAVAILABLE = _operator_down("unavailable", "The operator's component is not available. A recent change only warns.")
-DEGRADED = _operator_down("degraded", "The operator is degraded. A recent change only warns.")
+UNAVAILABLE = _operator_down(
+    "unavailable",
+    "The operator's component is not available, and an update stops at it. That only warns while it is recent.",
+    severity=[FAIL, WARN],
+    fix="Repair the pod, the node or the other operator that its message names.",
+)
+DEGRADED = _operator_down(
+    "degraded",
+    "The operator is degraded, or cannot tell whether it is, and an update stops at it in both cases. That only "
+    "warns while it is recent.",
+    severity=[FAIL, WARN],
+    fix="Repair the pod, the node or the other operator that its message names.",
+)
 PROGRESSING = Code(
     "progressing",
-    "The operator has been progressing for longer than expected. That fails where an update waits on it.",
+    "The operator has been rolling something out for longer than expected. That fails where an update waits on it.",
     effects=[Effect.OPERATOR_BEHIND],
     explained_by=[Effect.NODE_STUCK, Effect.POD_DOWN, Effect.NODE_DOWN, Effect.ROLLOUT_UNFINISHED],
+    severity=[FAIL, WARN],
+    fix="Find the workload or the node that its message names, and repair that.",
 )
 NOT_UPDATED = Code(
     "not_updated",
-    "The operator does not report the target version.",
+    "The operator does not report the target version, so its part of the update has not ended.",
     effects=[Effect.OPERATOR_BEHIND],
     explained_by=[Effect.OPERATOR_DOWN, Effect.NODE_STUCK, Effect.POD_DOWN, Effect.UPGRADE_UNFINISHED],
     unfinished=True,
     area=Area.PROGRESS,
+    severity=[FAIL],
+    fix="Wait for the update to reach it. If the update has stopped, start with the operator that it waits on.",
 )
 
 

@@ -13,7 +13,13 @@ _API_VERSIONS = ("kmm.sigs.x-k8s.io/v1beta2", "kmm.sigs.x-k8s.io/v1beta1")
 PREFLIGHTS = Kind("PreflightValidationOCP", "preflightvalidationsocp", _API_VERSIONS, False, trimmed)
 _LOADED = re.compile(r"kmm\.node\.kubernetes\.io/(.+)\.ready")
 
-NOT_VERIFIED = Code("not_verified", "The preflight validation has not verified a module for the new kernel.")
+NOT_VERIFIED = Code(
+    "not_verified",
+    "The preflight validation has not verified a kernel module for the new kernel, so nodes may come back without"
+    " that driver.",
+    severity=[FAIL, WARN],
+    fix="Give the Module an image, or a build, for the new kernel.",
+)
 
 
 @cluster_check(

@@ -17,11 +17,39 @@ HEALTH_CHECKS = Kind("MachineHealthCheck", "machinehealthchecks", _BETA, True, t
 CONTROL_PLANE_SETS = Kind("ControlPlaneMachineSet", "controlplanemachinesets", _V1, True, trimmed, NAMESPACE)
 _PROGRESS = ("Drainable", "Drained", "Terminable", "InstanceExists")
 
-FAILED = Code("failed", "The Machine has failed. That fails for a master that is gone.", effects=[Effect.NODE_DOWN])
-STUCK = Code("stuck", "The Machine has been provisioning or deleting for too long.")
-REPLACING_MASTERS = Code("replacing_masters", "The ControlPlaneMachineSet is replacing masters.")
-NOT_PAUSED = Code("health_check_not_paused", "A MachineHealthCheck may delete a node that reboots for the update.")
-STILL_PAUSED = Code("health_check_paused", "A MachineHealthCheck is still paused after the update.")
+FAILED = Code(
+    "failed",
+    "The Machine has failed, and the Machine API does not try it again. That fails for a master that is gone, and"
+    " otherwise warns.",
+    effects=[Effect.NODE_DOWN],
+    severity=[FAIL, WARN],
+    fix="Mend the cause, and delete the Machine so that its set makes another. For a master, follow the procedure for"
+    " replacing an unhealthy etcd member.",
+)
+STUCK = Code(
+    "stuck",
+    "The Machine has been coming or going for too long, so the update may lack a node or meet the same blocked drain.",
+    severity=[WARN],
+    fix="Approve its certificate request or free its drain, whichever it waits for.",
+)
+REPLACING_MASTERS = Code(
+    "replacing_masters",
+    "The ControlPlaneMachineSet is replacing masters, and an update would restart etcd's members at the same time.",
+    severity=[WARN],
+    fix="Let the replacement finish before you update.",
+)
+NOT_PAUSED = Code(
+    "health_check_not_paused",
+    "A MachineHealthCheck may take a node that reboots for the update for dead, and replace it.",
+    severity=[WARN],
+    fix="Pause the MachineHealthCheck until the update has ended.",
+)
+STILL_PAUSED = Code(
+    "health_check_paused",
+    "A MachineHealthCheck is still paused after the update, so it repairs no machine.",
+    severity=[WARN],
+    fix="Remove its annotation cluster.x-k8s.io/paused.",
+)
 
 
 @cluster_check(

@@ -29,10 +29,32 @@ def _parse_config(item: Json) -> Json:
 MACHINE_CONFIGS = Kind("MachineConfig", "machineconfigs", (f"{_GROUP}/v1",), False, _parse_config, label_selector=_ROLE)
 OS_BUILDS = Kind("MachineOSBuild", "machineosbuilds", (f"{_GROUP}/v1", f"{_GROUP}/v1alpha1"), False, trimmed)
 
-RHEL_REMOVED = Code("rhel_removed", "The target no longer supports RHEL workers.")
-RHEL_WORKERS = Code("rhel_workers", "RHEL workers will need openshift-ansible's upgrade playbook.")
-IMAGE_PINNED = Code("image_pinned", "A MachineConfig's osImageURL keeps nodes on an old image.", [Effect.POOL_BEHIND])
-BUILD_FAILED = Code("build_failed", "The newest build of a pool's own image has failed.", [Effect.NODE_STUCK])
+RHEL_REMOVED = Code(
+    "rhel_removed",
+    "The target no longer supports workers that run package-based RHEL.",
+    severity=[FAIL, WARN],
+    fix="Add CoreOS workers, and then drain and delete the RHEL workers.",
+)
+RHEL_WORKERS = Code(
+    "rhel_workers",
+    "An update leaves the kubelet and CRI-O of RHEL workers as they are.",
+    severity=[WARN],
+    fix="Run openshift-ansible's upgrade playbook for them once the control plane is updated.",
+)
+IMAGE_PINNED = Code(
+    "image_pinned",
+    "A MachineConfig's osImageURL keeps nodes on an old system image, while their pool reports success.",
+    [Effect.POOL_BEHIND],
+    severity=[FAIL, WARN],
+    fix="Set osImageURL to an image that is built on the new release's, or delete the MachineConfig.",
+)
+BUILD_FAILED = Code(
+    "build_failed",
+    "The newest build of a pool's own system image has failed, so its nodes take no update.",
+    [Effect.NODE_STUCK],
+    severity=[FAIL],
+    fix="Correct what the build complains of, and ask for a rebuild.",
+)
 
 
 @cluster_check(

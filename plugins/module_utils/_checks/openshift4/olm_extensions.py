@@ -17,10 +17,19 @@ CLUSTER_CATALOGS = Kind("ClusterCatalog", "clustercatalogs", _API_VERSIONS, Fals
 _NO_PROGRESS = ("Retrying", "Blocked", "InvalidConfiguration", "ProgressDeadlineExceeded")
 
 NOT_SERVING = Code(
-    "not_serving", "The ClusterCatalog serves nothing, or cannot refresh.", effects=[Effect.CATALOG_DOWN]
+    "not_serving",
+    "The ClusterCatalog serves nothing or cannot be refreshed, so its extensions get no update.",
+    effects=[Effect.CATALOG_DOWN],
+    severity=[WARN],
+    fix="Correct the catalog's image, or see that the cluster can pull it.",
 )
 EXTENSION_FAILED = Code(
-    "extension_failed", "The ClusterExtension cannot be installed or updated.", explained_by=[Effect.CATALOG_DOWN]
+    "extension_failed",
+    "The ClusterExtension cannot be installed or updated.",
+    explained_by=[Effect.CATALOG_DOWN],
+    severity=[WARN],
+    fix="Correct what its condition names: most often its version range, its channel or its service account's "
+    "permissions.",
 )
 
 

@@ -23,13 +23,33 @@ _MINOR_TAG = re.compile(r"(?:index|catalog)[^/:@]*:v?([45])\.(\d{1,3})(?![\d.])"
 _DEFAULT_CATALOGS = ("certified-operators", "community-operators", "redhat-marketplace", "redhat-operators")
 
 CATALOG_DOWN = Code(
-    "catalog_down", "OLM cannot reach the catalog.", effects=[Effect.CATALOG_DOWN], explained_by=[Effect.POD_DOWN]
+    "catalog_down",
+    "OLM cannot reach the catalog, and may then install or update no operator at all.",
+    effects=[Effect.CATALOG_DOWN],
+    explained_by=[Effect.POD_DOWN],
+    severity=[WARN],
+    fix="Repair the catalog's pod. On a cluster with no way to the internet, disable the default catalogs.",
 )
-CATALOG_OUTDATED = Code("catalog_outdated", "The catalog's image is tied to an older minor.")
+CATALOG_OUTDATED = Code(
+    "catalog_outdated",
+    "The catalog's image is tied to an older minor, so its operators stay at versions that may not support the "
+    "new one.",
+    severity=[WARN],
+    fix="Mirror the catalog of the new minor, and set spec.image to it.",
+)
 NO_WAY_FORWARD = Code(
-    "no_way_forward", "The Subscription cannot be resolved or installed.", explained_by=[Effect.CATALOG_DOWN]
+    "no_way_forward",
+    "The Subscription cannot be resolved or installed, so its operator gets no update.",
+    explained_by=[Effect.CATALOG_DOWN],
+    severity=[WARN],
+    fix="Move the Subscription to a channel that its catalog has, or mend what its condition names.",
 )
-UPDATE_STUCK = Code("update_stuck", "The operator's automatic update has not ended.")
+UPDATE_STUCK = Code(
+    "update_stuck",
+    "The operator's automatic update began long ago and has not ended.",
+    severity=[WARN],
+    fix="Mend what its install plan or its new ClusterServiceVersion waits for.",
+)
 
 
 @cluster_check(

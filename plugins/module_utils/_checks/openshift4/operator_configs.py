@@ -42,9 +42,27 @@ CONFIGS = {
     _kind("IngressController", namespace="openshift-ingress-operator"): "ingress",
 }
 
-UNMANAGED = Code("unmanaged", "The component's managementState is Unmanaged.", effects=[Effect.OPERATOR_DOWN])
-OVERRIDDEN = Code("unsupported_overrides", "The component has unsupportedConfigOverrides.")
-REVISIONS_DIFFER = Code("revisions_differ", "The masters have run different revisions of a static pod for long.")
+UNMANAGED = Code(
+    "unmanaged",
+    "The component's managementState is Unmanaged, so its operator leaves it at the old release. That fails where"
+    " an update would wait on it for good.",
+    effects=[Effect.OPERATOR_DOWN],
+    severity=[FAIL, WARN],
+    fix="Set managementState to Managed.",
+)
+OVERRIDDEN = Code(
+    "unsupported_overrides",
+    "The component has unsupportedConfigOverrides, with which the new release may not start.",
+    severity=[WARN],
+    fix="Remove the overrides, unless they are still needed.",
+)
+REVISIONS_DIFFER = Code(
+    "revisions_differ",
+    "The masters have run different revisions of a static pod for long, and the update's own revision would stop "
+    "at the same place.",
+    severity=[WARN],
+    fix="Repair the master that is behind, or what its installer pod complains of.",
+)
 
 
 @cluster_check(

@@ -21,9 +21,24 @@ SIGNATURES = CONFIG_MAPS.where(
     namespace="openshift-config-managed", label_selector="release.openshift.io/verification-signatures"
 )
 
-REGISTRY_REFUSED = Code("registry_refused", "The cluster's registrySources refuse a repository of the release.")
-NOT_MIRRORED = Code("not_mirrored", "The cluster seems disconnected, and a repository of the release has no mirror.")
-NO_SIGNATURE = Code("no_signature", "The cluster seems disconnected, and lacks the target's signature.")
+REGISTRY_REFUSED = Code(
+    "registry_refused",
+    "The cluster's registrySources refuse a repository of the release, so the nodes cannot pull its images.",
+    severity=[FAIL, WARN],
+    fix="Add the repository to allowedRegistries, or take it out of blockedRegistries.",
+)
+NOT_MIRRORED = Code(
+    "not_mirrored",
+    "The cluster seems to be disconnected, and a repository of the release has no mirror.",
+    severity=[FAIL, WARN],
+    fix="Mirror the release, and apply the mirror set that the mirroring writes.",
+)
+NO_SIGNATURE = Code(
+    "no_signature",
+    "The cluster seems to be disconnected, and lacks the signature without which it refuses the target.",
+    severity=[FAIL, WARN],
+    fix="Apply the signature ConfigMap that mirroring the release wrote. Do not use --force in its place.",
+)
 
 
 @cluster_check(

@@ -30,14 +30,38 @@ _WITHOUT_CLOUD = ("None", "BareMetal", "External")
 _REMOVED_NETWORKS = {"OpenShiftSDN": Version(4, 17), "Kuryr": Version(4, 15)}
 
 
-NOT_UPGRADEABLE = Code("not_upgradeable", "The cluster or one of its operators reports Upgradeable=False.")
-ADMIN_ACK_MISSING = Code("admin_ack_missing", "An administrator has yet to acknowledge a gate of the current minor.")
-MANUAL_CREDENTIALS = Code(
-    "manual_credentials", "Cloud credentials are kept by hand, and are not marked ready for the next minor."
+NOT_UPGRADEABLE = Code(
+    "not_upgradeable",
+    "The cluster or one of its operators reports Upgradeable=False, so no update to the next minor starts.",
+    severity=[FAIL, WARN],
+    fix="Do what the condition's message asks, and the operator clears it by itself. Do not force the update.",
 )
-NETWORK_REMOVED = Code("network_removed", "The target no longer has the cluster's network plugin.")
+ADMIN_ACK_MISSING = Code(
+    "admin_ack_missing",
+    "The update to the next minor waits until an administrator has acknowledged a change that it brings, such as "
+    "removed APIs.",
+    severity=[FAIL, WARN],
+    fix="Do what each gate asks, and then set it to true in the ConfigMap admin-acks.",
+)
+MANUAL_CREDENTIALS = Code(
+    "manual_credentials",
+    "Cloud credentials are kept by hand, and are not marked as ready for the next minor, which may need more "
+    "permissions. That only warns on platforms where the operator does not block the update, such as Nutanix.",
+    severity=[FAIL, WARN],
+    fix="Update the credentials for the new release's CredentialsRequests, and then set the annotation upgradeable-to.",
+)
+NETWORK_REMOVED = Code(
+    "network_removed",
+    "The target no longer has the cluster's network plugin.",
+    severity=[FAIL, WARN],
+    fix="Migrate the cluster to OVN-Kubernetes before the update.",
+)
 OVERRIDES_SET = Code(
-    "overrides_set", "The ClusterVersion leaves components unmanaged. Before 4.22 that blocks a patch too."
+    "overrides_set",
+    "The ClusterVersion leaves components unmanaged, which blocks an update to the next minor. Before 4.22 it "
+    "blocks a patch update too.",
+    severity=[FAIL, WARN],
+    fix="Remove spec.overrides from the ClusterVersion.",
 )
 # For each code: the operator that reports the same fault, and a word by which its message shows that it does.
 _ALSO_REPORTED = {MANUAL_CREDENTIALS: ("cloud-credential", "annotation"), NETWORK_REMOVED: ("network", "SDN")}

@@ -54,9 +54,16 @@ NOT_AT_TARGET = Code(
     effects=[Effect.UPGRADE_UNFINISHED],
     unfinished=True,
     area=Area.PROGRESS,
+    severity=[FAIL],
+    fix="Run the upgrade, or find in its output where it stopped. If the target is wrong, correct it.",
 )
 UNCHANGED = Code(
-    "unchanged", "The target names only a minor, and the version is still the one in the baseline.", area=Area.PROGRESS
+    "unchanged",
+    "The target names only a minor, and the cluster runs the same release as in the baseline, so nothing shows "
+    "that an upgrade took place.",
+    area=Area.PROGRESS,
+    severity=[WARN],
+    fix="Run the patch update, and give the whole release as the target.",
 )
 UPDATE_REQUESTED = Code(
     "update_requested",
@@ -65,19 +72,31 @@ UPDATE_REQUESTED = Code(
     unfinished=True,
     under_way=True,
     area=Area.PROGRESS,
+    severity=[FAIL, WARN],
+    fix="Wait a few minutes while it fetches and verifies the release. Until then, the request can be withdrawn.",
 )
 FAILING = Code(
     "failing",
-    "The cluster-version operator cannot keep the cluster at its release.",
+    "The cluster-version operator cannot keep the cluster at its release, and would not finish an update either.",
     explained_by=[Effect.OPERATOR_DOWN, Effect.NODE_STUCK, *REFUSALS],
+    severity=[FAIL],
+    fix="Repair the operator or the object that its message names. It tries again by itself.",
 )
 RELEASE_NOT_ACCEPTED = Code(
     "release_not_accepted",
-    "The cluster-version operator refuses the requested release.",
+    "The cluster-version operator refuses the requested release, so no update starts and nothing has changed.",
     effects=[Effect.UPGRADE_UNFINISHED],
     unfinished=True,
+    severity=[FAIL],
+    fix="Mend what its message names, or withdraw the request with oc adm upgrade --clear.",
 )
-PARTIAL_HISTORY = Code("partial_history", "An earlier update was left for another before it completed.")
+PARTIAL_HISTORY = Code(
+    "partial_history",
+    "An earlier update was left for another before it completed, so a step of that release may have been missed.",
+    severity=[WARN],
+    fix="If every operator is healthy, there is nothing to repair, and the finding can be waived. The history cannot "
+    "be changed.",
+)
 
 _finding = partial(Finding, subject=CLUSTER_VERSION)
 # A fault for which the whole cluster is not where it should be.

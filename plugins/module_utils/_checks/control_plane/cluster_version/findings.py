@@ -28,15 +28,17 @@ REFUSALS = (Effect.API_DOWN, Effect.POD_DOWN, Effect.WEBHOOK_DOWN)
 
 UPDATING = Code(
     "updating",
-    "The update, or the installation, is under way. In diagnose that only warns.",
+    "The update, or the installation, is under way and nothing holds it up. In diagnose that only warns.",
     effects=[Effect.UPGRADE_UNFINISHED],
     unfinished=True,
     under_way=True,
     area=Area.PROGRESS,
+    severity=[FAIL, WARN],
+    fix="Let it finish. With upgrade_guard_wait_timeout, post_upgrade waits for it.",
 )
 STALLED = Code(
     "stalled",
-    "The update is under way, but is failing, is held up or has taken too long.",
+    "The update has begun, but is failing, is held up or has taken too long.",
     effects=[Effect.UPGRADE_UNFINISHED],
     explained_by=[
         Effect.OPERATOR_DOWN,
@@ -48,6 +50,9 @@ STALLED = Code(
     ],
     unfinished=True,
     area=Area.PROGRESS,
+    severity=[FAIL],
+    fix="Repair what holds it up, and it goes on by itself. If the release is at fault, update to a later patch "
+    "release: there is no supported way back but a restore of etcd.",
 )
 
 

@@ -33,18 +33,44 @@ from ...common.target.versions import (
 from .channels import SHOW_OFFERS, change_channel, channel_of, leads_to
 from .offers import NOT_RECOMMENDED, RECOMMENDED, Offer, read_offers
 
-DOWNGRADE = Code("downgrade", "The target is older than the version that the cluster runs.")
-SKIPPED_MINOR = Code("skipped_minor", "The target is more than one minor ahead, and is no EUS update in its channel.")
+DOWNGRADE = Code(
+    "downgrade",
+    "The target is older than the version that the cluster runs, and a downgrade is not supported.",
+    severity=[FAIL],
+    fix="Correct the target. To go back, restore the cluster from a backup.",
+)
+SKIPPED_MINOR = Code(
+    "skipped_minor",
+    "The target is more than one minor ahead, and the control plane must pass through each. An EUS update of "
+    "OpenShift 4 is allowed in a channel that holds both hops.",
+    severity=[FAIL],
+    fix="Take the hops that the finding lists one at a time, and run the checks before and after each.",
+)
 UPDATE_UNFINISHED = Code(
     "update_unfinished",
     "An earlier update was requested or begun, and has not completed.",
     explained_by=[Effect.OPERATOR_DOWN, Effect.NODE_STUCK],
     area=Area.PROGRESS,
+    severity=[FAIL],
+    fix="Let it finish, or repair what holds it up, before you ask for another.",
 )
-NOT_OFFERED = Code("not_offered", "The update service does not offer the target, or there is no such release.")
-RISKY = Code("not_recommended", "The target has known risks that apply to this cluster.")
+NOT_OFFERED = Code(
+    "not_offered",
+    "The update service does not offer the target, or there is no such release.",
+    severity=[FAIL],
+    fix="Change to a channel that leads to the target, or pick a release that is offered.",
+)
+RISKY = Code(
+    "not_recommended",
+    "The target has known risks that apply to this cluster.",
+    severity=[FAIL, WARN],
+    fix="Pick a recommended release, or read up on the risks and waive the finding.",
+)
 RISK_UNDECIDED = Code(
-    "risk_undecided", "The target has known risks, and the cluster could not tell whether they apply."
+    "risk_undecided",
+    "The target has known risks, and the cluster could not tell whether they apply.",
+    severity=[WARN],
+    fix="Read up on the risks, or pick a recommended release.",
 )
 
 _finding = partial(Finding, status=FAIL, subject=CLUSTER_VERSION)

@@ -23,13 +23,18 @@ _PRECHECK_LABEL = "openShiftUpdatePrecheck"
 
 CRITICAL = Code(
     "critical",
-    "A critical alert is firing. One that an archive shows as silenced only warns.",
+    "A critical alert is firing, so something is already broken. One that an archive shows as silenced only warns.",
     explained_by=[Every(Effect.NODE_DOWN)],
+    severity=[FAIL, WARN],
+    fix="Follow the alert's runbook. To leave an alert out, name it in the check's option ignore.",
 )
 UPDATE_RISK = Code(
     "update_risk",
-    "A lesser alert is firing that oc adm upgrade recommend heeds, or that the option also names.",
+    "A lesser alert is firing that can hold up an update: one that oc adm upgrade recommend heeds, or that the "
+    "option also names.",
     explained_by=[Every(Effect.NODE_DOWN)],
+    severity=[WARN],
+    fix="Follow the alert's runbook before you update.",
 )
 
 

@@ -15,12 +15,30 @@ _SETTLED_PHASES = ("Succeeded", "Replacing", "Deleting")
 _ONLY_PHASES = "The source shows the operators' phases, but not their version limits or install plans."
 
 
-MAX_VERSION = Code("max_version", "The operator's olm.maxOpenShiftVersion is below the target, or is not a version.")
-OPERATOR_FAILED = Code(
-    "operator_failed", "The operator has failed. That only warns in a user's namespace, or while it is recent."
+MAX_VERSION = Code(
+    "max_version",
+    "The operator's olm.maxOpenShiftVersion is below the target, or is not a version, so OLM blocks the update.",
+    severity=[FAIL, WARN],
+    fix="Update the operator first, on a newer channel if need be, or uninstall it.",
 )
-OPERATOR_STUCK = Code("operator_stuck", "The operator has been installing for too long.")
-APPROVAL_WAITING = Code("approval_waiting", "An install plan waits for manual approval.")
+OPERATOR_FAILED = Code(
+    "operator_failed",
+    "An operator that OLM installed has failed. That only warns in a user's namespace, or while it is recent.",
+    severity=[FAIL, WARN],
+    fix="Repair the operator's Deployment or the requirement that its message names. OLM then tries again by itself.",
+)
+OPERATOR_STUCK = Code(
+    "operator_stuck",
+    "An operator that OLM installs has not finished installing for too long.",
+    severity=[WARN],
+    fix="Repair the operator's Deployment or the requirement that its message names.",
+)
+APPROVAL_WAITING = Code(
+    "approval_waiting",
+    "An update of an operator waits for someone to approve its install plan.",
+    severity=[WARN],
+    fix="Approve the plan, unless the operator is held back on purpose.",
+)
 
 
 @cluster_check(

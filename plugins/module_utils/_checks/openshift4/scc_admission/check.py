@@ -23,10 +23,25 @@ _OF_COMPONENTS = ("machine-api-termination-handler", "insights-runtime-extractor
 _CANNOT_RUN = ("CreateContainerConfigError", "CreateContainerError", "CrashLoopBackOff", "RunContainerError")
 
 TAKEN = Code(
-    "taken", "An SCC from outside the release has admitted the platform's pods.", effects=[Effect.CANNOT_START]
+    "taken",
+    "An SCC from outside the release has admitted the platform's pods, which may not run under it.",
+    effects=[Effect.CANNOT_START],
+    severity=[FAIL, WARN],
+    fix="Remove that SCC's priority, and then delete the pods so that they are admitted again.",
 )
-WILL_TAKE = Code("will_take", "Such an SCC outranks the one that the platform's pods need.")
-DEFAULT_EDITED = Code("default_edited", "One of the release's SCCs was changed.")
+WILL_TAKE = Code(
+    "will_take",
+    "An SCC from outside the release outranks the one that the platform's pods need, and will admit those that an"
+    " update replaces.",
+    severity=[WARN],
+    fix="Remove its priority, and have its own pods ask for it by the annotation openshift.io/required-scc.",
+)
+DEFAULT_EDITED = Code(
+    "default_edited",
+    "One of the release's SCCs was changed, so the platform's new pods may get the wrong one.",
+    severity=[WARN],
+    fix="Give the workloads that need the change an SCC of their own, and then undo the change.",
+)
 
 
 @cluster_check(
