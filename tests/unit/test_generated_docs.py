@@ -5,6 +5,9 @@ from types import SimpleNamespace
 import pytest
 import yaml
 
+from plugins.module_utils._checks.registry import BY_ID
+from plugins.module_utils._model.codes import Code
+from plugins.module_utils._model.statuses import FAIL, WARN
 from tests.lab import ROOT
 
 generate_docs = SimpleNamespace(**runpy.run_path(str(ROOT / "scripts" / "generate_docs.py")))
@@ -31,3 +34,10 @@ def test_a_check_cannot_widen_the_role_to_every_config_map():
     )
     with pytest.raises(SystemExit, match="declares all configmaps"):
         generate_docs.outputs([greedy])
+
+
+def test_the_catalogue_gives_a_code_its_severity_reason_and_fix():
+    code = Code("stale", "A file of /etc/*.d is old.", severity=[WARN, FAIL], fix="Run `a | b` for <name>.")
+    check = replace(BY_ID["node_health"], codes=[code])
+    page = generate_docs.catalogue([check])["docs/checks/nodes.md"]
+    assert r"| `stale` | `fail` or `warn` | A file of /etc/\*.d is old. | Run `a \| b` for \<name>. |" in page
