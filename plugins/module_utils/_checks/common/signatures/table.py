@@ -7,6 +7,7 @@ import re
 
 from . import (
     addons,
+    admission,
     bootstrap,
     control_plane,
     general,
@@ -28,6 +29,7 @@ SIGNATURES = (
     *runtimes.ROWS,
     *settings.ROWS,
     *openshift.ROWS,
+    *admission.ROWS,
     *control_plane.ROWS,
     *addons.ROWS,
     *network.ROWS,
