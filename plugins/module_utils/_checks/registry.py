@@ -81,6 +81,11 @@ from .openshift4.operator_configs import operator_configs
 from .openshift4.release_images import release_images
 from .openshift4.scc_admission.check import scc_admission
 from .openshift4.upgradeable import upgradeable
+from .target_changes.applied_manifests import applied_manifests
+from .target_changes.network_deprecations import network_deprecations
+from .target_changes.prometheus_rules import prometheus_rules
+from .target_changes.strict_addresses import strict_addresses
+from .target_changes.volume_labels import volume_labels
 from .workloads.ceph_health import ceph_health
 from .workloads.daemonset_images.check import daemonset_images
 from .workloads.disruption_budgets.check import disruption_budgets
@@ -180,6 +185,11 @@ CHECKS: tuple[Check, ...] = (
     stored_settings,
     addon_versions,
     helm_releases,
+    applied_manifests,
+    network_deprecations,
+    prometheus_rules,
+    strict_addresses,
+    volume_labels,
     service_endpoints,
     host_forwarding,
     cluster_dns,

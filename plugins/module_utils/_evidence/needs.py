@@ -10,15 +10,19 @@ from .._formats.objects import Json, dig
 
 T = TypeVar("T")
 V = TypeVar("V")
+LAST_APPLIED = "kubectl.kubernetes.io/last-applied-configuration"
 
 
 def trimmed(item: Json) -> Json:
-    """Drop the bookkeeping that few checks read. Another view of the same object still finds its managedFields."""
-    if "managedFields" in dig(item, "metadata", {}):
-        item = {**item, "metadata": {**item["metadata"]}}
-        del item["metadata"]["managedFields"]
-    dig(item, "metadata.annotations", {}).pop("kubectl.kubernetes.io/last-applied-configuration", None)
-    return item
+    """Drop the bookkeeping that few checks read. Another view of the same object still finds it."""
+    metadata = dig(item, "metadata", {})
+    annotations = dig(metadata, "annotations", {})
+    if "managedFields" not in metadata and LAST_APPLIED not in annotations:
+        return item
+    kept = {key: value for key, value in metadata.items() if key != "managedFields"}
+    if LAST_APPLIED in annotations:
+        kept["annotations"] = {key: value for key, value in annotations.items() if key != LAST_APPLIED}
+    return {**item, "metadata": kept}
 
 
 @dataclass(frozen=True)

@@ -65,6 +65,17 @@ _TABLE = (
     (37, "storage.k8s.io/v1beta1", "VolumeAttributesClass", "v1"),
 )
 NO_POD_SECURITY_POLICY = 25
+# Of the kinds above, those that only programs write, or that are not stored.
+NEVER_APPLIED = frozenset(
+    f"{_REVIEWS} TokenReview SelfSubjectReview CertificateSigningRequest PodCertificateRequest Lease Event ReplicaSet "
+    "EndpointSlice CSINode CSIStorageCapacity VolumeAttachment IPAddress ResourceClaim ResourceSlice ClusterCIDR "
+    "StorageVersionMigration ClusterTrustBundle".split()
+)
+# Of the others, those that lie in a namespace.
+NAMESPACED = frozenset(
+    f"{_WORKLOADS} NetworkPolicy Ingress Role RoleBinding HorizontalPodAutoscaler CronJob PodDisruptionBudget "
+    "ResourceClaimTemplate".split()
+)
 
 
 @dataclass(frozen=True)
@@ -90,7 +101,7 @@ class Removal:
     successor: str
 
 
-def _resource(kind: str) -> str:
+def plural_of(kind: str) -> str:
     return re.sub("ys$", "ies", re.sub("s$", "se", kind.lower()) + "s")
 
 
@@ -105,6 +116,14 @@ def _by_kind() -> dict[tuple[str, str], Removal]:
 # By a manifest's apiVersion and kind.
 REMOVED_KINDS = _by_kind()
 REMOVALS = {
-    Api(api_version.split("/")[0], api_version.split("/")[1], _resource(kind)): removal
+    Api(api_version.split("/")[0], api_version.split("/")[1], plural_of(kind)): removal
     for (api_version, kind), removal in REMOVED_KINDS.items()
 }
+
+
+def versions_of(kind: str) -> tuple[str, ...]:
+    """Every apiVersion that the table knows for a kind, the newest first."""
+    rows = [(version, removal) for (version, name), removal in REMOVED_KINDS.items() if name == kind]
+    return tuple(
+        dict.fromkeys(version for old, removal in reversed(rows) for version in (removal.successor, old) if version)
+    )
