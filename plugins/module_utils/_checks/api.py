@@ -60,8 +60,18 @@ from .._formats.objects import (
     ref_of,
     text_map,
 )
+from .._model.changes import Change
 from .._model.codes import Area, Code, Effect, Every
-from .._model.editing import back_up, edit_config_map, edit_file, literal, put_back, replacement
+from .._model.editing import (
+    back_up,
+    edit_config_map,
+    edit_file,
+    edit_manifest,
+    eventually,
+    literal,
+    put_back,
+    replacement,
+)
 from .._model.errors import BadInput, NotApplicable, NotCarried, NotEnabled, NotPermitted, Unreadable
 from .._model.findings import FOREVER, QUOTED, Advice, Await, Events, Examined, Finding, Gap, Note, Observe, Withdraw
 from .._model.fixes import Fix, Place, by_hand, risk, shell, verify, way_back
@@ -98,6 +108,7 @@ from .._model.text import (
     excerpt,
     excerpt_ends,
     listed,
+    meant,
     sentence,
     suggestion,
 )

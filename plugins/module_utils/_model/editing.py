@@ -41,6 +41,14 @@ def edit_file(path: str, *scripts: str, on: Place, machine: str = "", purpose: s
     )
 
 
+def edit_manifest(path: str, *scripts: str, on: Place, machine: str = "", purpose: str = "") -> Fix:
+    """Edits a copy outside the folder, since the kubelet would take sed's temporary file for a manifest too."""
+    copy = f"{dirname(path)}.edited"
+    steps = (back_up(path), command("cp", "-aL", path, copy), command("sed", "-E", "-i", *_options(scripts), copy))
+    edit = shell(" && ".join((*steps, command("mv", copy, path))), on=on, machine=machine, purpose=purpose)
+    return edit + way_back(shell(put_back(path), on=on, machine=machine))
+
+
 def edit_config_map(cli: str, namespace: str, name: str, key: str, *scripts: str, purpose: str = "") -> Fix:
     """Edits one key with `sed -E`. Its old text stays in the home folder, in a file that is named after the map."""
     read = command(
@@ -60,6 +68,11 @@ def edit_config_map(cli: str, namespace: str, name: str, key: str, *scripts: str
         write("$old.new"),
     )
     return shell(" && ".join(steps), purpose=purpose) + way_back(shell(write("$old")))
+
+
+def eventually(condition: str, seconds: int = 300) -> str:
+    """Tries a command until it succeeds, and fails if it has not in time."""
+    return command("timeout", str(seconds), "sh", "-c", f"until {condition} 2>/dev/null; do sleep 2; done")
 
 
 def _options(scripts: tuple[str, ...]) -> list[str]:

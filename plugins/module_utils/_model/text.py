@@ -88,6 +88,13 @@ def listed(names: Iterable[str], most: int = 3) -> str:
     return " and ".join(filter(None, [", ".join(words[:-1]), *words[-1:]]))
 
 
+def meant(wrong: str, choices: Iterable[str]) -> str:
+    """The one choice that a misspelt word is close to. Empty where there is none, or where two are about as close."""
+    likeness = {one: difflib.SequenceMatcher(None, wrong.lower(), one.lower()).ratio() for one in choices}
+    best, second, *_ = (*sorted(likeness.values(), reverse=True), 0.0, 0.0)
+    return max(likeness, key=likeness.__getitem__) if best >= 0.8 and best - second >= 0.05 else ""
+
+
 def suggestion(wrong: str, choices: Iterable[str]) -> str:
     choices = sorted(choices)
     nearest = difflib.get_close_matches(wrong, choices, n=1)

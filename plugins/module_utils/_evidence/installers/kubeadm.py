@@ -2,7 +2,13 @@
 
 from __future__ import annotations
 
-from ..._model.fixes import Fix, Place, by_hand, shell
+import re
+from collections.abc import Sequence
+from dataclasses import replace
+
+from ..._model.changes import Change
+from ..._model.editing import back_up, edit_config_map, edit_file, edit_manifest, eventually
+from ..._model.fixes import Fix, Place, by_hand, shell, verify
 from ..._model.refs import PROGRAMS, Part
 from ..._model.versions import Version
 from ..._releases import etcd
@@ -16,6 +22,28 @@ SECTIONS = {
     Part.ETCD: "etcd.local",
 }
 _NEW_KUBECONFIG = by_hand(f"Copy {Installer.admin_kubeconfig} over your kubeconfig.")
+# The names that `kubeadm certs renew` knows are in these paths.
+_RENEWABLE = re.compile(
+    rf"{Installer.pki}/(apiserver(?:-etcd-client|-kubelet-client)?|front-proxy-client"
+    r"|etcd/(?:server|peer|healthcheck-client))\.crt"
+    r"|/etc/kubernetes/((?:admin|super-admin|controller-manager|scheduler)\.conf)"
+)
+
+
+def static_pods_ready(program: str) -> Fix:
+    ready = f"kubectl wait -n kube-system --for=condition=Ready --timeout=5s pod -l component={program}"
+    # A pod that the kubelet has replaced still shows as Ready for a while.
+    return shell(eventually(f"kubectl get --raw /readyz >/dev/null && {ready}"))
+
+
+def stays_active(unit: str, on: Place = Place.HOST, machine: str = "") -> Fix:
+    """A program that refuses its settings has died by then."""
+    return shell(f"sleep 5 && systemctl is-active {unit}", on=on, machine=machine)
+
+
+def _edit_stored(name: str, key: str, change: Change, script: str) -> Fix:
+    purpose = f"{change} in the ConfigMap kube-system/{name}, from which each upgrade writes the nodes' files."
+    return edit_config_map("kubectl", "kube-system", name, key, script, purpose=purpose)
 
 
 class Kubeadm(Installer):
@@ -50,8 +78,54 @@ class Kubeadm(Installer):
         )
 
     def renew_certificates(self) -> Fix:
-        restart = by_hand(f"Restart its static pods: move the files out of {self.manifests} for 20 seconds.")
-        return shell("kubeadm certs renew all", on=Place.MASTERS) + restart + _NEW_KUBECONFIG
+        renew = f"{back_up('/etc/kubernetes')} && kubeadm certs renew all"
+        aside = f"{self.manifests}.stopped"
+        restart = f"mkdir -p {aside} && mv {self.manifests}/*.yaml {aside} && sleep 20 && mv {aside}/* {self.manifests}"
+        steps = shell(f"{renew} && {restart}", on=Place.MASTERS, purpose="Renew them, and restart the static pods.")
+        return steps + _NEW_KUBECONFIG + verify(static_pods_ready("kube-apiserver"))
+
+    def remake_certificate(self, path: str) -> Fix:
+        if not (name := _RENEWABLE.fullmatch(path)):
+            return Fix()
+        renew = f"{back_up(self.pki if name[1] else path)} && kubeadm certs renew {name[1] or name[2]}"
+        purpose = "Have kubeadm make a new pair, with the same names in it."
+        return shell(renew.replace("renew etcd/", "renew etcd-"), on=Place.HOST, purpose=purpose)
+
+    def _edit(self, part: Part, change: Change, in_file: bool, nodes: Sequence[str]) -> Fix:
+        machines = [""] if self.place is Place.HOST else nodes
+        if part in PROGRAMS:
+            return self._edit_control_plane(part, change, machines)
+        if in_file and not change.as_field().is_flag:
+            change = change.as_field()
+        if part is Part.KUBELET:
+            return self._edit_kubelet(change, machines)
+        if change.is_flag:
+            return Fix()
+        edit = edit_config_map("kubectl", "kube-system", self.proxy_config, "config.conf", change.in_yaml())
+        rollout = "kubectl rollout {} -n kube-system daemonset/kube-proxy"
+        return edit + shell(rollout.format("restart")) + verify(shell(rollout.format("status --timeout=5m")))
+
+    def _edit_control_plane(self, part: Part, change: Change, machines: Sequence[str]) -> Fix:
+        program, fix = PROGRAMS[part], Fix()
+        for machine in machines:
+            purpose = f"{change}. The kubelet then starts {program} anew."
+            manifest = f"{self.manifests}/{program}.yaml"
+            fix += edit_manifest(manifest, change.in_manifest(), on=self.place, machine=machine, purpose=purpose)
+            if part in (Part.API_SERVER, Part.ETCD):
+                fix += shell("sleep 20", purpose="Wait for it to stop, and to be back.") + static_pods_ready(program)
+        fix += _edit_stored("kubeadm-config", "ClusterConfiguration", change, change.in_extra_args(SECTIONS[part]))
+        return fix + verify(static_pods_ready(program)) if machines else fix
+
+    def _edit_kubelet(self, change: Change, machines: Sequence[str]) -> Fix:
+        file = change.source or ("" if change.is_flag else self.kubelet_config)
+        if not file or (file != self.kubelet_config and not machines):
+            return Fix()
+        script, fix = change.in_command_line() if change.is_flag else change.in_yaml(), Fix()
+        for machine in machines:
+            fix += edit_file(file, script, on=self.place, machine=machine, purpose=f"{change}.")
+            fix += Fix(tuple(replace(step, machine=machine) for step in self.restart_kubelet().steps))
+            fix += verify(stays_active(self.kubelet_unit, self.place, machine))
+        return fix + _edit_stored("kubelet-config", "kubelet", change, script) if file == self.kubelet_config else fix
 
     def _change_kubelet(self, change: str, in_file: bool) -> Fix:
         where = f"on the node, in {self.kubelet_flags}, /etc/default/kubelet or /etc/sysconfig/kubelet"

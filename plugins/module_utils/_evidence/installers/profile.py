@@ -9,6 +9,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import ClassVar
 
+from ..._model.changes import Change
 from ..._model.fixes import Fix, Place, by_hand, shell
 from ..._model.refs import PROGRAMS, Part
 from ..._model.versions import Version
@@ -99,11 +100,20 @@ class Installer:
         look = f"{self.kubelet_journal} -n 50 --no-pager"
         return shell(look, on=Place.NODE, machine=node, purpose="If the machine is up, read the kubelet's log.")
 
-    def change(self, part: Part, change: str, in_file: bool = False) -> Fix:
-        """For a flag or a gate of one of Kubernetes' programs. `in_file` is for the kubelet's configuration."""
-        if part is Part.KUBELET:
-            return self._change_kubelet(change, in_file)
-        return self._change_proxy(change) if part is Part.SERVICE_PROXY else self._change_control_plane(part, change)
+    def restart_static_pod(self, program: str, machine: str = "") -> Fix:
+        """Without it, a pod that has crashed may wait five minutes for its next try."""
+        manifest, aside = f"{self.manifests}/{program}.yaml", f"{self.manifests}.{program}"
+        restart = f"mv {manifest} {aside} && sleep 20 && mv {aside} {manifest}"
+        return shell(restart, on=self.place, machine=machine, purpose=f"Restart {program}.")
+
+    def change(self, part: Part, change: str | Change, in_file: bool = False, nodes: Sequence[str] = ()) -> Fix:
+        """For a setting of one of Kubernetes' programs. `in_file` is for the kubelet's or kube-proxy's configuration.
+
+        A `Change` gives commands where the installer allows. They mend what the upgrade will read, and its copy on the
+        finding's host or, for a finding of the cluster, on the `nodes`.
+        """
+        exact = self._edit(part, change, in_file, nodes) if isinstance(change, Change) else Fix()
+        return exact or self._advise(part, str(change), in_file)
 
     def upgrade_node(self, node: str = "") -> Fix:
         """How one node is brought to the control plane's version."""
@@ -112,6 +122,10 @@ class Installer:
     def upgrade_addon(self, addon: str, server: Version) -> Fix:
         """For kube-proxy or CoreDNS. Empty where the operator sets the image."""
         return self.on(control_plane=True).upgrade_node() if self.upgrades_proxy else Fix()
+
+    def remake_certificate(self, path: str) -> Fix:
+        """A new certificate and key for this file or kubeconfig on the finding's host. Empty if it has no such way."""
+        return Fix()
 
     def upgrade_etcd(self, version: str) -> Fix:
         return by_hand(
@@ -131,6 +145,14 @@ class Installer:
     def renew_certificates(self) -> Fix:
         """The control plane's certificates and the admin's kubeconfig, but not the CA."""
         return by_hand(f"Renew the certificates with {self.name}, and fetch a new kubeconfig.")
+
+    def _edit(self, part: Part, change: Change, in_file: bool, nodes: Sequence[str]) -> Fix:
+        return Fix()
+
+    def _advise(self, part: Part, change: str, in_file: bool) -> Fix:
+        if part is Part.KUBELET:
+            return self._change_kubelet(change, in_file)
+        return self._change_proxy(change) if part is Part.SERVICE_PROXY else self._change_control_plane(part, change)
 
     def _change_kubelet(self, change: str, in_file: bool) -> Fix:
         return by_hand(f"{change} {self.settings or f'where {self.name} configures the kubelet, and restart it'}.")

@@ -12,7 +12,7 @@ from .profile import Installer
 class _Bundled(Installer):
     bundled = brings_runtime = True
 
-    def change(self, part: Part, change: str, in_file: bool = False) -> Fix:
+    def _advise(self, part: Part, change: str, in_file: bool) -> Fix:
         if part in PROGRAMS:
             return replace(self, control_plane=True)._change_key(f"{PROGRAMS[part]}-arg", change)
         # One process, and one journal, serve every component, so what looks like the kubelet's may be another's.

@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 
 from ...._releases.flags import KUBE_PROXY, KUBELET
-from ...api import Code, Effect, dig, excerpt, suggestion
+from ...api import Change, Code, Effect, dig, excerpt, meant, suggestion
 from .configuration import Configuration, field_name
 
 INVALID_VALUE = Code(
@@ -51,23 +51,35 @@ class Invalid:
     source: str
     # A sentence without its subject, as in "has the mode 'x'. Did you mean y?".
     words: str
+    # For `Installer.change`, where it is clear what a misspelt word was meant to be.
+    correction: Change | None = None
 
 
 def invalid_values(configuration: Configuration) -> Iterator[Invalid]:
     for field, words in _CHOICES.get(configuration.program, {}).items():
         value, source = _winning(configuration, field)
         if isinstance(value, str) and value and "$" not in value and value not in words.split():
-            yield Invalid(field, source, f"sets {field} to '{excerpt(value, 40)}'. {suggestion(value, words.split())}")
+            problem = f"sets {field} to '{excerpt(value, 40)}'. {suggestion(value, words.split())}"
+            yield Invalid(field, source, problem, _correction(configuration, field, source, value, words))
     for field, words in _KEYS.items() if configuration.program == KUBELET else ():
         mapping, source = _winning(configuration, field)
         for key, amount in mapping.items() if isinstance(mapping, dict) else ():
             name, shown = f"{field}.{key}", excerpt(str(key), 40)
             if key not in words.split():
-                yield Invalid(name, source, f"has '{shown}' in {field}. {suggestion(str(key), words.split())}")
+                problem = f"has '{shown}' in {field}. {suggestion(str(key), words.split())}"
+                yield Invalid(name, source, problem, _correction(configuration, field, source, str(key), words))
             elif amount and field != "evictionSoftGracePeriod" and not _AMOUNT.fullmatch(str(amount)):
                 yield Invalid(
                     name, source, f"sets {name} to '{excerpt(str(amount), 40)}', which is no amount like 1Gi."
                 )
+
+
+def _correction(configuration: Configuration, field: str, source: str, wrong: str, choices: str) -> Change | None:
+    right = meant(wrong, choices.split())
+    if not right or source not in (file.path for file in configuration.files):
+        return None
+    words = f"Correct {excerpt(wrong, 40)} to {right} in {field}"
+    return Change(words, field, item=wrong, to=right, source=source if source.startswith("/") else "")
 
 
 def _winning(configuration: Configuration, field: str) -> tuple[object, str]:

@@ -10,7 +10,7 @@ from ...._formats.arguments import Flag
 from ...._releases import etcd, feature_gates, flags
 from ...._releases.kubeadm import is_own
 from ...._releases.names import COMPLETE_FROM, Names
-from ...api import Code, Effect, Host, Installer, Ref, Version, dig, excerpt, listed, parse_version
+from ...api import Change, Code, Effect, Host, Installer, Ref, Version, dig, excerpt, listed, parse_version
 from .configuration import ConfigFile, Configuration
 
 _EFFECTS = [Effect.SETTING_REFUSED, Effect.CANNOT_START]
@@ -49,6 +49,9 @@ class Refusal:
     already: bool = False
     # What may be done in place of removing it.
     alternative: str = ""
+    # The flag in whose list it is, and the name that a misspelt one was meant to be.
+    within: str = ""
+    meant: str = ""
 
     @property
     def setting(self) -> Ref:
@@ -74,6 +77,17 @@ class Refusal:
         if self.name.startswith("--experimental-") and self.program == "etcd":
             return f"Replace {self.what} with the successor that etcd's upgrade guide for 3.6 names"
         return f"Remove {self.what}"
+
+    @property
+    def edit(self) -> Change | str:
+        """For `Installer.change`. It is exact unless something must be done first, or a person must choose."""
+        words, is_gate = self.change, self.code is REFUSED_GATE
+        if self.meant:
+            words = f"Correct {self.what} to {self.meant}"
+        elif words != f"Remove {self.what}" or "no such" in self.why or ("=" in self.what and not is_gate):
+            return words
+        within, source = _GATES if is_gate else self.within, self.source if self.source.startswith("/") else ""
+        return Change(words, within or self.name, item=self.name if within else "", to=self.meant, source=source)
 
 
 def refusals(
@@ -130,7 +144,8 @@ def _misspellings(configuration: Configuration, minor: int) -> list[Refusal]:
                 what = f"{prefix}{name}" if prefix else f"the {kind} {name}"
                 correction = f"Correct it to {prefix}{nearest}" if nearest else ""
                 why = f"has no such {kind}"
-                found.append(Refusal(code, program, prefix + name, minor, what, why, flag.source, False, correction))
+                one = Refusal(code, program, prefix + name, minor, what, why, flag.source, False, correction)
+                found.append(replace(one, within="" if prefix else flag.name, meant=nearest and prefix + nearest))
     return found
 
 
@@ -249,10 +264,11 @@ def _of_items(program: str, flag: Flag) -> Iterator[Refusal]:
     for name in (item.partition("=")[0] for item in flag.items):
         if flag.name.endswith("able-admission-plugins") and (since := flags.ADMISSION_PLUGINS.removed.get(name)):
             what = f"the admission plugin {name}"
-            yield Refusal(REMOVED_PLUGIN, program, name, since, what, "removed it", flag.source)
+            yield Refusal(REMOVED_PLUGIN, program, name, since, what, "removed it", flag.source, within=flag.name)
         api = "/".join(name.split("/")[:2])
         if flag.name == "--runtime-config" and (since := flags.UNREGISTERED_APIS.get(api)):
-            yield Refusal(REMOVED_FLAG, program, api, since, f"{api} in {flag.name}", "removed that API", flag.source)
+            what, why = f"{api} in {flag.name}", "removed that API"
+            yield Refusal(REMOVED_FLAG, program, api, since, what, why, flag.source, within=flag.name)
         if flag.name == "--node-labels" and name.startswith("node-role.kubernetes.io/"):
             what, why = f"{excerpt(name, 100)} in {flag.name}", "forbade a node to give itself a role"
             yield Refusal(REMOVED_FLAG, program, flag.name, flags.NO_OWN_ROLE, what, why, flag.source)

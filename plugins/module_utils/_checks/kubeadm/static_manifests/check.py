@@ -120,7 +120,7 @@ def _refused(host: Host, run: Run, pod: Configuration, refusal: Refusal) -> Find
         status=FAIL if refusal.already else severity(run),
         subject=subject,
         message=f"{pod.origin} gives {pod.program} {refusal.what}. {refusal.reason}, so {outcome}",
-        fix=host.installer.change(part, refusal.change),
+        fix=host.installer.change(part, refusal.edit),
         affects=parts_on(part, [host.name]) if refusal.already else {subject},
         depends_on={refusal.setting} if refusal.already else None,
         shared_fault=str(refusal.setting),

@@ -86,6 +86,8 @@ def _invalid(host: Host, fault: Invalid) -> Finding:
     fix = by_hand(f"Correct {fault.name} in {fault.source}.") + host.installer.restart_kubelet()
     if host.installer.writes_from_inventory:
         fix = host.installer.change(Part.KUBELET, f"Correct {fault.name}", in_file=True)
+    elif host.installer.reads_stored_config and fault.correction:
+        fix = host.installer.change(Part.KUBELET, fault.correction, in_file=True)
     return Finding(
         INVALID_VALUE,
         status=FAIL,

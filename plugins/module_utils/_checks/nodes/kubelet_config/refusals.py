@@ -10,7 +10,7 @@ from ...._evidence.installers.kubespray import Kubespray
 from ...._releases.flags import DOCKERSHIM
 from ...._releases.known import KNOWN_THROUGH
 from ...._releases.kubeadm import STRIPPED_KUBELET_FLAGS
-from ...api import Advice, Events, Finding, Fix, Gap, Host, Part, Run, by_hand
+from ...api import Advice, Change, Events, Finding, Fix, Gap, Host, Part, Run, by_hand
 from ...common.hosts.basics import is_about_to_be_upgraded
 from ...common.settings.configuration import Configuration
 from ...common.settings.refusals import REMOVED_FLAG, Refusal, build_on, refusals
@@ -68,6 +68,8 @@ def _finding(host: Host, kubelet: Configuration, refusal: Refusal, release: Rele
 
 def _fix(host: Host, kubelet: Configuration, refusal: Refusal) -> Fix:
     file = next((file for file in kubelet.files if file.path == refusal.source), None)
+    if host.installer.reads_stored_config and isinstance(refusal.edit, Change):
+        return host.installer.change(Part.KUBELET, refusal.edit, in_file=file is not None)
     if file and file.flag.name == "--config" and host.installer.rewrites_manifests:
         return host.installer.change(Part.KUBELET, refusal.change, in_file=True)
     if not file and host.installer.rewrites_manifests and not host.installer.reads_stored_config:

@@ -65,7 +65,7 @@ def test_one_finding_names_every_place_and_the_fix_names_kubeadms():
     ]
     (finding,) = before("1.33", *objects).findings
     assert "its manifest on cp1 and cp2 and the ConfigMap kube-system/kubeadm-config" in finding.message
-    assert "apiServer.extraArgs" in finding.remedy
+    assert "/^apiServer:/" in finding.remedy
 
 
 @pytest.mark.parametrize(("intent", "status"), [({}, "fail"), ({"diagnosing": True}, "warn")])
@@ -261,10 +261,10 @@ def test_gates_that_agree_pass(flags):
 @pytest.mark.parametrize(
     ("flag", "code", "change"),
     [
-        ("--audit-log-maxsise=9", "removed_flag", "Correct it to --audit-log-maxsize, or remove --audit-log-maxsise"),
+        ("--audit-log-maxsise=9", "removed_flag", "s/audit-log-maxsise/audit-log-maxsize/"),
         ("--max-pods=9", "removed_flag", "Remove --max-pods"),
-        ("--feature-gates=WatchLists=true", "refused_gate", "Correct it to WatchList,"),
-        ("--enable-admission-plugins=NodeRestrictions", "removed_plugin", "Correct it to NodeRestriction,"),
+        ("--feature-gates=WatchLists=true", "refused_gate", "WatchLists to WatchList in"),
+        ("--enable-admission-plugins=NodeRestrictions", "removed_plugin", "NodeRestrictions to NodeRestriction in"),
     ],
 )
 def test_a_misspelling_that_the_upgrade_would_hand_over_fails(flag, code, change):

@@ -135,5 +135,5 @@ def test_the_first_kms_provider(tmp_path, shell, provider, gates, target, refuse
 def test_a_misspelt_flag_fails_and_its_value_stays_out(tmp_path):
     result = check(tmp_path, manifest("--oidc-clientid=hunter2"))
     assert codes(result) == [("removed_flag", "fail")]
-    assert "Correct it to --oidc-client-id" in only_finding(result)["remedy"]
+    assert "s/--oidc-clientid/--oidc-client-id/" in only_finding(result)["remedy"]
     assert "hunter2" not in json.dumps(result)
