@@ -1,4 +1,4 @@
-"""Faults planted one at a time in a real kubeadm cluster: is each foreseen, and is its cause first once it bites?"""
+"""Faults planted one at a time in a real kubeadm cluster: is each foreseen, then named first, then fixed?"""
 
 import json
 import re
@@ -8,6 +8,7 @@ import pytest
 
 from tests.lab import planted
 from tests.lab.kubeadm import PATIENCE, KubeadmCluster
+from tests.lab.pasted import ByHand, paste
 from tests.lab.process import wait_for
 
 
@@ -51,6 +52,13 @@ EXPECTED = {
     "etcd_quota_full": Expected("quota|NOSPACE", "quota", "warn|fail"),
     "target_image_absent": Expected("cannot reach the registry", "target image.*kube-apiserver"),
     "forwarding_off": Expected("ip_forward"),
+}
+# The faults whose fix takes a person. Any other is cleared by its commands alone.
+BY_HAND = {
+    "containerd_syntax_error": ByHand(r"/etc/containerd/config\.toml", "w1", "restore /etc/containerd/config.toml"),
+    "sandbox_image_gone": ByHand("pause:3.10", "w1", "import_image 1.33 pause"),
+    "etcd_quota_full": ByHand("[Dd]elete", "cp1", "in_etcd 'etcdctl del --prefix /ballast/'"),
+    "target_image_absent": ByHand("kube-apiserver", "cp1", "import_image 1.34 kube-apiserver"),
 }
 # Faults that leave their node Ready, and what the gate after that node must say first.
 AT_THE_GATE = {
@@ -101,12 +109,12 @@ def test_a_node_that_is_ready_but_broken_stops_at_its_gate(cluster, name):
 
 
 @pytest.mark.parametrize("name", EXPECTED)
-def test_a_fault_is_foreseen_and_its_cause_comes_first(cluster, name):
+def test_a_fault_is_foreseen_named_first_and_cleared_by_its_fix(cluster, name):
     fault, expected = planted.FAULTS[name], EXPECTED[name]
 
-    def cause_is_first() -> bool:
+    def cause_if_first() -> dict | None:
         found = alarms(cluster.check(expected.playbook, name, retry_timeout=0, request_timeout=10))
-        return bool(found and re.search(expected.cause, words(found[0])))
+        return found[0] if found and re.search(expected.cause, words(found[0])) else None
 
     with planted.planted(cluster, fault):
         if expected.foreseen:
@@ -114,4 +122,6 @@ def test_a_fault_is_foreseen_and_its_cause_comes_first(cluster, name):
             foreseen = (one for one in found if re.search(expected.foreseen, words(one)))
             assert any(re.fullmatch(expected.status, one["status"]) for one in foreseen), found
         planted.bite(cluster, fault)
-        wait_for(cause_is_first, PATIENCE / 5, f"the cause of {name} to come first")
+        cause = wait_for(cause_if_first, PATIENCE / 5, f"the cause of {name} to come first")
+        paste(cluster, cause, BY_HAND.get(name))
+        planted.wait_until_cleared(cluster, fault)

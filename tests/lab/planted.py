@@ -30,6 +30,8 @@ class Fault:
     bitten: str
     undo: tuple[str, ...]
     healthy: str
+    # A condition that holds once the next upgrade would not bring the fault back.
+    source_mended: str = ""
 
 
 PKI = "/etc/kubernetes/pki"
@@ -91,6 +93,7 @@ FAULTS = {
         r"""'s/^\( *\)- name: node-monitor-period$/\1- name: terminated-pod-gc-treshold\n\1  value: "100"\n&/'""",
         bite="fetch_kubeadm_config; render kube-controller-manager control-plane controller-manager",
         bitten="log_has kube-controller-manager 'unknown flag: --terminated-pod-gc-treshold'",
+        source_mended="fetch_kubeadm_config; grep terminated-pod-gc-threshold /root/stored.yaml",
         undo=("restore_object configmap/kubeadm-config; restore $manifests/kube-controller-manager.yaml",),
         healthy="task_of kube-controller-manager && static_pod_is_ready kube-controller-manager"
         " && ! system get pods -l component=kube-controller-manager -o yaml | grep -e --terminated-pod-gc-treshold",
@@ -100,6 +103,7 @@ FAULTS = {
         plant=OnMaster("edit_object configmap/kubelet-config s/nodefs.available/nodefs.availble/"),
         bite=f"keep {KUBELET_CONFIG}; kubeadm upgrade node phase kubelet-config; systemctl restart kubelet",
         bitten="kubelet_died_of nodefs.availble",
+        source_mended=OnMaster("system get configmap kubelet-config -o yaml | grep nodefs.available"),
         undo=(
             OnMaster("restore_object configmap/kubelet-config"),
             f"restore {KUBELET_CONFIG}; rm -rf /etc/kubernetes/tmp; systemctl restart kubelet",
@@ -214,6 +218,7 @@ FAULTS = {
     "kubelet_disabled": Fault(
         node="w1",
         plant="systemctl disable kubelet",
+        source_mended="systemctl is-enabled kubelet",
         bite="sync",
         reboots=True,
         bitten="systemctl is-active multi-user.target && ! systemctl is-active kubelet",
@@ -312,6 +317,17 @@ def wait_until_healthy(cluster: KubeadmCluster, fault: Fault) -> None:
     """Wait for what the fault breaks to work, and then for the whole cluster."""
     _wait(cluster, fault, fault.healthy)
     cluster.wait_until_healthy()
+
+
+def wait_until_cleared(cluster: KubeadmCluster, fault: Fault) -> None:
+    """After a repair by other means. If that has not worked, `undo` still may."""
+    try:
+        wait_until_healthy(cluster, fault)
+    finally:
+        for node in cluster.nodes.values():
+            node.stuck = False
+    if fault.source_mended:
+        _run(cluster, fault, fault.source_mended)
 
 
 @contextlib.contextmanager
