@@ -17,9 +17,24 @@ from .api import Json, Kind, NotApplicable, Ref, Run, Status, bounded, by_hand, 
 from .api import shell, suggestion
 
 MAX_FINDINGS = 200
-ASSERTION_FAILED = Code("assertion_failed", "An object does not meet the assertion.")
-MISSING = Code("missing", "The check requires an object, and none matches.")
-NOT_EVALUABLE = Code("not_evaluable", "The assertion cannot be evaluated on an object.")
+ASSERTION_FAILED = Code(
+    "assertion_failed",
+    "An object does not meet the assertion.",
+    severity=[FAIL, WARN],
+    fix="Do what your check's remedy says.",
+)
+MISSING = Code(
+    "missing",
+    "The check requires an object, and none matches.",
+    severity=[FAIL, WARN],
+    fix="Create the object, or correct the check's namespace, name and selectors.",
+)
+NOT_EVALUABLE = Code(
+    "not_evaluable",
+    "The assertion cannot be evaluated on an object.",
+    severity=[ERROR],
+    fix="Correct the assertion, as by guarding a field that may be absent with has().",
+)
 CODES = (ASSERTION_FAILED, MISSING, NOT_EVALUABLE)
 _TEXT_KEYS = ("id", "kind", "api_version", "namespace", "name", "assert", "status", "message", "remedy")
 _KEYS = (*_TEXT_KEYS, "assertion", "label_selectors", "field_selectors", "phases", "required")

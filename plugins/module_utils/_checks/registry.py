@@ -37,6 +37,7 @@ from .network.api_access.check import api_access
 from .network.cluster_dns.check import cluster_dns
 from .network.host_forwarding import host_forwarding
 from .network.kubelet_access import kubelet_access
+from .network.network_plugins import network_plugins
 from .network.service_endpoints.check import service_endpoints
 from .nodes.host_certificates.check import host_certificates
 from .nodes.host_cgroups import host_cgroups
@@ -192,6 +193,7 @@ CHECKS: tuple[Check, ...] = (
     volume_labels,
     service_endpoints,
     host_forwarding,
+    network_plugins,
     cluster_dns,
     api_access,
     kubelet_access,

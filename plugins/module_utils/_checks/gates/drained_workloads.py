@@ -15,11 +15,23 @@ from ..common.explanation.explainer import POD_EVIDENCE, Explainer
 from ..common.pods.on_nodes import gated_node, pods_on
 from ..common.pods.workloads import Workload, pods_by
 
-ONLY_REPLICA = Code("only_replica", "Every ready pod of a workload is on the node, so the drain takes it down.")
-LOCAL_DATA = Code("local_data", "The drain deletes what a pod keeps in an emptyDir.")
+ONLY_REPLICA = Code(
+    "only_replica",
+    "Every ready pod of a workload is on the node, so the drain takes it down.",
+    severity=[WARN],
+    fix="If the workload must stay up, first give it a replica on another node.",
+)
+LOCAL_DATA = Code(
+    "local_data",
+    "The drain deletes what a pod keeps in an emptyDir.",
+    severity=[WARN],
+    fix="If the data matters, copy it out of the pod before the drain.",
+)
 NOT_BACK = Code(
     "not_back",
     "A workload that the drain moved has fewer ready pods than before.",
+    severity=[FAIL],
+    fix="Mend what keeps its new pods from running, which the finding quotes, before the next node is drained.",
     explained_by=[Effect.COMPONENT_DOWN, Effect.POD_DOWN],
 )
 _KINDS = {kind.kind: kind for kind in (DEPLOYMENTS, STATEFUL_SETS, DEPLOYMENT_CONFIGS)}

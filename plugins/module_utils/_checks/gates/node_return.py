@@ -21,14 +21,24 @@ from .static_pods import STATIC_POD_DOWN, by_master, down, static_pods, usual_pa
 LEASE_LAPSED = Code(
     "lease_lapsed",
     "The kubelet does not renew its lease, although the node may still show as Ready.",
+    severity=[FAIL],
+    fix="Get the kubelet running, and its way to the API server open. The host checks usually name the cause.",
     explained_by=[Effect.COMPONENT_DOWN, Effect.PATH_BLOCKED, Effect.NODE_DOWN],
 )
 AGENT_DOWN = Code(
     "agent_down",
     "A DaemonSet's pod is not Ready on this node, although it was before, or is on the other nodes.",
+    severity=[FAIL],
+    fix="Mend what the pod complains of. Since it works elsewhere, look first at what the upgrade changed on this "
+    "node.",
     explained_by=[Every(Effect.NETWORK_DOWN), Every(Effect.NODE_DOWN)],
 )
-DEVICES_LOST = Code("devices_lost", "The node no longer offers a device, such as a GPU, that it had before.")
+DEVICES_LOST = Code(
+    "devices_lost",
+    "The node no longer offers a device, such as a GPU, that it had before.",
+    severity=[FAIL],
+    fix="Get the device plugin's pod running on the node, and rebuild its driver if the kernel has changed.",
+)
 # The kubelet's default. It renews four times as often.
 LEASE_SECONDS = 40
 

@@ -12,8 +12,18 @@ from ..common.pods.on_nodes import gated_node, pods_on
 from .pod_starts import STARTS_NO_POD, unstarted
 from .static_pods import STATIC_POD_DOWN, by_master, down, usual_parts
 
-NOT_BACK = Code("not_back", "A node that has had its upgrade is no longer Ready.")
-LEFT_CORDONED = Code("left_cordoned", "The node before this one is still cordoned.")
+NOT_BACK = Code(
+    "not_back",
+    "A node that has had its upgrade is no longer Ready.",
+    severity=[FAIL],
+    fix="Bring that node back, and find out why it failed, before another goes down.",
+)
+LEFT_CORDONED = Code(
+    "left_cordoned",
+    "The node before this one is still cordoned.",
+    severity=[WARN],
+    fix="Uncordon that node.",
+)
 
 
 @cluster_check(

@@ -11,6 +11,8 @@ from ..common.pods.faults import RECENT_SECONDS, pods_details
 STARTS_NO_POD = Code(
     "starts_no_pod",
     "Pods wait to start on the node, and none like them has started there since.",
+    severity=[FAIL],
+    fix="Mend what the waiting pod's events complain of: usually the runtime, the sandbox image or the network plugin.",
     explained_by=[Effect.COMPONENT_DOWN, Effect.NETWORK_DOWN, Effect.NODE_DOWN],
 )
 _OF_ITS_VOLUMES = ("FailedMount", "FailedAttachVolume", "FailedMapVolume")

@@ -4,7 +4,8 @@ from __future__ import annotations
 
 from collections.abc import Collection, Iterator, Sequence
 
-from ..api import FAIL, FOREVER, NODES, PODS, Area, Cluster, Code, Effect, Finding, Part, Pod, Ref, by_hand, name_of
+from ..api import FAIL, FOREVER, NODES, PODS, WARN, Area, Cluster, Code, Effect, Finding, Part, Pod, Ref, by_hand
+from ..api import name_of
 from ..common.explanation.explainer import Explainer
 from ..common.pods.components import component_of
 from ..common.pods.on_nodes import pods_on
@@ -12,6 +13,8 @@ from ..common.pods.on_nodes import pods_on
 STATIC_POD_DOWN = Code(
     "static_pod_down",
     "A static pod of the control plane is not Ready, or is gone.",
+    severity=[FAIL, WARN],
+    fix="Mend what the pod's log complains of, or put its manifest back on the node.",
     explained_by=[Effect.COMPONENT_DOWN, Effect.NODE_DOWN],
     area=Area.CONTROL_PLANE,
 )

@@ -20,9 +20,17 @@ FIRST_WITH_METRIC = 19
 _HOUSEKEEPING_VERBS = {"LIST", "WATCH", "DELETECOLLECTION", "DELETE"}
 
 
-IN_USE = Code("in_use", "A client calls an API that the target removes.")
+IN_USE = Code(
+    "in_use",
+    "A client calls an API that the target removes.",
+    severity=[FAIL, WARN],
+    fix="Upgrade or change each caller, so that it uses the API's successor.",
+)
 MAYBE_IN_USE = Code(
-    "maybe_in_use", "An API that the target removes is called, perhaps only by the control plane itself."
+    "maybe_in_use",
+    "An API that the target removes is called, perhaps only by the control plane itself.",
+    severity=[WARN],
+    fix="Find the callers in the audit log. If they are all part of the control plane, nothing needs doing.",
 )
 
 
