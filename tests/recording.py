@@ -20,6 +20,10 @@ commands = set()
 complaints = []
 
 
+def record_commands(origin, fix):
+    commands.update((origin, step.command) for step in (*fix.steps, *fix.verify, *fix.way_back) if step.command)
+
+
 def link_name(code, effect):
     return f"{NAMES.get(code)} explained by {effect.name}"
 
@@ -44,9 +48,11 @@ def pytest_configure():
     def recording_add(outcome, event):
         add(outcome, event)
         if isinstance(event, Finding):
-            name, fix = NAMES.get(event.code, ""), event.fix
+            name = NAMES.get(event.code, "")
             seen.update((name, f"{name} as {event.status}"))
-            commands.update((name, step.command) for step in (*fix.steps, *fix.verify, *fix.way_back) if step.command)
+            # A custom check's remedy is its user's own.
+            if name:
+                record_commands(name, event.fix)
             if event.code.severity and event.status not in event.code.severity:
                 pytest.fail(f"{event.code.name} was reported as {event.status}, which its severity does not declare")
 

@@ -33,7 +33,7 @@ NOT_EVALUABLE = Code(
     "not_evaluable",
     "The assertion cannot be evaluated on an object.",
     severity=[ERROR],
-    fix="Correct the assertion, as by guarding a field that may be absent with has().",
+    fix="Correct the assertion, as by giving a default to a field that may be absent.",
 )
 CODES = (ASSERTION_FAILED, MISSING, NOT_EVALUABLE)
 _TEXT_KEYS = ("id", "kind", "api_version", "namespace", "name", "assert", "status", "message", "remedy")

@@ -8,6 +8,7 @@ from plugins.module_utils._checks.common.signatures.table import SIGNATURES
 from plugins.module_utils._evidence.installers import detection as installers
 from plugins.module_utils._model.fixes import Place
 from plugins.module_utils._model.refs import Part, Ref
+from tests.recording import record_commands
 
 # A row's name, a tab, and a line that it must match.
 SAMPLES = [line.split("\t") for line in Path(__file__).with_name("signature_samples.txt").read_text().splitlines()]
@@ -29,6 +30,7 @@ def test_a_sample_gets_its_row_and_a_fix_wherever_it_is_said(name, line):
         for part in (None, Part.KUBELET, Part.API_SERVER):
             fix = quote.fix(Speaker(installer, part=part))
             assert fix
+            record_commands(name, fix)
             assert installer == installers.Kubeadm() or "\nkubeadm " not in str(fix)
 
 

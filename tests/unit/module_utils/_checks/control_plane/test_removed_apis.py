@@ -123,6 +123,12 @@ def test_an_assumed_target_is_said_to_be_assumed():
     )
 
 
+def test_diagnose_only_warns_of_an_assumed_target():
+    source = MemorySource([openshift("4.8.2"), request_count(("ci", "x"))], "1.21.1")
+    outcome = run_check(removed_apis, source, "pre", "4.9", target_origin="next_minor", diagnosing=True)
+    assert codes(outcome) == [("in_use", "warn")]
+
+
 def with_metrics(*lines, target="1.25"):
     return run_check(removed_apis, MemorySource([], "1.24.0", {"/metrics": "\n".join(lines)}), "pre", target)
 

@@ -33,6 +33,11 @@ def test_no_node_goes_while_a_master_lacks_its_scheduler(fault):
     )
 
 
+def test_on_openshift_4_a_static_pod_that_its_operator_may_be_restarting_only_warns():
+    objects = sized.openshift("4.18.2"), *masters(cp2={"down": ["kube-scheduler"]}), W1
+    assert codes(before(node_turn, "w1", *objects)) == [("static_pod_down", "warn")]
+
+
 def test_a_master_need_not_have_a_member_of_etcd():
     assert before(node_turn, "w1", *masters(4, cp4={"gone": ["etcd"]}), W1).status == "pass"
 
