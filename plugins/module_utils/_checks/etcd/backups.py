@@ -9,8 +9,18 @@ from ..api import cluster_check, command, dig, duration, host_check, name_of, na
 from ..api import shell_file, trimmed
 
 CRON_JOBS = Kind("CronJob", "cronjobs", ("batch/v1", "batch/v1beta1"), True, trimmed)
-NO_BACKUP = Code("no_backup", "There is no backup of etcd where one was said to be.")
-TOO_OLD = Code("too_old", "The newest backup of etcd is older than max_age_hours.")
+NO_BACKUP = Code(
+    "no_backup",
+    "There is no backup of etcd where one was said to be, so a failed upgrade would have no way back.",
+    severity=[FAIL],
+    fix="Take a snapshot of etcd now, or correct the option that says where backups are.",
+)
+TOO_OLD = Code(
+    "too_old",
+    "The newest backup of etcd is older than max_age_hours, so a restore would lose what has changed since.",
+    severity=[FAIL],
+    fix="Take a snapshot of etcd now.",
+)
 
 _MAX_AGE = {"max_age_hours": Option(float, 24.0, "How old the newest backup may be.")}
 _RISK = "If the upgrade damages etcd, all that changed since then is lost."

@@ -7,7 +7,12 @@ import re
 from ..api import ETCD, FAIL, MASTER, PRE, WARN, Area, Code, Events, Examined, Finding, Host, Installer, Moment
 from ..api import NotApplicable, Option, Run, by_hand, host_check, number_in, probes, risk, shell_file
 
-NEAR_QUOTA = Code("near_quota", "The member's database is close to its quota.")
+NEAR_QUOTA = Code(
+    "near_quota",
+    "The member's database is close to its quota, at which etcd refuses every write.",
+    severity=[FAIL, WARN],
+    fix="Take a snapshot, delete what is not needed, compact, and defragment one member at a time.",
+)
 
 _MIB = 1 << 20
 _DEFAULT_QUOTA = 2048 * _MIB

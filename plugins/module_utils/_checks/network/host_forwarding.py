@@ -6,7 +6,13 @@ from ..api import FAIL, KUBERNETES, MASTER, NODE, OPENSHIFT3, Code, Effect, Even
 from ..api import NotCarried, Part, Place, Ref, Run, command, host_check, listed, probes, shell, shell_file
 from .node_facts import prologue, require_pods
 
-OFF = Code("off", "The node does not forward packets.", effects=[Effect.NETWORK_DOWN])
+OFF = Code(
+    "off",
+    "The node does not forward packets, so its pods reach no other node, although they stay Ready.",
+    effects=[Effect.NETWORK_DOWN],
+    severity=[FAIL],
+    fix="Turn forwarding on with sysctl, and keep it on in /etc/sysctl.d.",
+)
 # Read last of the files in its folder, so it overrides them.
 _OUR_FILE = "/etc/sysctl.d/zz-kubernetes-forwarding.conf"
 # Some network plugins turn it on as they start.

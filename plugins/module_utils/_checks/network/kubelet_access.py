@@ -13,8 +13,10 @@ from ..common.hosts.basics import RESTART_PATIENCE
 
 UNREACHABLE = Code(
     "unreachable",
-    "The API server cannot call a kubelet, so logs, exec and port forwarding fail. Warns if that is not new.",
+    "The API server cannot call a kubelet, so logs, exec and port forwarding fail. It fails only where that is new.",
     explained_by=[Effect.PATH_BLOCKED, Effect.COMPONENT_DOWN],
+    severity=[FAIL, WARN],
+    fix="Open the kubelet's port to the control plane, or mend the certificate or the login that the error names.",
 )
 EVIDENCE = (NODES, PODS, LEASES, POD_LOGS)
 MOST_NODES = 50

@@ -19,8 +19,19 @@ _SOURCES_WITHOUT_CHRONY = shell("timedatectl timesync-status || ntpq -pn", on=Pl
 _SYNC = re.compile(r"(?:NTP|System clock) synchronized: (yes|no)|Leap status *: (\w+)")
 
 
-SKEWED = Code("skewed", "The host's clock differs from the other hosts'.", effects=[Effect.CLOCK_WRONG])
-NOT_SYNCHRONIZED = Code("not_synchronized", "The host's clock follows no time source.")
+SKEWED = Code(
+    "skewed",
+    "The host's clock differs from the other hosts', so new certificates and tokens may be refused.",
+    effects=[Effect.CLOCK_WRONG],
+    severity=[FAIL],
+    fix="Give the host a time source that works, and step its clock.",
+)
+NOT_SYNCHRONIZED = Code(
+    "not_synchronized",
+    "The host's clock follows no time source, so it will drift from the other hosts'.",
+    severity=[WARN],
+    fix="Turn time sync on, and see that its servers answer.",
+)
 
 
 def host_time(host: Host, which: str = "first") -> tuple[float, float] | None:

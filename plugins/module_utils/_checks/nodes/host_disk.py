@@ -31,16 +31,32 @@ _MEASURE_ETCD = 'du -sk --exclude="*openshift-backup*" "$1/" && df -Pk "$1/"'
 _ROW = re.compile(r"^.*? +(\d+|-) +(?:\d+|-) +(-?\d+|-) +(?:\d+%|-) +(/.*)$", re.MULTILINE)
 
 
-LOW_SPACE = Code("low_space", "A mount has less free space than the upgrade needs.")
+LOW_SPACE = Code(
+    "low_space",
+    "A mount has less free space than the upgrade needs for its packages and images.",
+    severity=[FAIL, WARN],
+    fix="Free some space, or grow the volume.",
+)
 NEARLY_FULL = Code(
     "nearly_full",
-    "A mount with the kubelet's, the runtime's or etcd's data is nearly full.",
+    "A mount with the kubelet's, the runtime's or etcd's data is so full that the kubelet may evict pods.",
     effects=[Effect.RESOURCE_SHORT],
+    severity=[WARN],
+    fix="Free some space, or grow the volume.",
 )
 NO_ROOM_FOR_BACKUP = Code(
-    "no_room_for_backup", "etcd's mount has less free than openshift-ansible asks for its backup."
+    "no_room_for_backup",
+    "etcd's mount has less room than openshift-ansible asks for its backup, so the upgrade will stop.",
+    severity=[FAIL, WARN],
+    fix="Move the backups of earlier upgrades off the mount, or grow the volume.",
 )
-LOW_INODES = Code("low_inodes", "A mount has almost no inodes left.", effects=[Effect.RESOURCE_SHORT])
+LOW_INODES = Code(
+    "low_inodes",
+    "A mount has almost no inodes left, so new images will not unpack.",
+    effects=[Effect.RESOURCE_SHORT],
+    severity=[FAIL],
+    fix="Delete small files that are not needed, or grow the file system.",
+)
 
 
 @dataclass(frozen=True)

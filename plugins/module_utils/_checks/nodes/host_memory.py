@@ -19,8 +19,19 @@ _PROBE = (
 )
 
 
-TOO_SMALL = Code("too_small", "The host has less memory than its role needs.")
-EXHAUSTED = Code("exhausted", "Almost none of the host's memory is available.", effects=[Effect.RESOURCE_SHORT])
+TOO_SMALL = Code(
+    "too_small",
+    "The host has less memory than its role needs, so it may run out during the upgrade.",
+    severity=[FAIL, WARN],
+    fix="Give the host more memory, or set min_total_gib if its size is meant.",
+)
+EXHAUSTED = Code(
+    "exhausted",
+    "Almost none of the host's memory is available, so it cannot take the pods of a drained node.",
+    effects=[Effect.RESOURCE_SHORT],
+    severity=[WARN],
+    fix="Stop or move what takes the memory, or add more.",
+)
 
 
 @host_check(

@@ -23,8 +23,18 @@ from .kubelet.files import CHURN, kubelet_of
 from .kubelet.unit import kubelet_probes
 from .kubelet_restart.check import has_cgroup_v1, has_swap, host_probe
 
-WILL_BE_LOST = Code("will_be_lost", "config.yaml has settings that the ConfigMap kubelet-config lacks.")
-NEVER_READ = Code("never_read", "The ConfigMap kubelet-config was given settings that no node has yet.")
+WILL_BE_LOST = Code(
+    "will_be_lost",
+    "A node's config.yaml has settings that the ConfigMap kubelet-config lacks, and the upgrade will overwrite them.",
+    severity=[FAIL, WARN],
+    fix="Add the settings to the ConfigMap for all nodes, or keep them in a patch for this one.",
+)
+NEVER_READ = Code(
+    "never_read",
+    "The ConfigMap kubelet-config has settings that no node has yet, so the upgrade will be the first to try them.",
+    severity=[WARN],
+    fix="See that the change is meant, and try it on one node before the upgrade.",
+)
 
 _FILE, _PATCHES = Kubeadm.kubelet_config, Kubeadm.patches
 # kubeadm works this out on each node.

@@ -18,9 +18,11 @@ from .logs import NO_PROCESS, RUNS, WATCH_SECONDS, RunLog, log_probes, runs_of
 
 DOWN = Code(
     "down",
-    "A static pod of the control plane does not run, or keeps dying.",
+    "A static pod of the control plane does not run on its host, or keeps dying.",
     effects=[Effect.CANNOT_START, Effect.COMPONENT_DOWN],
     explained_by=[Effect.CERTIFICATE_REFUSED, Effect.CANNOT_START, Effect.COMPONENT_DOWN],
+    severity=[FAIL],
+    fix="Mend what its log or the kubelet's journal complains of. The kubelet then starts it again.",
 )
 # The longest pause that the kubelet makes between two runs.
 BACK_OFF_SECONDS = 300

@@ -17,10 +17,30 @@ from .master import API_SERVER, Keys, Master, master_of
 T = TypeVar("T")
 _Versioned = tuple[str, dict[str, str | None]]
 Purpose = Literal["tokens", "encryption"]
-TOKEN_KEYS = Code("token_keys", "A master does not accept the key with which service-account tokens are signed.")
-ENCRYPTION_KEYS = Code("encryption_keys", "A master cannot read what another one stores in etcd.")
-NAME_MISSING = Code("name_missing", "A master's certificate lacks the name by which clients call the API.")
-SETTINGS_DIFFER = Code("settings_differ", "Masters differ in a setting that makes them answer differently.")
+TOKEN_KEYS = Code(
+    "token_keys",
+    "A master does not accept the key with which service-account tokens are signed, so it refuses pods' requests.",
+    severity=[FAIL],
+    fix="Copy the keys from a master whose tokens work, and restart the API server and the controller manager.",
+)
+ENCRYPTION_KEYS = Code(
+    "encryption_keys",
+    "A master lacks the key with which another encrypts objects in etcd, so it cannot read them.",
+    severity=[FAIL],
+    fix="Give every master all of the keys, in the same order, and restart each API server.",
+)
+NAME_MISSING = Code(
+    "name_missing",
+    "A master's certificate lacks the name by which clients call the API, so their connections to it fail.",
+    severity=[FAIL],
+    fix="Issue the certificate anew with that name, and restart the API server.",
+)
+SETTINGS_DIFFER = Code(
+    "settings_differ",
+    "Masters differ in a setting, so what a client gets depends on the master that serves it.",
+    severity=[FAIL, WARN],
+    fix="Give all masters one value, in their manifests and in what an upgrade writes those from.",
+)
 
 _ISSUER = "--service-account-issuer"
 # Each may be changed one master at a time by adding a value first, so only values with nothing in common count.

@@ -23,24 +23,40 @@ _LOOK = ("crictl ps -a --name etcd", "journalctl -u etcd -u kubelet -n 50 --no-p
 
 MEMBER_DOWN = Code(
     "member_down",
-    "The etcd member on this host does not listen.",
+    "The etcd member on this host does not listen, so the quorum is at risk or lost.",
     effects=[Effect.COMPONENT_DOWN],
     explained_by=[Effect.CLOCK_WRONG, Effect.COMPONENT_DOWN, Effect.NAME_UNRESOLVED, Effect.BOOTSTRAP_STOPPED],
+    severity=[FAIL],
+    fix="Read the member's log, and mend what it complains of.",
 )
 UNREACHABLE = Code(
     "unreachable",
-    "This host cannot connect to another host's etcd member.",
+    "This host cannot connect to another host's etcd member, which is down or behind a firewall.",
     explained_by=[Effect.COMPONENT_DOWN, Effect.PATH_BLOCKED, Effect.NAME_UNRESOLVED, Effect.BOOTSTRAP_STOPPED],
+    severity=[FAIL],
+    fix="Get that member running, or open its ports to this host.",
 )
 UNHEALTHY = Code(
-    "unhealthy", "A member answers, but is not healthy.", explained_by=[Effect.CLOCK_WRONG, Effect.BOOTSTRAP_STOPPED]
+    "unhealthy",
+    "An etcd member answers, but says that it has no quorum or has raised an alarm.",
+    explained_by=[Effect.CLOCK_WRONG, Effect.BOOTSTRAP_STOPPED],
+    severity=[FAIL],
+    fix="Get the other members running, or clear the cause of the alarm and disarm it.",
 )
 TLS_FAILED = Code(
     "tls_failed",
-    "A member and this host do not accept each other's certificates.",
+    "An etcd member and this host do not accept each other's certificates, so the host cannot use it.",
     explained_by=[Effect.CLOCK_WRONG, Effect.CERTIFICATE_REFUSED],
+    severity=[FAIL],
+    fix="Renew the certificate that has expired or has another signer, or correct the clock.",
 )
-BLOCKED = Code("blocked", "A member that other hosts reach is out of this host's reach.", effects=[Effect.PATH_BLOCKED])
+BLOCKED = Code(
+    "blocked",
+    "An etcd member that other hosts reach is out of this host's reach, so the fault is in the network.",
+    effects=[Effect.PATH_BLOCKED],
+    severity=[FAIL],
+    fix="Open the member's port to this host in every firewall on the way.",
+)
 
 
 @dataclass(frozen=True)

@@ -8,7 +8,13 @@ from dataclasses import replace
 from ...api import FAIL, Code, Effect, Events, Host, Note, by_hand, counted, dig, entries, excerpt, listed
 from ...common.hosts.basics import RESTART_PATIENCE, host_finding
 
-LAST_SPARE = Code("last_spare", "etcd would lose its quorum without the member on this host.", [Effect.ETCD_DEGRADED])
+LAST_SPARE = Code(
+    "last_spare",
+    "etcd would lose its quorum without the member on this host, because another is already down.",
+    [Effect.ETCD_DEGRADED],
+    severity=[FAIL],
+    fix="Get the other member running again, or replace it, before this host is upgraded.",
+)
 _PROBE = "member "
 # curl's exit statuses for a name that does not resolve, a refused connection and silence.
 _NOT_THERE = (6, 7, 28)

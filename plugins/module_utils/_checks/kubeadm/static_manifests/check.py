@@ -28,8 +28,20 @@ from ...common.target.versions import assumption, severity
 from ..manifest_changes import IGNORE, LOST, PROXY_GAINED, changes
 from .config_files import config_files_probe, refused_files
 
-DUPLICATE = Code("duplicate", "Two files, such as a backup, describe one static pod.", [Effect.CANNOT_START])
-UNPARSABLE = Code("unparsable", "A file among the manifests is not a pod.", [Effect.CANNOT_START])
+DUPLICATE = Code(
+    "duplicate",
+    "Two files, such as a manifest and its backup, describe one static pod, so the kubelet may run the old one.",
+    [Effect.CANNOT_START],
+    severity=[FAIL, WARN],
+    fix="Move the copy out of the folder of manifests, and restart the kubelet.",
+)
+UNPARSABLE = Code(
+    "unparsable",
+    "A file among the manifests is not a pod, so the kubelet starts nothing from it.",
+    [Effect.CANNOT_START],
+    severity=[FAIL, WARN],
+    fix="Correct or restore the file. If it is no manifest, move it out of the folder.",
+)
 
 _CODES = [DUPLICATE, UNPARSABLE, REMOVED_FLAG, REFUSED_GATE, REMOVED_PLUGIN, REMOVED_CONFIG, LOST, PROXY_GAINED]
 

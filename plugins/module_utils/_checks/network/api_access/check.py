@@ -17,12 +17,18 @@ from ..node_facts import prologue, require_pods
 
 NO_CONNECTION = Code(
     "no_connection",
-    "The node cannot connect to the API server that its kubelet uses.",
+    "The node cannot connect to the API server that its kubelet uses, so it is cut off from the cluster.",
     effects=[Effect.PATH_BLOCKED],
     explained_by=[Effect.COMPONENT_DOWN],
+    severity=[FAIL],
+    fix="Get the server or load balancer at that address running, and open its port in every firewall on the way.",
 )
 FIREWALLED = Code(
-    "firewalled", "A rule of the node's firewall stands between it and the API server.", effects=[Effect.PATH_BLOCKED]
+    "firewalled",
+    "A rule of the node's own firewall refuses the traffic between its kubelet and the API server.",
+    effects=[Effect.PATH_BLOCKED],
+    severity=[FAIL, WARN],
+    fix="Delete the rule, also from whatever sets the firewall up at boot.",
 )
 _KUBECONFIGS = (
     Installer.kubelet_kubeconfig,

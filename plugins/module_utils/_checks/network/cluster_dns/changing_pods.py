@@ -9,7 +9,12 @@ from ...api import NODES, PODS, WARN, Advice, Cluster, ClusterObserver, Code, Ev
 from ...api import Run, Withdraw, by_hand, dig, entries, is_cordoned, listed
 from ...common.pods.faults import REPLACING_SECONDS, is_being_replaced, pod_fault
 
-PODS_REPLACED = Code("pods_replaced", "The cluster's DNS did not answer the node while its pods were being replaced.")
+PODS_REPLACED = Code(
+    "pods_replaced",
+    "The cluster's DNS did not answer the node while its pods were being replaced, which may pass.",
+    severity=[WARN],
+    fix="Run the checks again in a minute.",
+)
 
 
 @dataclass(frozen=True)

@@ -13,9 +13,26 @@ from .queries import NOERROR, POD, REFUSED, SERVICE, cni_plugins, query_probes, 
 
 # On a node that is down, nothing keeps the Service rules up to date.
 _CAUSES = (Effect.NETWORK_DOWN, Effect.NODE_DOWN)
-SERVICE_SILENT = Code("service_silent", "The cluster's DNS Service does not answer the node.", explained_by=_CAUSES)
-PODS_SILENT = Code("pods_silent", "A DNS pod does not answer the node.", explained_by=_CAUSES)
-WRONG_ANSWER = Code("wrong_answer", "The cluster's DNS does not know the API server's Service.")
+SERVICE_SILENT = Code(
+    "service_silent",
+    "The cluster's DNS Service does not answer the node, so its pods cannot resolve names.",
+    explained_by=_CAUSES,
+    severity=[FAIL],
+    fix="Get the DNS pods ready, and the node's kube-proxy working.",
+)
+PODS_SILENT = Code(
+    "pods_silent",
+    "A DNS pod does not answer the node, which usually means that the pod network between two nodes is broken.",
+    explained_by=_CAUSES,
+    severity=[FAIL],
+    fix="Mend the network plugin or the firewall on the two nodes.",
+)
+WRONG_ANSWER = Code(
+    "wrong_answer",
+    "The cluster's DNS does not know the API server's Service, so pods cannot find Services.",
+    severity=[FAIL],
+    fix="Let CoreDNS read the API, and give it the kubelet's clusterDomain.",
+)
 
 # A network made only of these enforces no policy, so silence on it is a fault.
 _WITHOUT_POLICY = {"bridge", "cni0", "flannel", "host-local", "portmap", "bandwidth", "loopback", "tuning", "firewall"}

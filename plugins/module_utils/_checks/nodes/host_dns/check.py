@@ -27,14 +27,43 @@ _PATIENCE = 60
 
 _NO_NAME, _NAMESERVER = [Effect.NAME_UNRESOLVED], [Effect.WRONG_NAMESERVER]
 UNRESOLVED = Code(
-    "unresolved", "A name that the host needs does not resolve there.", effects=_NO_NAME, explained_by=_NAMESERVER
+    "unresolved",
+    "A name that the host needs, such as the API server's, does not resolve there.",
+    effects=_NO_NAME,
+    explained_by=_NAMESERVER,
+    severity=[FAIL, WARN],
+    fix="Add or correct the DNS record.",
 )
 RESOLVER_BROKEN = Code(
-    "resolver_broken", "None of the cluster's names resolves on the host.", effects=_NO_NAME, explained_by=_NAMESERVER
+    "resolver_broken",
+    "None of the cluster's names resolves on the host, so its nameserver is wrong or down.",
+    effects=_NO_NAME,
+    explained_by=_NAMESERVER,
+    severity=[FAIL],
+    fix="Give the host a nameserver that knows the cluster's names.",
 )
-SRV_MISSING = Code("srv_missing", "etcd's SRV record does not exist.", effects=_NO_NAME, explained_by=_NAMESERVER)
-SRV_INCOMPLETE = Code("srv_incomplete", "etcd's SRV record leaves out a control-plane host.", effects=_NO_NAME)
-NO_HOST_NAME = Code("no_host_name", "An OpenShift 4 host calls itself localhost.", effects=_NO_NAME)
+SRV_MISSING = Code(
+    "srv_missing",
+    "The SRV record by which etcd's members find each other does not exist.",
+    effects=_NO_NAME,
+    explained_by=_NAMESERVER,
+    severity=[FAIL],
+    fix="Create the record, with one entry for each control-plane host.",
+)
+SRV_INCOMPLETE = Code(
+    "srv_incomplete",
+    "etcd's SRV record leaves out a control-plane host, whose member therefore cannot join.",
+    effects=_NO_NAME,
+    severity=[FAIL],
+    fix="Give the record one entry for each control-plane host.",
+)
+NO_HOST_NAME = Code(
+    "no_host_name",
+    "An OpenShift 4 host calls itself localhost, so its kubelet cannot register as the right node.",
+    effects=_NO_NAME,
+    severity=[FAIL],
+    fix="Give the host's address a reverse DNS record or a name from DHCP, and reboot it.",
+)
 
 
 @host_check(

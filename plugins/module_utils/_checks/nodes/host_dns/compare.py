@@ -10,11 +10,17 @@ from ...api import FAIL, Code, Effect, Events, Finding, Json, Observed, Place, R
 
 ODD_NAMESERVER = Code(
     "odd_nameserver",
-    "The host fails on names that hosts with other nameservers resolve.",
+    "The host cannot resolve names that hosts with another nameserver can, so its nameserver is the wrong one.",
     effects=[Effect.WRONG_NAMESERVER, Effect.NAME_UNRESOLVED],
+    severity=[FAIL],
+    fix="Give it the other hosts' nameserver, in its network configuration or in DHCP.",
 )
 ODD_ANSWER = Code(
-    "odd_answer", "The host gets another address for an etcd name than most hosts do.", effects=[Effect.NAME_UNRESOLVED]
+    "odd_answer",
+    "The host gets another address for an etcd name than most hosts do, so it dials the wrong member.",
+    effects=[Effect.NAME_UNRESOLVED],
+    severity=[FAIL],
+    fix="Correct the name in the host's /etc/hosts or at its nameserver.",
 )
 
 

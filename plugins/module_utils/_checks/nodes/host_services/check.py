@@ -14,13 +14,24 @@ from .dead_units import INACTIVE, failed_in_copies, inactive
 from .states import BUNDLES, CLUSTER_UNITS, KUBELETS, OTHERS, RUNTIMES, Unit, loaded_units, state_probes
 
 NOT_RESTARTED = Code(
-    "not_restarted", "Another kubelet is installed than the one that runs.", effects=[Effect.NOT_RESTARTED]
+    "not_restarted",
+    "A new kubelet is installed, but the old one still runs because it was never restarted.",
+    effects=[Effect.NOT_RESTARTED],
+    severity=[FAIL, WARN],
+    fix="Once the control plane is at that version, drain the node and restart the kubelet.",
 )
-NOT_ENABLED = Code("not_enabled", "The kubelet runs, but would not start after a reboot.")
+NOT_ENABLED = Code(
+    "not_enabled",
+    "The kubelet runs, but its unit is disabled, so the node would not come back from a reboot.",
+    severity=[WARN],
+    fix="Enable the unit.",
+)
 NO_ENVIRONMENT_FILE = Code(
     "no_environment_file",
-    "An enabled unit needs an EnvironmentFile that does not exist.",
+    "An enabled unit needs an EnvironmentFile that does not exist, so systemd will not start it again.",
     effects=[Effect.CANNOT_START],
+    severity=[FAIL, WARN],
+    fix="Restore the file or, if the unit is a leftover, disable the unit.",
 )
 
 

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from ...api import FAIL, KUBERNETES, Code, Effect, Events, Finding, Fix, Host, Part, Place, Ref, by_hand, shell
+from ...api import FAIL, KUBERNETES, WARN, Code, Effect, Events, Finding, Fix, Host, Part, Place, Ref, by_hand, shell
 from ...common.explanation.parts import explain_part
 from ...common.hosts.basics import RESTART_PATIENCE
 from ...common.logs.journals import ends_in_failure, failed_run, journal_of, last_run, stuck_run
@@ -13,9 +13,11 @@ from .states import BUNDLES, CLUSTER_UNITS, ETCDS, KUBELETS, RUNTIMES
 
 INACTIVE = Code(
     "inactive",
-    "A service that the host's role needs is not running.",
+    "A service that the host's role needs, such as the kubelet or the container runtime, is not running.",
     effects=[Effect.COMPONENT_DOWN],
     explained_by=[Effect.CERTIFICATE_REFUSED, Effect.CANNOT_START, Effect.COMPONENT_DOWN],
+    severity=[FAIL, WARN],
+    fix="Mend what its journal complains of. Then start it, and enable it if it is disabled.",
 )
 _PARTS = {
     **dict.fromkeys((*KUBELETS, *BUNDLES), Part.KUBELET),

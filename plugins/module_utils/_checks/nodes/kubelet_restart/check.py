@@ -17,11 +17,32 @@ from ..kubelet.unit import kubelet_probes, unit_settings
 from .runtime import CRI_DISABLED, DRIVER_DIFFERS, RUNTIME_CONFIG_INVALID, runtime_probe, runtime_settings
 from .static_pods import STATIC_POD_REFUSED, static_pods
 
-SWAP_ON = Code("swap_on", "Swap is on, and the kubelet is set to refuse that.", [Effect.CANNOT_START])
-SWAP_AT_BOOT = Code("swap_at_boot", "Swap is off, but /etc/fstab turns it on at the next boot.")
-CGROUP_V1 = Code("cgroup_v1", "The host has cgroup v1, which the kubelet refuses from 1.35.", [Effect.CANNOT_START])
+SWAP_ON = Code(
+    "swap_on",
+    "Swap is on and the kubelet is set to refuse that, so it will not survive its next restart.",
+    [Effect.CANNOT_START],
+    severity=[FAIL, WARN],
+    fix="Turn swap off and take it out of /etc/fstab, or set failSwapOn: false.",
+)
+SWAP_AT_BOOT = Code(
+    "swap_at_boot",
+    "Swap is off, but /etc/fstab turns it on at the next boot, and then the kubelet will not start.",
+    severity=[WARN],
+    fix="Take swap out of /etc/fstab, or set failSwapOn: false.",
+)
+CGROUP_V1 = Code(
+    "cgroup_v1",
+    "The host has cgroup v1, on which the kubelet refuses to start from 1.35.",
+    [Effect.CANNOT_START],
+    severity=[FAIL, WARN],
+    fix="Boot the host with cgroup v2, or set failCgroupV1: false until you can.",
+)
 POLICY_CHANGED = Code(
-    "cpu_policy_changed", "cpuManagerPolicy is not that of the kubelet's checkpoint.", [Effect.CANNOT_START]
+    "cpu_policy_changed",
+    "cpuManagerPolicy differs from the policy in the kubelet's checkpoint, so the kubelet will not start again.",
+    [Effect.CANNOT_START],
+    severity=[FAIL],
+    fix="Set the policy back, or drain the node and remove the checkpoint.",
 )
 
 _CHECKPOINT = f"{Installer.kubelet_folder}/cpu_manager_state"

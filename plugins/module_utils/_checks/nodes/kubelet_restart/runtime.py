@@ -15,14 +15,26 @@ from ...common.settings.configuration import ConfigFile, Configuration
 from ..kubelet.release import releases
 
 DRIVER_DIFFERS = Code(
-    "cgroup_driver", "The kubelet and the runtime use different cgroup drivers.", [Effect.CANNOT_START]
+    "cgroup_driver",
+    "The kubelet and the runtime use different cgroup drivers, so pods may be killed again and again.",
+    [Effect.CANNOT_START],
+    severity=[WARN],
+    fix="Drain the node, give the runtime the kubelet's driver, and restart both.",
 )
 
 CRI_DISABLED = Code(
-    "cri_disabled", "containerd's configuration turns off what the kubelet talks to.", [Effect.CANNOT_START]
+    "cri_disabled",
+    "containerd's configuration turns off its CRI plugin, without which the kubelet can run no pod.",
+    [Effect.CANNOT_START],
+    severity=[FAIL],
+    fix="Take the plugin out of disabled_plugins, and restart containerd and the kubelet.",
 )
 RUNTIME_CONFIG_INVALID = Code(
-    "runtime_config_invalid", "The runtime's configuration does not load.", [Effect.CANNOT_START]
+    "runtime_config_invalid",
+    "The runtime's configuration does not load, so the runtime will not survive its next restart.",
+    [Effect.CANNOT_START],
+    severity=[FAIL],
+    fix="Correct the file where the runtime's own error points, and restart the runtime and the kubelet.",
 )
 
 _CONTAINERD, _CRI_O = "/etc/containerd/config.toml", "/etc/crio/crio.conf"

@@ -3,13 +3,18 @@
 from __future__ import annotations
 
 from ...._releases.nodes import NO_OBJECTS_IN_STATIC_PODS
-from ...api import Code, Events, Finding, Host, Json, Run, by_hand, dig, entries, listed
+from ...api import FAIL, WARN, Code, Events, Finding, Host, Json, Run, by_hand, dig, entries, listed
 from ...common.settings.configuration import Configuration
 from ...common.settings.manifest_files import manifest_files
 from ...common.settings.refusals import REMOVED_GATES, feature_gates_of
 from ..kubelet.release import first_release_since
 
-STATIC_POD_REFUSED = Code("static_pod_refused", "A static pod names an object of the API, which 1.34 forbids.")
+STATIC_POD_REFUSED = Code(
+    "static_pod_refused",
+    "A static pod names an object of the API, such as a Secret, and from 1.34 the kubelet does not run such a pod.",
+    severity=[FAIL, WARN],
+    fix="Give the pod its data from the host, or run it as a DaemonSet.",
+)
 
 _GATE = "PreventStaticPodAPIReferences"
 _OF_POD = ("serviceAccountName", "serviceAccount", "imagePullSecrets", "resourceClaims")

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections import defaultdict
 
 from ...._evidence.script import quote
-from ...api import FAIL, KUBERNETES, MASTER, NEXT_MINOR, NODE, PRE, Code, Effect, Events, Examined, Finding, Host
+from ...api import FAIL, KUBERNETES, MASTER, NEXT_MINOR, NODE, PRE, WARN, Code, Effect, Events, Examined, Finding, Host
 from ...api import Installer, Moment, NotApplicable, Note, Part, Ref, Run, by_hand, host_check, listed, probes
 from ...api import shell_file
 from ...common.hosts.basics import is_about_to_be_upgraded, seconds_for, time_limit
@@ -13,9 +13,18 @@ from ...common.hosts.registries import says_no_such_image
 from ...common.target.versions import assumption, policy_severity
 
 NO_SANDBOX_IMAGE = Code(
-    "no_sandbox_image", "The sandbox image is not on the node, and cannot be pulled.", [Effect.CANNOT_START]
+    "no_sandbox_image",
+    "The sandbox image, which every pod needs, is not on the node and cannot be pulled.",
+    [Effect.CANNOT_START],
+    severity=[FAIL],
+    fix="Make the registry offer the image to the node, or copy it from another node.",
 )
-NO_TARGET_IMAGE = Code("no_target_image", "An image of the target is not on the node, and cannot be pulled.")
+NO_TARGET_IMAGE = Code(
+    "no_target_image",
+    "An image of the target is not on the node and cannot be pulled, so the upgrade will stop there.",
+    severity=[FAIL, WARN],
+    fix="Make the registry offer the image to the node, or load it from an archive.",
+)
 
 _PROBE = "node images"
 # By curl's status.

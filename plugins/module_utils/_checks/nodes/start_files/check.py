@@ -15,11 +15,41 @@ from .documents import problem_in
 from .files import StartFile, changed_after_start, parts_of, start_files_of, start_probes
 
 _STOPS = [Effect.CANNOT_START]
-MISSING = Code("missing", "A file that a program is given does not exist.", _STOPS)
-NOT_MOUNTED = Code("not_mounted", "A file that a static pod is given lies in none of its mounts.", _STOPS)
-INVALID = Code("invalid", "Such a file does not parse, or has a value that the program refuses.", _STOPS)
-KEY_MISMATCH = Code("key_mismatch", "A private key is not that of its certificate.", _STOPS)
-WRONG_SERVER = Code("wrong_server", "A program's kubeconfig names an address that is not the API server's.", _STOPS)
+MISSING = Code(
+    "missing",
+    "A file that a program reads at its start does not exist, so the program will not survive its next restart.",
+    _STOPS,
+    severity=[FAIL, WARN],
+    fix="Restore the file from a backup, or correct the flag that names it.",
+)
+NOT_MOUNTED = Code(
+    "not_mounted",
+    "A static pod is given a file that lies in none of its mounts, so its program cannot see the file.",
+    _STOPS,
+    severity=[FAIL],
+    fix="Mount the file's folder into the pod, or correct the path.",
+)
+INVALID = Code(
+    "invalid",
+    "A file that a program reads at its start does not parse, or has a value that the program refuses.",
+    _STOPS,
+    severity=[FAIL],
+    fix="Correct the file, or restore it from a backup, and then restart the program.",
+)
+KEY_MISMATCH = Code(
+    "key_mismatch",
+    "A private key does not belong to its certificate, so the program cannot load the pair.",
+    _STOPS,
+    severity=[FAIL],
+    fix="Make a new pair with the installer, or restore the two files that belong together.",
+)
+WRONG_SERVER = Code(
+    "wrong_server",
+    "A program's kubeconfig names an address that is not the API server's, so the program can do no work.",
+    _STOPS,
+    severity=[FAIL, WARN],
+    fix="Set the kubeconfig's server to the API server's address, and restart the program.",
+)
 
 _KEY_OF = {
     "--tls-cert-file": "--tls-private-key-file",

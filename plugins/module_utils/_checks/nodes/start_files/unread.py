@@ -14,7 +14,12 @@ from ..kubelet.files import kubelet_of
 from ..kubelet.unit import unit_settings
 from .files import StartFile, changed_after_start, restart, start_files_of, start_probes
 
-NEVER_READ = Code("never_read", "A file changed after its program started, and the program does not reload it.")
+NEVER_READ = Code(
+    "never_read",
+    "A file changed after its program started, so the upgrade's restart will be the first to try the change.",
+    severity=[WARN],
+    fix="See that the change is meant, and restart the program on one node before the upgrade.",
+)
 
 # The programs watch these, or open them for each connection.
 _RELOADED = re.compile(
