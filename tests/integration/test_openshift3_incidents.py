@@ -3,6 +3,8 @@
 import pytest
 
 from plugins.module_utils._checks.registry import HOST_CHECKS
+from plugins.module_utils._evidence.installers.openshift import MASTER_ENV
+from plugins.module_utils._model.editing import BACKUPS
 from tests.fixtures.openshift3 import as_openshift, daemon_set
 from tests.lab import ROOT
 from tests.lab.containers import Container, podman_connection_env
@@ -94,9 +96,12 @@ def upgrade_badly(cluster, kubelet, master, node):
 
 
 def mend_credentials(remedy, cluster, kubelet, master):
-    """No file has the good key any more, so the remedy opens an editor, in which the operator types it."""
-    editor = 'vi() { sed -i s/of-2017/of-2018/ "$1"; }; master-restart() { echo "restarted $1"; }'
-    assert "restarted controllers" in master.run(f"{editor}\n{remedy}")
+    """No file has the good key any more, so the operator types it, and only then restarts."""
+    stand_in = 'master-restart() { echo "restarted $1"; }'
+    assert "restarted" not in master.run(f"{stand_in}\n{remedy}")
+    master.run(f"grep -q of-2017 {BACKUPS}{MASTER_ENV} && sed -i s/of-2017/of-2018/ {MASTER_ENV}")
+    restart = remedy.partition("Then run: ")[2].splitlines()[0]
+    assert "restarted controllers" in master.run(f"{stand_in}\n{restart}")
     cluster.start_controller_manager()
     kubelet.set_state(cluster.get(controllers_pod()), RUNNING)
 

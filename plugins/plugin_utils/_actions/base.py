@@ -15,6 +15,7 @@ from ...module_utils._model.results import Json, Observations
 from ...module_utils._run.gate import refused
 from .ansible_internals import AnsibleAction
 from .arguments import validated
+from .upgraders_inventory import name_inventory
 
 
 class GuardAction(AnsibleAction):
@@ -33,7 +34,9 @@ class GuardAction(AnsibleAction):
         except MemoryError:
             result = refused(OUT_OF_MEMORY)
         # As from any module, only plain JSON leaves: Ansible does not store an enum.
-        return json.loads(json.dumps({**result, "observations": {**result.get("observations", {}), **origin}}))
+        plain: Json = json.loads(json.dumps({**result, "observations": {**result.get("observations", {}), **origin}}))
+        name_inventory(plain, task_vars or {})
+        return plain
 
     def perform(self, params: Json, task_vars: Json) -> Mapping[str, Any]:
         raise NotImplementedError

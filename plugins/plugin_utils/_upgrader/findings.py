@@ -118,7 +118,7 @@ class _Log:
         elif kubeadm:
             installer = Kubeadm()
         fix = quote.fix(Speaker(installer, self.cli, node=first.host)) or by_hand("Correct what the error names.")
-        read = shell(command("less", "-R", "+G", str(self.path)), on=Place.INSTALLER, purpose="To read all of it.")
+        read = shell(command("tail", "-n", "100", str(self.path)), on=Place.INSTALLER, purpose="To read how it ended.")
         message = _what_happened(first, hosts)
         if first.rescued and self.quoting:
             message += f" Its own message is: {sentence(excerpt(first.result.message, 200))}"

@@ -6,17 +6,38 @@ import re
 
 from ..._evidence.installers.kubespray import Kubespray
 from ..._releases.etcd import KUBEADM_NEEDS, STEPS, etcd_minor
-from ..api import ETCD, KUBERNETES, NEXT_MINOR, PRE, WARN, Advice, Area, Cluster, Code, Events, Examined, Finding, Host
-from ..api import Installer, NotApplicable, NotCarried, Note, Ref, Run, Version, by_hand, cluster_check, host_check
-from ..api import listed
+from ..api import ETCD, FAIL, KUBERNETES, NEXT_MINOR, PRE, WARN, Advice, Area, Cluster, Code, Events, Examined, Finding
+from ..api import Host, Installer, NotApplicable, NotCarried, Note, Ref, Run, Version, by_hand, cluster_check
+from ..api import edit_config_map, host_check, listed, parse_version
 from ..common.settings.manifests import MIRROR_PODS, mirror_pods
 from ..common.settings.stored_config import KUBEADM_CONFIG, pinned_etcd
 from ..common.target.forecasts import etcd_minor_ahead, minor_ahead
 from ..common.target.versions import assumption, severity
 
-PATCH_TOO_OLD = Code("patch_too_old", "A member lacks the fixes that etcd asks for before its next minor.")
-SKIPS_A_MINOR = Code("skips_a_minor", "The upgrade would take a member past a minor of etcd, which etcd refuses.")
-PINNED_TOO_OLD = Code("pinned_too_old", "kubeadm-config holds etcd at a minor that the target's kubeadm cannot run.")
+PATCH_TOO_OLD = Code(
+    "patch_too_old",
+    "A member lacks the fixes that etcd asks for before its next minor, so the cluster's membership could be damaged.",
+    severity=[FAIL, WARN],
+    fix="Take a snapshot, and move every member to the patch release that the message names. Then upgrade.",
+)
+SKIPS_A_MINOR = Code(
+    "skips_a_minor",
+    "The upgrade would take a member past a minor of etcd, which etcd refuses.",
+    severity=[FAIL, WARN],
+    fix="Take a snapshot, and move every member to the minor in between first.",
+)
+PINNED_TOO_OLD = Code(
+    "pinned_too_old",
+    "kubeadm-config holds etcd at a minor that the target's kubeadm cannot run.",
+    severity=[FAIL, WARN],
+    fix="Take a snapshot, and remove etcd.local.imageTag from the ConfigMap kube-system/kubeadm-config.",
+)
+WILL_GO_BACK = Code(
+    "will_go_back",
+    "Kubespray's inventory pins etcd at an older minor than the one that runs, and that minor refuses the data.",
+    severity=[FAIL],
+    fix="Remove etcd_version from the inventory, or set it to the running version or a later one.",
+)
 
 _ENVIRONMENT = Kubespray.etcd_environment
 # Kubespray writes the version in the first line. Its `etcd` command may start a container, so that is never run.
@@ -51,7 +72,7 @@ def etcd_version(cluster: Cluster, run: Run) -> Events:
 
 
 @host_check(
-    codes=[PATCH_TOO_OLD, SKIPS_A_MINOR],
+    codes=[PATCH_TOO_OLD, SKIPS_A_MINOR, WILL_GO_BACK],
     area=Area.CONTROL_PLANE,
     phases=(PRE,),
     roles=(ETCD,),
@@ -68,7 +89,18 @@ def host_etcd_version(host: Host, run: Run) -> Events:
     run.require_target()
     yield Examined(1)
     version = Version(int(found[1]), int(found[2]), int(found[3]))
-    yield from _path(host.installer, run, version, etcd_minor_ahead(run, host.installer), host.subject("etcd"), "")
+    pinned = parse_version(str(host.inventory.variable("etcd_version") or ""))
+    if pinned and pinned.series < version.series:
+        message = f"etcd is {version}, and etcd_version would take it back to {pinned}, which refuses the newer data."
+        fix = by_hand(f"Remove etcd_version from Kubespray's inventory, or set it to {version} or later.")
+        yield Finding(
+            WILL_GO_BACK, status=FAIL, subject=host.subject("etcd"), message=message, fix=fix, shared_fault="etcd"
+        )
+        return
+    ahead = etcd_minor_ahead(run, host.installer)
+    if pinned and pinned.minor < ahead:
+        yield Advice(f"etcd_version holds etcd at {pinned}, while the target comes with 3.{ahead}.")
+    yield from _path(host.installer, run, version, pinned.minor if pinned else ahead, host.subject("etcd"), "")
 
 
 def _held_back(run: Run, pinned: Version, ahead: int) -> Finding | Advice:
@@ -76,7 +108,9 @@ def _held_back(run: Run, pinned: Version, ahead: int) -> Finding | Advice:
     if pinned.minor >= etcd_minor(KUBEADM_NEEDS, minor_ahead(run)):
         return Advice(state)
     message = f"{state} Its kubeadm gives etcd flags that 3.{pinned.minor} does not start with.{assumption(run)}"
-    fix = by_hand("Take a snapshot, and remove etcd.local.imageTag from the ConfigMap kube-system/kubeadm-config.")
+    purpose = "Take a snapshot of etcd. Then remove etcd.local.imageTag, so that kubeadm chooses the version."
+    unpin = r"/^etcd:/,/^[a-z]/{/^ +imageTag:/d}"
+    fix = edit_config_map("kubectl", "kube-system", "kubeadm-config", "ClusterConfiguration", unpin, purpose=purpose)
     return Finding(PINNED_TOO_OLD, status=severity(run), subject=Ref("etcd"), message=message, fix=fix)
 
 
@@ -97,7 +131,9 @@ def _path(installer: Installer, run: Run, version: Version, ahead: int, subject:
         if stops or (unsafe and run.target_origin != NEXT_MINOR):
             message = f"{state} From below {step.safe}, {step.risk}."
             message += f" Kubespray stops there.{assumption(run)}" if stops else ""
-            fix = installer.upgrade_etcd(f"{step.recommended} or a later 3.{version.minor}")
+            # Kubespray asks for no more, and may have no checksum for a later one.
+            wanted = step.safe if installer.writes_from_inventory else step.recommended
+            fix = installer.upgrade_etcd(f"{wanted} or a later 3.{version.minor}")
             status = severity(run) if stops else WARN
             yield Finding(PATCH_TOO_OLD, status=status, subject=subject, message=message, fix=fix, shared_fault="etcd")
         else:

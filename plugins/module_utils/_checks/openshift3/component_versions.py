@@ -8,10 +8,11 @@ from dataclasses import dataclass
 from functools import partial
 from typing import Any
 
+from ..._evidence.installers.openshift import upgrade_playbook
 from ..._formats.images import parse_image
 from ..api import DAEMON_SETS, DEPLOYMENT_CONFIGS, DEPLOYMENTS, FAIL, OPENSHIFT3, PODS, POST, WHOLE_CLUSTER, Area
-from ..api import Cluster, Code, Effect, Events, Examined, Finding, Gap, Json, Kind, Ref, Run, Version, by_hand
-from ..api import cluster_check, listed, name_of, namespace_of
+from ..api import Cluster, Code, Effect, Events, Examined, Finding, Gap, Json, Kind, Ref, Run, Version, cluster_check
+from ..api import listed, name_of, namespace_of
 from ..common.pods.components import ETCD, component_of
 from ..common.pods.workloads import Workload
 
@@ -37,8 +38,18 @@ SYNC, SYNC_SINCE = Ref("DaemonSet", "openshift-node", "sync"), (3, 10)
 _RELEASE_TAG = re.compile(r"v?3\.(\d{1,3})(?:\.(\d{1,6}))?(?:[-._].*)?")
 
 _not_reached = partial(Code, explained_by=[Effect.UPGRADE_UNFINISHED], unfinished=True, area=Area.PROGRESS)
-WRONG_VERSION = _not_reached("wrong_version", "A component of the platform is not set to the target release.")
-MISSING = _not_reached("missing", "The node sync DaemonSet, which every cluster has from 3.10 on, does not exist.")
+WRONG_VERSION = _not_reached(
+    "wrong_version",
+    "A component of the platform is not set to the target release, so the upgrade did not reach it.",
+    severity=[FAIL],
+    fix="Correct oreg_url and openshift_image_tag in the inventory, and run upgrade_control_plane.yml again.",
+)
+MISSING = _not_reached(
+    "missing",
+    "The node sync DaemonSet, which every cluster has from 3.10 on, does not exist.",
+    severity=[FAIL],
+    fix="Run openshift-ansible's upgrade_control_plane.yml again, which creates it.",
+)
 
 
 @dataclass(frozen=True)
@@ -110,10 +121,8 @@ def _wrong_version(component: _Component, containers: list[str], target: Version
 
 def _finding(code: Code, subject: Ref, target: Version, message: str, details: Json) -> Finding:
     # Not `oc set image`: between releases, images are renamed and their arguments change.
-    playbook = f"playbooks/byo/openshift-cluster/upgrades/v{target.major}_{target.minor}/upgrade_control_plane.yml"
-    fix = by_hand(
-        f"Check oreg_url and openshift_image_tag in the inventory, then run openshift-ansible's {playbook} again."
-    )
+    purpose = f"See that oreg_url and openshift_image_tag in the inventory lead to the images of {target}."
+    fix = upgrade_playbook(target, masters=True, purpose=purpose)
     return Finding(
         code, status=FAIL, subject=subject, message=message, fix=fix, details=details, depends_on={WHOLE_CLUSTER}
     )

@@ -5,12 +5,17 @@ from __future__ import annotations
 from functools import partial
 from typing import Any
 
-from ..api import OPENSHIFT3, PRE, SCCS, WARN, Area, Cluster, Code, Events, Examined, Finding, Json, Note, Option, Ref
-from ..api import Run, by_hand, cluster_check, dig, listed, name_of, ref_of, shell
+from ..api import FAIL, OPENSHIFT3, PRE, SCCS, WARN, Area, Cluster, Code, Events, Examined, Finding, Json, Note, Option
+from ..api import Ref, Run, by_hand, cluster_check, dig, listed, name_of, ref_of, risk, shell, verify
 from ..common.openshift.openshift_ansible import refusal_status, require_release
 from ..common.target.versions import assumption
 
-EDITED = Code("edited", "A default SecurityContextConstraints was edited or deleted.")
+EDITED = Code(
+    "edited",
+    "A default SecurityContextConstraints was edited or deleted. The upgrade stops over that, or takes the edit back.",
+    severity=[FAIL, WARN],
+    fix="Move what your pods need into an SCC of your own, and put the default back with oc adm policy reconcile-sccs.",
+)
 
 _VARIABLE = "openshift_reconcile_sccs_reject_change"
 _RECONCILE = "oc adm policy reconcile-sccs --additive-only=true"
@@ -71,8 +76,12 @@ def default_sccs(cluster: Cluster, run: Run) -> Events:
     yield Examined(len(found))
     stops = run.options["reject_change"]
     outcome = f"openshift-ansible {release} stops over that." if stops else "The upgrade will put the default back."
-    fix = shell(_RECONCILE, purpose="See what would change.")
-    fix += by_hand("Move what your pods need into an SCC of your own, then run it with --confirm.")
+    fix = risk("Pods that rely on an edit are refused once it is gone.")
+    fix += shell(
+        'oc get scc -o yaml > "$(mktemp ~/sccs.XXXXXX)"', _RECONCILE, purpose="Save them, and see what changes."
+    )
+    fix += by_hand(f"Move what your pods need into an SCC of your own. Then run: {_RECONCILE} --confirm")
+    fix += verify(shell(f"{_RECONCILE} -o name", purpose="This prints nothing."))
     finding = partial(Finding, EDITED, status=refusal_status(run) if stops else WARN, fix=fix)
     for name, scc in found.items():
         if edited := _edited(name, scc):

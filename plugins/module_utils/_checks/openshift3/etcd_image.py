@@ -4,19 +4,26 @@ from __future__ import annotations
 
 import re
 
-from ..._evidence.installers.openshift import NODE_DIR
+from ..._evidence.installers.openshift import NODE_DIR, upgrade_playbook
 from ..._formats.images import version_of
 from ..api import ETCD, FAIL, MASTER, OPENSHIFT3, PRE, Area, Code, Effect, Events, Examined, Finding, Host
-from ..api import NotApplicable, NotCarried, Observe, Part, Ref, Run, Version, by_hand, host_check, parse_version
-from ..api import probes
+from ..api import NotApplicable, NotCarried, Observe, Part, Place, Ref, Run, Version, back_up, by_hand, host_check
+from ..api import parse_version, probes, shell
 from ..common.hosts.basics import seconds_for, time_limit
 from ..common.openshift.openshift_ansible import refusal_status, require_release
 
-WILL_GO_BACK = Code("will_go_back", "The upgrade would replace etcd with an older minor, which refuses the data.")
+WILL_GO_BACK = Code(
+    "will_go_back",
+    "The upgrade would replace etcd with an older minor, which refuses the data.",
+    severity=[FAIL],
+    fix="Take a snapshot, and set etcd_image in the inventory to an image of the etcd that runs now.",
+)
 WENT_BACK = Code(
     "went_back",
-    "The static pod's etcd is of an older minor than the etcd that ran before the upgrade.",
+    "The static pod's etcd is of an older minor than the etcd that ran before the upgrade, so it refuses the data.",
     effects=[Effect.CANNOT_START],
+    severity=[FAIL],
+    fix="Put an image of the earlier etcd into the static pod's manifest and into etcd_image. Leave the data as it is.",
 )
 
 _MANIFEST = f"{NODE_DIR}/pods/etcd.yaml"
@@ -95,10 +102,12 @@ def _after(host: Host, run: Run) -> Events:
             f"etcd was {before} before the upgrade, and {_MANIFEST} now runs {now}. "
             "Its data cannot be downgraded that way, so this etcd does not start."
         )
-        fix = by_hand(
-            f"Put an image of etcd {before} in {_MANIFEST}, and in etcd_image in the inventory. "
-            "Leave the data as it is. Then run the upgrade again."
+        fix = shell(back_up(_MANIFEST), on=Place.HOST, purpose="Keep a copy outside the folder that the kubelet reads.")
+        fix += by_hand(
+            f"Set image in {_MANIFEST}, and etcd_image in the inventory, to your registry's image of etcd {before}. "
+            "The kubelet then restarts the pod. Leave the data as it is."
         )
+        fix += upgrade_playbook(run.target, masters=True, purpose="Once the API answers, go on with the upgrade.")
         yield Finding(
             WENT_BACK,
             status=FAIL,

@@ -5,14 +5,18 @@ from __future__ import annotations
 import re
 
 from ..api import BECOME, OPENSHIFT3, PRE, WARN, Code, Events, Examined, Finding, Host, NotApplicable, NotCarried, Run
-from ..api import by_hand, counted, excerpt, host_check, listed, probes, shell_file
+from ..api import command, counted, excerpt, host_check, listed, probes, shell, shell_file
 from ..common.hosts.basics import seconds_for, time_limit
 from ..common.openshift.openshift_ansible import is_on, require_release
 
-UNHEALED = Code("unhealed", "A GlusterFS brick has entries to heal, for which openshift-ansible waits and then stops.")
+UNHEALED = Code(
+    "unhealed",
+    "A GlusterFS brick has entries to heal, for which openshift-ansible waits and then stops.",
+    severity=[WARN],
+    fix="See that every brick is connected, and wait until gluster volume heal shows no entries.",
+)
 
 _GROUPS = ("glusterfs", "glusterfs_registry")
-_HEAL_INFO = "oc -n NAMESPACE rsh GLUSTERFS_POD gluster volume heal VOLUME info"
 
 
 def _probes(run: Run) -> list[str]:
@@ -40,7 +44,23 @@ def gluster_bricks(host: Host, run: Run) -> Events:
             f"GlusterFS has {counted(total, 'entry', 'entries')} to heal, in {excerpt(listed(volumes))}. "
             f"openshift-ansible {release} waits for a while, and stops unless they heal."
         )
-        fix = by_hand(f"See that every brick is connected, and that the number falls to 0: {_HEAL_INFO}")
+        look = (_heal_info(host, groups[0], volume) for volume in dict.fromkeys(volumes))
+        fix = shell(*look, purpose="See that every brick is connected, and that the number of entries falls to 0.")
         subject = host.subject("glusterfs")
         # A heal that is under way may end by itself.
         yield Finding(UNHEALED, status=WARN, subject=subject, message=message, fix=fix, details={"volumes": volumes})
+
+
+def _heal_info(host: Host, group: str, volume: str) -> str:
+    """The names follow the defaults of the role openshift_storage_glusterfs."""
+    namespaces, name = ["openshift_storage_glusterfs_namespace"], "storage"
+    if group == "glusterfs_registry":
+        namespaces = [f"openshift_storage_{group}_namespace", "openshift_hosted_registry_namespace", *namespaces]
+        name = "registry"
+    namespace = str(next(filter(None, map(host.inventory.variable, namespaces)), "glusterfs"))
+    pods = f"daemonset/glusterfs-{host.inventory.variable(f'openshift_storage_{group}_name') or name}"
+    # Without -T and the redirection, it would swallow the rest of a paste.
+    heal = command(
+        "timeout", "120", "oc", "rsh", "-T", "-n", namespace, pods, "gluster", "volume", "heal", volume, "info"
+    )
+    return f"{heal} < /dev/null"

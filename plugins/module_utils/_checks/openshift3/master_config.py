@@ -11,17 +11,35 @@ from ..._evidence.installers.openshift import (
     MASTER_DIR,
     RESTART_MASTER,
     RESTART_OLD_MASTER,
-    edit_and_restart,
+    edit_by_hand,
 )
 from ..._formats.documents import decode_text, load_documents
-from ..api import MASTER, OPENSHIFT3, PRE, Area, Code, Events, Examined, Finding, Fix, Host, Json, Note, Run, bounded
-from ..api import by_hand, dig, entries, host_check, listed, probes, risk
+from ..api import FAIL, MASTER, OPENSHIFT3, PRE, Area, Code, Events, Examined, Finding, Fix, Host, Json, Note, Place
+from ..api import Run, back_up, bounded, by_hand, dig, entries, host_check, listed, probes, risk, shell
 from ..common.openshift.openshift_ansible import V311, is_310_or_later, is_on, refusal_status, require_release
 from ..common.target.versions import assumption
 
-PATH_OUTSIDE = Code("path_outside", "master-config.yaml names a path that the control-plane pods do not mount.")
-NOT_ETCD3 = Code("not_etcd3", "master-config.yaml does not say that the storage backend is etcd3.")
-CA_IS_A_BUNDLE = Code("ca_is_a_bundle", "ca.crt holds more than one certificate.")
+PATH_OUTSIDE = Code(
+    "path_outside",
+    "master-config.yaml names a path that the control-plane pods do not mount, and openshift-ansible stops over that.",
+    severity=[FAIL],
+    fix="Copy each file into /etc/origin/master, or send a log to /var/log/origin, and change the path in "
+    "master-config.yaml and in the inventory.",
+)
+NOT_ETCD3 = Code(
+    "not_etcd3",
+    "master-config.yaml does not say that the storage backend is etcd3, which is the only one that the target "
+    "supports.",
+    severity=[FAIL],
+    fix="If the data is in etcd's v3 store, set storage-backend to etcd3 on each master. Otherwise migrate the data "
+    "first.",
+)
+CA_IS_A_BUNDLE = Code(
+    "ca_is_a_bundle",
+    "ca.crt holds more than one certificate, and openshift-ansible needs it to hold only the signer's.",
+    severity=[FAIL],
+    fix="Keep the whole chain in ca-bundle.crt, and in ca.crt only the certificate that belongs to ca.key.",
+)
 
 _CA = f"{MASTER_DIR}/ca.crt"
 # From master_check_paths_in_config.py. 3.11 takes /dev/null as well.
@@ -75,17 +93,20 @@ def master_config(host: Host, run: Run) -> Events:
         reason = f"{MASTER_CONFIG} names paths that the control-plane pods do not mount: {listed(strays, 5)}."
         restart = RESTART_MASTER if is_310_or_later(host.version) else RESTART_OLD_MASTER
         fix = by_hand(f"On each master, copy each file into {MASTER_DIR}/, and send a log to /var/log/origin/.")
-        fix += edit_and_restart(MASTER_CONFIG, "Then change the paths, here and in the inventory.", restart)
+        fix += edit_by_hand(MASTER_CONFIG, "change those paths. Change them in the inventory too.", restart)
         yield refused(PATH_OUTSIDE, MASTER_CONFIG, reason, fix, {"settings": strays, "count": len(strays)})
     if "kubernetesMasterConfig" not in config:
         yield Note(f"{MASTER_CONFIG} is missing or has no kubernetesMasterConfig, so the storage backend is not known.")
     elif dig(config, f"{_ARGUMENTS}.storage-backend", [])[:1] != ["etcd3"]:
         reason = f"{_ARGUMENTS}.storage-backend in {MASTER_CONFIG} is not the list [etcd3]."
         fix = risk("If the data is still in etcd's v2 store, the cluster would start empty with this setting alone.")
-        fix += by_hand("If it is in the v3 store, set it so on each master. Otherwise migrate it first.")
+        fix += by_hand(
+            f"If it is in the v3 store, set {_ARGUMENTS}.storage-backend to [etcd3] in {MASTER_CONFIG} on each master. "
+            "Otherwise first run playbooks/byo/openshift-etcd/migrate.yml of openshift-ansible 3.7."
+        )
         yield refused(NOT_ETCD3, MASTER_CONFIG, reason, fix, {})
     if (count := int(host.said("count").get("ca") or 0)) > 1:
-        fix = by_hand(
+        fix = shell(back_up(_CA), on=Place.HOST, purpose="Keep a copy of the file.") + by_hand(
             "Keep the whole chain in ca-bundle.crt, and in ca.crt only the certificate that belongs to ca.key. "
             "If one is a link to the other, make them two files first."
         )

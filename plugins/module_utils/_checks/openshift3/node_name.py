@@ -3,20 +3,41 @@
 from __future__ import annotations
 
 import contextlib
+import re
 from dataclasses import asdict, dataclass, replace
 
 from ..._evidence.installers.openshift import HOSTNAME_OVERRIDE, NODE_DIR, NODE_SYSCONFIGS, unit_of
-from ..api import FAIL, NODE, NODES, OPENSHIFT3, PRE, Cluster, ClusterObserver, Code, Effect, Events, Examined, Finding
-from ..api import Fix, Host, Json, NotApplicable, Note, Observe, Observed, Place, Ref, Run, Status, Unreadable, bounded
-from ..api import by_hand, command, condition_is, dig, host_check, name_of, probes, shell
-from ..common.openshift.openshift_ansible import is_its_inventory, node_sysconfig, refusal_status, require_release
+from ..api import FAIL, NODE, NODES, OPENSHIFT3, PRE, WARN, Cluster, ClusterObserver, Code, Effect, Events, Examined
+from ..api import Finding, Fix, Host, Json, NotApplicable, NotCarried, Note, Observe, Observed, Place, Ref, Run, Status
+from ..api import Unreadable, back_up, bounded, by_hand, command, condition_is, dig, host_check, name_of, probes, risk
+from ..api import shell, verify
+from ..common.openshift.openshift_ansible import (
+    is_310_or_later,
+    is_before_310,
+    is_its_inventory,
+    node_sysconfig,
+    refusal_status,
+    require_release,
+)
 from ..common.target.versions import assumption
 from .node_config.chain import BOOTSTRAP_CONFIG
 from .node_config.file import NODE_CONFIG, parse_node_config
 
-WILL_DIFFER = Code("will_differ", "openshift-ansible will look for the host's Node under another name than it has.")
-DIFFERS = Code("differs", "The kubelet goes by another name than its Node.", effects=[Effect.WRONG_NODE_NAME])
+WILL_DIFFER = Code(
+    "will_differ",
+    "openshift-ansible will look for the host's Node under another name than it has.",
+    severity=[FAIL, WARN],
+    fix="Give the host its Node's name, or set the variable that the finding names for it in the inventory.",
+)
+DIFFERS = Code(
+    "differs",
+    "The kubelet goes by another name than its Node, so it cannot join, or has joined as a second Node.",
+    effects=[Effect.WRONG_NODE_NAME],
+    severity=[FAIL],
+    fix="Give the host its Node's name again, restart the node's service, and approve its request.",
+)
 
+_OLD_OVERRIDE, _FULL_NAME = "openshift_hostname", "full host name"
 _OVERRIDE, _HOST_NAME = "openshift_kubelet_name_override", "the host name"
 _CONFIGS = (f"{NODE_DIR}/{NODE_CONFIG}", f"{NODE_DIR}/{BOOTSTRAP_CONFIG}")
 
@@ -34,6 +55,8 @@ class _Name:
     was: str
     # A sentence for its finding, if nobody named the target.
     assumption: str = ""
+    # The variable by which the inventory can name the Node.
+    variable: str = _OVERRIDE
 
 
 def _collect(cluster: Cluster, run: Run) -> Json | None:
@@ -65,18 +88,25 @@ def _compare(observed: Observed) -> Events:
                     break
 
 
+def _probes(run: Run) -> list[str]:
+    files = [probes.read(path) for path in (*_CONFIGS, *NODE_SYSCONFIGS, HOSTNAME_OVERRIDE)]
+    if run.phase != PRE or is_310_or_later(run.target):
+        return files
+    return [*files, f"if ug_has {NODE_DIR}; then {probes.run(_FULL_NAME, 'hostname', 'hostname -f', 10)}\nfi"]
+
+
 @host_check(
     codes=[WILL_DIFFER, DIFFERS],
     platforms=[OPENSHIFT3],
     roles=[NODE],
-    probes=lambda run: [probes.read(path) for path in (*_CONFIGS, *NODE_SYSCONFIGS, HOSTNAME_OVERRIDE)],
+    probes=_probes,
     observer=ClusterObserver(_collect, uses=[NODES]),
     compare=_compare,
     remember=True,
 )
 def node_name(host: Host, run: Run) -> Events:
-    """The host goes by the name of its Node. From 3.10 nothing but the host name, or an override, decides that."""
-    if run.phase == PRE:
+    """The host goes by the name of its Node. For openshift-ansible, only the host name or a variable decides that."""
+    if run.phase == PRE and not is_before_310(run.target):
         require_release(run)
     config = _config(host)
     configured = bounded(dig(config, "nodeName", ""), 253).lower()
@@ -108,8 +138,22 @@ def _for_upgrader(host: Host, run: Run, configured: str) -> _Name:
     override = str(host.inventory.variable(_OVERRIDE) or "")
     if not override and host.inventory.variable("openshift_cloudprovider_kind") == "gce":
         raise NotApplicable("On GCE the Node is named after the instance.")
+    if is_before_310(run.target):
+        return _for_old_upgrader(host, configured)
     status = refusal_status(run, certain=is_its_inventory(host))
     return replace(_named(host, override, _OVERRIDE, status, configured), assumption=assumption(run))
+
+
+def _for_old_upgrader(host: Host, configured: str) -> _Name:
+    """It only warns: a cloud's metadata, or a fact that an earlier run left on the host, may give the right name."""
+    name, origin = str(host.inventory.variable(_OLD_OVERRIDE) or ""), _OLD_OVERRIDE
+    if not name:
+        origin = _HOST_NAME
+        with contextlib.suppress(NotCarried, Unreadable):
+            output = host.output(_FULL_NAME)
+            if output.status == 0 and not re.match(r"localhost|.*localdomain$", output.text):
+                name = output.text.strip()
+    return replace(_named(host, name, origin, WARN, configured), variable=_OLD_OVERRIDE)
 
 
 def _for_kubelet(host: Host, run: Run, config: Json, configured: str) -> _Name:
@@ -124,11 +168,11 @@ def _for_kubelet(host: Host, run: Run, config: Json, configured: str) -> _Name:
 def _will_differ(host: str, own: _Name, node: str) -> Finding:
     message = (
         f"The Node is {node}, but openshift-ansible goes by {own.origin}, which is {own.name}. It stops when it "
-        "sees that, or waits in vain for a Node of that name: from 3.10, nodeName no longer names the Node."
+        "sees that, or looks in vain for a Node of that name. nodeName in node-config.yaml does not count for it."
     )
-    fix = by_hand(f"Set {_OVERRIDE}={node} for this host in the inventory.")
-    if own.origin != _OVERRIDE:
-        fix = _rename(node, f"Either set {_OVERRIDE}={node} for this host in the inventory, or rename the host:")
+    fix = by_hand(f"Set {own.variable}={node} for this host in the inventory.")
+    if own.origin != own.variable:
+        fix = _rename(node, f"Either set {own.variable}={node} for this host in the inventory, or rename the host:")
     return _finding(WILL_DIFFER, host, own, node, message + own.assumption, fix)
 
 
@@ -146,14 +190,17 @@ def _differs(host: str, own: _Name, node: str, registered: bool) -> Finding:
             f"To keep the new name, move the labels over and delete the Node {node}. To go back, drain and "
             f"delete the Node {own.name}, and on the host:"
         )
-        forget = f"mv {NODE_DIR}/certificates {NODE_DIR}/certificates.old && rm {NODE_DIR}/node.kubeconfig"
-        fix = choice + rename + shell(forget, on=Place.HOST)
+        certificates, kubeconfig = f"{NODE_DIR}/certificates", f"{NODE_DIR}/node.kubeconfig"
+        forget = f"{back_up(certificates)} && {back_up(kubeconfig)} && rm -r {certificates} {kubeconfig}"
+        fix = risk("The pods of a Node that is deleted go with it.") + choice + rename + shell(forget, on=Place.HOST)
     else:
         message += "The upgrade approves no certificate for that name, so the node cannot join."
         fix = by_hand(f"Do not approve the request of {own.name}.") + rename
-    fix += shell(command("systemctl", "restart", own.service), on=Place.HOST) + by_hand(
-        f"Then approve the request of {node}."
+    fix += shell(command("systemctl", "restart", own.service), on=Place.HOST)
+    fix += shell(
+        "oc get csr", purpose=f"Find the Pending request of {node}, and give it to oc adm certificate approve."
     )
+    fix += verify(shell(command("oc", "get", "node", node)))
     return replace(_finding(DIFFERS, host, own, node, message, fix), affects=Ref.nodes([node, own.name, host]))
 
 

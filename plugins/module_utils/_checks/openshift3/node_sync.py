@@ -19,6 +19,9 @@ NOT_DELIVERED = Code(
     effects=[Effect.SYNC_BROKEN, Effect.CANNOT_START],
     explained_by=[Effect.SYNC_BROKEN, Effect.CANNOT_START, Effect.POD_DOWN],
     unfinished=True,
+    severity=[FAIL],
+    fix="Let the sync DaemonSet mount the sysconfig file that the hosts have. If it does, run the checks with the "
+    "inventory, which names the broken link on each host.",
 )
 _SDN_PODS, _SYNC_PODS = PODS.where(namespace="openshift-sdn"), PODS.where(namespace=NAMESPACE)
 _ENTERPRISE, _COMMUNITY = NODE_SYSCONFIGS

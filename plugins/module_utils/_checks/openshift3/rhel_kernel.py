@@ -4,12 +4,17 @@ from __future__ import annotations
 
 import re
 
-from ..api import ETCD, MASTER, NODE, OPENSHIFT3, PRE, Code, Events, Examined, Finding, Host, NotApplicable, NotCarried
-from ..api import Place, Run, bounded, by_hand, host_check, probes, shell
+from ..api import ETCD, FAIL, MASTER, NODE, OPENSHIFT3, PRE, Code, Events, Examined, Finding, Host, NotApplicable
+from ..api import NotCarried, Place, Run, bounded, by_hand, host_check, probes, shell, verify
 from ..common.openshift.openshift_ansible import refusal_status, require_release
 from ..common.target.versions import assumption
 
-TOO_OLD = Code("too_old", "The running kernel is older than openshift-ansible accepts on this release of RHEL.")
+TOO_OLD = Code(
+    "too_old",
+    "The running kernel is older than openshift-ansible accepts on this release of RHEL.",
+    severity=[FAIL],
+    fix="Update the kernel, drain the node, and reboot it.",
+)
 
 _RELEASE = "/etc/redhat-release"
 # From playbooks/init/base_packages.yml.
@@ -36,8 +41,9 @@ def rhel_kernel(host: Host, run: Run) -> Events:
     yield Examined(1)
     if _order(kernel) < _order(minimum):
         message = f"The kernel is {kernel}. On RHEL {rhel[1]}, openshift-ansible {release} stops below {minimum}."
-        fix = by_hand("Drain the node first. On Atomic Host, use: atomic host upgrade")
-        fix += shell("yum update kernel && reboot", on=Place.HOST)
+        fix = shell("yum -y update kernel", on=Place.HOST, purpose="On Atomic Host, use atomic host upgrade instead.")
+        fix += by_hand("Drain the node, reboot it, and uncordon it. Take masters and etcd hosts one at a time.")
+        fix += verify(shell("uname -r", on=Place.HOST))
         yield Finding(
             TOO_OLD,
             status=refusal_status(run),

@@ -3,12 +3,13 @@
 from __future__ import annotations
 
 from ..._model.fixes import Fix, Place, by_hand, shell
+from ..._model.playbooks import run_playbooks
 from ..._model.refs import PROGRAMS, Part
-from ..._model.text import command
 from ..._releases import etcd, flags
 from .kubeadm import Kubeadm
 from .profile import Installer
 
+_UPGRADE = ("-b", "upgrade-cluster.yml")
 _VARIABLES = {
     Part.API_SERVER: "kube_kubeadm_apiserver_extra_args, kube_apiserver_feature_gates or kube_feature_gates",
     Part.CONTROLLER_MANAGER: "kube_kubeadm_controller_extra_args, kube_controller_feature_gates or kube_feature_gates",
@@ -30,14 +31,19 @@ class Kubespray(Installer):
     etcd_minors = etcd.WITH_KUBESPRAY
 
     def upgrade_node(self, node: str = "") -> Fix:
-        limit = command("--limit", node) if node and not self.control_plane else ""
-        run = f"ansible-playbook -b -i INVENTORY upgrade-cluster.yml {limit}".strip()
-        return shell(run, on=Place.INSTALLER, purpose="In Kubespray's folder, with kube_version set.")
+        purpose = "See that kube_version is the target."
+        if not node or self.control_plane:
+            return run_playbooks(self.name, _UPGRADE, purpose=purpose)
+        # With --limit, Kubespray stops unless it has the other hosts' facts in its cache.
+        return run_playbooks(self.name, ["-b", "playbooks/facts.yml"], [*_UPGRADE, "--limit", node], purpose=purpose)
 
     def upgrade_etcd(self, version: str) -> Fix:
-        return by_hand(
-            f"Take a snapshot. Set etcd_version to {version}, and run upgrade-cluster.yml with the old kube_version."
+        # Any version that we named might be one for which the release has no checksum.
+        purpose = (
+            f"Take a snapshot of etcd. Use a release of Kubespray whose checksums.yml lists etcd {version} and the "
+            "running Kubernetes. Remove etcd_version from the inventory, and keep kube_version at what runs now."
         )
+        return run_playbooks(self.name, _UPGRADE, purpose=purpose)
 
     def upgrade_runtime(self, runtime: str, version: str) -> Fix:
         variable = f"{runtime.replace('-', '')}_version"
@@ -47,7 +53,7 @@ class Kubespray(Installer):
         return f"add {name} to kubeadm_ignore_preflight_errors in Kubespray's inventory"
 
     def renew_certificates(self) -> Fix:
-        return shell("/usr/local/bin/k8s-certs-renew.sh", on=Place.MASTERS) + by_hand(
+        return shell("timeout 600 /usr/local/bin/k8s-certs-renew.sh", on=Place.MASTERS) + by_hand(
             f"Copy {self.admin_kubeconfig} over your kubeconfig."
         )
 

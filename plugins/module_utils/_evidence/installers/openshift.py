@@ -2,12 +2,14 @@
 
 from __future__ import annotations
 
+from ..._model.editing import back_up
 from ..._model.fixes import Fix, Place, by_hand, shell
+from ..._model.playbooks import run_playbooks
 from ..._model.refs import Part
 from ..._model.text import command
+from ..._model.versions import Version
 from .profile import Installer
 
-PLAYBOOK = "ansible-playbook -i INVENTORY /usr/share/ansible/openshift-ansible/playbooks/"
 MASTER_DIR, NODE_DIR = "/etc/origin/master", "/etc/origin/node"
 MASTER_CONFIG, MASTER_ENV = f"{MASTER_DIR}/master-config.yaml", f"{MASTER_DIR}/master.env"
 HOSTNAME_OVERRIDE = "/etc/sysconfig/KUBELET_HOSTNAME_OVERRIDE"
@@ -31,9 +33,23 @@ def restart_units(*sysconfigs: str | None) -> str:
     return command("systemctl", "restart", *map(unit_of, sysconfigs))
 
 
-def edit_and_restart(path: str, purpose: str, restart: str = RESTART_MASTER) -> Fix:
-    """One line, so that the editor does not swallow the rest of a paste."""
-    return shell(f"{command('vi', path)} && {restart}", on=Place.HOST, purpose=purpose)
+def edit_by_hand(path: str, edit: str, restart: str = RESTART_MASTER) -> Fix:
+    """The restart is no command of its own: pasted before the edit, it would stop what still runs."""
+    backup = shell(back_up(path), on=Place.HOST, purpose="Keep a copy of the file.")
+    return backup + by_hand(f"In {path}, {edit} Then run: {restart}")
+
+
+def playbooks(*runs: str, purpose: str = "") -> Fix:
+    """Each run is a playbook of openshift-ansible, with its options."""
+    return run_playbooks(OpenShiftAnsible.name, *(f"playbooks/{run}".split() for run in runs), purpose=purpose)
+
+
+def upgrade_playbook(target: Version | None, masters: bool, purpose: str = "") -> Fix:
+    """For the control plane, or else for the other nodes. Both can be run again after they have stopped half way."""
+    name = "upgrade_control_plane.yml" if masters else "upgrade_nodes.yml"
+    if target is None:
+        return by_hand(f"{purpose} Run openshift-ansible's {name} of the new release to its end.".lstrip())
+    return playbooks(f"byo/openshift-cluster/upgrades/v{target.major}_{target.minor}/{name}", purpose=purpose)
 
 
 def restart_master_pod(name: str, node: str) -> Fix:
@@ -55,14 +71,19 @@ class OpenShiftAnsible(Installer):
         return "journalctl -u atomic-openshift-node -u origin-node"
 
     def renew_certificates(self) -> Fix:
-        return shell(f"{PLAYBOOK}redeploy-certificates.yml", on=Place.INSTALLER)
+        return playbooks("redeploy-certificates.yml", purpose="This restarts the masters and the nodes' service.")
 
     def _change_kubelet(self, change: str, in_file: bool) -> Fix:
-        return by_hand(f"{change} under kubeletArguments, in the ConfigMap of the node's group in openshift-node.")
+        return by_hand(
+            f"{change} under kubeletArguments, in the ConfigMap of the node's group in openshift-node, "
+            "and in that group's edits in openshift_node_groups. The sync pod then restarts the kubelet."
+        )
 
     def _change_control_plane(self, part: Part, change: str) -> Fix:
-        file = "/etc/etcd/etcd.conf" if part is Part.ETCD else MASTER_CONFIG
-        return by_hand(f"{change} in {file} on each master and in the inventory, and restart it with master-restart.")
+        file, restart = MASTER_CONFIG, RESTART_MASTER
+        if part is Part.ETCD:
+            file, restart = "/etc/etcd/etcd.conf", "master-restart etcd"
+        return by_hand(f"{change} in the inventory, and in {file} on one master at a time. Then run there: {restart}")
 
 
 class OpenShift4(Installer):

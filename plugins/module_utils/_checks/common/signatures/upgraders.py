@@ -40,6 +40,23 @@ ROWS = (
         do("Set {variable} in the inventory. Compare the inventory with the sample of the upgrader's new release."),
     ),
     _prints(
+        "version_without_checksum",
+        "Kubespray, roles/kubespray_defaults/defaults/main/download.yml",
+        (r"_checksums\[", r"has no attribute '(?P<version>v?\d{1,3}\.\d{1,3}\.\d{1,3})'"),
+        "This release of Kubespray has no checksum for the version {version}.",
+        do(
+            "Remove the variable that pins {version} from the inventory, or set it to a version in Kubespray's "
+            "checksums.yml. From Kubespray 2.28, versions have no leading v."
+        ),
+    ),
+    _prints(
+        "limit_without_facts",
+        "Kubespray, roles/kubernetes/preinstall/tasks/0040-verify-settings.yml",
+        r"Kubespray does not support '--limit' without a populated facts cache",
+        "With --limit, Kubespray needs the facts of the other hosts in its cache.",
+        do("Run Kubespray's playbooks/facts.yml with the same inventory, and without --limit."),
+    ),
+    _prints(
         "not_a_list",
         "Ansible, executor/task_executor.py",
         r"Invalid data passed to 'loop', it requires a list|The `loop` value must resolve to a 'list'",

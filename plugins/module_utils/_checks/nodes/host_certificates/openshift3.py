@@ -4,35 +4,30 @@ from __future__ import annotations
 
 from dataclasses import dataclass
 
-from ...._evidence.installers.openshift import PLAYBOOK
-from ...api import Fix, Host, Place, Run, Status, by_hand, risk, shell
+from ...._evidence.installers.openshift import playbooks
+from ...api import Fix, Host, Run, Status, by_hand, risk
 from ...common.hosts.basics import is_openshift3
 from ...common.openshift.openshift_ansible import V311, is_its_inventory, is_on, refusal_status, release_for
-
-
-def _playbooks(*names: str, purpose: str = "") -> Fix:
-    return shell(*(PLAYBOOK + name for name in names), on=Place.INSTALLER, purpose=purpose)
-
 
 _RENEW, _RENEW_ETCD = "redeploy-certificates.yml", "openshift-etcd/redeploy-certificates.yml"
 # Only with this variable does the playbook touch the service signer, and the kubeconfigs of bootstrapped nodes.
 _RENEW_ALL = f"{_RENEW} -e openshift_redeploy_openshift_ca=true"
-REDEPLOY = _playbooks(_RENEW, purpose="This restarts the masters and the nodes' service.")
-REDEPLOY_ALL = risk("3.11 drains the nodes for this.") + _playbooks(
+REDEPLOY = playbooks(_RENEW, purpose="This restarts the masters and the nodes' service.")
+REDEPLOY_ALL = risk("3.11 drains the nodes for this.") + playbooks(
     _RENEW_ALL, purpose="This keeps the CA, and replaces the service signer and every node's credentials."
 )
 REDEPLOY_CA = (
     by_hand("If /etc/origin/master/ca.crt is sound on the first master, restore this host's copy from it instead.")
-    + _playbooks("openshift-master/redeploy-openshift-ca.yml", _RENEW_ALL, purpose="Otherwise make a new CA.")
+    + playbooks("openshift-master/redeploy-openshift-ca.yml", _RENEW_ALL, purpose="Otherwise make a new CA.")
     + risk("Clients stop working until they trust a new CA.")
 )
-REDEPLOY_ETCD = _playbooks(_RENEW_ETCD)
+REDEPLOY_ETCD = playbooks(_RENEW_ETCD)
 REDEPLOY_ETCD_CA = by_hand(
     "If /etc/etcd/ca/ca.crt is sound on the first etcd host, restore this host's copy from it instead."
-) + _playbooks("openshift-etcd/redeploy-ca.yml", _RENEW_ETCD, purpose="Otherwise make a new CA for etcd.")
+) + playbooks("openshift-etcd/redeploy-ca.yml", _RENEW_ETCD, purpose="Otherwise make a new CA for etcd.")
 REDEPLOY_NAMED = by_hand(
     "Get a new certificate from its issuer, and name it in openshift_master_named_certificates."
-) + _playbooks(f"{_RENEW} -e openshift_master_overwrite_named_certificates=true")
+) + playbooks(f"{_RENEW} -e openshift_master_overwrite_named_certificates=true")
 # What is needed instead where the CA ends too: the others keep it.
 WITH_NEW_CA = {REDEPLOY: REDEPLOY_CA, REDEPLOY_ALL: REDEPLOY_CA, REDEPLOY_ETCD: REDEPLOY_ETCD_CA}
 

@@ -6,10 +6,12 @@ import contextlib
 import re
 from dataclasses import replace
 
+from ...._evidence.installers.openshift import upgrade_playbook
 from ...api import ETCD, FAIL, KUBERNETES, MASTER, NODE, OPENSHIFT3, OPENSHIFT4, POST, PRE, WARN, Area, Code, Effect
-from ...api import Events, Examined, Gap, Host, NotApplicable, NotCarried, Note, Option, Place, Run, Unreadable, Version
-from ...api import by_hand, host_check, listed, parse_version, probes, shell, shell_file, stays_behind
+from ...api import Events, Examined, Fix, Gap, Host, NotApplicable, NotCarried, Note, Option, Place, Run, Unreadable
+from ...api import Version, by_hand, host_check, listed, parse_version, probes, shell, shell_file, stays_behind
 from ...common.hosts.basics import each_of, host_finding, is_about_to_be_upgraded, or_else, seconds_for, time_limit
+from ...common.openshift.openshift_ansible import is_on
 from ...common.target.versions import stated_target
 from .images import IMAGE_UNAVAILABLE, image_probes, judge_images
 
@@ -21,15 +23,28 @@ _DPKG = r'dpkg-query -W -f "\${Package} \${Version} \${Status}\n" kubelet kubead
 _APT = "apt-cache -o Dir::Cache::pkgcache= -o Dir::Cache::srcpkgcache= madison kubelet kubeadm"
 _VERSIONS = re.compile(r"^ *([a-z-]+?)(?: \| +| |-)(?:\d+:)?(\d+\.\d+\.\d+)", re.MULTILINE)
 
-MIXED_VERSIONS = Code("mixed_versions", "Packages that belong together are at different versions.")
+MIXED_VERSIONS = Code(
+    "mixed_versions",
+    "Packages that belong together are at different versions, because an upgrade stopped half way or some were "
+    "updated by hand.",
+    severity=[FAIL, WARN],
+    fix="Run the upgrade again for this host, so that it finishes.",
+)
 NOT_UPGRADED = Code(
     "not_upgraded",
     "The host's packages, or its kubelet, are not at the target.",
     explained_by=[Effect.UPGRADE_UNFINISHED],
     unfinished=True,
     area=Area.PROGRESS,
+    severity=[FAIL],
+    fix="Upgrade this host. If workers are to stay old for now, set upgrade_guard_scope to control_plane.",
 )
-PACKAGE_UNAVAILABLE = Code("package_unavailable", "No enabled repository has the target's packages.")
+PACKAGE_UNAVAILABLE = Code(
+    "package_unavailable",
+    "No enabled repository has the target's packages, so the upgrade cannot install them.",
+    severity=[FAIL, WARN],
+    fix="Enable the repository of the target's minor on the host, and refresh the package cache.",
+)
 
 
 def _probes(run: Run) -> list[str]:
@@ -134,7 +149,7 @@ def _installed(host: Host) -> dict[str, Version]:
 def _agreement(host: Host, run: Run, installed: dict[str, Version]) -> Events:
     versions = listed((f"{name} {version}" for name, version in installed.items()), 6)
     shown = {name: str(version) for name, version in installed.items()}
-    fix = by_hand("Run the upgrade again for this host, so that it finishes.")
+    fix = _finish_upgrade(host, run)
     if run.phase == POST and _is_behind(host, run, installed):
         message = f"The target is {run.target}, but this host has {versions}."
         if not host.roles & {MASTER, ETCD}:
@@ -155,6 +170,13 @@ def _agreement(host: Host, run: Run, installed: dict[str, Version]) -> Events:
         yield host_finding(host, MIXED_VERSIONS, FAIL if stops else WARN, "packages", message, fix, installed=shown)
 
 
+def _finish_upgrade(host: Host, run: Run) -> Fix:
+    purpose = "Run the upgrade again for this host, so that it finishes."
+    if host.platform == OPENSHIFT3:
+        return upgrade_playbook(stated_target(run), MASTER in host.roles, purpose)
+    return by_hand(purpose) + host.installer.upgrade_node()
+
+
 def _availability(host: Host, target: Version, installed: dict[str, Version]) -> Events:
     text = host.output("available").text
     offered = [*_versions(text), *installed.items()]
@@ -163,6 +185,9 @@ def _availability(host: Host, target: Version, installed: dict[str, Version]) ->
         name for name in wanted if not any(name == other and target.takes(version) for other, version in offered)
     ]
     if not missing:
+        return
+    if "origin-node" in missing and is_on(host, "openshift_enable_origin_repo", default=True):
+        yield Note(f"No repository here has {target} yet. openshift-ansible adds CentOS's own when it starts.")
         return
     uncached = re.findall(r"^uncached (\S+)", text, re.MULTILINE)
     refresh = shell("apt-get update" if host.exists(_DPKG_STATUS) else "yum makecache", on=Place.HOST)
@@ -177,7 +202,18 @@ def _availability(host: Host, target: Version, installed: dict[str, Version]) ->
         message += f", only other releases of {series}. The cache is old, or the target is wrong."
     else:
         # Changing the repository is a step of a kubeadm upgrade. openshift-ansible wants it done beforehand.
-        status = FAIL if host.platform == OPENSHIFT3 else WARN
-        fix = by_hand(f"Enable the repository for {series}.") + refresh
-        message += ", so the upgrade cannot install it."
+        may_be_added = bool(host.inventory.variable("openshift_additional_repos"))
+        status = FAIL if host.platform == OPENSHIFT3 and not may_be_added else WARN
+        fix = by_hand(f"Enable the repository for {series}. {_repository(host, missing[0], series)}") + refresh
+        message += ", so the upgrade cannot install it"
+        message += " unless one of openshift_additional_repos has it." if may_be_added else "."
     yield host_finding(host, PACKAGE_UNAVAILABLE, status, "packages", message, fix, packages=missing)
+
+
+def _repository(host: Host, package: str, series: str) -> str:
+    if package.startswith("atomic-openshift"):
+        return f"Red Hat's is rhel-7-server-ose-{series}-rpms. Disable that of the old release."
+    if package.startswith("origin"):
+        return "Add your mirror of it to /etc/yum.repos.d, or set openshift_enable_origin_repo=true."
+    folder = "/etc/apt/sources.list.d" if host.exists(_DPKG_STATUS) else "/etc/yum.repos.d"
+    return f"pkgs.k8s.io has one for each minor: write v{series} into its address, in its file in {folder}."

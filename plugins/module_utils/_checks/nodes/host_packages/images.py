@@ -10,7 +10,12 @@ from ...common.hosts.basics import each_of, host_finding, installer_ignores, sec
 from ...common.hosts.registries import says_no_such_image
 from ...common.openshift.openshift_ansible import deployment_type
 
-IMAGE_UNAVAILABLE = Code("image_unavailable", "An image of the target is neither on the host nor in its registry.")
+IMAGE_UNAVAILABLE = Code(
+    "image_unavailable",
+    "An image of the target is neither on the host nor in its registry, so the upgrade stops when it pulls it.",
+    severity=[FAIL, WARN],
+    fix="Correct the target version or the registry's name, or copy the images to your mirror.",
+)
 
 _REFERENCE = re.compile(r"[A-Za-z0-9][A-Za-z0-9._/:@-]{0,200}")
 _LOGIN_REFUSED = re.compile("unauthorized|authentication required|invalid username", re.IGNORECASE)
@@ -67,7 +72,7 @@ def _unavailable(host: Host, images: list[str]) -> Events:
         status = WARN if installer_ignores(host, "docker_image_availability") else FAIL
         message = f"Neither the host nor the registry has {listed(images, 4)}. The upgrade will stop at the first pull."
         fix = by_hand("Correct the target, or mirror the images.")
-        fix += verify(shell(command("skopeo", "inspect", f"docker://{images[0]}"), on=Place.HOST))
+        fix += verify(shell(command("timeout", "60", "skopeo", "inspect", f"docker://{images[0]}"), on=Place.HOST))
         yield host_finding(host, IMAGE_UNAVAILABLE, status, "images", message, fix, images=images, count=len(images))
 
 

@@ -10,13 +10,13 @@ from ...._evidence.installers.openshift import (
     MASTER_ENV,
     NODE_SYSCONFIGS,
     RESTART_MASTER,
-    edit_and_restart,
+    edit_by_hand,
     restart_units,
+    upgrade_playbook,
 )
 from ...._formats.fingerprints import fingerprints, is_record, new_salt
 from ...api import CURRENT, FAIL, MASTER, NODE, OPENSHIFT3, PRE, Area, Events, Examined, Finding, Fix, Gap, Host, Json
-from ...api import Moment, NotApplicable, Note, Observe, Option, Part, Place, Ref, Run, Unreadable, by_hand, command
-from ...api import dig, host_check, shell
+from ...api import Moment, NotApplicable, Note, Observe, Option, Part, Ref, Run, Unreadable, by_hand, dig, host_check
 from ...common.openshift.openshift_ansible import is_310_or_later, is_before_310
 from . import codes
 from .compare import Current, Reference, baseline_reference, differences, file_reference, witnesses
@@ -156,10 +156,10 @@ def _restore(
     witness = witnesses(references)
     for file in filter(None, (files.controllers, files.api, files.backup)):
         if not any(key in witness[key].changed(file.variables) for key in keys):
-            by_editor = edit_and_restart(env.path, f"Copy {named(keys)} from {file.path}, in single quotes.")
-            return copy_lines(env, file, keys, run) or by_editor
+            edit = f"write the value that {file.path} has for {named(keys)}, in single quotes."
+            return copy_lines(env, file, keys, run) or edit_by_hand(env.path, edit)
     find = by_hand(f"No file here has the old value of {named(keys)}: take it from another master or your own records.")
-    return find + edit_and_restart(env.path, f"Write it as KEY='value'. {_IF_MEANT}")
+    return find + edit_by_hand(env.path, "write it as KEY='value'.") + by_hand(_IF_MEANT)
 
 
 def _old_master_after(host: Host, run: Run, files: SysconfigFiles, record: Json | None) -> Events:
@@ -189,9 +189,11 @@ def _node_after(host: Host, run: Run, files: SysconfigFiles, record: Json) -> Ev
 def _edited_by_hand(host: Host, path: str, variables: Mapping[str, str], users: str, restart: str) -> Current:
     def fix(keys: Sequence[str]) -> Fix:
         lasting = _IN_INVENTORY if any(key.upper().endswith("_PROXY") for key in keys) else ""
-        return by_hand(f"Put back what {named(keys)} had before. {_IF_MEANT}") + edit_and_restart(
-            path, lasting, restart
-        )
+        edit = f"put back what {named(keys)} had before."
+        # A file that is gone has nothing to back up.
+        if host.file(path) is None:
+            return by_hand(f"Copy {path} from a node of the same group, and {edit} Then run: {restart}")
+        return edit_by_hand(path, edit, restart) + by_hand(f"{lasting} {_IF_MEANT}".lstrip())
 
     return Current(host.subject(path), path, variables, users, fix)
 
@@ -203,12 +205,14 @@ def _no_master_env(host: Host, run: Run, files: SysconfigFiles) -> Finding:
             f"There is no {path}, and {files.in_use[0].path} is still in place: "
             f"the upgrade to {run.target or '3.10'} has not converted this master."
         )
-        fix = by_hand("Run openshift-ansible's upgrade_control_plane.yml, and see that it finishes on this master.")
+        fix = upgrade_playbook(run.target, masters=True, purpose="See that the upgrade finishes on this master.")
     else:
         message = f"There is no {path}, so the API and controllers pods have no cloud credentials or proxy settings."
         source = f"{files.backup.path}, another master" if files.backup else "another master"
-        create = f"umask 077 && {command('vi', path)} && {RESTART_MASTER}"
-        fix = shell(create, on=Place.HOST, purpose=f"Take the values from {source} or your own records.")
+        fix = by_hand(
+            f"Create {path} with mode 600, with a line KEY='value' for each value of {source} or your own records. "
+            f"Then run: {RESTART_MASTER}"
+        )
     return Finding(codes.NO_MASTER_ENV, status=FAIL, subject=host.subject(path), message=message, fix=fix)
 
 

@@ -7,7 +7,8 @@ from collections.abc import Mapping
 from ...._formats.env_bash import read_bash
 from ...._formats.env_converter import ConversionFails, NotAscii, convert
 from ...._formats.no_proxy import keeps
-from ...api import FAIL, WARN, Code, Events, Finding, Fix, Host, Place, Ref, Run, Status, by_hand, command, shell
+from ...api import FAIL, WARN, Code, Events, Finding, Fix, Host, Place, Ref, Run, Status, back_up, by_hand, command
+from ...api import shell
 from .codes import CONVERSION_FAILS, FILES_DISAGREE, MASTER_ENV_EXISTS, ONLY_IN_CONTROLLERS, WILL_ABORT, WILL_BE_MANGLED
 from .environment import EXPECTED_TO_DIFFER, EnvFile, SysconfigFiles, comparable, is_vital, named
 from .master_env import MasterEnv, drop_bom_command
@@ -63,7 +64,7 @@ def _copy(source: EnvFile, api_path: str, keys: list[str]) -> Fix:
         return shell(command("cp", "-p", source.path, source.path.replace("controllers", "api")), on=Place.HOST)
     # For systemd and for the converter alike, the last line for a key wins.
     lines = command("sed", "-n", "-E", rf"s/^\s*(({'|'.join(keys)})\s*=)/\1/p", source.path)
-    return shell(f"{{ echo; {lines}; }} >> {command(api_path)}", on=Place.HOST)
+    return shell(f"{back_up(api_path)} && {{ echo; {lines}; }} >> {command(api_path)}", on=Place.HOST)
 
 
 def _conversion_faults(host: Host, run: Run, api: EnvFile) -> Events:
@@ -74,7 +75,7 @@ def _conversion_faults(host: Host, run: Run, api: EnvFile) -> Events:
 
     if api.text.startswith("\ufeff"):
         message = f"{api.path} starts with a byte order mark, on which the upgrade crashes."
-        yield fails(1, message, shell(drop_bom_command(api.path), on=Place.HOST))
+        yield fails(1, message, shell(f"{back_up(api.path)} && {drop_bom_command(api.path)}", on=Place.HOST))
         return
     try:
         converted = convert(api.text)

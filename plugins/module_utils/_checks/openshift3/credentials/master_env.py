@@ -7,9 +7,10 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import partial
 
-from ...._evidence.installers.openshift import RESTART_MASTER, edit_and_restart
+from ...._evidence.installers.openshift import RESTART_MASTER, edit_by_hand
 from ...._formats.env_bash import Sourced, read_bash
-from ...api import FAIL, Events, Finding, Fix, Gap, Host, Place, Run, by_hand, command, shell
+from ...api import FAIL, Events, Finding, Fix, Gap, Host, Place, Run, back_up, by_hand, command, put_back, shell, verify
+from ...api import way_back
 from .codes import CARRIAGE_RETURN, MASTER_ENV_ABORTS
 from .environment import EnvFile, comparable, is_compared
 
@@ -42,7 +43,7 @@ def syntax_faults(host: Host, env: MasterEnv) -> Events:
             f"{env.path} has Windows line endings. Bash keeps the carriage return as part of each value and stops at "
             "a blank line, so the API and controllers pods get wrong values or do not start."
         )
-        fix = shell(command("sed", "-i", r"s/\r$//", env.path) + f" && {RESTART_MASTER}", on=Place.HOST)
+        fix = _then_restart(env.path, command("sed", "-i", r"s/\r$//", env.path))
         yield finding(CARRIAGE_RETURN, message=message, fix=fix)
     stop = env.sourced.stop
     if stop and stop.fatal:
@@ -73,12 +74,18 @@ def copy_lines(env: MasterEnv, source: EnvFile, keys: Sequence[str], run: Run) -
         return Fix()
     delete = command("sed", "-i", "-E", f"/{pattern}/d", env.path)
     append = f"{{ echo; {command('grep', '-E', pattern, source.path)}; }} >> {command(env.path)}"
-    return shell(delete, append, RESTART_MASTER, on=Place.HOST)
+    return _then_restart(env.path, delete, append)
+
+
+def _then_restart(path: str, *edits: str) -> Fix:
+    edit = shell(" && ".join([back_up(path), *edits, RESTART_MASTER]), on=Place.HOST)
+    pods = shell("oc get pods -n kube-system -l openshift.io/control-plane=true")
+    return edit + verify(pods) + way_back(shell(f"{put_back(path)} && {RESTART_MASTER}", on=Place.HOST))
 
 
 def _mend_syntax(env: MasterEnv, line: int) -> Fix:
     if env.text.startswith("\ufeff"):
-        return shell(f"{drop_bom_command(env.path)} && {RESTART_MASTER}", on=Place.HOST)
+        return _then_restart(env.path, drop_bom_command(env.path))
     if "\0" in env.text:
         return by_hand(f"Save {env.path} as plain UTF-8 text, then run {RESTART_MASTER}.")
-    return edit_and_restart(env.path, f"Write line {line} as KEY='value', or start it with a # if it is a comment.")
+    return edit_by_hand(env.path, f"write line {line} as KEY='value', or start it with a # if it is a comment.")

@@ -6,11 +6,18 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 
-from ...._evidence.installers.openshift import HOSTNAME_OVERRIDE, NODE_SYSCONFIGS, restart_units, unit_of
+from ...._evidence.installers.openshift import (
+    HOSTNAME_OVERRIDE,
+    NODE_SYSCONFIGS,
+    restart_units,
+    unit_of,
+    upgrade_playbook,
+)
 from ...._formats.env_sync import read_config_name
 from ...._formats.env_systemd import read_systemd
-from ...api import DIRECTORY, FAIL, FILE, FOREVER, BadInput, Code, Events, Finding, Fix, Host, Json, Note, Part, Place
-from ...api import Ref, Run, Unreadable, bounded, by_hand, command, listed, probes, shell, shell_file
+from ...api import DIRECTORY, FAIL, FILE, FOREVER, MASTER, BadInput, Code, Events, Finding, Fix, Host, Json, Note, Part
+from ...api import Place, Ref, Run, Unreadable, Version, back_up, bounded, by_hand, command, listed, probes, shell
+from ...api import shell_file
 from ...common.openshift.openshift_ansible import node_sysconfig
 from . import codes
 from .file import NODE_CONFIG, is_there, named_files, parse_node_config
@@ -19,9 +26,6 @@ CONFIG_NAME = "BOOTSTRAP_CONFIG_NAME"
 NAMESPACE = "openshift-node"
 BOOTSTRAP_CONFIG = "bootstrap-node-config.yaml"
 OBJECT_NAME = re.compile(r"[a-z0-9](?:[a-z0-9.-]{0,251}[a-z0-9])?")
-UPGRADE_NODE = by_hand(
-    "Run openshift-ansible's upgrade_nodes.yml, or upgrade_control_plane.yml for a master, to its end."
-)
 _BOOTSTRAP_FILES = ("bootstrap.kubeconfig", BOOTSTRAP_CONFIG)
 
 
@@ -33,6 +37,10 @@ class Node:
     # As the sync pod reads it.
     config_name: str | None
     hostname_override: str
+    target: Version | None
+
+    def upgrade(self) -> Fix:
+        return upgrade_playbook(self.target, masters=MASTER in self.host.roles)
 
     def path(self, name: str) -> str:
         return f"{self.folder}/{name}"
@@ -70,7 +78,7 @@ def node_probes(run: Run) -> list[str]:
 def read_node(host: Host, run: Run) -> Node:
     sysconfig = node_sysconfig(host)
     name = read_config_name(host.text(sysconfig) or "") if sysconfig else None
-    return Node(host, _folder(run), sysconfig, name, bounded(host.text(HOSTNAME_OVERRIDE) or "", 253))
+    return Node(host, _folder(run), sysconfig, name, bounded(host.text(HOSTNAME_OVERRIDE) or "", 253), run.target)
 
 
 def sysconfig_faults(node: Node) -> Iterator[Finding]:
@@ -88,11 +96,12 @@ def bootstrap_faults(node: Node) -> Iterator[Finding]:
     for name in _BOOTSTRAP_FILES:
         if not node.has(name):
             message = f"{node.path(name)} is missing or empty. The installer writes it for the node to bootstrap from."
-            yield node.finding(codes.NO_BOOTSTRAP_FILE, node.path(name), message, UPGRADE_NODE)
+            yield node.finding(codes.NO_BOOTSTRAP_FILE, node.path(name), message, node.upgrade())
     certificates = node.path("certificates")
     fix = shell("oc get csr", on=Place.MASTER, purpose="Find this node's Pending request.")
-    fix += by_hand("Approve it with: oc adm certificate approve NAME")
-    fix += by_hand(f"If there is none, see why on this host with: journalctl -u {unit_of(node.sysconfig)}")
+    fix += by_hand("Give its name to oc adm certificate approve.")
+    journal = command("journalctl", "-u", unit_of(node.sysconfig), "-n", "50", "--no-pager")
+    fix += shell(journal, on=Place.HOST, purpose="If there is none, see why.")
     why = "The node has not been given its certificate, so it cannot fetch its configuration."
     if not node.has("node.kubeconfig"):
         path = node.path("node.kubeconfig")
@@ -139,6 +148,8 @@ def extract_config(node: Node) -> Fix:
     """What the sync pod would do."""
     extract = ("oc", "extract", f"configmap/{node.config_name}", "-n", NAMESPACE, f"--to={node.folder}", "--confirm")
     lines = [f"KUBECONFIG={command(node.path('node.kubeconfig'))} {command(*extract)}"]
+    if node.has(NODE_CONFIG):
+        lines.insert(0, back_up(node.path(NODE_CONFIG)))
     if node.hostname_override:
         lines.append(f"{command('echo', f'nodeName: {node.hostname_override}')} >> {command(node.path(NODE_CONFIG))}")
     return shell(" &&\n".join([*lines, restart_units(node.sysconfig)]), on=Place.HOST)
@@ -154,7 +165,7 @@ def _config_name_fault(node: Node, sysconfig: str) -> Finding:
     if name:
         delete = command("sed", "-i", f"/^[^#]*{CONFIG_NAME} *=/d", sysconfig)
         append = command("printf", r"\n%s\n", f"{CONFIG_NAME}={name}")
-        fix = shell(delete, f"{append} >> {command(sysconfig)}", on=Place.HOST)
+        fix = shell(f"{back_up(sysconfig)} && {delete} && {append} >> {command(sysconfig)}", on=Place.HOST)
     if node.config_name is None:
         message = f"No line of {sysconfig} starts with {CONFIG_NAME}= and a name, so the sync pod waits for ever."
         return node.finding(codes.NO_CONFIG_NAME, sysconfig, message, fix)

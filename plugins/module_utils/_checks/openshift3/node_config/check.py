@@ -14,7 +14,6 @@ from . import codes
 from .chain import (
     BOOTSTRAP_CONFIG,
     OBJECT_NAME,
-    UPGRADE_NODE,
     Node,
     bootstrap_faults,
     extract_config,
@@ -70,7 +69,7 @@ def node_config(host: Host, run: Run) -> Events:
         yield from _synced_node(node)
     elif run.phase == POST and is_310_or_later(run.target) and not stays_behind(host, run):
         message = f"The node has none of the bootstrap files of {run.target}: the upgrade has not reached it."
-        yield node.finding(codes.NOT_UPGRADED, node.folder, message, UPGRADE_NODE)
+        yield node.finding(codes.NOT_UPGRADED, node.folder, message, node.upgrade())
     else:
         yield from _old_node(node, run)
 

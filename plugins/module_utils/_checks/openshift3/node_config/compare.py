@@ -5,7 +5,9 @@ from __future__ import annotations
 from collections.abc import Iterator
 from dataclasses import replace
 
-from ...api import FAIL, PRE, WARN, Effect, Events, Finding, Fix, Gap, Json, Note, Observed, Part, Ref, by_hand, listed
+from ...._evidence.installers.openshift import playbooks, upgrade_playbook
+from ...api import FAIL, PRE, WARN, Effect, Events, Finding, Fix, Gap, Json, Note, Observed, Part, Ref, by_hand, command
+from ...api import listed, shell
 from . import codes
 from .chain import NAMESPACE
 from .cluster import MD5_ANNOTATION
@@ -13,7 +15,6 @@ from .file import digest
 from .sync import as_administrator, mismatch, mount_fix, mounts_file, reads_file
 
 _SAVE_THEM = f"Add the output of `oc get configmaps,daemonsets -n {NAMESPACE} -o yaml` to the source."
-_NODE_GROUP_PLAYBOOK = "openshift-ansible's playbooks/openshift-master/openshift_node_group.yml"
 
 
 def compare(observed: Observed) -> Events:
@@ -31,7 +32,7 @@ def _compare_host(observed: Observed, host: str, disk: Json) -> Iterator[Finding
         yield Note("No OpenShift 3 cluster was read, so the ConfigMap and the sync pod were not looked at.")
         return
     if disk["synced"]:
-        yield from _sync_faults(cluster, host, disk["sysconfig"])
+        yield from _sync_faults(observed, host, disk["sysconfig"])
     if not (name := disk["config_name"]):
         return
     subject = Ref.on_host(host, f"ConfigMap/{NAMESPACE}/{name}")
@@ -43,23 +44,31 @@ def _compare_host(observed: Observed, host: str, disk: Json) -> Iterator[Finding
         harm = "so the sync pod has nothing to write" if disk["synced"] else "and openshift-ansible stops without it"
         message = f"The node's ConfigMap {name} does not exist in {NAMESPACE}, {harm}."
         message += f" That namespace has {others}." if others else ""
-        fix = by_hand(f"Correct the name, or list it in openshift_node_groups and run {_NODE_GROUP_PLAYBOOK}.")
+        fix = by_hand("If the name is wrong, correct openshift_node_group_name and the host's BOOTSTRAP_CONFIG_NAME.")
+        purpose = "Otherwise list the group in openshift_node_groups, and create its ConfigMap."
+        fix += playbooks("openshift-master/openshift_node_group.yml", purpose=purpose)
         yield Finding(codes.NO_CONFIG_MAP, status=FAIL, subject=subject, message=message, fix=fix)
     elif problem := config_map.get("problem"):
-        fix = as_administrator("edit", "configmap", name, "-n", NAMESPACE)
+        named = command("configmap", name, "-n", NAMESPACE)
+        fix = shell(f'oc get {named} -o yaml > "$(mktemp ~/node-config.XXXXXX)"', purpose="Keep a copy.")
+        fix += by_hand(
+            f"Correct node-config.yaml with oc edit {named}. Correct the group's edits in "
+            "openshift_node_groups too, or its playbook brings the fault back."
+        )
         message = f"{problem} The node cannot start with it."
         yield Finding(codes.CONFIG_MAP_INVALID, status=FAIL, subject=subject, message=message, fix=fix)
     elif "settings" in disk:
         yield from _drift(observed, host, disk, config_map["settings"])
 
 
-def _sync_faults(cluster: Json, host: str, sysconfig: str | None) -> Iterator[Finding | Gap]:
+def _sync_faults(observed: Observed, host: str, sysconfig: str | None) -> Iterator[Finding | Gap]:
+    cluster = observed.cluster
     subject, sync = Ref.on_host(host, f"DaemonSet/{NAMESPACE}/sync"), cluster["sync"]
     if sync is None and not cluster["all_daemon_sets"]:
         yield Gap(f"The DaemonSet {NAMESPACE}/sync is not among what was read.", _SAVE_THEM)
     elif sync is None:
         message = f"There is no DaemonSet sync in {NAMESPACE}, so nothing writes the node's configuration."
-        fix = by_hand("Run openshift-ansible's upgrade_control_plane.yml again.")
+        fix = upgrade_playbook(observed.target if observed.phase != PRE else None, masters=True)
         yield Finding(codes.NO_SYNC, status=FAIL, subject=subject, message=message, fix=fix)
     elif sysconfig and not reads_file(sync, sysconfig):
         message = (
@@ -96,5 +105,5 @@ def _drift(observed: Observed, host: str, disk: Json, wanted: dict[str, str]) ->
             "The sync pod has not vouched for this file, and openshift-ansible waits for that annotation."
         )
         selectors = ("-l", "app=sync", "--field-selector", f"spec.nodeName={node}")
-        fix = as_administrator("delete", "pod", "-n", NAMESPACE, *selectors)
+        fix = as_administrator("delete", "pod", "-n", NAMESPACE, *selectors, "--timeout=2m")
         yield Finding(codes.ANNOTATION_DIFFERS, status=WARN, subject=subject, message=message, fix=fix)

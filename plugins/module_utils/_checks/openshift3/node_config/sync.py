@@ -6,7 +6,7 @@ import json
 import re
 
 from ...._evidence.installers.openshift import NODE_SYSCONFIGS
-from ...api import DAEMON_SETS, Fix, Json, command, dig, entries, listed, shell
+from ...api import DAEMON_SETS, Fix, Json, command, dig, entries, listed, shell, way_back
 from .chain import NAMESPACE
 
 SYNC = DAEMON_SETS.where(namespace=NAMESPACE, name="sync")
@@ -64,7 +64,8 @@ def mount_fix(sync: Json, sysconfig: str) -> Fix:
         mount = {"name": _VOLUME, "mountPath": wanted, "readOnly": True}
         pod["containers"] = [{"name": sync["container"], "volumeMounts": [*mounts, mount]}]
     patch = json.dumps({"spec": {"template": {"spec": pod}}})
-    return as_administrator("patch", "daemonset", "sync", "-n", NAMESPACE, "-p", patch)
+    undo = shell(command("oc", "rollout", "undo", "daemonset/sync", "-n", NAMESPACE))
+    return as_administrator("patch", "daemonset", "sync", "-n", NAMESPACE, "-p", patch) + way_back(undo)
 
 
 def as_administrator(*words: str) -> Fix:

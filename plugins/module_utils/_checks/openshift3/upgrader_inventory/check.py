@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from ...api import ETCD, MASTER, NODE, OPENSHIFT3, PRE, WARN, Area, Events, Examined, Finding, Host, NotApplicable, Note
-from ...api import Run, by_hand, host_check
+from ...api import Run, by_hand, host_check, probes
 from ...common.openshift.openshift_ansible import (
     V310,
     deployment_type,
@@ -34,6 +34,7 @@ from .view import (
     phases=[PRE],
     platforms=[OPENSHIFT3],
     roles=[MASTER, NODE, ETCD],
+    probes=lambda run: [probes.read(versions.API_POD)],
 )
 def upgrader_inventory(host: Host, run: Run) -> Events:
     """The inventory passes the sanity checks of openshift-ansible 3.10 or 3.11."""

@@ -5,7 +5,8 @@ from __future__ import annotations
 import re
 from typing import Any
 
-from ...api import MASTER, NODE, bounded, dig
+from ...._formats.config_files import parse_config
+from ...api import MASTER, NODE, bounded, dig, entries, listed
 from ...common.openshift.openshift_ansible import V310, V311
 from .view import BAD_VALUE, MISSING_VARIABLE, UNSUPPORTED, Refusal, Refusals, Variables
 
@@ -55,6 +56,34 @@ def _flaw_in(groups: Any) -> str:
     return ""
 
 
+def kubelet_arguments(inventory: Variables) -> Refusals:
+    """The playbook takes any edit, and the nodes then refuse it."""
+    groups = inventory.get(_GROUPS)
+    edits = [edit for group in groups for edit in entries(group, "edits")] if isinstance(groups, list) else []
+    bare = {
+        bounded(key, 80)
+        for edit in edits
+        if re.fullmatch(r"kubeletArguments\.[\w-]+", key := dig(edit, "key", ""))
+        and edit.get("action") not in ("append", "update")
+        and not isinstance(_as_yedit_reads(edit.get("value")), list | None)
+    }
+    if bare:
+        reason = (
+            f"In {_GROUPS}, the value of {listed(sorted(bare), 5)} is not a list. "
+            "Once openshift_node_group.yml has written that to a group's ConfigMap, its nodes do not start."
+        )
+        advice = "Write each as a list of text, such as ['50']."
+        yield Refusal(BAD_VALUE, f"{_GROUPS}.edits", reason, advice, stops=False)
+
+
+def _as_yedit_reads(value: Any) -> Any:
+    """Text is YAML to it."""
+    if not isinstance(value, str):
+        return value
+    document, problem = parse_config(f"value: {value}")
+    return value if problem else dig(document, "value")
+
+
 def nfs_hosts(inventory: Variables) -> Refusals:
     if MASTER in inventory.host.roles and inventory.deployment_type and len(inventory.hosts_in("nfs") or ()) > 1:
         yield Refusal(BAD_VALUE, "nfs", "The group nfs has more than one host.", "Leave one host in it.")
@@ -96,4 +125,4 @@ def _gluster_registry(inventory: Variables) -> Refusals:
         yield Refusal(UNSUPPORTED, name, reason, f"Add the group glusterfs_registry, or set {addresses}.")
 
 
-RULES = (node_groups, nfs_hosts, unsupported)
+RULES = (node_groups, kubelet_arguments, nfs_hosts, unsupported)

@@ -5,12 +5,16 @@ from __future__ import annotations
 import fnmatch
 import re
 
-from ...api import bounded, dig, entries
+from ...._evidence.installers.openshift import NODE_DIR
+from ...api import MASTER, bounded, dig, entries
 from ...common.openshift.openshift_ansible import V310, V311
 from .removed_variables import GLUSTER_IMAGES
 from .view import BAD_VALUE, MISSING_VARIABLE, WRONG_VERSION, Refusal, Refusals, Variables
 
 _ENTERPRISE, _NEEDS_LOGIN = "openshift-enterprise", "registry.redhat.io"
+API_POD = f"{NODE_DIR}/pods/apiserver.yaml"
+# The first patch release whose pre_pull.yml has no condition.
+_ALWAYS_PULLS = {V310: 112, V311: 81}
 _ALLOWED = "openshift_master_image_policy_allowed_registries_for_import"
 # Upstream means to hold oreg_url to the list too, but a missing comma leaves it out.
 _HELD_TO_ALLOWED = (
@@ -64,6 +68,33 @@ def release(inventory: Variables) -> Refusals:
         yield Refusal(WRONG_VERSION, name, reason, advice, stops=False)
 
 
+def fixed_tag(inventory: Variables) -> Refusals:
+    """A tag in place of ${version} overrides openshift_image_tag."""
+    tag = re.search(r":(v3\.\d+)[\w.-]*$", str(inventory.get("oreg_url")))
+    if tag and tag[1] != f"v{inventory.release}":
+        reason = f"oreg_url ends in a tag of {tag[1]}, so the upgrade will keep the images of that release."
+        yield Refusal(WRONG_VERSION, "oreg_url", reason, "End it in :${version} instead.", stops=False)
+
+
+def floating_tag(inventory: Variables) -> Refusals:
+    """Early releases pull an image only if the host has none with that tag."""
+    host, target, floating = inventory.host, inventory.target, f"v{inventory.release}"
+    if target.patch is None or target.patch >= _ALWAYS_PULLS[inventory.release] or MASTER not in host.roles:
+        return
+    # Every release of OKD is numbered 0, and says nothing of its playbooks.
+    if inventory.deployment_type != _ENTERPRISE:
+        return
+    tag = inventory.get("openshift_image_tag") if "openshift_image_tag" in inventory else floating
+    if tag == floating and re.search(rf"(?m)image:.*:{re.escape(floating)}['\"]?\s*$", host.text(API_POD) or ""):
+        reason = (
+            f"The control plane runs the floating tag {floating}, and the inventory leads to the same tag. "
+            f"openshift-ansible {target} pulls no image that the host already has, so the control plane will stay old."
+        )
+        yield Refusal(
+            WRONG_VERSION, "openshift_image_tag", reason, f'Set openshift_image_tag="v{target}".', stops=False
+        )
+
+
 def registry_login(inventory: Variables) -> Refusals:
     if inventory.release != V311 or not inventory.lacking("oreg_auth_password"):
         return
@@ -106,4 +137,13 @@ def gluster_images(inventory: Variables) -> Refusals:
             yield Refusal(BAD_VALUE, name, f"{name} has no tag.", "Add the version to it, after a colon.")
 
 
-RULES = (deployment, pinned_versions, release, registry_login, allowed_registries, gluster_images)
+RULES = (
+    deployment,
+    pinned_versions,
+    release,
+    fixed_tag,
+    floating_tag,
+    registry_login,
+    allowed_registries,
+    gluster_images,
+)

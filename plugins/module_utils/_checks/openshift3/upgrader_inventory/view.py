@@ -9,14 +9,39 @@ from collections.abc import Collection, Iterator
 from dataclasses import dataclass
 from typing import Any
 
-from ...api import Code, Host, Version
+from ...api import FAIL, WARN, Code, Host, Version
 from ...common.openshift.openshift_ansible import is_on
 
-REMOVED_VARIABLE = Code("removed_variable", "The inventory sets a variable that the target's playbooks have removed.")
-WRONG_VERSION = Code("wrong_version", "The inventory pins a version that is not the target.")
-MISSING_VARIABLE = Code("missing_variable", "The inventory lacks a variable that its other settings call for.")
-BAD_VALUE = Code("bad_value", "A variable has a value that the playbooks refuse.")
-UNSUPPORTED = Code("unsupported", "A setting needs openshift_enable_unsupported_configurations.")
+REMOVED_VARIABLE = Code(
+    "removed_variable",
+    "The inventory sets a variable that the target's playbooks have removed, and they stop when they see it.",
+    severity=[FAIL],
+    fix="Remove the variable from the inventory. The finding names its successor, if it has one.",
+)
+WRONG_VERSION = Code(
+    "wrong_version",
+    "The inventory leads to a version that is not the target, so the upgrade stops or leaves something old.",
+    severity=[FAIL, WARN],
+    fix="Set the variable to the target's version, as the finding shows, or remove it.",
+)
+MISSING_VARIABLE = Code(
+    "missing_variable",
+    "The inventory lacks a variable that its other settings call for.",
+    severity=[FAIL],
+    fix="Add the variable to the inventory. If you give it to the upgrader with -e, give it to the checks too.",
+)
+BAD_VALUE = Code(
+    "bad_value",
+    "A variable has a value that the playbooks refuse, or that they pass on to a program which refuses it.",
+    severity=[FAIL, WARN],
+    fix="Correct the variable in the inventory, as the finding says.",
+)
+UNSUPPORTED = Code(
+    "unsupported",
+    "The inventory has a setting that openshift-ansible refuses as unsupported.",
+    severity=[FAIL],
+    fix="Change the setting, or keep it by setting openshift_enable_unsupported_configurations=true.",
+)
 
 
 @dataclass(frozen=True)

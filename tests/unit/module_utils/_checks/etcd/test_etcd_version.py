@@ -3,7 +3,7 @@ import pytest
 from plugins.module_utils._checks.etcd.etcd_version import etcd_version
 from tests.unit.harness import codes, run_check
 from tests.unit.module_utils._checks import kubeadm_builders as build
-from tests.unit.staged_host import SHELLS, StagedHost, only_finding, status
+from tests.unit.staged_host import SHELLS, StagedHost, inventory, only_finding, status
 
 
 def before(target, *versions, others=(), **intent):
@@ -82,3 +82,20 @@ def test_kubespray_stops_at_an_old_member_on_a_host(tmp_path, shell):
 )
 def test_other_members_on_hosts(tmp_path, first_line, target, verdict):
     assert status(member(tmp_path, first_line).check("host_etcd_version", target_version=target)) == verdict
+
+
+@pytest.mark.parametrize(
+    ("pin", "found"),
+    [("3.5.22", []), ("v3.5.24", []), ("3.6.5", [("patch_too_old", "fail")]), ("3.4.9", [("will_go_back", "fail")])],
+)
+def test_a_version_in_the_inventory_decides_which_etcd_comes(tmp_path, pin, found):
+    staged = member(tmp_path, "# Environment file for etcd 3.5.22")
+    result = staged.check("host_etcd_version", inventory=inventory(["etcd"], etcd_version=pin), target_version="1.35")
+    assert codes(result) == found
+    assert "3.5.32" not in str(result["findings"])
+
+
+def test_diagnose_only_warns_about_the_next_minor():
+    pinned, intent = build.stored_config(etcd={"local": {"imageTag": "3.5.21-0"}}), {"target_origin": "next_minor"}
+    assert codes(before("1.34", "3.4.13-0", diagnosing=True, **intent)) == [("skips_a_minor", "warn")]
+    assert codes(before("1.36", "3.5.21-0", others=[pinned], diagnosing=True, **intent)) == [("pinned_too_old", "warn")]

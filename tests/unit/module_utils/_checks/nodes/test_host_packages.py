@@ -225,3 +225,28 @@ def test_afterwards_metadata_is_only_a_detail_and_is_not_read_at_the_target(tmp_
     assert "uncached fresh" in staged.sent()
     assert status(staged.check("host_packages", phase="post", target_version="3.9")) == "pass"
     assert "uncached fresh" not in staged.sent()
+
+
+@pytest.mark.parametrize(
+    ("package", "variables", "verdict"),
+    [
+        ("origin", {}, "pass"),
+        ("origin", {"openshift_enable_origin_repo": "false"}, "fail"),
+        ("atomic-openshift", {"openshift_additional_repos": [{"id": "mirror"}]}, "warn"),
+    ],
+)
+def test_a_repository_that_the_upgrader_adds_itself(tmp_path, package, variables, verdict):
+    staged = openshift(tmp_path).tools(rpm=f"echo {package}-node 3.10.0")
+    options = {"check_images": False}
+    assert (
+        status(staged.check("host_packages", options, inventory=inventory(**variables), target_version="3.11"))
+        == verdict
+    )
+
+
+def test_a_missing_image_only_warns_where_the_upgrader_does_not_look(tmp_path):
+    staged = openshift(tmp_path, skopeo='echo "manifest unknown" >&2; exit 1')
+    known = inventory(openshift_disable_check="docker_image_availability")
+    assert codes(staged.check("host_packages", inventory=known, target_version="3.10")) == [
+        ("image_unavailable", "warn")
+    ]

@@ -6,6 +6,7 @@ import subprocess
 import pytest
 
 from plugins.module_utils._model import errors
+from plugins.module_utils._model.editing import BACKUPS
 from plugins.plugin_utils._report.migration import from_format_1
 from tests.lab import ROOT
 from tests.unit.harness import codes, run_host, write_files
@@ -39,8 +40,10 @@ def check(tmp_path):
 def fix(tmp_path):
     def fix(result):
         for finding in result["findings"]:
-            remedy = finding["remedy"].replace("/etc/", f"{tmp_path}/etc/")
-            done = subprocess.run(["bash", "-ec", f"master-restart() {{ :; }}\n{remedy}"], capture_output=True)
+            remedy = finding["remedy"].replace("/etc/", f"{tmp_path}/etc/").replace(BACKUPS, f"{tmp_path}/backups")
+            done = subprocess.run(
+                ["bash", "-ec", f"master-restart() {{ :; }}; oc() {{ :; }}\n{remedy}"], capture_output=True
+            )
             assert (done.returncode, done.stdout, done.stderr) == (0, b"", b"")
 
     return fix
@@ -72,6 +75,10 @@ class TestBefore:
         assert "AWS_SECRET_ACCESS_KEY" in result["findings"][0]["message"]
         fix(result)
         assert check(None, "pre")["verdict"] == "pass"
+
+    @pytest.mark.parametrize(("line", "code"), [("GOGC='1 2'", "will_be_mangled"), ("GOGC=1;true", "will_abort")])
+    def test_what_harms_no_credential_for_sure_only_warns(self, check, line, code):
+        assert codes(check({API: f"{line}\n"}, "pre")) == [(code, "warn")]
 
     def test_other_keys_only_warn(self, check):
         result = check({API: "GOGC=1\n", CONTROLLERS: "GOGC=2\nGOMAXPROCS=2\n"}, "pre")
@@ -162,7 +169,8 @@ class TestAfter:
 
     def test_a_line_that_bash_would_misread_is_not_copied(self, check):
         result = check({CONTROLLERS: "HTTPS_PROXY=http://u:hush$a@proxy\n", ENV: ""})
-        assert result["findings"][0]["remedy"].startswith(f"# Copy HTTPS_PROXY from {CONTROLLERS}, in single quotes")
+        assert f"that {CONTROLLERS} has for HTTPS_PROXY, in single quotes" in result["findings"][0]["remedy"]
+        assert not any("master-restart" in (step["command"] or "") for step in result["findings"][0]["fix"]["steps"])
 
     def test_nothing_to_compare_with_is_unknown(self, check):
         assert codes(check({ENV: GOOD})) == [("not_carried", "unknown")]

@@ -12,6 +12,7 @@ from plugins.module_utils._evidence.host import Inventory
 from plugins.module_utils._evidence.identity import identify
 from plugins.module_utils._evidence.script import build_script
 from plugins.module_utils._evidence.source import Coverage
+from plugins.module_utils._model.editing import BACKUPS
 from plugins.module_utils._model.errors import BadInput
 from plugins.module_utils._run.runner import evaluate
 from plugins.module_utils._run.waiting import time
@@ -106,7 +107,8 @@ class TestChain:
         variables = {} if line else {"openshift_node_group_name": "node-config-compute"}
         result = on_host(NODE_310 | {SYSCONFIG: line}, variables=variables)
         assert codes(result) == [(expected, "fail")]
-        subprocess.run(["sh", "-ec", result["findings"][0]["remedy"].replace("/etc/", f"{tmp_path}/etc/")], check=True)
+        remedy = result["findings"][0]["remedy"].replace("/etc/", f"{tmp_path}/etc/")
+        subprocess.run(["sh", "-ec", remedy.replace(BACKUPS, f"{tmp_path}/backups")], check=True)
         assert on_host({})["observations"]["checks"]["node_config"]["config_name"] == "node-config-compute"
 
     @pytest.mark.parametrize(

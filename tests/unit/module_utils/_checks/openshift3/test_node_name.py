@@ -99,3 +99,20 @@ def test_without_the_cluster_the_baseline_tells(tmp_path):
 )
 def test_a_node_that_works_or_is_named_otherwise_is_not_blamed_on_the_host_name(tmp_path, files, is_ready):
     assert codes(compared(check(tmp_path, NEW | files, SHORT, "post"), {FULL: is_ready})) == []
+
+
+@pytest.mark.parametrize(
+    ("full_name", "variables", "verdict"),
+    [
+        (f"echo {FULL}", {}, "pass"),
+        (f"echo {SHORT}", {}, "warn"),
+        ("echo unknown host; exit 1", {}, "warn"),
+        (None, {"openshift_hostname": FULL}, "pass"),
+        (f"echo {FULL}", {"openshift_hostname": SHORT}, "warn"),
+    ],
+)
+def test_before_310_the_full_host_name_or_openshift_hostname_decides(tmp_path, full_name, variables, verdict):
+    host = StagedHost(tmp_path, OLD, hostname=SHORT).tools(hostname=full_name)
+    result = host.check("node_name", inventory=inventory(["OSEv3"], **variables), target_version="3.9")
+    assert status(result) == verdict
+    assert all(f"openshift_hostname={FULL}" in finding["remedy"] for finding in result["findings"])

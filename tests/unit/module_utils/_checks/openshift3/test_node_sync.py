@@ -50,7 +50,7 @@ def test_a_script_reads_the_hosts_file_only_through_a_mount(item, expected):
 
 @pytest.mark.parametrize("item", [sync(f". {STRAY}"), sync(f". {STRAY}", SYSCONFIG), sync(f". {STRAY}", STRAY)])
 def test_the_fix_puts_the_file_where_the_script_looks(item):
-    patch = json.loads(shlex.split(str(mount_fix(describe_sync(item), SYSCONFIG)).splitlines()[-1])[-1])
+    patch = json.loads(shlex.split(mount_fix(describe_sync(item), SYSCONFIG).steps[-1].command)[-1])
     pod, change = item["spec"]["template"]["spec"], patch["spec"]["template"]["spec"]
     # A strategic merge: volumes go by their name, and mounts by their path.
     pod["volumes"] = list({volume["name"]: volume for volume in pod["volumes"] + change["volumes"]}.values())

@@ -139,3 +139,38 @@ def test_another_inventory_or_target_is_skipped(host):
 def test_one_fault_on_many_hosts_stands_side_by_side(host):
     results = [check(host, "3.11", {"openshift_node_labels": {"zone": name}}, name) for name in "abc"]
     assert [(finding["caused_by"], bool(finding["same_as"])) for finding in linked(*results)] == [(None, True)] * 3
+
+
+@pytest.mark.parametrize(
+    ("edit", "warns"),
+    [
+        ({"key": "kubeletArguments.pods-per-core", "value": 10}, True),
+        ({"key": "kubeletArguments.system-reserved", "value": "cpu=1,memory=hush"}, True),
+        ({"key": "kubeletArguments.pods-per-core", "value": ["10"]}, False),
+        ({"key": "kubeletArguments.pods-per-core", "value": "[10]"}, False),
+        ({"key": "kubeletArguments.node-labels", "value": "a=b", "action": "append"}, False),
+        ({"key": "networkConfig.mtu", "value": 1450}, False),
+    ],
+)
+def test_an_edit_of_a_kubelet_argument_must_give_a_list(host, edit, warns):
+    result = check(host, "3.11", {"openshift_node_groups": [GROUPS[0], GROUPS[1] | {"edits": [edit]}]})
+    assert codes(result) == ([("bad_value", "warn")] if warns else [])
+
+
+@pytest.mark.parametrize(
+    ("running", "target", "changes", "warns"),
+    [
+        ("v3.11", "3.11.69", {}, True),
+        ("v3.10", "3.10.89", {"openshift_image_tag": "v3.10"}, True),
+        ("v3.11", "3.11.82", {}, False),
+        ("v3.11", "3.11.69", {"openshift_image_tag": "v3.11.69"}, False),
+        ("v3.11.43", "3.11.69", {}, False),
+        ("v3.10", "3.11.69", {}, False),
+        ("v3.10", "3.11", {"oreg_url": "mirror.test/ose-${component}:v3.10.45"}, True),
+        ("v3.10", "3.11", {"oreg_url": "mirror.test/ose-${component}:v3.11.98"}, False),
+    ],
+)
+def test_a_tag_that_would_keep_the_old_images(tmp_path, running, target, changes, warns):
+    pod = {"/etc/origin/node/pods/apiserver.yaml": f"  - image: 'mirror.test/ose-control-plane:{running}'\n"}
+    result = check(StagedHost(tmp_path, OPENSHIFT3_MASTER | pod), target, changes)
+    assert codes(result) == ([("wrong_version", "warn")] if warns else [])
