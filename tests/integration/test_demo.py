@@ -1,3 +1,4 @@
+from tests.fixtures.manual import examples
 from tests.lab import ROOT
 
 
@@ -11,6 +12,9 @@ def test_the_demo_stops_one_upgrade_in_time_and_shows_three_causes_in_the_other(
     assert run.rc == 0
     assert run.output.splitlines()[-1] == str(output / "post_upgrade.html")
     assert "fake-secret" not in run.output + (output / "post_upgrade.html").read_text()
+    for page in ("README.md", "docs/reports.md", "docs/fixes.md"):
+        for excerpt in "[...]\n".join(examples(page, "console")).split("[...]\n"):
+            assert excerpt in run.output, f"{page} shows what the demo no longer prints"
     stopped = run.report("demo/kubernetes/pre_upgrade")
     assert stopped["blocked"]
     assert {(f["code"], f["status"]) for f in stopped["findings"]} == {

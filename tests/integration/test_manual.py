@@ -57,6 +57,13 @@ def test_a_login_with_the_least_rights(logged_in, control_plane, tmp_path):
     assert "system:serviceaccount:default:upgrade-guard" in run.report("diagnose")["findings"][0]["message"]
 
 
+def test_objects_that_were_saved_by_hand(logged_in):
+    run = bash(logged_in, examples("docs/sources.md", "sh")[1])
+    report = run.report("diagnose")
+    assert (run.rc, report["cluster"]["name"]) == (0, "saved")
+    assert [row["status"] for row in report["checks"] if row["id"] == "node_health"] == ["pass"]
+
+
 def test_the_modules(logged_in, control_plane, kubelet, tmp_path):
     control_plane.namespace("logging")
     kubelet.roll_out(control_plane.apply(workload("DaemonSet", "logging", "collector", "collector:v2.1.3")))
@@ -74,7 +81,7 @@ def test_the_gate_with_an_inventory_and_a_waiver(logged_in, control_plane, kubel
     kubelet.settle(lambda: control_plane.get(path)["items"], quiet=0.5)
     kubelet.set_state(control_plane.get(path)["items"][0], CRASH_LOOP)
     # Without the date, on which this test would start to fail.
-    accepted = yaml.safe_load(examples("docs/gate.md", "yaml")[0])
+    accepted = yaml.safe_load("".join(examples("docs/gate.md", "yaml")))
     assert accepted["upgrade_guard_waivers"][0].pop("expires")
     write_files(
         tmp_path,

@@ -118,7 +118,7 @@ def test_galaxy_importer_accepts_it(tarball, tmp_path):
 
 
 def test_a_requirements_file_installs_the_tarball_without_a_network(tarball, tmp_path):
-    (example,) = examples("README.md", "yaml")
+    (example,) = examples("docs/installing.md", "yaml")
     shutil.copy(tarball, tmp_path)
     (tmp_path / "requirements.yml").write_text(example)
     ansible = elsewhere(tmp_path)

@@ -3,10 +3,12 @@ import sys
 from types import ModuleType
 
 import pytest
+import yaml
 from markdown_it import MarkdownIt
 
 from plugins.module_utils._checks.registry import BY_ID, CHECKS
 from plugins.module_utils._run import host as host_run
+from plugins.module_utils._run.selection import select
 from tests.fixtures.manual import examples
 from tests.lab import ROOT
 
@@ -37,6 +39,21 @@ def test_the_readme_lists_every_page_and_counts_the_checks():
     readme = (ROOT / "README.md").read_text()
     assert [page.name for page in ROOT.glob("docs/*.md") if f"(docs/{page.name})" not in readme] == []
     assert f"[{len(CHECKS)} checks]" in readme
+
+
+def test_the_examples_set_only_options_that_exist():
+    pages = [page for page in PAGES if "\nupgrade_guard_check_options:" in page.read_text()]
+    blocks = [text for page in pages for text in examples(page, "yaml") if "upgrade_guard_check_options:" in text]
+    assert blocks
+    for settings in map(yaml.safe_load, blocks):
+        given = settings["upgrade_guard_check_options"]
+        chosen = select(CHECKS, {"check_options": given, "skip": settings.get("upgrade_guard_skip")})
+        assert all(options.items() <= chosen.options[check].items() for check, options in given.items())
+
+
+def test_the_page_on_logins_lists_every_role():
+    page = (ROOT / "docs/connecting.md").read_text()
+    assert [role.name for role in ROOT.glob("examples/rbac/*") if f"(../examples/rbac/{role.name})" not in page] == []
 
 
 @pytest.mark.parametrize(("number", "name"), [(0, "workloads.full_quotas"), (1, "nodes.host_watches")])
