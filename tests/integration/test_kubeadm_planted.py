@@ -28,7 +28,7 @@ class Expected:
 EXPECTED = {
     "kubelet_config_bad_value": Expected("best_effort", "best_effort"),
     "kubeadm_config_misspelt_flag": Expected("gc-treshold", "gc-treshold"),
-    "kubelet_config_misspelt_signal": Expected("nodefs.availble", "ConfigMap.*nodefs.availble"),
+    "kubelet_config_misspelt_signal": Expected("nodefs.availble.*silent on w1", "ConfigMap.*nodefs.availble"),
     "audit_policy_invalid": Expected("Metdata", "policy.yaml.*Metdata"),
     "containerd_syntax_error": Expected("config.toml|cannot parse its configuration", "config.toml"),
     "containerd_cri_disabled": Expected("disabled_plugins", "disabled_plugins"),

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import difflib
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from datetime import datetime
@@ -11,12 +10,14 @@ from ..._formats.corefile import plugins_in
 from ..._formats.images import parse_image
 from ..._releases.coredns import PLUGINS, REMOVED_PLUGINS
 from ..._releases.flags import KUBE_PROXY, KUBELET
-from ..api import CONFIG_MAPS, FAIL, KUBERNETES, PRE, SYSTEM_PODS, WARN, Area, Cluster, Code, Effect, Events, Examined
-from ..api import Finding, Fix, Json, NotApplicable, Pod, Ref, Run, by_hand, cluster_check, command, counted, dig
-from ..api import format_time, listed, parse_time, shell
+from ..api import CONFIG_MAPS, FAIL, KUBERNETES, NODES, PRE, SYSTEM_PODS, WARN, Area, Cluster, Code, Effect, Events
+from ..api import Examined, Finding, Fix, Json, NotApplicable, Part, Pod, Ref, Run, by_hand, cluster_check, condition_is
+from ..api import counted, dig, format_time, listed, name_of, parse_time, shell, verify
+from ..common.pods.repairs import await_rollout, delete
 from ..common.settings.configuration import ConfigFile, Configuration
+from ..common.settings.corefile import correct_corefile, successor
 from ..common.settings.edits import Edit, last_edit
-from ..common.settings.invalid import INVALID_VALUE, invalid_values
+from ..common.settings.invalid import INVALID_VALUE, Invalid, invalid_values
 from ..common.settings.stored_config import KUBELET_CONFIG, PROXY_CONFIG
 
 _EFFECTS = [Effect.SETTING_REFUSED, Effect.NEW_PODS_FAIL]
@@ -25,6 +26,7 @@ UNKNOWN_PLUGIN = Code("unknown_plugin", "The Corefile names a plugin that CoreDN
 NEVER_READ = Code("never_read", "A ConfigMap changed after its pods started, and they do not reload it.")
 
 _NAMESPACE = "kube-system"
+_MOST_NODES = 10
 
 
 @dataclass(frozen=True)
@@ -48,14 +50,19 @@ _PROXY_EDIT = PROXY_CONFIG.view(_parse_edit)
 @cluster_check(
     codes=[INVALID_VALUE, UNPARSABLE, UNKNOWN_PLUGIN, NEVER_READ],
     area=Area.NODES,
-    phases=(PRE,),
     platforms=(KUBERNETES,),
-    part_is_enough=[KUBELET_CONFIG, PROXY_CONFIG, _PROXY_EDIT, _COREFILE, SYSTEM_PODS],
+    part_is_enough=[KUBELET_CONFIG, PROXY_CONFIG, _PROXY_EDIT, _COREFILE, SYSTEM_PODS, NODES],
 )
 def stored_settings(cluster: Cluster, run: Run) -> Events:
-    """The kubelet, kube-proxy and CoreDNS will start from their ConfigMaps, and the pods have read them as they are."""
-    kubelets = (cluster.optional(KUBELET_CONFIG) or []) if cluster.installer.reads_stored_config else []
-    proxies, corefiles = cluster.optional(PROXY_CONFIG) or [], cluster.optional(_COREFILE) or []
+    """The kubelet, kube-proxy and CoreDNS will start from their ConfigMaps, and the pods have read them as they are.
+    After an upgrade, only the ConfigMaps of pods that crash are judged."""
+    is_ahead = run.phase == PRE
+    names = [name for name in (KUBE_PROXY, "coredns") if is_ahead or any(map(_crashes, _pods_with(cluster, name)))]
+    if not names:
+        raise NotApplicable("No pod of kube-proxy or CoreDNS crashes.")
+    kubelets = (cluster.optional(KUBELET_CONFIG) or []) if is_ahead and cluster.installer.reads_stored_config else []
+    proxies = (cluster.optional(PROXY_CONFIG) or []) if KUBE_PROXY in names else []
+    corefiles = (cluster.optional(_COREFILE) or []) if "coredns" in names else []
     if not (kubelets or proxies or corefiles or cluster.refusals or cluster.problems):
         raise NotApplicable("None of the ConfigMaps kubelet-config, kube-proxy and coredns was found.")
     yield Examined(len(kubelets) + len(proxies) + len(corefiles))
@@ -90,6 +97,10 @@ def _pods_with(cluster: Cluster, name: str) -> list[Pod]:
     return [pod for pod in pods if name in (*pod.config_maps, pod.workload.name) and not (pod.finished or pod.deleted)]
 
 
+def _crashes(pod: Pod) -> bool:
+    return any(container.death and not container.ready for container in pod.containers if not container.init)
+
+
 def _started(pod: Pod) -> datetime | None:
     times = (parse_time(dig(one.state, "running.startedAt")) for one in pod.containers if not one.init)
     return max(filter(None, times), default=None)
@@ -104,22 +115,37 @@ def _subject(name: str) -> Ref:
     return Ref(CONFIG_MAPS.kind, _NAMESPACE, name)
 
 
-def _edit(cluster: Cluster, name: str, advice: str) -> Fix:
-    show = shell(command(cluster.cli, "get", "configmap", "-n", _NAMESPACE, name, "-o", "yaml"), purpose="To see it:")
-    return by_hand(f"{advice} in the ConfigMap {_NAMESPACE}/{name}, with {cluster.cli} edit.") + show
+def _edit(name: str, advice: str) -> Fix:
+    return by_hand(f"{advice} in the ConfigMap {_NAMESPACE}/{name}.")
+
+
+def _workload_with(cluster: Cluster, name: str, kind: str) -> Ref:
+    return min((pod.workload for pod in _pods_with(cluster, name)), default=Ref(kind, _NAMESPACE, name))
+
+
+def _correct(cluster: Cluster, program: str, name: str, faults: Sequence[Invalid], nodes: Sequence[str]) -> Fix:
+    part = Part.KUBELET if program == KUBELET else Part.SERVICE_PROXY
+    exact = (cluster.installer.change(part, one.correction, True, nodes) for one in faults if one.correction)
+    if others := [fault.name for fault in faults if not fault.correction]:
+        return _edit(name, f"Correct {listed(others)}") + sum(exact, Fix())
+    return sum(exact, Fix())
 
 
 def _refused(cluster: Cluster, program: str, name: str, file: ConfigFile, outcome: str) -> Iterator[Finding]:
     if file.problem:
-        message, fix = f"Its configuration {file.problem}. {outcome}", _edit(cluster, name, "Correct the document")
+        message, fix = f"Its configuration {file.problem}. {outcome}", _edit(name, "Correct the document")
         yield Finding(UNPARSABLE, status=FAIL, subject=_subject(name), message=message, fix=fix)
     elif faults := list(invalid_values(Configuration(program, files=(file,)))):
+        nodes = cluster.detail(NODES) if program == KUBELET else []
+        down = sorted(name_of(node) for node in nodes if not condition_is(node, "Ready"))[:_MOST_NODES]
+        if down:
+            outcome += f" It may be why the kubelet is silent on {listed(down)}."
         yield Finding(
             INVALID_VALUE,
             status=FAIL,
             subject=_subject(name),
             message=f"{' '.join(f'It {fault.words}' for fault in faults[:3])} {outcome}",
-            fix=_edit(cluster, name, f"Correct {listed(fault.name for fault in faults)}"),
+            fix=_correct(cluster, program, name, faults, down),
             affects={Ref(program, name=fault.name) for fault in faults},
             depends_on=set(),
         )
@@ -133,27 +159,20 @@ def _corefile(cluster: Cluster, corefile: _Corefile, pods: Sequence[Pod]) -> Ite
             yield from _never_read(cluster, "coredns", pods, corefile.edit)
     elif corefile.plugins is None:
         message = f"The braces of the Corefile do not pair up. {outcome}"
-        fix = _edit(cluster, "coredns", "Correct the Corefile")
+        fix = _edit("coredns", "Pair up the braces of the Corefile")
         yield Finding(UNPARSABLE, status=FAIL, subject=_subject("coredns"), message=message, fix=fix)
     else:
-        advice = [words for name in unknown if (words := _advice(name))]
+        is_slip = any(name in REMOVED_PLUGINS or successor(name) for name in unknown)
         images = [parse_image(one.image) for pod in pods for one in pod.containers if one.name == "coredns"]
         is_upstreams = all(image and image.name.startswith(("registry.k8s.io/", "k8s.gcr.io/")) for image in images)
         # Another build, or a newer release, may have further plugins.
         yield Finding(
             UNKNOWN_PLUGIN,
-            status=FAIL if advice and (is_upstreams or corefile.edit) else WARN,
+            status=FAIL if is_slip and (is_upstreams or corefile.edit) else WARN,
             subject=_subject("coredns"),
             message=f"The Corefile names {listed(unknown)}, which is no plugin of upstream's CoreDNS. {outcome}",
-            fix=_edit(cluster, "coredns", advice[0] if advice else f"Unless your build has it, remove {unknown[0]}"),
+            fix=correct_corefile(cluster.cli, _workload_with(cluster, "coredns", "Deployment"), unknown),
         )
-
-
-def _advice(plugin: str) -> str:
-    if plugin in REMOVED_PLUGINS:
-        return f"Replace {plugin} with {REMOVED_PLUGINS[plugin]}" if REMOVED_PLUGINS[plugin] else f"Remove {plugin}"
-    meant = difflib.get_close_matches(plugin, PLUGINS, n=1, cutoff=0.85)
-    return f"Correct {plugin} to {meant[0]}" if meant else ""
 
 
 def _never_read(cluster: Cluster, name: str, pods: Sequence[Pod], edit: Edit | None) -> Iterator[Finding]:
@@ -161,7 +180,7 @@ def _never_read(cluster: Cluster, name: str, pods: Sequence[Pod], edit: Edit | N
     # One pod that has started with it shows that the others can.
     if not edit or edit.by_installer or not starts or max(starts) >= edit.time:
         return
-    replace = command(cluster.cli, "delete", "pod", "-n", _NAMESPACE, min(pod.name for pod in pods))
+    one = delete(cluster.cli, "pod", "-n", _NAMESPACE, min(pod.name for pod in pods))
     yield Finding(
         NEVER_READ,
         status=WARN,
@@ -169,5 +188,7 @@ def _never_read(cluster: Cluster, name: str, pods: Sequence[Pod], edit: Edit | N
         message=f"{edit.manager} changed it at {format_time(edit.time)}, after the last of its "
         f"{counted(len(starts), 'pod')} started at {format_time(max(starts))}. None has read that change, so the "
         "upgrade will be the first to try it.",
-        fix=by_hand("See that the change is meant.") + shell(replace, purpose="To try it on one pod first:"),
+        fix=by_hand("See that the change is meant.")
+        + shell(one, purpose="To try it on one pod first:")
+        + verify(await_rollout(cluster.cli, pods[0].workload)),
     )

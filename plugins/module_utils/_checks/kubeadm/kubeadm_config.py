@@ -17,7 +17,7 @@ from ..common.settings.diff import diff
 from ..common.settings.edits import Edit, last_edit
 from ..common.settings.manifests import MIRROR_PODS, PARTS, additions, image_version, mirror_pods, tag_version
 from ..common.settings.refusals import is_refused
-from ..common.settings.stored_config import KUBEADM_CONFIG, stored, stored_configuration
+from ..common.settings.stored_config import KUBEADM_CONFIG, set_stored, stored, stored_configuration
 from ..common.settings.values import Settings
 from ..common.target.forecasts import minor_ahead, minor_ahead_of
 from ..common.target.versions import assumption, severity
@@ -38,6 +38,11 @@ GOES_BACK = Code("goes_back", "The upgrade would replace etcd or CoreDNS with an
 _SUBJECT = Ref("ConfigMap", "kube-system", "kubeadm-config")
 _SHOW = "kubectl get configmap -n kube-system kubeadm-config -o yaml"
 _FIELDS = {"--": "extraArgs", "mount ": "extraVolumes", "variable ": "extraEnvs", "data folder ": "dataDir"}
+_DATA_FIELD = "etcd.local.dataDir"
+_APART = (
+    f"The members run on different folders, and {_DATA_FIELD} holds for all of them. Move their data to one path, one "
+    "member at a time, or give the odd ones a kubeadm patch for --data-dir and the volume etcd-data."
+)
 _MOUNTED_ANYWAY = (Installer.pki, "/etc/ssl/certs")
 _KEY_FILES = "--service-account-key-file"
 
@@ -84,7 +89,7 @@ def kubeadm_config(cluster: Cluster, run: Run) -> Events:
         kept, running = additions(program, stored_settings), [pod for pod in pods if pod.program == program]
         if _KEY_FILES in stored_settings:
             kept = {**kept, _KEY_FILES: stored_settings[_KEY_FILES]}
-        yield from _edits(cluster, run, running, kept)
+        yield from _edits(cluster, run, config, running, kept)
         if cluster.installer.reads_stored_config and running:
             yield from _other_data_folder(run, running, kept)
             yield from _never_read(cluster, run, running, kept)
@@ -104,8 +109,7 @@ def _other_data_folder(run: Run, pods: Sequence[Configuration], kept: Settings) 
                 subject=_SUBJECT,
                 message=f"Its etcd.local.dataDir is {excerpt(name.split(' ', 2)[2], 120)}, but on {listed(nodes)} etcd "
                 f"runs on {Installer.etcd_data}. The upgrade starts etcd on the former, with old data or none.",
-                fix=by_hand(f"Set etcd.local.dataDir to {Installer.etcd_data} with kubectl edit.")
-                + shell(_SHOW, purpose="To see it:"),
+                fix=set_stored(_DATA_FIELD, Installer.etcd_data) if len(usual) == len(pods) else by_hand(_APART),
                 affects=Ref.nodes(nodes),
             )
 
@@ -157,13 +161,13 @@ def _going_back(cluster: Cluster, run: Run, config: ConfigFile, pods: Sequence[C
 
 def _refused(run: Run, config: ConfigFile) -> Events:
     def finding(code: Code, status: Status, message: str, edit: str) -> Finding:
-        fix = by_hand(f"{edit} with kubectl edit.") + shell(_SHOW, purpose="To see it:")
+        fix = by_hand(f"{edit} under its key ClusterConfiguration.") + shell(_SHOW, purpose="To see it:")
         return Finding(code, status=status, subject=_SUBJECT, message=message, fix=fix)
 
     minor, version = minor_ahead(run), dig(config.document, "apiVersion", "")
     if config.problem:
         message = f"Its ClusterConfiguration {config.problem}, so kubeadm upgrade will stop."
-        yield finding(UNUSABLE, FAIL, message, "Correct it")
+        yield finding(UNUSABLE, FAIL, message, "Correct the document")
     elif (since := REMOVED_CONFIG_VERSIONS.get(version)) and since <= minor:
         message = f"It is written as {version}, which kubeadm refuses from 1.{since}, so the upgrade will stop."
         fix = by_hand(
@@ -174,17 +178,20 @@ def _refused(run: Run, config: ConfigFile) -> Events:
     gates = dig(config.document, "featureGates", {})
     if gone := [name for name, since in REMOVED_GATES.items() if name in gates and since <= minor]:
         message = f"Its featureGates name {listed(gone)}, which kubeadm 1.{minor} does not know and may refuse."
-        yield finding(REMOVED_GATE, WARN, message, "Remove that")
+        yield finding(REMOVED_GATE, WARN, message, f"Remove {listed(gone)} from featureGates")
     dns_registry = dig(config.document, "dns.imageRepository", "") or dig(config.document, "imageRepository", "")
     if dns_registry == OLD_REGISTRY and minor >= KEEPS_OLD_REGISTRY:
         message = (
             f"Its imageRepository is {OLD_REGISTRY}. kubeadm 1.{minor} takes that for a mirror and pulls "
             f"{OLD_REGISTRY}/coredns, which does not exist, so the upgrade stops."
         )
-        yield finding(FROZEN_REGISTRY, WARN, message, "Set it to registry.k8s.io")
+        field = "dns.imageRepository" if dig(config.document, "dns.imageRepository") else "imageRepository"
+        # Only the default registry is known to keep CoreDNS in a folder of its own.
+        fix = set_stored(field, "registry.k8s.io" if field == "imageRepository" else "registry.k8s.io/coredns")
+        yield Finding(FROZEN_REGISTRY, status=WARN, subject=_SUBJECT, message=message, fix=fix)
 
 
-def _edits(cluster: Cluster, run: Run, pods: Sequence[Configuration], kept: Settings) -> Events:
+def _edits(cluster: Cluster, run: Run, config: ConfigFile, pods: Sequence[Configuration], kept: Settings) -> Events:
     nodes_with: dict[str, list[str]] = defaultdict(list)
     for pod in pods:
         added, ahead = additions(pod.program, pod.settings), minor_ahead_of(pod.program, run, cluster.installer)
@@ -212,7 +219,7 @@ def _edits(cluster: Cluster, run: Run, pods: Sequence[Configuration], kept: Sett
         subject=Ref(program),
         message=f"On {listed(nodes)}, {program}.yaml has {listed(shown, 8)}, which kubeadm-config lacks. The upgrade "
         f"writes the manifest anew, and drops that without a word. {harm}".strip(),
-        fix=_keep(cluster.installer, program, names),
+        fix=_keep(cluster.installer, config, pods, names),
         details={"nodes": nodes, "settings": shown, "count": len(names)},
         affects=Ref.nodes(nodes),
     )
@@ -229,15 +236,37 @@ def _harm_of_mounts(names: Sequence[str], kept: Settings) -> str:
     return ""
 
 
-def _keep(installer: Installer, program: str, names: Sequence[str]) -> Fix:
+def _keep(installer: Installer, config: ConfigFile, pods: Sequence[Configuration], names: Sequence[str]) -> Fix:
     patches = "If a patch adds it, name it in upgrade_guard_check_options under kubeadm_config.ignore"
     if installer.writes_from_inventory:
         where = f"{installer.name}'s inventory: the *_extra_args, *_extra_volumes or kubeadm_patches"
         return by_hand(f"Put it in {where}. {patches}.")
+    program, fix = pods[0].program, Fix()
+    if folder := next((name for name in names if name.startswith("data folder ")), ""):
+        fix = _keep_data_folder(config, pods, folder.split(" ", 2)[2])
+        names = [name for name in names if not name.startswith("data folder ")]
+    if not names:
+        return fix
     fields = [field for field in (_field(program, name) for name in names) if field]
     where = f"under {listed(fields, 4)} in the ConfigMap kube-system/kubeadm-config" if fields else "to a kubeadm patch"
-    look = shell("kubeadm upgrade diff", on=Place.MASTER, purpose="To see what would still change:")
-    return by_hand(f"Add it {where}. {patches}, and pass --patches to every kubeadm upgrade.") + look
+    fix += by_hand(f"Add {listed(names, 8)} {where}. {patches}, and pass --patches to every kubeadm upgrade.")
+    # It compares the other three manifests, and never etcd's.
+    if program != "etcd":
+        fix += shell("kubeadm upgrade diff", on=Place.MASTER, purpose="To see what would still change:")
+    return fix
+
+
+def _keep_data_folder(config: ConfigFile, pods: Sequence[Configuration], folder: str) -> Fix:
+    if not all(f"data folder {folder}" in pod.surroundings for pod in pods):
+        return by_hand(_APART)
+    # With any other --data-dir, the data lies somewhere below the folder.
+    is_whole = all(pod.settings.get("--data-dir", folder).rstrip("/") in (folder, Installer.etcd_data) for pod in pods)
+    if is_whole and dig(config.document, _DATA_FIELD):
+        return set_stored(_DATA_FIELD, folder)
+    return by_hand(
+        f"In the ConfigMap kube-system/kubeadm-config, set {_DATA_FIELD} to the folder of the node that holds etcd's "
+        f"member/, which is {folder} or lies below it."
+    )
 
 
 def _field(program: str, name: str) -> str:

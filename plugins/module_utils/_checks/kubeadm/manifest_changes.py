@@ -5,15 +5,18 @@ from __future__ import annotations
 import re
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 
 from ..._evidence.installers.detection import INSTALLERS
 from ..api import FAIL, KUBERNETES, POST, WARN, Advice, Area, Cluster, Code, Effect, Events, Examined, Finding, Fix
-from ..api import Installer, Moment, NotApplicable, Note, Observe, Observed, Option, Ref, Run, by_hand, cluster_check
-from ..api import dig, listed, parse_version
+from ..api import Installer, Moment, NotApplicable, Note, Observe, Observed, Option, Place, Ref, Run, by_hand
+from ..api import cluster_check, command, dig, edit_manifest, eventually, listed, literal, parse_version, replacement
+from ..api import risk, shell
 from ..common.settings.changes import chosen
 from ..common.settings.diff import diff
 from ..common.settings.manifests import MIRROR_PODS, PARTS, is_patched, mirror_pods, parts_on
 from ..common.settings.refusals import is_refused
+from ..common.settings.stored_config import set_stored
 from ..common.settings.values import Record, Settings, records
 from .additions import gravest_first, harm_of_losing, is_proxy
 
@@ -143,9 +146,13 @@ def _lost(installer: Installer, program: str, lost: _Nodes, changed: _Nodes) -> 
             "Keep resources and annotations in a folder of patches, and upgrade those nodes again with it: kubeadm "
             "applies patches only when each kubeadm upgrade is given --patches, or patches.directory in its --config."
         )
-    if not all(map(is_patched, [*names, *changed])):
+    folders = [name for name in lost if name.startswith("data folder ") and installer.reads_stored_config]
+    for name in folders:
+        fix += _back_to_its_data(installer, name.split(" ", 2)[2], lost[name], is_shared=len(folders) == 1)
+    others = [name for name in (*names, *changed) if name not in folders]
+    if not all(map(is_patched, others)):
         fix += installer.change(PARTS[program], "Put that back")
-    if installer.reads_stored_config:
+    if others and installer.reads_stored_config:
         fix += by_hand(f"The old manifest is in {installer.manifest_backups}/kubeadm-backup-manifests-*.")
     # The loss of a flag that only tunes explains no crash.
     breaks = harm or any(is_proxy(name) or name.startswith("mount ") for name in names)
@@ -158,6 +165,23 @@ def _lost(installer: Installer, program: str, lost: _Nodes, changed: _Nodes) -> 
         details={"nodes": nodes, "settings": [*names, *changed], "count": len(names) + len(changed)},
         affects=parts_on(PARTS[program], _nodes(lost) if breaks else []),
     )
+
+
+def _back_to_its_data(installer: Installer, folder: str, nodes: Sequence[str], is_shared: bool) -> Fix:
+    """Only the volume's path changes, so the flag and the mount stay as kubeadm wrote them."""
+    usual = installer.etcd_data
+    fix = risk(
+        f"Delete neither folder: the cluster's objects are in {folder}. What has been written to {usual} since the "
+        "upgrade stays behind there."
+    )
+    script = rf"s/^( +path: ){literal(usual)}$/\1{replacement(folder)}/"
+    for node in nodes:
+        (edit,) = (mend := edit_manifest(f"{installer.manifests}/etcd.yaml", script, on=Place.NODE, machine=node)).steps
+        guarded = replace(edit, command=f"{command('test', '-d', f'{folder}/member')} && {edit.command}")
+        # The API server's cache is of the other data.
+        fix += replace(mend, steps=(guarded,)) + installer.restart_static_pod("kube-apiserver", node)
+    fix += shell(eventually("kubectl get namespace kube-system"), purpose="Wait for the API server.")
+    return fix + set_stored("etcd.local.dataDir", folder) if is_shared else fix
 
 
 def _proxy_gained(installer: Installer, program: str, proxies: _Nodes) -> Finding:

@@ -11,7 +11,7 @@ from ..api import CONTROL_PLANE, FAIL, FOREVER, NODES, OPENSHIFT3, OPENSHIFT4, P
 from ..api import Events, Examined, Finding, Fix, Json, Moment, NotApplicable, Note, Part, Ref, Run, Status
 from ..api import admin_command, annotations_of, by_hand, cluster_check, command, condition, condition_is, dig, duration
 from ..api import entries, excerpt_ends, is_control_plane, is_cordoned, is_leaving, is_virtual, kubelet_version
-from ..api import labels_of, listed, name_of, sentence, shell
+from ..api import labels_of, listed, name_of, sentence, shell, verify
 from ..common.explanation.parts import explain_part
 from ..common.logs.quote import quote_line
 from ..common.node_findings import node_finding
@@ -200,6 +200,7 @@ def _cordon(cluster: Cluster, run: Run, node: Json, is_closed: bool) -> Finding:
         who = ", and not by the machine-config operator" if platform_of(cluster) == OPENSHIFT4 else ""
         message = f"The node is cordoned{who}. It takes no pods, which leaves less room for draining the others."
         fix = shell(admin_command(cluster.cli, "uncordon", name), purpose="Unless someone is working on it:")
+        fix += verify(shell(command(cluster.cli, "get", "node", name)))
         if is_closed:
             message = f"The node is cordoned{who}. No node is left that takes ordinary pods, so none can start."
             return replace(_finding(node, CORDONED, FAIL, message, fix, FOREVER), shared_fault="every worker")

@@ -15,7 +15,8 @@ from ..api import Fix, Json, Kind, Moment, Pod, Ref, Run, by_hand, cluster_check
 from ..api import listed, name_of, namespace_of, ref_of, shell, text_map, trimmed
 from ..common.pods.faults import pods_details
 from ..common.pods.master_role import NEW_ROLE, OLD_ROLE, RENAME, loses_its_nodes
-from ..common.pods.workloads import pods_by
+from ..common.pods.repairs import ENFORCE, meet_pod_security
+from ..common.pods.workloads import WORKLOAD_KINDS, lacking_pods, pods_by
 from ..common.settings.manifests import MIRROR_PODS
 from ..common.target.step import step_of
 from ..common.target.versions import assumption
@@ -27,7 +28,6 @@ OVER_QUOTA = Code("over_quota", "A namespace uses more than its quota, so a pod 
 ROLE_RENAMED = Code("role_renamed", "Pods ask for the role master, which kubeadm 1.24 renames.")
 POLICY_ENDS = Code("policy_ends", "PodSecurityPolicies admit and amend pods, and 1.25 removes them.")
 
-_ENFORCE = "pod-security.kubernetes.io/enforce"
 # These come and go with the provider's or the distribution's release.
 _BUNDLED_POLICIES = ("eks.", "gce.", "global-unrestricted-psp", "system-unrestricted-psp", "privileged")
 _OF_PODS = ("pods", "count/pods", "cpu", "memory", "requests.cpu", "requests.memory", "limits.cpu", "limits.memory")
@@ -58,7 +58,7 @@ QUOTAS = Kind("ResourceQuota", "resourcequotas", ("v1",), True, trimmed)
     codes=[POD_SECURITY, OVER_QUOTA, ROLE_RENAMED, POLICY_ENDS],
     phases=[PRE],
     needs=[PODS, ADMITTED],
-    part_is_enough=[_API_SERVERS, NAMESPACES, QUOTAS, NODES],
+    part_is_enough=[_API_SERVERS, NAMESPACES, QUOTAS, NODES, *WORKLOAD_KINDS],
     platform_is_enough=[PODS, ADMITTED],
     moments=[Moment.BEFORE_DRAIN],
 )
@@ -81,9 +81,7 @@ def pod_return(cluster: Cluster, run: Run) -> Events:
 
 def _pod_security(cluster: Cluster, admitted: Sequence[_Admitted], pods: Mapping[Ref, Pod]) -> Iterator[Finding]:
     """A label that is set later leaves the running pods alone."""
-    levels = {
-        name_of(namespace): labels_of(namespace).get(_ENFORCE) for namespace in cluster.optional(NAMESPACES) or ()
-    }
+    levels = {name_of(namespace): labels_of(namespace).get(ENFORCE) for namespace in cluster.optional(NAMESPACES) or ()}
     refused: dict[str, dict[Ref, tuple[str, ...]]] = defaultdict(dict)
     for one in admitted:
         if faults := {BASELINE: one.baseline, RESTRICTED: one.restricted}.get(levels.get(one.pod.namespace) or ""):
@@ -98,8 +96,8 @@ def _pod_security(cluster: Cluster, admitted: Sequence[_Admitted], pods: Mapping
             f"{listed(fault for faults in faults_of.values() for fault in faults)}. "
             f"{outcome} will not be created again."
         )
-        lower = command(cluster.cli, "label", "namespace", namespace, "--overwrite", f"{_ENFORCE}=privileged")
-        fix = by_hand(f"Bring the pods' templates up to that level. Or, if the namespace needs none: {lower}")
+        waiting = [one for one in lacking_pods(cluster, namespace) if one in {pod.workload for pod in theirs}]
+        fix = meet_pod_security(cluster.cli, namespace, str(level), waiting)
         finding = _warning(POD_SECURITY, Ref("Namespace", name=namespace), message, fix, theirs)
         yield replace(
             finding, status=FAIL if is_certain else WARN, affects={Ref.next_pods(pod.workload) for pod in theirs}
@@ -125,7 +123,9 @@ def _over_quota(cluster: Cluster, namespaces: set[str]) -> Iterator[Finding]:
         if over and namespace_of(quota) in namespaces:
             message = f"More is in use than it allows ({listed(over)}), so a pod that is evicted may not be replaced."
             show = command(cluster.cli, "describe", "resourcequota", "-n", namespace_of(quota), name_of(quota))
-            fix = shell(show, purpose="Raise the quota.")
+            fix = by_hand("Raise those limits in its spec.hard to what is in use, or scale a workload down.") + shell(
+                show
+            )
             yield Finding(OVER_QUOTA, status=WARN, subject=ref_of(QUOTAS.kind, quota), message=message, fix=fix)
 
 

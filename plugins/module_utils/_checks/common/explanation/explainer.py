@@ -5,8 +5,8 @@ from __future__ import annotations
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 
-from ...api import DAEMON_SETS, DEPLOYMENTS, NODES, POD_LOGS, PODS, STATEFUL_SETS, Cluster, Need, Pod, Ref, Run
-from ...api import condition, condition_is, dig, sentence
+from ...api import DEPLOYMENTS, NODES, POD_LOGS, PODS, Cluster, Need, Pod, Ref, Run, condition, condition_is, dig
+from ...api import sentence
 from ..logs.quote import Quote, best_of, quote_line
 from ..logs.reading import LogReader, death_message
 from ..pods.components import component_of
@@ -25,13 +25,13 @@ from ..pods.faults import (
 )
 from ..pods.master_role import renamed_role
 from ..pods.platform_parts import may_read_log
-from ..pods.workloads import Workload
+from ..pods.workloads import WORKLOAD_KINDS, Workload
 from ..signatures.signature import Program
 from .explanation import Explanation
 from .fixes import fault_fix, refusal_fix
 from .needs import fault_needs
 
-_WORKLOADS = {kind.kind: kind for kind in (DAEMON_SETS, DEPLOYMENTS, STATEFUL_SETS)}
+_WORKLOADS = {kind.kind: kind for kind in WORKLOAD_KINDS}
 # What a check that has an Explainer adds to `part_is_enough`. To ask it about a `workload`, it takes the second.
 POD_EVIDENCE = (PODS, NODES, EVENTS, POD_LOGS)
 WORKLOAD_EVIDENCE: tuple[Need, ...] = (*POD_EVIDENCE, *_WORKLOADS.values())

@@ -10,12 +10,13 @@ from dataclasses import dataclass
 from typing import TypeVar
 
 from ...._formats.images import DIFFERENT, PINNED, SAME, compare_images, parse_image, short_names
-from ...api import CONTROL_PLANE, DEPLOYMENT_CONFIGS, DEPLOYMENTS, KUBERNETES, NODES, STATEFUL_SETS, BadInput, Cluster
-from ...api import Json, Kind, Observe, Option, Pod, Ref, Run, annotations_of, dig, entries, is_control_plane, name_of
-from ...api import namespace_of, parse_pod, ref_of
+from ...api import CONTROL_PLANE, DAEMON_SETS, DEPLOYMENT_CONFIGS, DEPLOYMENTS, KUBERNETES, NODES, STATEFUL_SETS
+from ...api import BadInput, Cluster, Json, Kind, Observe, Option, Pod, Ref, Run, annotations_of, dig, entries
+from ...api import is_control_plane, is_platform_namespace, name_of, namespace_of, parse_pod, ref_of
 from .components import platform_of
 
 Key = TypeVar("Key")
+WORKLOAD_KINDS = (DAEMON_SETS, DEPLOYMENTS, STATEFUL_SETS)
 MAX_ROLLOUTS = 200
 # In a template, this asks Istio's injector to choose the image, as its gateways do.
 INJECTED_IMAGE = "auto"
@@ -169,6 +170,14 @@ def in_scope(cluster: Cluster, run: Run, pods: Sequence[Pod]) -> list[Pod]:
 
 def replicated_kinds(cluster: Cluster) -> tuple[Kind[Json], ...]:
     return (DEPLOYMENTS, STATEFUL_SETS, *([] if platform_of(cluster) == KUBERNETES else [DEPLOYMENT_CONFIGS]))
+
+
+def lacking_pods(cluster: Cluster, namespace: str = "") -> list[Ref]:
+    """The workloads whose controller has pods to make, the platform's first. It only adds to a fix."""
+    kinds = (kind.where(namespace=namespace) for kind in WORKLOAD_KINDS)
+    workloads = (Workload(kind.kind, item) for kind in kinds for item in cluster.detail(kind))
+    lacking = (workload.subject for workload in workloads if workload.is_short and not workload.on_delete)
+    return sorted(lacking, key=lambda ref: (not is_platform_namespace(ref.namespace), ref))
 
 
 def progress(rollouts: Iterable[Json]) -> Observe:

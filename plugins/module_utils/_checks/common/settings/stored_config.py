@@ -5,7 +5,8 @@ from __future__ import annotations
 from ...._evidence.installers.kubeadm import SECTIONS
 from ...._formats.arguments import Flag
 from ...._formats.config_files import parse_config
-from ...api import CONFIG_MAPS, Cluster, Json, Kind, Version, dig, entries, name_of
+from ...api import CONFIG_MAPS, Cluster, Fix, Json, Kind, Version, command, dig, edit_config_map, entries, name_of
+from ...api import replacement, shell, verify
 from .configuration import ConfigFile, Configuration, as_text
 from .manifests import PARTS, data_folder, mounts_and_variables, tag_version
 
@@ -31,6 +32,17 @@ PROXY_CONFIG, EKS_PROXY_CONFIG = _named("kube-proxy"), _named("kube-proxy-config
 
 def stored(cluster: Cluster, kind: Kind[ConfigFile]) -> ConfigFile | None:
     return next(iter(cluster.optional(kind) or ()), None)
+
+
+def set_stored(field: str, value: str) -> Fix:
+    """Gives a new value to a field that the ClusterConfiguration has, such as etcd.local.dataDir."""
+    section, *inner = field.split(".")
+    script = rf"s/^({section}:).*/\1 {replacement(value)}/"
+    if inner:
+        script = rf"/^{section}:/,/^[a-z]/s/^( +{inner[-1]}:).*/\1 {replacement(value)}/"
+    edit = edit_config_map("kubectl", "kube-system", "kubeadm-config", "ClusterConfiguration", script)
+    read = "kubectl get configmap -n kube-system kubeadm-config -o 'jsonpath={.data.ClusterConfiguration}'"
+    return edit + verify(shell(f"{read} | {command('grep', '-F', f'{[section, *inner][-1]}: {value}')}"))
 
 
 def pinned_etcd(cluster: Cluster) -> Version | None:

@@ -2,26 +2,18 @@
 
 from __future__ import annotations
 
-import difflib
 from collections.abc import Mapping
 
-from ...api import Fix, Part
+from ...api import Fix, Part, Ref, by_hand
+from ..settings.corefile import correct_corefile
 from .signature import Program, Speaker, change_setting, do, when
-
-# What Kubernetes' installers put in a Corefile.
-_USUAL_WORDS = (
-    "cache errors fallthrough forward health hosts kubernetes lameduck loadbalance log loop max_concurrent pods "
-    "prometheus ready reload rewrite ttl"
-)
 
 
 def _correct_corefile(speaker: Speaker, names: Mapping[str, str]) -> Fix:
-    meant = difflib.get_close_matches(names["word"], _USUAL_WORDS.split(), n=1, cutoff=0.8)
-    if meant and meant[0] != names["word"]:
-        advice = f"In the Corefile, '{{word}}' is probably a misspelt '{meant[0]}'."
-    else:
-        advice = "Remove '{word}' from the Corefile (proxy became forward), or run the CoreDNS that it was written for."
-    return do(advice, "{cli} edit configmap -n {namespace} coredns")(speaker, names)
+    workload = speaker.workload or Ref("Deployment", "kube-system", "coredns")
+    if workload.name != "coredns":
+        return by_hand(f"Correct '{names['word']}' in the Corefile, in the chart or the operator that writes it.")
+    return correct_corefile(speaker.cli, workload, [names["word"]], are_plugins=bool(names["plugin"]))
 
 
 ROWS = (
@@ -142,7 +134,7 @@ ROWS = (
     Program.POD.prints(
         "corefile",
         "coredns: caddyfile and its plugins",
-        r"Corefile:\d+ - .{0,40}?(?:[Uu]nknown (?:directive|property)|Unexpected token) '(?P<word>[\w-]+)'",
+        r"Corefile:\d+ - .{0,40}?(?:[Uu]nknown (?:(?P<plugin>directive)|property)|Unexpected token) '(?P<word>[\w-]+)'",
         "This CoreDNS does not know '{word}' in its Corefile.",
         _correct_corefile,
     ),

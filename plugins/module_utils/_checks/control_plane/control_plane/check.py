@@ -22,6 +22,7 @@ from ...common.logs.quote import Quote
 from ...common.pods.components import API_SERVER, CONTROLLER_MANAGER, ETCD, SCHEDULER, component_of, platform_of, revive
 from ...common.pods.events import EVENTS
 from ...common.pods.faults import CRASH_LOOP, Fault, patience_for, within_grace
+from ...common.settings.stored_config import KUBEADM_CONFIG
 from .codes import (
     API_NOT_READY,
     LEASE_STALE,
@@ -48,7 +49,7 @@ _down = partial(Finding, status=FAIL, patience=FOREVER)
     area=Area.CONTROL_PLANE,
     needs=[PODS, NODES],
     uses=[READYZ, HEALTHZ, POD_LOGS],
-    part_is_enough=[NODES, *LOCKS, EVENTS],
+    part_is_enough=[NODES, *LOCKS, EVENTS, KUBEADM_CONFIG],
     platform_is_enough=[PODS],
     options={
         "grace_seconds": Option(int, 120, "How long a static pod may be not ready."),

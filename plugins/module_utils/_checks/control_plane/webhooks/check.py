@@ -5,10 +5,13 @@ from __future__ import annotations
 from collections import defaultdict
 
 from ...api import DAEMON_SETS, FAIL, FOREVER, INFRASTRUCTURES, OPENSHIFT4, PODS, PRE, WARN, Cluster, Code, Effect
-from ...api import Events, Examined, Finding, Gap, Note, Ref, Run, by_hand, cluster_check, command, dig, listed, shell
+from ...api import Events, Examined, Finding, Fix, Gap, Note, Ref, Run, by_hand, cluster_check, command, dig, listed
+from ...api import risk, shell, way_back
 from ...common.openshift.topology import is_hosted
-from ...common.pods.backends import BACKEND_KINDS, Backend, backend_of, behind, ports_of
+from ...common.pods.backends import BACKEND_KINDS, Backend, backend_of, behind, pods_among, ports_of
 from ...common.pods.components import platform_of
+from ...common.pods.repairs import as_choice, fail_open, retry
+from ...common.pods.workloads import lacking_pods
 from .rules import CRDS, HOOK_KINDS, REACH_KINDS, Hook, owners_of, reached_resources
 from .traps import ADMITS_ITSELF, BUNDLE_EXPIRED, admits_itself, expired_bundle, show
 
@@ -103,7 +106,8 @@ def _dead(cluster: Cluster, service: Ref, backend: Backend, hooks: list[Hook]) -
     reached = {resource for hook in hooks for resource in reached_resources(cluster, hook)}
     resources = sorted({"all resources" if resource.startswith("*") else resource for resource in reached})
     ports = listed(str(port) for port in sorted({hook.port for hook in hooks}))
-    fix = by_hand("Bring the backend back.") + show(cluster, "services,pods", namespace)
+    needs = behind(cluster, namespace, name)
+    fix = _without_backend(cluster, service, hooks, has_pods=bool(pods_among(cluster, namespace, needs)))
     if backend is Backend.NO_PORT:
         offered = sorted(ports_of(cluster, namespace, name))
         code, state = NO_PORT, f"has no port {ports}, only {listed(map(str, offered))}"
@@ -121,9 +125,6 @@ def _dead(cluster: Cluster, service: Ref, backend: Backend, hooks: list[Hook]) -
         else "Nothing calls it yet: its rules, selectors and conditions take nothing that the cluster has."
     )
     message = f"The Service {namespace}/{name} {state}, and {listed(owners_of(hooks))} cannot do without it. {effect}"
-    if admission := sorted({f"{hook.kind.lower()}/{hook.owner}" for hook in hooks if hook.kind != CRDS.kind}):
-        # By hand: pasting the fix must not remove a policy that someone relies on.
-        fix += by_hand(f"Or, if it was uninstalled: {command(cluster.cli, 'delete', *admission)}")
     return Finding(
         code,
         status=FAIL if resources else WARN,
@@ -132,5 +133,25 @@ def _dead(cluster: Cluster, service: Ref, backend: Backend, hooks: list[Hook]) -
         fix=fix,
         details={"webhooks": owners_of(hooks), "namespace": namespace, "count": len(hooks)},
         patience=FOREVER if code is NO_READY_BACKEND else 0,
-        depends_on=behind(cluster, namespace, name),
+        depends_on=needs,
     )
+
+
+def _without_backend(cluster: Cluster, service: Ref, hooks: list[Hook], has_pods: bool) -> Fix:
+    """A backend without a pod was uninstalled, or is kept out by its own webhook. Either way, that must give way."""
+    names: dict[Ref, list[str]] = defaultdict(list)
+    for hook in hooks:
+        if hook.kind != CRDS.kind:
+            names[Ref(hook.kind, name=hook.owner)].append(hook.name)
+    opening = sum((fail_open(cluster.cli, owner, some) for owner, some in names.items()), Fix())
+    bring_back = by_hand("Bring the backend back.") + show(cluster, "services,pods", service.namespace)
+    if not opening:
+        return bring_back + by_hand("Do not delete the CustomResourceDefinition: all of its objects would go with it.")
+    opening += risk("Requests then pass without what the webhook checks or adds, until its backend is back.")
+    reached = {resource for hook in hooks for resource in reached_resources(cluster, hook)}
+    if has_pods or not reached or not cluster.covers(PODS, service.namespace):
+        return bring_back + as_choice("If it was uninstalled, or you cannot wait:", opening)
+    if not reached.isdisjoint(("pods", "*", "*/*")):
+        opening += retry(cluster.cli, lacking_pods(cluster))
+    afterwards = "Once the backend runs again, set failurePolicy back. If it was uninstalled, delete its configuration."
+    return opening + way_back(by_hand(afterwards))

@@ -10,8 +10,8 @@ from typing import Any
 
 from ...._formats.cel import is_always_false
 from ...._formats.selectors import selects
-from ...api import API_SERVICES, DAEMON_SETS, DEPLOYMENTS, NAMESPACES, PODS, STATEFUL_SETS, Cluster, Json, Kind, dig
-from ...api import entries, labels_of, name_of, namespace_of
+from ...api import API_SERVICES, NAMESPACES, PODS, Cluster, Json, Kind, dig, entries, labels_of, name_of, namespace_of
+from ...common.pods.workloads import WORKLOAD_KINDS
 
 # The API server's own machine, or a Service of the cluster that hosts it.
 _NEARBY_URL = re.compile(r"https://(localhost|127(\.\d+){3}|\[::1\]|[\w.-]+\.svc(\.cluster\.local\.?)?)(:\d+)?(/|$)")
@@ -48,6 +48,8 @@ class Hook:
     beside_api_server: bool
     rules: tuple[Rule, ...]
     ca_bundle: str
+    # Empty for a conversion webhook.
+    name: str = ""
     has_conditions: bool = False
     namespace_selector: Json = field(default_factory=dict)
     object_selector: Json = field(default_factory=dict)
@@ -85,6 +87,7 @@ def _admission_kind(kind: str) -> Kind[list[Hook]]:
                 dig(hook, "clientConfig", {}),
                 _rules(hook),
                 dig(hook, "failurePolicy", default) == "Fail",
+                name=dig(hook, "name", ""),
                 has_conditions=bool(entries(hook, "matchConditions")),
                 namespace_selector=dig(hook, "namespaceSelector", {}),
                 object_selector=dig(hook, "objectSelector", {}),
@@ -116,8 +119,7 @@ CRDS: Kind[list[Hook]] = Kind(
     required=True,
 )
 HOOK_KINDS = (_admission_kind("ValidatingWebhookConfiguration"), _admission_kind("MutatingWebhookConfiguration"), CRDS)
-_WORKLOADS = (DAEMON_SETS, DEPLOYMENTS, STATEFUL_SETS)
-REACH_KINDS = (API_SERVICES, NAMESPACES, PODS, *_WORKLOADS)
+REACH_KINDS = (API_SERVICES, NAMESPACES, PODS, *WORKLOAD_KINDS)
 
 
 def owners_of(hooks: Iterable[Hook]) -> list[str]:
@@ -155,7 +157,7 @@ def _is_selected(cluster: Cluster, hook: Hook, rule: Rule) -> bool:
 
 def _template_labels(cluster: Cluster) -> Iterator[tuple[str, Mapping[str, str]]]:
     """A pod that the dead webhook keeps out is seen only in its workload."""
-    for kind in _WORKLOADS:
+    for kind in WORKLOAD_KINDS:
         for item in cluster.optional(kind) or ():
             if dig(item, "spec.replicas") != 0:
                 yield namespace_of(item), labels_of(dig(item, "spec.template", {}))

@@ -6,9 +6,10 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 from ...api import FAIL, WARN, Cluster, Code, Effect, Finding, Json, Kind, Ref, by_hand, command, dig, entries, listed
-from ...api import name_of, shell
+from ...api import name_of, shell, verify
+from ...common.pods.repairs import restart
 from .admission import OUTCOME
-from .next_pod import NAMESPACE, NextPod
+from .next_pod import NAMESPACE, NextPod, retry_due
 
 NO_ACCOUNT = Code(
     "no_account", "The service account of a workload of the platform does not exist.", [Effect.NEW_PODS_FAIL]
@@ -27,6 +28,7 @@ _NEEDS = {
 
 @dataclass(frozen=True)
 class _Binding:
+    name: str
     role: str
     # Users and groups, with a service account by its user name.
     subjects: frozenset[str]
@@ -39,7 +41,7 @@ def _parse_binding(item: Json) -> _Binding:
         else str(one.get("name"))
         for one in entries(item, "subjects")
     )
-    return _Binding(dig(item, "roleRef.name", ""), frozenset(subjects))
+    return _Binding(name_of(item), dig(item, "roleRef.name", ""), frozenset(subjects))
 
 
 def _parse_role(item: Json) -> tuple[str, frozenset[str]]:
@@ -69,20 +71,20 @@ def accounts(cluster: Cluster, pods: Sequence[NextPod]) -> Iterator[Finding]:
             create = command(cluster.cli, "create", "serviceaccount", "-n", NAMESPACE, account)
             message = f"Its service account {account} does not exist. {OUTCOME}"
             affects = {Ref.next_pods(pod.workload)}
-            yield Finding(
-                NO_ACCOUNT, status=FAIL, subject=pod.workload, message=message, fix=shell(create), affects=affects
-            )
+            fix = shell(create) + retry_due(cluster, [pod], [pod.workload])
+            yield Finding(NO_ACCOUNT, status=FAIL, subject=pod.workload, message=message, fix=fix, affects=affects)
         for program in (name for one in pod.containers if (name := dig(one, "name", "")) in _NEEDS):
-            yield from _rights(cluster, pod.workload, program, account)
+            yield from _rights(cluster, pod, program, account)
 
 
-def _rights(cluster: Cluster, workload: Ref, program: str, account: str) -> Iterator[Finding]:
+def _rights(cluster: Cluster, pod: NextPod, program: str, account: str) -> Iterator[Finding]:
+    workload, user = pod.workload, f"system:serviceaccount:{NAMESPACE}:{account}"
     bindings, roles = cluster.optional(_BINDINGS) or [], dict(cluster.optional(_ROLES) or ())
     # The API server makes both at each start, so lists without them are not whole.
     if "system:basic-user" not in roles or not any(binding.role == "system:basic-user" for binding in bindings):
         return
     groups = ("system:authenticated", "system:serviceaccounts", f"system:serviceaccounts:{NAMESPACE}")
-    names = {f"system:serviceaccount:{NAMESPACE}:{account}", *groups}
+    names = {user, *groups}
     allowed = {resource for one in bindings if one.subjects & names for resource in roles.get(one.role, ())}
     needed, role, binding = _NEEDS[program]
     if "*" in allowed or not (lacking := [resource for resource in needed if resource not in allowed]):
@@ -92,7 +94,12 @@ def _rights(cluster: Cluster, workload: Ref, program: str, account: str) -> Iter
         one.role == role and one.subjects & names for one in bindings
     ):
         grant = (f"--clusterrole={role}", f"--serviceaccount={NAMESPACE}:{account}")
-        fix = shell(command(cluster.cli, "create", "clusterrolebinding", binding, *grant))
+        # One of the usual name may serve another account.
+        name = f"{binding}:{account}" if any(one.name == binding for one in bindings) else binding
+        fix = shell(command(cluster.cli, "create", "clusterrolebinding", name, *grant))
+        fix += verify(shell(command(cluster.cli, "auth", "can-i", "list", lacking[0], "-A", "--as", user)))
+        if pod.is_missed:
+            fix += restart(cluster.cli, workload)
     yield Finding(
         NO_RIGHTS,
         # Elsewhere the pod may have another login, or the cluster another authorizer. A second CoreDNS may just relay.

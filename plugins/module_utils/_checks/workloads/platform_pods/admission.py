@@ -7,10 +7,11 @@ from dataclasses import dataclass
 
 from ...._formats.cel import evaluate
 from ...._formats.selectors import selects
-from ...api import FAIL, NAMESPACES, WARN, Cluster, Code, Effect, Events, Finding, Json, Kind, Note, Ref, by_hand
-from ...api import command, dig, entries, excerpt, labels_of, listed, name_of, shell, trimmed
+from ...api import FAIL, NAMESPACES, WARN, Cluster, Code, Effect, Events, Finding, Fix, Json, Kind, Note, Ref, dig
+from ...api import entries, excerpt, labels_of, listed, name_of, risk, trimmed
+from ...common.pods.repairs import patch
 from ...common.settings.edits import Edit, last_edit
-from .next_pod import NAMESPACE, NextPod
+from .next_pod import NAMESPACE, NextPod, retry_due
 
 QUOTA_REFUSES = Code(
     "quota_refuses", "A quota counts a resource that the platform's pods do not ask for.", [Effect.NEW_PODS_FAIL]
@@ -69,17 +70,24 @@ def quotas(cluster: Cluster, pods: Sequence[NextPod]) -> Iterator[Finding]:
         }
         if lacking:
             names = sorted(name for some in lacking.values() for name in some)
-            show = command(cluster.cli, "describe", "resourcequota", "-n", NAMESPACE, quota.name)
             yield Finding(
                 QUOTA_REFUSES,
                 status=WARN if _may_be_amended(cluster) else FAIL,
                 subject=Ref(_QUOTAS.kind, NAMESPACE, quota.name),
                 message=f"It admits only pods that state {listed(names, 4)}, and those of {listed(map(str, lacking))} "
                 f"do not. {OUTCOME}",
-                fix=by_hand(f"Take that out of the quota, or give {NAMESPACE} a LimitRange with defaults.")
-                + shell(show),
+                fix=_stop_counting(cluster, quota, names) + retry_due(cluster, pods, lacking),
                 affects=set(map(Ref.next_pods, lacking)),
             )
+
+
+def _stop_counting(cluster: Cluster, quota: Rule, lacking: Sequence[str]) -> Fix:
+    """A LimitRange would do too, but a guessed limit can get the platform's pods killed."""
+    hard = dig(quota.spec, "hard", {})
+    old = {key: hard[key] for key in _COUNTED if key in hard and ".".join(_COUNTED[key]) in lacking}
+    there, back = ({"spec": {"hard": amounts}} for amounts in (dict.fromkeys(old), old))
+    change = patch(cluster.cli, Ref(_QUOTAS.kind, NAMESPACE, quota.name), there, back)
+    return risk(f"The quota then no longer limits {listed(old, 4)} in {NAMESPACE}.") + change
 
 
 def _defaults(cluster: Cluster) -> set[tuple[str, str]]:
@@ -124,27 +132,39 @@ def policies(cluster: Cluster, pods: Sequence[NextPod]) -> Events:
     for policy in cluster.optional(_POLICIES) or ():
         bindings = [one for one in denying if one.spec.get("policyName") == policy.name]
         answers = [
-            (pod.workload, _answer(policy, pod, namespace))
+            (pod.workload, binding, _answer(policy, pod, namespace))
             for pod in pods
             for binding in bindings
             if _matches(dig(policy.spec, "matchConstraints", {}), pod, namespace)
             and _matches(dig(binding.spec, "matchResources", {}), pod, namespace)
             and not pod.has_passed(policy.edit, binding.edit)
         ]
-        if refused := {workload: words for workload, words in answers if words}:
+        if refused := {workload: words for workload, _, words in answers if words}:
             is_certain = namespace and not _defaults(cluster) and not _may_be_amended(cluster)
-            show = command(cluster.cli, "get", _BINDINGS.plural, bindings[0].name, "-o", "yaml")
-            advice = f"Leave out {NAMESPACE}, with a namespaceSelector under matchResources in the policy's binding."
+            refusing = {binding.name: binding for _, binding, words in answers if words}
+            fix = risk(f"The policy {policy.name} then judges nothing in {NAMESPACE}.")
+            fix = sum((_spare_platform(cluster, binding) for binding in refusing.values()), fix)
             yield Finding(
                 POLICY_REFUSES,
                 status=FAIL if is_certain else WARN,
                 subject=Ref(_POLICIES.kind, name=policy.name),
                 message=f'It refuses the pods of {listed(map(str, refused))}: "{min(refused.values())}" {OUTCOME}',
-                fix=by_hand(advice) + shell(show),
+                fix=fix + retry_due(cluster, pods, refused),
                 affects=set(map(Ref.next_pods, refused)),
             )
-        elif any(words is None for _, words in answers):
+        elif any(words is None for _, _, words in answers):
             yield Note(f"Only the option dry_run can tell whether the policy {policy.name} admits the platform's pods.")
+
+
+def _spare_platform(cluster: Cluster, binding: Rule) -> Fix:
+    """A merge patch replaces a list, so it repeats the expressions that the binding has."""
+    old = entries(binding.spec, "matchResources.namespaceSelector.matchExpressions")
+    others = {"key": "kubernetes.io/metadata.name", "operator": "NotIn", "values": [NAMESPACE]}
+    there, back = (
+        {"spec": {"matchResources": {"namespaceSelector": {"matchExpressions": expressions}}}}
+        for expressions in ([*old, others], old or None)
+    )
+    return patch(cluster.cli, Ref(_BINDINGS.kind, name=binding.name), there, back)
 
 
 def _takes_new_pods(rule: Json) -> bool:

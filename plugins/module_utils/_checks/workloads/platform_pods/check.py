@@ -6,6 +6,8 @@ from collections.abc import Sequence
 
 from ...api import FAIL, KUBERNETES, PRE, SYSTEM_PODS, WARN, Access, Area, Cluster, Code, Events, Examined, Finding, Gap
 from ...api import NotApplicable, Option, Run, by_hand, cluster_check, excerpt
+from ...common.logs.quote import quote_line
+from ...common.signatures.signature import Program, Speaker
 from .accounts import ACCOUNT_KINDS, NO_ACCOUNT, NO_RIGHTS, accounts
 from .admission import ADMISSION_KINDS, OUTCOME, POLICY_REFUSES, QUOTA_REFUSES, policies, quotas
 from .next_pod import NAMESPACE, WORKLOADS, NextPod, next_pods
@@ -20,7 +22,6 @@ _DRY_RUNS_SINCE = (1, 18)
 @cluster_check(
     codes=[QUOTA_REFUSES, POLICY_REFUSES, NO_ACCOUNT, NO_RIGHTS, REFUSED],
     area=Area.NODES,
-    phases=(PRE,),
     platforms=(KUBERNETES,),
     options={
         "dry_run": Option(
@@ -31,10 +32,12 @@ _DRY_RUNS_SINCE = (1, 18)
     part_is_enough=[*WORKLOADS, SYSTEM_PODS, *ADMISSION_KINDS, *ACCOUNT_KINDS],
 )
 def platform_pods(cluster: Cluster, run: Run) -> Events:
-    """The DaemonSets and Deployments of kube-system can create pods again, and those have their rights."""
-    pods = list(next_pods(cluster))
+    """The DaemonSets and Deployments of kube-system can create pods again, and those have their rights. After an
+    upgrade, only those that lack pods are judged."""
+    pods = [pod for pod in next_pods(cluster) if run.phase == PRE or pod.is_missed]
     if not pods and not cluster.problems:
-        raise NotApplicable(f"No DaemonSet or Deployment was found in {NAMESPACE}.")
+        state = "was found" if run.phase == PRE else "lacks pods"
+        raise NotApplicable(f"No DaemonSet or Deployment {state} in {NAMESPACE}.")
     yield Examined(len(pods))
     unanswered: list[NextPod] = []
     if run.options["dry_run"]:
@@ -68,8 +71,9 @@ def _dry_runs(cluster: Cluster, pods: Sequence[NextPod], unanswered: list[NextPo
                 status=WARN if "exceeded quota" in refusal else FAIL,
                 subject=pod.workload,
                 message=f'The API server refuses its next pod: "{excerpt(refusal)}" {OUTCOME}',
-                fix=by_hand(
-                    f"Change the quota, label, policy or webhook that this names, so that it spares {NAMESPACE}."
-                ),
+                fix=quote_line(refusal, Program.STATUS).fix(
+                    Speaker(cluster.installer, cluster.cli, workload=pod.workload)
+                )
+                or by_hand(f"Change the rule that this names, so that it spares {NAMESPACE}."),
             )
     yield from (Gap(message, fix) for message, fix in gaps.items())

@@ -2,10 +2,13 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Container, Iterable, Iterator
 from dataclasses import dataclass
 
-from ...api import DAEMON_SETS, DEPLOYMENTS, SYSTEM_PODS, Cluster, Json, Ref, dig, entries, labels_of, name_of, ref_of
+from ...api import DAEMON_SETS, DEPLOYMENTS, SYSTEM_PODS, Cluster, Fix, Json, Ref, dig, entries, labels_of, name_of
+from ...api import ref_of
+from ...common.pods.repairs import retry
+from ...common.pods.workloads import Workload
 from ...common.settings.edits import Edit
 
 NAMESPACE = "kube-system"
@@ -24,6 +27,9 @@ class NextPod:
     creator: str
     # When the workload's youngest pod was created.
     last_created: str
+    # Whether its controller has pods to make, and whether the workload lacks ready ones for any reason.
+    is_due: bool
+    is_missed: bool
 
     @property
     def containers(self) -> list[Json]:
@@ -52,4 +58,12 @@ def next_pods(cluster: Cluster) -> Iterator[NextPod]:
                 "ownerReferences": [{**reference, "controller": True}],
             }
             manifest = {"apiVersion": "v1", "kind": "Pod", "metadata": metadata, "spec": dig(template, "spec", {})}
-            yield NextPod(ref, manifest, f"system:serviceaccount:{NAMESPACE}:{account}", youngest.get(ref, ""))
+            creator, workload = f"system:serviceaccount:{NAMESPACE}:{account}", Workload(kind.kind, item)
+            is_due = workload.is_short and not workload.on_delete
+            yield NextPod(
+                ref, manifest, creator, youngest.get(ref, ""), is_due, is_due or workload.ready < workload.desired
+            )
+
+
+def retry_due(cluster: Cluster, pods: Iterable[NextPod], refused: Container[Ref]) -> Fix:
+    return retry(cluster.cli, [pod.workload for pod in pods if pod.is_due and pod.workload in refused])

@@ -67,7 +67,7 @@ def test_a_line_is_known_only_from_a_program_that_prints_it(line, printer, other
 
 def test_a_command_is_typed_on_the_speakers_node_or_at_a_client():
     speaker = Speaker(installers.Kubeadm(), node="w1")
-    lines = ("listen tcp :9100: bind: address already in use", "exceeded quota: compute")
+    lines = ("listen tcp :9100: bind: address already in use", 'User "system:anonymous" cannot get')
     assert [quote_line(line, Program.POD).fix(speaker).steps[-1].where for line in lines] == [
         "on w1",
         Place.CLIENT.value,

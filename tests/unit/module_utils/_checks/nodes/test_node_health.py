@@ -40,7 +40,7 @@ def test_conditions(item, code):
 def test_a_persons_cordon():
     finding = only(check(managed(), node("n2")))
     assert (finding.code.name, finding.status) == ("cordoned", "warn")
-    assert finding.remedy.endswith("kubectl uncordon n1")
+    assert finding.fix.steps[-1].command == "kubectl uncordon n1"
 
 
 @pytest.mark.parametrize(
