@@ -12,12 +12,19 @@ from ..common.target.step import Step, step_of
 from ..common.target.versions import assumption, policy_severity, stated_target
 from .programs import WORKLOADS, Program, programs
 
-PROXY_SKEW = Code("proxy_skew", "kube-proxy is newer than the API server, or too far behind it or the target.")
+PROXY_SKEW = Code(
+    "proxy_skew",
+    "kube-proxy is newer than the API server, or too far behind it or the target.",
+    severity=[FAIL, WARN],
+    fix="Bring kube-proxy to the API server's minor, with the tool that installed it.",
+)
 LEFT_BEHIND = Code(
     "left_behind",
     "kube-proxy, or kubeadm's CoreDNS, was not upgraded with the control plane.",
     unfinished=True,
     area=Area.PROGRESS,
+    severity=[FAIL, WARN],
+    fix="Finish the upgrade of every control-plane node, or upgrade the add-on with the tool that installed it.",
 )
 _PROXY = "kube-proxy"
 

@@ -21,9 +21,29 @@ from ..common.settings.invalid import INVALID_VALUE, Invalid, invalid_values
 from ..common.settings.stored_config import KUBELET_CONFIG, PROXY_CONFIG
 
 _EFFECTS = [Effect.SETTING_REFUSED, Effect.NEW_PODS_FAIL]
-UNPARSABLE = Code("unparsable", "The configuration in a ConfigMap does not parse.", _EFFECTS)
-UNKNOWN_PLUGIN = Code("unknown_plugin", "The Corefile names a plugin that CoreDNS lacks.", _EFFECTS)
-NEVER_READ = Code("never_read", "A ConfigMap changed after its pods started, and they do not reload it.")
+UNPARSABLE = Code(
+    "unparsable",
+    "The configuration in the ConfigMap of kube-proxy, CoreDNS or the kubelets does not parse, so the next start "
+    "fails.",
+    _EFFECTS,
+    severity=[FAIL],
+    fix="Correct the document in the ConfigMap.",
+)
+UNKNOWN_PLUGIN = Code(
+    "unknown_plugin",
+    "The Corefile names a plugin that CoreDNS lacks, so a new pod exits.",
+    _EFFECTS,
+    severity=[FAIL, WARN],
+    fix="Correct the name in the ConfigMap kube-system/coredns, or run a build that has the plugin. Then restart "
+    "CoreDNS.",
+)
+NEVER_READ = Code(
+    "never_read",
+    "A ConfigMap changed after its pods started, and they do not reload it. The upgrade would be the first to try the "
+    "change.",
+    severity=[WARN],
+    fix="See that the change is meant, and try it on one pod first.",
+)
 
 _NAMESPACE = "kube-system"
 _MOST_NODES = 10

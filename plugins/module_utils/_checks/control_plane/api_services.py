@@ -19,15 +19,21 @@ SHORT_PATIENCE = 60
 
 UNAVAILABLE = Code(
     "unavailable",
-    "An aggregated API is not Available.",
+    "An aggregated API is not Available. That breaks discovery, which can stop controllers and the deletion of "
+    "namespaces.",
     effects=[Effect.API_DOWN],
     explained_by=[Effect.API_UNTRUSTED, Every(Effect.POD_DOWN), Effect.PROXIED],
+    severity=[FAIL],
+    fix="Get the pods behind it ready. If its server was removed on purpose, delete the APIService.",
 )
 X509 = Code(
     "x509",
     "An aggregated API is not Available, because its certificate is not trusted.",
     effects=[Effect.API_DOWN],
     explained_by=[Effect.API_UNTRUSTED, Effect.ROLLOUT_UNFINISHED],
+    severity=[FAIL],
+    fix="Restart the pods behind it, so that they serve the present certificate. If that does not help, correct the "
+    "caBundle.",
 )
 
 

@@ -18,13 +18,30 @@ AUTHORITIES = CONFIG_MAPS.where(namespace="kube-system", name="extension-apiserv
 _AUTHORITY_KEYS = ("client-ca-file", "requestheader-client-ca-file")
 
 
-EXPIRED = Code("expired", "A certificate has expired, or every authority in a bundle has.")
-EXPIRING = Code("expiring", "A certificate ends soon. One that rotates counts only once its renewal is overdue.")
-DAMAGED = Code("damaged", "A certificate cannot be parsed.")
+EXPIRED = Code(
+    "expired",
+    "A certificate has expired, or every authority in a bundle has.",
+    severity=[FAIL],
+    fix="Renew it with whatever issued it, and restart the programs that use it.",
+)
+EXPIRING = Code(
+    "expiring",
+    "A certificate ends soon. One that rotates counts only once its renewal is overdue.",
+    severity=[WARN],
+    fix="Renew it before the upgrade, with whatever issued it.",
+)
+DAMAGED = Code(
+    "damaged",
+    "A certificate cannot be parsed, so nothing can use it.",
+    severity=[WARN],
+    fix="Put a whole certificate in its place.",
+)
 UNTRUSTED = Code(
     "untrusted",
     "An APIService's caBundle did not sign the serving certificate of its backend.",
     effects=[Effect.API_UNTRUSTED],
+    severity=[FAIL],
+    fix="Have the serving certificate issued again, or put the authority that signed it in the caBundle.",
 )
 
 

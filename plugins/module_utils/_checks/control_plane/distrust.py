@@ -20,6 +20,8 @@ NOT_ACCEPTED = Code(
     "not_accepted",
     "The controllers die because the certificate of an aggregated API is not accepted, though it counts as Available.",
     effects=[Effect.API_UNTRUSTED],
+    severity=[FAIL],
+    fix="Delete the pods behind the API, so that the controllers start and make new ones with the present certificate.",
 )
 DISTRUST_EVIDENCE = (PODS, SERVICES, POD_LOGS)
 # Only what a program said shortly before it died.

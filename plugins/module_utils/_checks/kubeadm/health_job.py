@@ -19,6 +19,8 @@ TOO_SLOW = Code(
     "too_slow",
     "kubeadm's last preflight Job did not finish in time, and the control plane is not at the target.",
     effects=[Effect.UPGRADE_UNFINISHED],
+    severity=[FAIL],
+    fix="Let the Job's pod start at once, as by pulling the pause image ahead, and run the upgrade again.",
 )
 
 

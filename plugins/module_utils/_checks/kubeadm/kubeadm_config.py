@@ -24,16 +24,51 @@ from ..common.target.versions import assumption, severity
 from .additions import gravest_first, harm_of_losing, is_proxy
 
 UNUSABLE = Code(
-    "unusable", "kubeadm's stored configuration does not parse, or is of a version that the target refuses."
+    "unusable",
+    "kubeadm's stored configuration does not parse, or is of a version that the target refuses.",
+    severity=[FAIL, WARN],
+    fix="Correct the document, or convert it with kubeadm config migrate while you still have the old kubeadm.",
 )
-REMOVED_GATE = Code("removed_gate", "It sets a feature gate of kubeadm's own that the target no longer has.")
-FROZEN_REGISTRY = Code("frozen_registry", "It names k8s.gcr.io, where kubeadm does not find CoreDNS.")
-WILL_BE_LOST = Code("will_be_lost", "A manifest has flags, mounts or variables that the stored configuration lacks.")
-OTHER_DATA_FOLDER = Code("other_data_folder", "It names another folder for etcd than the one that etcd runs on.")
+REMOVED_GATE = Code(
+    "removed_gate",
+    "kubeadm's stored configuration sets a feature gate of kubeadm's own that the target no longer has.",
+    severity=[WARN],
+    fix="Remove the gate from featureGates in the ConfigMap kube-system/kubeadm-config.",
+)
+FROZEN_REGISTRY = Code(
+    "frozen_registry",
+    "kubeadm's stored configuration names k8s.gcr.io, where kubeadm does not find CoreDNS.",
+    severity=[WARN],
+    fix="Set imageRepository to registry.k8s.io in the ConfigMap kube-system/kubeadm-config.",
+)
+WILL_BE_LOST = Code(
+    "will_be_lost",
+    "A manifest has flags, mounts or variables that kubeadm's stored configuration lacks. The upgrade writes the "
+    "manifest anew, and drops them.",
+    severity=[FAIL, WARN],
+    fix="Add them to the ConfigMap kube-system/kubeadm-config, or to a patch that every kubeadm upgrade is given.",
+)
+OTHER_DATA_FOLDER = Code(
+    "other_data_folder",
+    "kubeadm's stored configuration names another folder for etcd than the one that etcd runs on. The upgrade would "
+    "start it on other data.",
+    severity=[FAIL],
+    fix="Set etcd.local.dataDir in the ConfigMap kube-system/kubeadm-config to the folder that is in use.",
+)
 NEVER_READ = Code(
-    "never_read", "It was given flags that no master runs with yet.", explained_by=[Effect.SETTING_REFUSED]
+    "never_read",
+    "kubeadm's stored configuration was given flags that no master runs with yet. The upgrade would be the first to "
+    "try them.",
+    explained_by=[Effect.SETTING_REFUSED],
+    severity=[WARN],
+    fix="See that the change is meant, and try it in one master's manifest first.",
 )
-GOES_BACK = Code("goes_back", "The upgrade would replace etcd or CoreDNS with an older version.")
+GOES_BACK = Code(
+    "goes_back",
+    "The upgrade would replace etcd or CoreDNS with an older version.",
+    severity=[WARN],
+    fix="Set the imageTag in the ConfigMap kube-system/kubeadm-config to the tag that runs.",
+)
 
 _SUBJECT = Ref("ConfigMap", "kube-system", "kubeadm-config")
 _SHOW = "kubectl get configmap -n kube-system kubeadm-config -o yaml"

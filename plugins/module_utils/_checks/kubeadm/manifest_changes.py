@@ -22,11 +22,19 @@ from .additions import gravest_first, harm_of_losing, is_proxy
 
 LOST = Code(
     "lost",
-    "A flag, mount, variable, resource or annotation from before the upgrade is gone, or has another value.",
+    "A static pod has lost a flag, mount, variable, resource or annotation that it had before the upgrade, or has "
+    "another value for it.",
     [Effect.WRONG_ENVIRONMENT],
+    severity=[FAIL, WARN],
+    fix="Put it back in the manifest, and in what the upgrade writes that from. kubeadm keeps the old manifest in "
+    "/etc/kubernetes/tmp.",
 )
 PROXY_GAINED = Code(
-    "proxy_gained", "A static pod has proxy variables that it did not have.", [Effect.WRONG_ENVIRONMENT, Effect.PROXIED]
+    "proxy_gained",
+    "A static pod has proxy variables that it did not have. kubeadm copies them from the shell that runs it.",
+    [Effect.WRONG_ENVIRONMENT, Effect.PROXIED],
+    severity=[WARN],
+    fix="Take them out of the manifest, or complete NO_PROXY there.",
 )
 IGNORE = {
     "ignore": Option(

@@ -43,19 +43,32 @@ NODE_NOT_READY = Code(
         Effect.NETWORK_DOWN,
         Effect.NODE_STUCK,
     ],
+    severity=[FAIL, WARN],
+    fix="Get the node's machine, its kubelet and its network plugin running. With the node in the inventory, the "
+    "host's checks say which is at fault.",
 )
 NETWORK_UNAVAILABLE = Code(
     "network_unavailable",
-    "The node's network is not set up.",
+    "The node's network is not set up, so its pods reach nothing.",
     effects=[Effect.NODE_DOWN],
     explained_by=[Effect.CANNOT_START, Effect.NETWORK_DOWN],
+    severity=[FAIL],
+    fix="Get the network plugin's pod on that node running.",
 )
-PRESSURE = Code("pressure", "The node is short of disk, memory or process ids.", explained_by=[Effect.RESOURCE_SHORT])
+PRESSURE = Code(
+    "pressure",
+    "The node is short of disk, memory or process ids, so it evicts pods.",
+    explained_by=[Effect.RESOURCE_SHORT],
+    severity=[FAIL],
+    fix="Free what it is short of. The condition ends five minutes later.",
+)
 CORDONED = Code(
     "cordoned",
     "A person or an upgrade tool cordoned the node. After an upgrade, it fails if no node is left to take pods.",
     effects=[Effect.NODE_CORDONED],
     explained_by=[Effect.NODE_STUCK],
+    severity=[FAIL, WARN],
+    fix="Unless someone is working on the node, uncordon it.",
 )
 CORDONED_FOR_UPDATE = Code(
     "cordoned_for_update",
@@ -65,10 +78,27 @@ CORDONED_FOR_UPDATE = Code(
     unfinished=True,
     under_way=True,
     area=Area.PROGRESS,
+    severity=[FAIL, WARN],
+    fix="Do not uncordon it. Wait for the operator, or mend what its daemon on that node complains of.",
 )
-UNINITIALIZED = Code("uninitialized", "No cloud controller manager has set the node up.")
-NO_ADDRESS = Code("no_address", "The node reports no IP address.")
-NOT_FOUND = Code("not_found", "The one node that was to be checked is not in the cluster.")
+UNINITIALIZED = Code(
+    "uninitialized",
+    "No cloud controller manager has set the node up, so it takes no pods.",
+    severity=[FAIL],
+    fix="Install the cloud's controller manager, or get it running.",
+)
+NO_ADDRESS = Code(
+    "no_address",
+    "The node reports no IP address, so logs and exec may fail there.",
+    severity=[WARN],
+    fix="Get the cloud's controller manager running, or give the kubelet --node-ip.",
+)
+NOT_FOUND = Code(
+    "not_found",
+    "The one node that was to be checked is not in the cluster.",
+    severity=[FAIL],
+    fix="Correct the node's name. A Node that was deleted registers again when its kubelet restarts.",
+)
 
 
 @cluster_check(

@@ -15,10 +15,33 @@ from ..common.target.forecasts import minor_ahead
 from ..common.target.versions import assumption, severity
 
 _EFFECTS = [Effect.SETTING_REFUSED, Effect.CANNOT_START]
-DOCKERSHIM = Code("dockershim", "The kubelet reaches Docker through dockershim, which 1.24 removed.", _EFFECTS)
-RUNTIME_TOO_OLD = Code("runtime_too_old", "The runtime lacks the interface that the kubelet needs.", _EFFECTS)
-KERNEL_TOO_OLD = Code("kernel_too_old", "The target's kubeadm refuses the node's kernel.")
-WRONG_SOCKET = Code("wrong_socket", "kubeadm has the socket of another runtime on record for the node.")
+DOCKERSHIM = Code(
+    "dockershim",
+    "The kubelet reaches Docker through dockershim, which 1.24 removed.",
+    _EFFECTS,
+    severity=[FAIL, WARN],
+    fix="Move the node to containerd or CRI-O, or install cri-dockerd, and point the kubelet at its socket.",
+)
+RUNTIME_TOO_OLD = Code(
+    "runtime_too_old",
+    "The container runtime lacks the version of the interface that the kubelet needs, so the kubelet cannot start.",
+    _EFFECTS,
+    severity=[FAIL, WARN],
+    fix="Upgrade the runtime before the kubelet.",
+)
+KERNEL_TOO_OLD = Code(
+    "kernel_too_old",
+    "The target's kubeadm refuses the node's kernel.",
+    severity=[FAIL, WARN],
+    fix="Move to a newer kernel. If your vendor maintains this one, have kubeadm pass over its check "
+    "SystemVerification.",
+)
+WRONG_SOCKET = Code(
+    "wrong_socket",
+    "kubeadm has the socket of another runtime on record for the node, and pulls its images through that.",
+    severity=[WARN],
+    fix="Set the Node's annotation to the socket that the kubelet uses.",
+)
 DOCKER = Ref("Runtime", name="docker")
 
 _SOCKET = "kubeadm.alpha.kubernetes.io/cri-socket"

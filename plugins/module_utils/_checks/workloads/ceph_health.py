@@ -13,7 +13,13 @@ _STORAGE_NODE = "cluster.ocs.openshift.io/openshift-storage"
 _HOLD_A_DRAIN = {"PG_AVAILABILITY", "PG_DEGRADED", "MON_DOWN"}
 _OF_A_DRAIN = {*_HOLD_A_DRAIN, "OSD_DOWN", "OSD_HOST_DOWN", "OSD_RACK_DOWN", "OSD_ZONE_DOWN", "OSD_FLAGS"}
 
-UNHEALTHY = Code("unhealthy", "Ceph is not HEALTH_OK. That fails for an error, or where it will hold up a drain.")
+UNHEALTHY = Code(
+    "unhealthy",
+    "Ceph does not report HEALTH_OK. That fails for an error, and for a state in which Rook lets no storage node be "
+    "drained.",
+    severity=[FAIL, WARN],
+    fix="Let Ceph recover, or repair what its status names, before you drain another storage node.",
+)
 
 
 @cluster_check(codes=[UNHEALTHY], platforms=(OPENSHIFT4, KUBERNETES), part_is_enough=[CEPH_CLUSTERS, NODES])

@@ -25,9 +25,18 @@ Amounts = Counter[str]
 NODES_READ = (2, 8, 32)
 
 NO_ROOM = Code(
-    "no_room", "The pods of a node would not fit on the nodes that may take them.", explained_by=[Effect.NODE_CORDONED]
+    "no_room",
+    "The pods of a node would not fit on the nodes that may take them, so they would stay Pending while it is drained.",
+    explained_by=[Effect.NODE_CORDONED],
+    severity=[WARN],
+    fix="Add a node for the time of the upgrade, or lower the pods' requests.",
 )
-OWNERLESS_PODS = Code("ownerless_pods", "A drain would delete pods that nothing recreates.")
+OWNERLESS_PODS = Code(
+    "ownerless_pods",
+    "A drain would delete pods that nothing recreates.",
+    severity=[WARN],
+    fix="Put the pods under a controller, or save them and create them again afterwards.",
+)
 
 
 @dataclass

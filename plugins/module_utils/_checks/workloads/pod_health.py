@@ -22,8 +22,11 @@ from ..common.pods.platform_parts import PLATFORM_NAMESPACES, is_platform_pod
 
 NOT_WORKING = Code(
     "not_working",
-    "kube-proxy, the network plugin or DNS is Ready beneath a failing pod, but its log shows that it is refused.",
+    "kube-proxy, the network plugin or DNS is Ready, but its log shows that it is refused what it needs, and pods "
+    "that rely on it fail.",
     effects=[Effect.NETWORK_DOWN],
+    severity=[FAIL, WARN],
+    fix="Give it what the quoted line says that it lacks, which is most often a permission or an API.",
 )
 
 

@@ -22,11 +22,31 @@ from ..common.target.step import step_of
 from ..common.target.versions import assumption
 
 POD_SECURITY = Code(
-    "pod_security", "Running pods fall short of the level that their namespace now enforces.", [Effect.NEW_PODS_FAIL]
+    "pod_security",
+    "Running pods fall short of the Pod Security level that their namespace now enforces, so they would not be "
+    "created again.",
+    [Effect.NEW_PODS_FAIL],
+    severity=[FAIL, WARN],
+    fix="Bring the pods' templates up to that level. For a namespace of the platform, set the level to privileged.",
 )
-OVER_QUOTA = Code("over_quota", "A namespace uses more than its quota, so a pod that goes is not replaced.")
-ROLE_RENAMED = Code("role_renamed", "Pods ask for the role master, which kubeadm 1.24 renames.")
-POLICY_ENDS = Code("policy_ends", "PodSecurityPolicies admit and amend pods, and 1.25 removes them.")
+OVER_QUOTA = Code(
+    "over_quota",
+    "A namespace uses more than its quota, so a pod that goes is not replaced.",
+    severity=[WARN],
+    fix="Raise the quota to what is in use, or scale a workload down.",
+)
+ROLE_RENAMED = Code(
+    "role_renamed",
+    "Pods select or tolerate only the node role master, which kubeadm 1.24 renames to control-plane.",
+    severity=[WARN],
+    fix="Select the role control-plane, and tolerate both taints.",
+)
+POLICY_ENDS = Code(
+    "policy_ends",
+    "PodSecurityPolicies admit pods and give them defaults, and Kubernetes 1.25 removes them.",
+    severity=[WARN],
+    fix="Move to Pod Security admission, and write the defaults into the pods' templates.",
+)
 
 # These come and go with the provider's or the distribution's release.
 _BUNDLED_POLICIES = ("eks.", "gce.", "global-unrestricted-psp", "system-unrestricted-psp", "privileged")

@@ -21,18 +21,39 @@ ATTACHMENTS = Kind("VolumeAttachment", "volumeattachments", STORAGE_VERSIONS, Fa
 
 
 _withholds_volume = partial(Code, effects=[Effect.VOLUME_UNAVAILABLE])
-CLAIM_LOST = _withholds_volume("claim_lost", "A claim that a pod uses has lost its volume.")
+CLAIM_LOST = _withholds_volume(
+    "claim_lost",
+    "A claim that a pod uses has lost its volume.",
+    severity=[FAIL],
+    fix="Create the PersistentVolume again, or restore the data to a new claim.",
+)
 CLAIM_PENDING = _withholds_volume(
     "claim_pending",
-    "A claim that a pod uses has no volume. Fails in platform namespaces, and warns in others.",
+    "A claim that a pod uses has no volume, so the pod cannot start. It fails in the platform's namespaces.",
     explained_by=[Effect.VOLUME_UNAVAILABLE],
+    severity=[FAIL, WARN],
+    fix="Get the provisioner of its storage class working, or create a volume that fits.",
 )
-CLAIM_DELETED = _withholds_volume("claim_deleted", "A claim is being deleted while pods use it.")
+CLAIM_DELETED = _withholds_volume(
+    "claim_deleted",
+    "A claim was deleted while pods use it. It goes when a drain evicts them, and its data may go with it.",
+    severity=[FAIL, WARN],
+    fix="Set the volume's reclaim policy to Retain first. Then stop the pods, and create the claim again for that "
+    "volume.",
+)
 ATTACH_STUCK = _withholds_volume(
-    "attach_stuck", "A volume does not attach to its node.", explained_by=[Effect.VOLUME_UNAVAILABLE, Effect.NODE_DOWN]
+    "attach_stuck",
+    "A volume does not attach to its node, so its pod cannot start.",
+    explained_by=[Effect.VOLUME_UNAVAILABLE, Effect.NODE_DOWN],
+    severity=[WARN],
+    fix="Mend what the CSI driver's error names.",
 )
 DETACH_STUCK = _withholds_volume(
-    "detach_stuck", "A volume does not detach from its node.", explained_by=[Effect.NODE_DOWN]
+    "detach_stuck",
+    "A volume does not detach from its node, so its pod cannot start on another.",
+    explained_by=[Effect.NODE_DOWN],
+    severity=[WARN],
+    fix="Bring the node back, or mend what the CSI driver's error names.",
 )
 
 

@@ -34,7 +34,11 @@ INSTANCES = Kind("VirtualMachineInstance", "virtualmachineinstances", ("kubevirt
 KUBEVIRTS = Kind("KubeVirt", "kubevirts", ("kubevirt.io/v1",), True, trimmed)
 
 CANNOT_MIGRATE = Code(
-    "cannot_migrate", "The VM may only be migrated off its node, and cannot be.", effects=[Effect.DRAIN_BLOCKED]
+    "cannot_migrate",
+    "A virtual machine may leave its node only by live migration, and cannot be migrated. So a drain never ends.",
+    effects=[Effect.DRAIN_BLOCKED],
+    severity=[FAIL, WARN],
+    fix="With its owner, stop it for the upgrade, or give it the evictionStrategy LiveMigrateIfPossible.",
 )
 
 

@@ -16,9 +16,28 @@ from . import volumes
 from .volumes import CSI_DRIVERS, CSI_NODES, STORAGE_CLASSES, VOLUMES, Use, Volume, is_installed, retain
 
 _UNAVAILABLE = [Effect.VOLUME_UNAVAILABLE]
-TYPE_REMOVED = Code("type_removed", "A volume is of a type that the release cannot mount.", _UNAVAILABLE)
-NO_DRIVER = Code("no_driver", "A volume needs a CSI driver that is not installed.", _UNAVAILABLE)
-VOLUME_DELETED = Code("volume_deleted", "A CSI volume is being deleted while a pod uses it.", _UNAVAILABLE)
+TYPE_REMOVED = Code(
+    "type_removed",
+    "A volume is of a type that the release cannot mount.",
+    _UNAVAILABLE,
+    severity=[FAIL, WARN],
+    fix="Set the volume's reclaim policy to Retain, and define it anew for a CSI driver or copy its data to a new "
+    "claim.",
+)
+NO_DRIVER = Code(
+    "no_driver",
+    "A volume needs a CSI driver that is not installed.",
+    _UNAVAILABLE,
+    severity=[FAIL, WARN],
+    fix="Install the CSI driver. The volumes and their claims can stay as they are.",
+)
+VOLUME_DELETED = Code(
+    "volume_deleted",
+    "A CSI volume was deleted while a pod uses it. Kubernetes attaches such a volume to no other node.",
+    _UNAVAILABLE,
+    severity=[WARN],
+    fix="Set its reclaim policy to Retain first. Then create the volume and its claim again.",
+)
 
 
 @cluster_check(

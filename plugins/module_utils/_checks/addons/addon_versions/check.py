@@ -15,8 +15,19 @@ from ...common.target.versions import assumption, severity, stated_target
 from ..programs import WORKLOADS, programs
 from .user_addons import with_users_rows
 
-UNSUPPORTED = Code("unsupported", "An add-on's makers do not support or test its release on the target.")
-BREAKS = Code("breaks", "An add-on's release is known not to work on the target.", effects=[Effect.CANNOT_START])
+UNSUPPORTED = Code(
+    "unsupported",
+    "The makers of an add-on do not support or test its release on the target. It may still work.",
+    severity=[WARN],
+    fix="Upgrade the add-on first, to a release that supports both the present version and the target.",
+)
+BREAKS = Code(
+    "breaks",
+    "An add-on's release is known not to work on the target.",
+    effects=[Effect.CANNOT_START],
+    severity=[FAIL, WARN],
+    fix="Upgrade the add-on before the cluster.",
+)
 
 # What comes from these is upgraded with the cluster, by its provider or its distribution. Rancher only offers Longhorn.
 _BUNDLED_IMAGE = re.compile(r"mcr\.microsoft\.com/|gke\.gcr\.io/|/gke-release/|/k0sproject/|/rancher/(?!.*longhorn)")

@@ -20,11 +20,25 @@ from .revisions import IN_CONFIG_MAPS, IN_SECRETS, OldObject, Revision
 
 REMOVED_API = Code(
     "removed_api",
-    "A release's manifest holds an API that the target, or the cluster, does not serve.",
+    "A Helm release's stored manifest holds an API that the target, or the cluster, does not serve. Helm cannot "
+    "upgrade such a release.",
     effects=[Effect.CANNOT_START],
+    severity=[FAIL, WARN],
+    fix="Before the upgrade, move the release to a newer chart. After it, rewrite the stored manifest with helm "
+    "mapkubeapis.",
 )
-CHART_EXCLUDES = Code("chart_excludes", "The kubeVersion of a release's chart excludes the target, or the cluster.")
-STUCK_PENDING = Code("stuck_pending", "A Helm operation never ended, which blocks the next one.")
+CHART_EXCLUDES = Code(
+    "chart_excludes",
+    "The kubeVersion of a release's chart excludes the target, or the cluster.",
+    severity=[WARN],
+    fix="Upgrade the release to a chart that takes this version of Kubernetes.",
+)
+STUCK_PENDING = Code(
+    "stuck_pending",
+    "A Helm operation never ended, which blocks the next one.",
+    severity=[WARN],
+    fix="If nothing is still working on the release, roll it back to its last deployed revision.",
+)
 
 _PENDING_SECONDS = 3600
 _PATCHES = range(100)

@@ -6,22 +6,30 @@ import re
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 
-from ...api import FOREVER, Cluster, Code, Container, Effect, Every, Json, Part, Pod, Ref, counted, dig, duration
-from ...api import excerpt_ends, sentence
+from ...api import FAIL, FOREVER, WARN, Cluster, Code, Container, Effect, Every, Json, Part, Pod, Ref, counted, dig
+from ...api import duration, excerpt_ends, sentence
 from .crashes import CHRONIC_RESTARTS, is_crash_looping, was_stopped
 
 # The first two reach other pods only where the pod is a network plugin or a CSI driver.
 _EFFECTS = (Effect.NETWORK_DOWN, Effect.VOLUME_UNAVAILABLE, Effect.POD_DOWN)
-IMAGE_PULL = Code("image_pull", "An image cannot be pulled.", effects=_EFFECTS)
+IMAGE_PULL = Code(
+    "image_pull",
+    "A pod cannot pull its image, so it does not start.",
+    effects=_EFFECTS,
+    severity=[FAIL, WARN],
+    fix="Correct the image's name, the pull secret or the way to the registry, as the quoted error says.",
+)
 CANNOT_START = Code(
     "cannot_start",
     "A container cannot be created, often for want of a ConfigMap or a Secret.",
     effects=_EFFECTS,
     explained_by=[Every(Effect.CANNOT_START), Every(Effect.NODE_DOWN)],
+    severity=[FAIL, WARN],
+    fix="Supply what the quoted error names. The kubelet then tries again.",
 )
 CRASH_LOOP = Code(
     "crash_loop",
-    "A container keeps dying.",
+    "A container keeps dying, and the kubelet keeps starting it again.",
     effects=_EFFECTS,
     explained_by=[
         Effect.API_UNTRUSTED,
@@ -31,16 +39,20 @@ CRASH_LOOP = Code(
         Every(Effect.NODE_DOWN),
         Effect.NEW_PODS_FAIL,
     ],
+    severity=[FAIL, WARN],
+    fix="Mend what the quoted line names, or go back to the version that worked.",
 )
 UNSCHEDULABLE = Code(
     "unschedulable",
-    "No node takes the pod.",
+    "No node takes the pod, so it stays Pending.",
     effects=[Effect.POD_DOWN],
     explained_by=[Effect.VOLUME_UNAVAILABLE, Effect.NODE_DOWN, Effect.NODE_CORDONED],
+    severity=[FAIL, WARN],
+    fix="Uncordon or add a node that fits, or relax what the pod asks for.",
 )
 PENDING = Code(
     "pending",
-    "The pod has been Pending for long.",
+    "The pod has been Pending for longer than a start should take.",
     effects=[Effect.NETWORK_DOWN, Effect.POD_DOWN],
     explained_by=[
         Effect.COMPONENT_DOWN,
@@ -48,10 +60,12 @@ PENDING = Code(
         Effect.VOLUME_UNAVAILABLE,
         Every(Effect.NODE_DOWN),
     ],
+    severity=[FAIL, WARN],
+    fix="Give it what its Events say that it waits for, such as a volume or a network.",
 )
 NOT_READY = Code(
     "not_ready",
-    "The pod has not been ready for long.",
+    "The pod has not been ready for longer than a start should take, so it gets no traffic.",
     effects=_EFFECTS,
     explained_by=[
         Every(Effect.CANNOT_START),
@@ -59,12 +73,17 @@ NOT_READY = Code(
         Every(Effect.NODE_DOWN),
         Effect.NEW_PODS_FAIL,
     ],
+    severity=[FAIL, WARN],
+    fix="Mend what its probe or its log complains of, or bring back its node.",
 )
 TERMINATING = Code(
     "terminating",
     "The pod was deleted but does not go, which holds up a drain.",
     effects=[Effect.DRAIN_BLOCKED, Effect.POD_DOWN],
     explained_by=[Every(Effect.NODE_DOWN)],
+    severity=[WARN],
+    fix="Bring back its node, or the controller that owns its finalizer. Force the deletion only if the node is off "
+    "for good.",
 )
 # In the order in which they explain one another.
 FAULTS = (IMAGE_PULL, CANNOT_START, CRASH_LOOP, UNSCHEDULABLE, PENDING, NOT_READY, TERMINATING)

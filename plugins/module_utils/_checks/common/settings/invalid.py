@@ -7,14 +7,16 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 
 from ...._releases.flags import KUBE_PROXY, KUBELET
-from ...api import Change, Code, Effect, dig, excerpt, meant, suggestion
+from ...api import FAIL, Change, Code, Effect, dig, excerpt, meant, suggestion
 from .configuration import Configuration, field_name
 
 INVALID_VALUE = Code(
     "invalid_value",
-    "A setting has a value that its program refuses.",
+    "A setting has a value that its program refuses, so the program's next start fails.",
     [Effect.SETTING_REFUSED, Effect.CANNOT_START],
     [Effect.SETTING_REFUSED],
+    severity=[FAIL],
+    fix="Correct the value, in the file and in the ConfigMap that an upgrade writes the file from.",
 )
 
 _CHOICES = {

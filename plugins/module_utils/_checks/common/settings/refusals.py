@@ -10,20 +10,44 @@ from ...._formats.arguments import Flag
 from ...._releases import etcd, feature_gates, flags
 from ...._releases.kubeadm import is_own
 from ...._releases.names import COMPLETE_FROM, Names
-from ...api import Change, Code, Effect, Host, Installer, Ref, Version, dig, excerpt, listed, parse_version
+from ...api import FAIL, WARN, Change, Code, Effect, Host, Installer, Ref, Version, dig, excerpt, listed, parse_version
 from .configuration import ConfigFile, Configuration
 
 _EFFECTS = [Effect.SETTING_REFUSED, Effect.CANNOT_START]
 # What a host shows follows from the same setting in the cluster's configuration.
 _ORIGIN = [Effect.SETTING_REFUSED]
 REMOVED_FLAG = Code(
-    "removed_flag", "A program is given a flag, or a value, that the target refuses.", _EFFECTS, _ORIGIN
+    "removed_flag",
+    "A program is given a flag, or a value, that the target refuses, so it will not start.",
+    _EFFECTS,
+    _ORIGIN,
+    severity=[FAIL, WARN],
+    fix="Remove or correct it where the installer takes the program's flags from, and on the nodes that already have "
+    "it.",
 )
 REFUSED_GATE = Code(
-    "refused_gate", "A feature gate is gone, misspelt, locked, or needs one that is off.", _EFFECTS, _ORIGIN
+    "refused_gate",
+    "A feature gate is gone, misspelt or locked, or needs one that is off, so the program will not start.",
+    _EFFECTS,
+    _ORIGIN,
+    severity=[FAIL, WARN],
+    fix="Remove or correct the gate where the installer takes it from, and on the nodes that already have it.",
 )
-REMOVED_PLUGIN = Code("removed_plugin", "The API server is given an admission plugin that it lacks.", _EFFECTS, _ORIGIN)
-REMOVED_CONFIG = Code("removed_config", "A configuration file is of a version that is gone.", [Effect.CANNOT_START])
+REMOVED_PLUGIN = Code(
+    "removed_plugin",
+    "The API server is given an admission plugin that it lacks, so it will not start.",
+    _EFFECTS,
+    _ORIGIN,
+    severity=[FAIL, WARN],
+    fix="Take the plugin out of the API server's flags, where the installer takes them from.",
+)
+REMOVED_CONFIG = Code(
+    "removed_config",
+    "A configuration file is of a version that the target no longer reads, so its program will not start.",
+    [Effect.CANNOT_START],
+    severity=[FAIL, WARN],
+    fix="Convert the file to a version that both releases read, on each node that has it.",
+)
 
 _GATES = "--feature-gates"
 _BOOLEANS = dict.fromkeys(("1", "t", "true"), "true") | dict.fromkeys(("0", "f", "false"), "false")

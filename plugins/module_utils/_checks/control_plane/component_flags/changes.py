@@ -10,7 +10,10 @@ from ...common.settings.changes import Reconfigured, in_words, pairs
 from ...common.settings.refusals import is_refused
 
 SETTINGS_LOST = Code(
-    "settings_lost", "kube-proxy's mode or range, or an argument that k3s or RKE2 passes on, is gone or has changed."
+    "settings_lost",
+    "kube-proxy's mode or range, or an argument that k3s or RKE2 passes on, is gone or has changed.",
+    severity=[WARN],
+    fix="Unless that was meant, put the setting back, also in what the upgrade writes it from.",
 )
 
 # Installers write their ConfigMaps anew with each release's fields and defaults, but never mean to change these.

@@ -16,16 +16,28 @@ from .rules import CRDS, HOOK_KINDS, REACH_KINDS, Hook, owners_of, reached_resou
 from .traps import ADMITS_ITSELF, BUNDLE_EXPIRED, admits_itself, expired_bundle, show
 
 NO_SERVICE = Code(
-    "no_service", "A webhook that fails closed names a Service that does not exist.", [Effect.WEBHOOK_DOWN]
+    "no_service",
+    "A webhook that fails closed names a Service that does not exist, so the requests that it covers are refused.",
+    [Effect.WEBHOOK_DOWN],
+    severity=[FAIL, WARN],
+    fix="Install its backend again. Until then, or if it was uninstalled, set its failurePolicy to Ignore or delete "
+    "its configuration.",
 )
 NO_PORT = Code(
-    "no_port", "A webhook that fails closed names a port that its Service does not have.", [Effect.WEBHOOK_DOWN]
+    "no_port",
+    "A webhook that fails closed names a port that its Service does not have.",
+    [Effect.WEBHOOK_DOWN],
+    severity=[FAIL, WARN],
+    fix="Give the webhook a port that its Service has, or add the port to the Service.",
 )
 NO_READY_BACKEND = Code(
     "no_ready_backend",
-    "The Service of a webhook that fails closed has no ready endpoint on its port.",
+    "The Service of a webhook that fails closed has no ready endpoint on its port, so the requests that it covers are "
+    "refused.",
     effects=[Effect.WEBHOOK_DOWN],
     explained_by=[Effect.POD_DOWN],
+    severity=[FAIL, WARN],
+    fix="Get its pods ready. If it has none, set its failurePolicy to Ignore until they are back.",
 )
 
 # OVN-Kubernetes serves its webhooks from a DaemonSet, on each master's loopback address. By how their names begin.

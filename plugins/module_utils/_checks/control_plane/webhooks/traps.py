@@ -17,8 +17,15 @@ BUNDLE_EXPIRED = Code(
     "bundle_expired",
     "Every authority in the caBundle of a webhook that fails closed has expired.",
     [Effect.WEBHOOK_DOWN],
+    severity=[FAIL, WARN],
+    fix="Have whatever installed the webhook issue a new authority and a new serving certificate.",
 )
-ADMITS_ITSELF = Code("admits_itself", "A webhook must admit its own pods, and one drain evicts them all.")
+ADMITS_ITSELF = Code(
+    "admits_itself",
+    "A webhook must admit its own pods, and one drain evicts them all. They then cannot come back.",
+    severity=[WARN],
+    fix="Leave its own namespace out with a namespaceSelector, or run a second replica on another node.",
+)
 
 
 def expired_bundle(cluster: Cluster, service: Ref, hooks: Sequence[Hook]) -> Iterator[Finding]:

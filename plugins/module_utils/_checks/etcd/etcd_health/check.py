@@ -42,21 +42,38 @@ QUORUM_LOST = Code(
     "Too few members are healthy for etcd to accept writes.",
     effects=[Effect.ETCD_DEGRADED],
     explained_by=_CAUSES,
+    severity=[FAIL],
+    fix="Bring the members that are down back, on their own data. Restore a snapshot only if that cannot be done.",
 )
 NO_SPARE_MEMBER = Code(
     "no_spare_member",
     "etcd loses its quorum if one more member stops, as each does in an upgrade.",
     effects=[Effect.ETCD_DEGRADED],
     explained_by=_CAUSES,
+    severity=[FAIL, WARN],
+    fix="Bring the member that is down back, or add one, before any other is restarted.",
 )
 MEMBER_UNHEALTHY = Code(
     "member_unhealthy",
-    "A member is unhealthy, but the quorum survives the loss of another.",
+    "A member of etcd is unhealthy, while the others still have a quorum.",
     effects=[Effect.ETCD_DEGRADED],
     explained_by=_CAUSES,
+    severity=[FAIL, WARN],
+    fix="Bring the member back before you upgrade another control-plane node.",
 )
-ALARM = Code("alarm", "etcd has raised an alarm, such as NOSPACE or CORRUPT.", effects=[Effect.ETCD_DEGRADED])
-DATABASE_SIZE = Code("database_size", "The database is close to its quota.")
+ALARM = Code(
+    "alarm",
+    "etcd has raised an alarm, such as NOSPACE or CORRUPT, and refuses writes until it is cleared.",
+    effects=[Effect.ETCD_DEGRADED],
+    severity=[FAIL],
+    fix="For NOSPACE, compact, defragment and disarm the alarm. For CORRUPT, replace the member or restore a snapshot.",
+)
+DATABASE_SIZE = Code(
+    "database_size",
+    "etcd's database is close to its quota, at which etcd refuses writes.",
+    severity=[FAIL, WARN],
+    fix="Delete objects that are not needed. Then compact, and defragment one member at a time.",
+)
 
 
 @cluster_check(

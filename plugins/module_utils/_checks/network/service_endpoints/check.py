@@ -18,10 +18,18 @@ from .dns import NO_DNS, dns_service_gone, nameservers, no_dns, unless_another_s
 from .services import SERVICE_VIEWS, PodIndex, Port, Service
 
 PORT_UNSERVED = Code(
-    "port_unserved", "A port of a Service has no endpoint, although its pods are Ready.", effects=[Effect.NETWORK_DOWN]
+    "port_unserved",
+    "A port of a Service has no endpoint, although its pods are Ready.",
+    effects=[Effect.NETWORK_DOWN],
+    severity=[FAIL, WARN],
+    fix="Set the Service's targetPort to a port that its pods have.",
 )
 PODS_UNSELECTED = Code(
-    "pods_unselected", "A Service's selector no longer matches its running pods.", effects=[Effect.NETWORK_DOWN]
+    "pods_unselected",
+    "A Service's selector no longer matches its running pods.",
+    effects=[Effect.NETWORK_DOWN],
+    severity=[FAIL, WARN],
+    fix="Make the Service's selector match the labels of its pods.",
 )
 
 # How long the controllers may take to list a pod that has become Ready.

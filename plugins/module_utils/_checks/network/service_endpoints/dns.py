@@ -14,9 +14,11 @@ from .services import Service
 
 NO_DNS = Code(
     "no_dns",
-    "No pod of the cluster's DNS is Ready.",
+    "No pod of the cluster's DNS is Ready, so pods cannot resolve names.",
     effects=[Effect.NETWORK_DOWN],
     explained_by=[Every(Effect.NETWORK_DOWN), Effect.POD_DOWN, Every(Effect.NODE_DOWN)],
+    severity=[FAIL, WARN],
+    fix="Mend what keeps its pods from being ready. If it has none, install the add-on again or scale it up.",
 )
 _HARM = "so pods cannot resolve names"
 

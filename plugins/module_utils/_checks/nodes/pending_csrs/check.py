@@ -18,23 +18,39 @@ ABANDONED_SECONDS = 3600
 
 CLIENT_PENDING = Code(
     "client_pending",
-    "A kubelet waits for the certificate with which it logs in.",
+    "A kubelet waits for the certificate with which it logs in. Without it the node cannot join, or drops out.",
     effects=[Effect.CERTIFICATE_REFUSED],
     explained_by=[Effect.WRONG_NODE_NAME, Effect.CLOCK_WRONG, Effect.NAME_UNRESOLVED],
+    severity=[FAIL],
+    fix="Approve the request, if the machine is yours.",
 )
 SERVING_PENDING = Code(
     "serving_pending",
-    "A kubelet waits for the certificate with which it serves logs and metrics. "
-    "Only warns on Kubernetes, which does not approve these by itself.",
+    "A kubelet waits for the certificate with which it serves logs and metrics. Only warns on Kubernetes, which does "
+    "not approve these by itself.",
     explained_by=[Effect.CLOCK_WRONG, Effect.NAME_UNRESOLVED],
+    severity=[FAIL, WARN],
+    fix="Approve the request, if the machine is yours.",
 )
-ABANDONED = Code("abandoned", "A request is pending, but its kubelet has stopped asking.")
+ABANDONED = Code(
+    "abandoned",
+    "A request is pending, but its kubelet has stopped asking.",
+    severity=[WARN],
+    fix="Delete the request, or leave it: the cluster deletes it after a day.",
+)
 NOT_ISSUED = Code(
     "not_issued",
     "A kubelet's request is approved, but nothing signs it.",
     explained_by=[Effect.COMPONENT_DOWN, Effect.WRONG_ENVIRONMENT],
+    severity=[FAIL, WARN],
+    fix="Get the controller manager running, with the certificate and the key that it signs with.",
 )
-REFUSED = Code("refused", "The newest request of a node's kubelet was denied, or its signer failed.")
+REFUSED = Code(
+    "refused",
+    "The newest request of a node's kubelet was denied, or its signer failed.",
+    severity=[WARN],
+    fix="Mend what the approver or the signer objects to. The kubelet then asks again.",
+)
 
 _WITHOUT = {
     CLIENT: "Without it the node cannot join, or drops out when its present certificate ends.",

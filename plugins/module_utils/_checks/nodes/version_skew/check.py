@@ -28,12 +28,27 @@ from .servers import (
 MOST_SINGLE_NODES = 5
 
 
-TOO_OLD = Code("too_old", "A kubelet is further behind the API server than is supported.")
-TOO_NEW = Code("too_new", "A kubelet is newer than the API server.")
-TOO_OLD_FOR_TARGET = Code("too_old_for_target", "A kubelet would be too far behind the API server of the target.")
+TOO_OLD = Code(
+    "too_old",
+    "A kubelet is further behind the API server than is supported.",
+    severity=[FAIL],
+    fix="Upgrade the node.",
+)
+TOO_NEW = Code(
+    "too_new",
+    "A kubelet is newer than the API server, which is not supported.",
+    severity=[FAIL],
+    fix="Upgrade the control plane to the kubelet's minor, or install the older kubelet again.",
+)
+TOO_OLD_FOR_TARGET = Code(
+    "too_old_for_target",
+    "A kubelet would be too far behind the API server of the target.",
+    severity=[FAIL, WARN],
+    fix="Upgrade the node before the control plane moves on, or choose a nearer target.",
+)
 LEFT_BEHIND = Code(
     "left_behind",
-    "A node has not been upgraded. Only warns where no upgrade was asked for.",
+    "A node has not been upgraded. It only warns where no upgrade was asked for.",
     explained_by=[
         Effect.NOT_RESTARTED,
         Effect.NODE_STUCK,
@@ -43,6 +58,8 @@ LEFT_BEHIND = Code(
     ],
     unfinished=True,
     area=Area.PROGRESS,
+    severity=[FAIL, WARN],
+    fix="Upgrade the node, with the tool that installed the cluster.",
 )
 
 

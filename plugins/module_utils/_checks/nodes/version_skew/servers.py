@@ -20,12 +20,23 @@ SERVERS_APART = Code(
     "servers_apart",
     "Parts of the control plane are two minors apart, or would be at the target.",
     area=Area.CONTROL_PLANE,
+    severity=[FAIL, WARN],
+    fix="Bring the lagging control-plane node up to the others, one minor at a time.",
 )
 EMULATING = Code(
-    "emulating", "The API server behaves as an older minor than it is, by --emulated-version.", area=Area.CONTROL_PLANE
+    "emulating",
+    "The API server behaves as an older minor than it is, by --emulated-version.",
+    area=Area.CONTROL_PLANE,
+    severity=[WARN],
+    fix="Raise or remove --emulated-version: first for the API server, then for the controller manager and the "
+    "scheduler.",
 )
 EMULATION_TOO_OLD = Code(
-    "emulation_too_old", "The target cannot emulate the version that a program is set to.", area=Area.CONTROL_PLANE
+    "emulation_too_old",
+    "The target cannot emulate the version that a program is set to, so that program will not start.",
+    area=Area.CONTROL_PLANE,
+    severity=[FAIL, WARN],
+    fix="Raise or remove --emulated-version before the upgrade.",
 )
 
 _EMULATED_FLAG = re.compile(r"--emulated[-_]version[= ]+[\"']?(?:[^\s,]+,)*?(?:kube=)?v?(\d+\.\d+)")

@@ -22,14 +22,24 @@ from .pods import REVISIONS, old_revisions, with_pods
 
 WRONG_TEMPLATE = Code(
     "wrong_template",
-    "The template itself does not have the expected image or tag.",
+    "The DaemonSet's template does not have the image or the tag that you expect, so the upgrade did not update it.",
     effects=[Effect.ROLLOUT_UNFINISHED],
     unfinished=True,
+    severity=[FAIL, WARN],
+    fix="Run the step of the upgrade that updates the DaemonSet again, or set its image.",
 )
 AWAITING_TRIGGER = Code(
-    "awaiting_trigger", "The template's image is blank, because an image trigger has not filled it in."
+    "awaiting_trigger",
+    "The template's image is blank, because an image trigger has not filled it in. No pod can be created meanwhile.",
+    severity=[FAIL, WARN],
+    fix="Import the image stream tag that the trigger follows.",
 )
-NOT_FOUND = Code("not_found", "The named DaemonSet does not exist.")
+NOT_FOUND = Code(
+    "not_found",
+    "The DaemonSet that you named does not exist.",
+    severity=[FAIL],
+    fix="Correct the name or the namespace in the check's options.",
+)
 
 
 @cluster_check(

@@ -16,17 +16,38 @@ from ...common.pods.workloads import pods_by
 from ..budgets import Budget
 
 _blocks_drain = partial(Code, effects=[Effect.DRAIN_BLOCKED])
-NEVER_ALLOWS = _blocks_drain("never_allows", "The budget allows no eviction even when all of its pods are healthy.")
-AWAITS_PODS = _blocks_drain(
-    "awaits_pods", "The budget allows no eviction until its pods recover.", explained_by=[Effect.POD_DOWN]
+NEVER_ALLOWS = _blocks_drain(
+    "never_allows",
+    "The budget allows no eviction even when all of its pods are healthy, so a drain never ends.",
+    severity=[FAIL, WARN],
+    fix="Add a replica, or change the budget so that one pod may go at a time.",
 )
-UNCOUNTABLE = _blocks_drain("uncountable", "The controller cannot count the budget's pods, so it allows no eviction.")
+AWAITS_PODS = _blocks_drain(
+    "awaits_pods",
+    "The budget allows no eviction until more of its pods are healthy, so a drain waits for them.",
+    explained_by=[Effect.POD_DOWN],
+    severity=[FAIL, WARN],
+    fix="Get the budget's unready pods working.",
+)
+UNCOUNTABLE = _blocks_drain(
+    "uncountable",
+    "The controller cannot count the budget's pods, so it allows no eviction.",
+    severity=[FAIL, WARN],
+    fix="Give the budget a minAvailable that is a plain number, and lower than the number of its pods.",
+)
 BUDGET_NOT_OBSERVED = _blocks_drain(
     "not_observed",
     "The controller has not processed the budget, so it allows no eviction.",
     explained_by=[Effect.COMPONENT_DOWN, Effect.WRONG_ENVIRONMENT],
+    severity=[WARN],
+    fix="Get the controller manager running.",
 )
-OVERLAPPING = _blocks_drain("overlapping", "Pods are under more than one budget, which the eviction API refuses.")
+OVERLAPPING = _blocks_drain(
+    "overlapping",
+    "Pods are under more than one budget. The API server refuses to evict such a pod, whatever the budgets allow.",
+    severity=[FAIL, WARN],
+    fix="Delete all but one of the budgets, or narrow their selectors.",
+)
 
 
 def blocking(

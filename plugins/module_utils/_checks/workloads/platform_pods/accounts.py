@@ -12,10 +12,18 @@ from .admission import OUTCOME
 from .next_pod import NAMESPACE, NextPod, retry_due
 
 NO_ACCOUNT = Code(
-    "no_account", "The service account of a workload of the platform does not exist.", [Effect.NEW_PODS_FAIL]
+    "no_account",
+    "The service account of a workload of the platform does not exist, so no new pod of it is admitted.",
+    [Effect.NEW_PODS_FAIL],
+    severity=[FAIL],
+    fix="Create the service account again.",
 )
 NO_RIGHTS = Code(
-    "no_rights", "The service account of kube-proxy or CoreDNS may not list what it serves.", [Effect.NEW_PODS_FAIL]
+    "no_rights",
+    "The service account of kube-proxy or CoreDNS may not list what it serves, so a new pod of it does not work.",
+    [Effect.NEW_PODS_FAIL],
+    severity=[FAIL, WARN],
+    fix="Restore the ClusterRole and the ClusterRoleBinding that it was installed with.",
 )
 
 _RBAC = ("rbac.authorization.k8s.io/v1",)

@@ -14,10 +14,18 @@ from ...common.settings.edits import Edit, last_edit
 from .next_pod import NAMESPACE, NextPod, retry_due
 
 QUOTA_REFUSES = Code(
-    "quota_refuses", "A quota counts a resource that the platform's pods do not ask for.", [Effect.NEW_PODS_FAIL]
+    "quota_refuses",
+    "A quota in kube-system counts a resource that the platform's pods do not ask for, and so admits none of them.",
+    [Effect.NEW_PODS_FAIL],
+    severity=[FAIL, WARN],
+    fix="Take that resource out of the quota, or give kube-system a LimitRange with defaults.",
 )
 POLICY_REFUSES = Code(
-    "policy_refuses", "A ValidatingAdmissionPolicy refuses the platform's pods.", [Effect.NEW_PODS_FAIL]
+    "policy_refuses",
+    "A ValidatingAdmissionPolicy refuses the platform's pods, so those that go are not replaced.",
+    [Effect.NEW_PODS_FAIL],
+    severity=[FAIL, WARN],
+    fix="Leave kube-system out, with a namespaceSelector in the policy's binding.",
 )
 OUTCOME = "The running pods stay, but those that the upgrade or a drain takes away will not come back."
 

@@ -12,7 +12,12 @@ from .accounts import ACCOUNT_KINDS, NO_ACCOUNT, NO_RIGHTS, accounts
 from .admission import ADMISSION_KINDS, OUTCOME, POLICY_REFUSES, QUOTA_REFUSES, policies, quotas
 from .next_pod import NAMESPACE, WORKLOADS, NextPod, next_pods
 
-REFUSED = Code("refused", "In a dry run, the API server refused a pod of the platform.")
+REFUSED = Code(
+    "refused",
+    "In a dry run, the API server refused the next pod of a workload of the platform.",
+    severity=[FAIL, WARN],
+    fix="Change the quota, label, policy or webhook that the refusal names, so that it spares kube-system.",
+)
 
 _DRY_RUN = Access("dry runs of pods", "", "pods", verb="create")
 # Dry runs are stable from here. A server that is too old to know the parameter would create the pod.

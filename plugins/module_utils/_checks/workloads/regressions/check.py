@@ -26,20 +26,53 @@ from .traffic import (
 _RECORDED = "Recorded, to be compared after the upgrade."
 
 
-NODE_GONE = Code("node_gone", "A node of the baseline has left the cluster, and none has taken its place.")
-NODE_NOT_READY = Code("node_not_ready", "A node that was Ready no longer is.", explained_by=[Effect.NODE_DOWN])
-NODE_CORDONED = Code(
-    "node_cordoned", "A node that was schedulable has been left cordoned.", explained_by=[Effect.NODE_CORDONED]
+NODE_GONE = Code(
+    "node_gone",
+    "A node of the baseline has left the cluster, and none has taken its place.",
+    severity=[FAIL, WARN],
+    fix="Unless the node was removed on purpose, start its machine and its kubelet.",
 )
-WORKLOAD_GONE = Code("workload_gone", "A workload of the baseline no longer exists.")
+NODE_NOT_READY = Code(
+    "node_not_ready",
+    "A node that was Ready before the upgrade no longer is.",
+    explained_by=[Effect.NODE_DOWN],
+    severity=[FAIL],
+    fix="Follow the finding of node_health, or of the host, that says why the node is down.",
+)
+NODE_CORDONED = Code(
+    "node_cordoned",
+    "A node that was schedulable before the upgrade has been left cordoned.",
+    explained_by=[Effect.NODE_CORDONED],
+    severity=[WARN],
+    fix="Finish the node's upgrade, and then uncordon it.",
+)
+WORKLOAD_GONE = Code(
+    "workload_gone",
+    "A workload of the baseline no longer exists.",
+    severity=[FAIL, WARN],
+    fix="Unless it was removed on purpose, apply its manifest again or restore it from a backup.",
+)
 WORKLOAD_UNHEALTHY = Code(
     "workload_unhealthy",
     "A workload that had all of its pods ready now has fewer, or one that had some has none.",
     explained_by=[Effect.POD_DOWN, Effect.ROLLOUT_UNFINISHED],
+    severity=[FAIL],
+    fix="Mend what keeps its pods from being ready. A finding of pod_health most often says what that is.",
 )
-WORKLOAD_SCALED_TO_ZERO = Code("workload_scaled_to_zero", "A workload that had ready pods now wants none.")
+WORKLOAD_SCALED_TO_ZERO = Code(
+    "workload_scaled_to_zero",
+    "A workload that had ready pods before the upgrade now wants none.",
+    severity=[WARN],
+    fix="Unless that was meant, scale it back to what it had.",
+)
 # The report makes it, once it knows which failures have no other cause.
-BROKE_ALIKE = Code("broke_alike", "Workloads that did not change broke in the same way, on nodes that did.")
+BROKE_ALIKE = Code(
+    "broke_alike",
+    "Workloads that did not change broke in the same way, on nodes that did. So the change to the nodes is the likely "
+    "cause.",
+    severity=[FAIL, WARN],
+    fix="Put one node back on what it ran before, to confirm the cause. Then update the workloads, or stay on that.",
+)
 
 
 def compare(observed: Observed) -> Events:

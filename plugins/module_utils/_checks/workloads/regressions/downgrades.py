@@ -13,7 +13,10 @@ from .systems import KERNEL, KUBELET, RUNTIME, Change, changes_between, earlier_
 from .traffic import ref_from
 
 DOWNGRADED = Code(
-    "downgraded", "A node's kubelet, runtime or kernel, or an image of the platform or an add-on, is older than before."
+    "downgraded",
+    "A node's kubelet, runtime or kernel, or an image of the platform or an add-on, is older than before.",
+    severity=[WARN],
+    fix="Unless that was meant, go back to the newer version, and set it where the installer takes its versions from.",
 )
 
 _VERSION = re.compile(r"(?P<product>[\w-]+://)?v?(?P<numbers>\d{1,9}(\.\d{1,9}){1,3})(-(?P<build>\d{1,9})(?=[.-]))?")

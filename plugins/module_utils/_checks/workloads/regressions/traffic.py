@@ -10,14 +10,31 @@ from ...api import FAIL, SERVICES, WARN, Cluster, Code, Effect, Events, Examined
 from ...api import command, dig, entries, excerpt, is_platform_namespace, listed, ref_of, shell, text_map
 from ...common.pods.backends import READY_ENDPOINTS, READY_SLICES, may_read_endpoints
 
-SERVICE_GONE = Code("service_gone", "An application's Service is gone, although its workload still runs.")
+SERVICE_GONE = Code(
+    "service_gone",
+    "An application's Service is gone, although its workload still runs.",
+    severity=[WARN],
+    fix="Unless it was removed on purpose, apply its manifest again or restore it from a backup.",
+)
 ENDPOINTS_LOST = Code(
     "endpoints_lost",
     "A Service that had ready endpoints has none, and its workload is not known to be down.",
     explained_by=[Effect.NETWORK_DOWN],
+    severity=[FAIL, WARN],
+    fix="Make the Service's selector and ports match the pods that are to serve it.",
 )
-ADDRESS_LOST = Code("address_lost", "An Ingress or a load balancer had an address, and now has none.")
-ADDRESS_CHANGED = Code("address_changed", "An Ingress or a load balancer has none of the addresses that it had.")
+ADDRESS_LOST = Code(
+    "address_lost",
+    "An Ingress or a load balancer had an address, and now has none.",
+    severity=[FAIL],
+    fix="Get the ingress controller, or the load balancer's controller, running for its class.",
+)
+ADDRESS_CHANGED = Code(
+    "address_changed",
+    "An Ingress or a load balancer has none of the addresses that it had.",
+    severity=[WARN],
+    fix="Point the DNS records and the firewall rules that name the old address to the new one.",
+)
 
 # For how many seconds of a wait what worked before may take to come back, as after a reboot.
 PATIENCE = 180
