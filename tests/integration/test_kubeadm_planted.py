@@ -58,13 +58,15 @@ BY_HAND = {
     "containerd_syntax_error": ByHand(r"/etc/containerd/config\.toml", "w1", "restore /etc/containerd/config.toml"),
     "sandbox_image_gone": ByHand("pause:3.10", "w1", "import_image 1.33 pause"),
     "etcd_quota_full": ByHand("[Dd]elete", "cp1", "in_etcd 'etcdctl del --prefix /ballast/'"),
-    "target_image_absent": ByHand("kube-apiserver", "cp1", "import_image 1.34 kube-apiserver"),
 }
-# Faults that leave their node Ready, and what the gate after that node must say first.
+# Its fix lets the API server of 1.34 start, which the other faults cannot follow.
+NOT_PASTED = {"target_image_absent"}
+# Faults that a node's turn may leave behind, and what the gate after that node must say first.
 AT_THE_GATE = {
     "cni_plugin_missing": "failed to find plugin",
     "sandbox_image_gone": "sandbox image",
     "forwarding_off": "ip_forward",
+    "firewall_before_api_server": "firewall refuses port 6443",
     "firewall_before_kubelet": "firewall refuses port 10250",
     "scheduler_conf_wrong_port": "scheduler.*6444",
 }
@@ -90,22 +92,48 @@ def test_every_fault_is_planted():
     assert {*EXPECTED, *AT_THE_GATE} == planted.FAULTS.keys()
 
 
-def gate(cluster, role: str, node: str, folder: str):
-    play = {"hosts": node, "gather_facts": False, "roles": [f"upgrade_guard.cluster.{role}"]}
-    reports = cluster.folder / folder
-    run = cluster.play([play], {"upgrade_guard_report_dir": reports, "upgrade_guard_wait_timeout": 15})
-    return run.rc, json.loads((reports / "hooks" / node / f"{role}.json").read_text())
+def leave_no_alarm(cluster: KubeadmCluster) -> None:
+    """An alarm that outlasts a fault is false. It fails that fault's test, and is cleared away for the next."""
+    failures = []
+
+    def is_quiet() -> bool:
+        found = alarms(cluster.check("diagnose", "afterwards"))
+        failures[:] = [words(finding) for finding in found if finding["status"] != "warn"]
+        return not failures
+
+    try:
+        wait_for(is_quiet, PATIENCE / 10)
+    except TimeoutError:
+        planted.replace_restarted_pods(cluster)
+        pytest.fail(f"The cluster is healthy again, but still has these alarms: {failures}")
 
 
 @pytest.mark.parametrize("name", AT_THE_GATE)
-def test_a_node_that_is_ready_but_broken_stops_at_its_gate(cluster, name):
-    fault = planted.FAULTS[name]
-    assert gate(cluster, "pre_node", fault.node, f"gate-{name}")[0] == 0
-    with planted.planted(cluster, fault):
-        planted.bite(cluster, fault)
-        rc, report = gate(cluster, "post_node", fault.node, f"gate-{name}")
-        assert rc != 0
-        assert re.search(AT_THE_GATE[name], words(alarms(report)[0])), alarms(report)
+def test_a_broken_node_stops_the_play_at_its_gate(cluster, name):
+    fault, reports = planted.FAULTS[name], cluster.folder / f"gate-{name}"
+    (following,) = cluster.nodes.keys() - {fault.node}
+    play = {
+        "hosts": [fault.node, following],
+        "gather_facts": False,
+        "serial": 1,
+        # Ansible by itself would then go on to the next node.
+        "max_fail_percentage": 100,
+        "tasks": [
+            {"ansible.builtin.include_role": {"name": "upgrade_guard.cluster.pre_node"}},
+            {"ansible.builtin.raw": f"touch /root/turn-{name}"},
+            *planted.as_tasks(fault),
+            {"ansible.builtin.include_role": {"name": "upgrade_guard.cluster.post_node"}},
+        ],
+    }
+    try:
+        run = cluster.play([play], {"upgrade_guard_report_dir": reports, "upgrade_guard_wait_timeout": 5})
+    finally:
+        planted.undo(cluster, fault)
+    assert run.rc != 0
+    assert [node.name for node in cluster.nodes.values() if (node.root / f"root/turn-{name}").exists()] == [fault.node]
+    report = json.loads((reports / "hooks" / fault.node / "post_node.json").read_text())
+    assert re.search(AT_THE_GATE[name], words(alarms(report)[0])), alarms(report)
+    assert (report["nodes"]["failed"], report["nodes"]["untouched"]) == ([fault.node], [following])
 
 
 @pytest.mark.parametrize("name", EXPECTED)
@@ -123,5 +151,7 @@ def test_a_fault_is_foreseen_named_first_and_cleared_by_its_fix(cluster, name):
             assert any(re.fullmatch(expected.status, one["status"]) for one in foreseen), found
         planted.bite(cluster, fault)
         cause = wait_for(cause_if_first, PATIENCE / 5, f"the cause of {name} to come first")
-        paste(cluster, cause, BY_HAND.get(name))
-        planted.wait_until_cleared(cluster, fault)
+        if name not in NOT_PASTED:
+            paste(cluster, cause, BY_HAND.get(name))
+            planted.wait_until_cleared(cluster, fault)
+    leave_no_alarm(cluster)

@@ -4,9 +4,10 @@ The scripts are bash, with the functions of molecule/kubeadm/root/usr/local/lib/
 """
 
 import contextlib
+import shlex
 from dataclasses import dataclass
 
-from tests.lab.kubeadm import KubeadmCluster, Node
+from tests.lab.kubeadm import PATIENCE, KubeadmCluster, Node
 
 FUNCTIONS = "/usr/local/lib/planted.sh"
 
@@ -32,6 +33,8 @@ class Fault:
     healthy: str
     # A condition that holds once the next upgrade would not bring the fault back.
     source_mended: str = ""
+    # What then runs before `undo`, to spare that a restart.
+    after_repair: str = ""
 
 
 PKI = "/etc/kubernetes/pki"
@@ -42,14 +45,16 @@ TO_API_SERVER = "OUTPUT -p tcp --dport 6443 -j DROP"
 TO_KUBELET = "INPUT -p tcp --dport 10250 -j REJECT --reject-with tcp-reset"
 
 
-def _api_server_fault(path: str, plant: str, bitten: str) -> Fault:
-    """A fault in a file that the API server needs to start."""
+def _api_server_fault(paths: str, plant: str, bitten: str) -> Fault:
+    """A fault in files that the API server needs to start. A repair may replace both files of a pair."""
     return Fault(
         node="cp1",
         plant=plant,
         bite="renew kube-apiserver",
         bitten=f"{bitten} && ! api_serves",
-        undo=(f"restore {path}; restore $manifests/kube-apiserver.yaml",),
+        # A pair that was made anew stays.
+        after_repair=f"rm -rf $kept$manifests $kept{PKI}",
+        undo=(f"for one in {paths}; do restore $one; done; restore $manifests/kube-apiserver.yaml",),
         healthy="api_serves && static_pod_is_ready kube-apiserver",
     )
 
@@ -140,13 +145,14 @@ FAULTS = {
         healthy=WORKER_RUNS_PODS,
     ),
     "etcd_client_certificate_expired": _api_server_fault(
-        f"{PKI}/apiserver-etcd-client.crt",
-        plant=f"expire {PKI}/apiserver-etcd-client {PKI}/etcd/ca",
+        f"{PKI}/apiserver-etcd-client.{{crt,key}}",
+        plant=f"keep {PKI}/apiserver-etcd-client.key; expire {PKI}/apiserver-etcd-client {PKI}/etcd/ca",
         bitten="log_has kube-apiserver 'tls: (expired|bad) certificate'",
     ),
     "api_server_key_mismatch": _api_server_fault(
-        f"{PKI}/apiserver.key",
-        plant=f"keep {PKI}/apiserver.key; openssl genrsa -traditional -out {PKI}/apiserver.key 2048",
+        f"{PKI}/apiserver.{{crt,key}}",
+        plant=f"keep {PKI}/apiserver.crt; keep {PKI}/apiserver.key; "
+        f"openssl genrsa -traditional -out {PKI}/apiserver.key 2048",
         bitten="log_has kube-apiserver 'command failed.*private key does not match public key'",
     ),
     "corefile_misspelt_plugin": _addon_fault(
@@ -165,15 +171,18 @@ FAULTS = {
     # The API server is stopped too: the kubelet would wait a minute for its answer before it started etcd.
     "etcd_folder_moved": Fault(
         node="cp1",
-        plant="fetch_kubeadm_config; stop_static_pods kube-apiserver etcd; mv /var/lib/etcd /srv/etcd; "
+        plant="fetch_kubeadm_config; keep_object configmap/kubeadm-config; "
+        "stop_static_pods kube-apiserver etcd; mv /var/lib/etcd /srv/etcd; "
         "sed 's|path: /var/lib/etcd$|path: /srv/etcd|' $kept$manifests/etcd.yaml >/root/edited; "
         "mv /root/edited $manifests/etcd.yaml; restore $manifests/kube-apiserver.yaml",
         bite="stop_static_pods kube-apiserver; render etcd etcd local; restore $manifests/kube-apiserver.yaml",
         bitten="test -d /var/lib/etcd/member && kubectl get nodes 2>&1 | grep Forbidden",
+        source_mended="fetch_kubeadm_config; grep 'dataDir: /srv/etcd' /root/stored.yaml",
         undo=(
             "stop_static_pods kube-apiserver etcd",
             "if test -d /srv/etcd; then rm -rf /var/lib/etcd; mv /srv/etcd /var/lib/etcd; fi",
             "restore $manifests/etcd.yaml; restore $manifests/kube-apiserver.yaml",
+            "until api_serves; do sleep 1; done; restore_object configmap/kubeadm-config",
         ),
         # The API shows the old pod for up to a minute.
         healthy="api_serves && static_pod_is_ready etcd && worker_runs_pods && test "
@@ -326,8 +335,8 @@ def wait_until_cleared(cluster: KubeadmCluster, fault: Fault) -> None:
     finally:
         for node in cluster.nodes.values():
             node.stuck = False
-    if fault.source_mended:
-        _run(cluster, fault, fault.source_mended)
+    for script in filter(None, (fault.source_mended, fault.after_repair)):
+        _run(cluster, fault, script)
 
 
 @contextlib.contextmanager
@@ -338,6 +347,29 @@ def planted(cluster: KubeadmCluster, fault: Fault):
         yield
     finally:
         undo(cluster, fault)
+
+
+def as_tasks(fault: Fault) -> list[dict]:
+    """Tasks that plant the fault and wait until it has bitten, in the turn of its node."""
+
+    def task(script: str, of: str) -> dict:
+        return {
+            "ansible.builtin.raw": shlex.join(["bash", "-ec", f". {FUNCTIONS}; {script}"]),
+            "delegate_to": "cp1" if isinstance(of, OnMaster) else fault.node,
+            "when": f"inventory_hostname == '{fault.node}'",
+        }
+
+    bite = task(f"touch $kept/bite; {fault.bite}", fault.bite)
+    bitten = task(f"until {{ {fault.bitten}; }}; do sleep 1; ((SECONDS < {PATIENCE // 2})); done", fault.bitten)
+    return [task(fault.plant, fault.plant), bite, bitten] if fault.plant else [bite, bitten]
+
+
+def replace_restarted_pods(cluster: KubeadmCluster) -> None:
+    """Give the control plane new pods, which have no crashes on record."""
+    programs = "kube-controller-manager kube-scheduler kube-apiserver"
+    cluster.master.run(f". {FUNCTIONS}; for one in {programs}; do renew $one; done; rm -r $kept$manifests")
+    cluster.master.wait_until(f". {FUNCTIONS}; (for one in {programs}; do static_pod_is_ready $one || exit; done)")
+    cluster.wait_until_healthy()
 
 
 def _node(cluster: KubeadmCluster, fault: Fault, script: str) -> Node:

@@ -6,7 +6,7 @@ from .._evidence import probes
 from .._evidence.cluster import Cluster
 from .._evidence.host import ABSENT, BECOME, DIRECTORY, EMPTY, FILE, OTHER, Host, Inventory, require_small
 from .._evidence.host_identity import GROUPS, stays_behind
-from .._evidence.installers.profile import Installer
+from .._evidence.installers.profile import Installer, static_pods_ready, stays_active
 from .._evidence.kinds import (
     API_SERVICES,
     CLAIMS,

@@ -14,6 +14,7 @@ class Change:
     """It removes a setting, or one `item` of it. With `to`, it replaces that word instead.
 
     Every script leaves a text alone that lacks the word, so it can be given to each place that may hold it.
+    A single quote is written as its code, which the shell need not escape.
     """
 
     # The same as a sentence without its place, as in "Remove the gate Foo", for where no command can be given.
@@ -40,7 +41,7 @@ class Change:
 
     def in_manifest(self) -> str:
         """For a static pod, which has a line for each flag."""
-        return f"""/^ *- ["']?{literal(self.name)}(=|["']?$)/{self._on_its_lines(self.name, self.to, "=")}"""
+        return rf"""/^ *- ["\x27]?{literal(self.name)}(=|["\x27]?$)/{self._on_its_lines(self.name, self.to, "=")}"""
 
     def in_extra_args(self, section: str) -> str:
         """For a ClusterConfiguration. A flag is a key up to v1beta3, and since then a name and a value on two lines."""
@@ -53,12 +54,12 @@ class Change:
         """For a unit or an environment file, which has many flags on a line."""
         flag = literal(self.name)
         if not self.item and not self.to:
-            return f"""s/ ?{flag}([= ][^- "'][^ "']*|=)?([ "']|$)/\\2/g"""
+            return rf"""s/ ?{flag}([= ][^- "\x27][^ "\x27]*|=)?([ "\x27]|$)/\2/g"""
         if not self.item:
-            return f"""s/{flag}([= "']|$)/{replacement(self.to)}\\1/g"""
+            return rf"""s/{flag}([= "\x27]|$)/{replacement(self.to)}\1/g"""
         if self.to:
-            return f"""s/({flag}[= ]([^ ]*,)?){literal(self.item)}([=, "']|$)/\\1{replacement(self.to)}\\3/"""
-        entry, end = f"""{literal(self.item)}(=[^, "']*)?""", """([ "']|$)"""
+            return rf"""s/({flag}[= ]([^ ]*,)?){literal(self.item)}([=, "\x27]|$)/\1{replacement(self.to)}\3/"""
+        entry, end = rf"""{literal(self.item)}(=[^, "\x27]*)?""", r"""([ "\x27]|$)"""
         among_others = rf"s/({flag}[= ]([^ ]*,)?){entry},/\1/;s/({flag}[= ][^ ]*),{entry}{end}/\1\3/"
         return rf"{among_others};s/ ?{flag}[= ]{entry}{end}/\2/"
 
@@ -76,14 +77,14 @@ class Change:
             return f"s/{literal(name)}/{replacement(to)}/" if to else "d"
         if self.to:
             return _swap(self.item, self.to)
-        entry = f"""{literal(self.item)}(=[^, "']*)?"""
-        removal = f"""s/([=, "']){entry},/\\1/;s/(,|([= "'])){entry}([ "']|$)/\\2\\4/"""
+        entry = rf"""{literal(self.item)}(=[^, "\x27]*)?"""
+        removal = rf"""s/([=, "\x27]){entry},/\1/;s/(,|([= "\x27])){entry}([ "\x27]|$)/\2\4/"""
         # A flag whose list is then empty goes too.
-        return f"""{{{removal};/{separator}["']*$/d}}"""
+        return rf"""{{{removal};/{separator}["\x27]*$/d}}"""
 
 
 def _swap(wrong: str, right: str) -> str:
-    return f"""s/(^|[=:{{, "']){literal(wrong)}([=:}}, "']|$)/\\1{replacement(right)}\\2/"""
+    return rf"""s/(^|[=:{{, "\x27]){literal(wrong)}([=:}}, "\x27]|$)/\1{replacement(right)}\2/"""
 
 
 def _under(section: str, script: str, only_inside: bool = False) -> str:

@@ -6,7 +6,7 @@ from ..._evidence.script import quote
 from ..api import FAIL, OPENSHIFT4, PRE, Area, BadInput, Cluster, Code, Events, Examined, Finding, Fix, Gap, Host, Kind
 from ..api import NotApplicable, Note, Observe, Observed, Option, Place, Ref, Run, Unreadable, bounded, by_hand
 from ..api import cluster_check, command, dig, duration, host_check, name_of, namespace_of, number_in, probes, shell
-from ..api import shell_file, trimmed
+from ..api import shell_file, trimmed, verify
 
 CRON_JOBS = Kind("CronJob", "cronjobs", ("batch/v1", "batch/v1beta1"), True, trimmed)
 NO_BACKUP = Code(
@@ -55,8 +55,10 @@ def etcd_backup(cluster: Cluster, run: Run) -> Events:
         yield _failure(NO_BACKUP, subject, "It does not exist, so no backup of etcd is known.", fix)
     else:
         yield Examined(1)
-        now = command(cluster.cli, "create", "job", "-n", namespace, f"--from=cronjob/{name}", "before-upgrade")
-        fix = shell(now, purpose="Run it now, and wait for it to succeed.")
+        now = command(cluster.cli, "create", "job", "-n", namespace, f"--from=cronjob/{name}")
+        done = command(cluster.cli, "wait", "-n", namespace, "--for=condition=Complete", "--timeout=30m")
+        fix = shell(f'job="before-upgrade-$(date +%s)" && {now} "$job"', purpose="Run it now.")
+        fix += verify(shell(f'{done} "job/$job"'))
         state = "It is suspended, and" if dig(job, "spec.suspend") else "It"
         age = cluster.age(dig(job, "status.lastSuccessfulTime"))
         if age is None and dig(job, "apiVersion") != "batch/v1":

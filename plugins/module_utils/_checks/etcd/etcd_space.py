@@ -5,7 +5,8 @@ from __future__ import annotations
 import re
 
 from ..api import ETCD, FAIL, MASTER, PRE, WARN, Area, Code, Events, Examined, Finding, Host, Installer, Moment
-from ..api import NotApplicable, Option, Run, by_hand, host_check, number_in, probes, risk, shell_file
+from ..api import NotApplicable, Option, Run, host_check, number_in, probes, shell_file
+from ..common.hosts.repairs import free_etcd_space
 
 NEAR_QUOTA = Code(
     "near_quota",
@@ -62,11 +63,7 @@ def etcd_space(host: Host, run: Run) -> Events:
         subject=host.subject("etcd"),
         message=f"etcd's database has {size / _MIB:.0f} MiB, {percent}% of its quota of {quota / _MIB:.0f} MiB. At the "
         f"quota etcd refuses every write, and the upgrade stops.{free}{doubt}",
-        fix=risk("A member does not answer while it is defragmented.")
-        + by_hand(
-            "Take a snapshot. Then run etcdctl defrag on one member at a time. If that frees too little, delete what "
-            "fills it, or raise quota-backend-bytes on every member."
-        ),
+        fix=free_etcd_space(host.installer, is_mostly_free=in_use is not None and in_use < quota / 2),
         details={"nodes": [host.hostname], "percent": percent},
         shared_fault="quota",
     )

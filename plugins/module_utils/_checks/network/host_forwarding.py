@@ -2,8 +2,9 @@
 
 from __future__ import annotations
 
-from ..api import FAIL, KUBERNETES, MASTER, NODE, OPENSHIFT3, Code, Effect, Events, Examined, Finding, Host, Moment
-from ..api import NotCarried, Part, Place, Ref, Run, command, host_check, listed, probes, shell, shell_file
+from ..api import FAIL, KUBERNETES, MASTER, NODE, OPENSHIFT3, Code, Effect, Events, Examined, Finding, Fix, Host, Moment
+from ..api import NotCarried, Part, Place, Ref, Run, edit_file, host_check, listed, literal, probes, shell, shell_file
+from ..common.hosts.repairs import keep_sysctl
 from .node_facts import prologue, require_pods
 
 OFF = Code(
@@ -13,8 +14,6 @@ OFF = Code(
     severity=[FAIL],
     fix="Turn forwarding on with sysctl, and keep it on in /etc/sysctl.d.",
 )
-# Read last of the files in its folder, so it overrides them.
-_OUR_FILE = "/etc/sysctl.d/zz-kubernetes-forwarding.conf"
 # Some network plugins turn it on as they start.
 _PATIENCE = 60
 
@@ -41,15 +40,14 @@ def _off(host: Host, key: str, files: list[str]) -> Finding:
     message = f"{key} is 0, so the node's pods reach no other node and no Service, although they stay Ready."
     if files:
         message += f" It is set so in {listed(files)}."
-        keep = command("sed", "-i", "-E", f"s/^( *-?{key} *= *)0/\\11/", *files)
-    else:
-        keep = f"echo '{key} = 1' > {_OUR_FILE}"
+    edits = (edit_file(file, f"s/^( *-?{literal(key)} *= *)0/\\11/", on=Place.HOST) for file in files)
+    keep = sum(edits, Fix()) or shell(keep_sysctl(key, "1"), on=Place.HOST)
     return Finding(
         OFF,
         status=FAIL,
         subject=host.subject(key),
         message=message,
-        fix=shell(f"sysctl -w {key}=1", keep, on=Place.HOST),
+        fix=shell(f"sysctl -w {key}=1", on=Place.HOST, purpose="Turn it on, and keep it so after a reboot.") + keep,
         details={"files": files},
         patience=_PATIENCE,
         affects={Ref.node(host.name), Ref.part(Part.POD_NETWORK)},

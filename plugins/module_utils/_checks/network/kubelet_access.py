@@ -60,10 +60,12 @@ def ask_kubelets(cluster: Cluster) -> list[Call]:
     return [Call(pod.node, ports[pod.node], pod, errors[name]) for pod, name in calls if name in errors]
 
 
-def severity_for(run: Run, node: str) -> Status:
-    """It does not keep an upgrade from working, so it fails only where the upgrade may have done it."""
-    was_so = node in dig(run.before, "unreachable", [])
-    return FAIL if (run.phase == POST or run.diagnosing) and not was_so else WARN
+def _severity(run: Run, node: str) -> Status:
+    """It does not keep an upgrade from working, so it fails only where it is known to be new, or is looked into."""
+    if run.diagnosing:
+        return WARN if node in dig(run.before, "unreachable", []) else FAIL
+    was_reached = any(node in dig(record, "reached", []) for record in (run.before, run.before_node))
+    return FAIL if run.phase == POST and was_reached else WARN
 
 
 @cluster_check(
@@ -76,7 +78,8 @@ def kubelet_access(cluster: Cluster, run: Run) -> Events:
         raise NotApplicable("It takes a live cluster, and a kubelet that is alive and runs a pod of the platform.")
     failed, unanswered = [call for call in calls if call.failure], [c for c in calls if c.error and not c.failure]
     yield Examined(len(calls) - len(unanswered))
-    yield Observe({"unreachable": [call.node for call in failed]})
+    reached = [call.node for call in calls if not call.error]
+    yield Observe({"unreachable": [call.node for call in failed], "reached": reached})
     yield from (_unreachable(cluster, run, call) for call in failed)
     if any(call.error and call.error.denied for call in unanswered):
         yield Gap("The login may not get pods/log.", "Apply the roles from the collection's examples/rbac.")
@@ -124,7 +127,7 @@ def _unreachable(cluster: Cluster, run: Run, call: Call) -> Finding:
     again = command(cluster.cli, "logs", "--tail=1", "-n", call.pod.namespace, call.pod.name)
     return Finding(
         UNREACHABLE,
-        status=severity_for(run, node),
+        status=_severity(run, node),
         subject=Ref.node(node),
         message=f"{message} {excerpt_ends(call.failure, 400)}",
         fix=fix + verify(shell(again)),

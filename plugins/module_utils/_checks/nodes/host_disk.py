@@ -186,6 +186,7 @@ def _judge_inodes(host: Host, run: Run, mount: _Mount, paths: list[str]) -> Even
         )
         look = f"du -x --inodes --max-depth=3 {command(mount.point)} | sort -n | tail -n 20"
         fix = shell(look, on=Place.HOST, purpose="See which folders hold the files.")
+        fix += by_hand("Delete those that are not needed, or grow the file system.")
         yield host_finding(host, LOW_INODES, FAIL, mount.point, message, fix, paths=paths)
 
 

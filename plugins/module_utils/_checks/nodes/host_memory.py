@@ -68,7 +68,8 @@ def host_memory(host: Host, run: Run) -> Events:
             f"Only {available >> 20} MiB of memory is available. The kubelet evicts pods below 100 MiB by default, "
             "and the host cannot take pods from a drained node."
         )
-        fix = shell("ps -eo rss,pid,comm --sort=-rss | head", on=Place.HOST)
+        fix = shell("ps -eo rss,pid,comm --sort=-rss | head", on=Place.HOST, purpose="See what takes the memory.")
+        fix += by_hand("Stop that, move its pods to another node, or give the host more memory.")
         yield host_finding(host, EXHAUSTED, WARN, "memory", message, fix, available_bytes=available)
 
 

@@ -7,12 +7,12 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from ..._model.changes import Change
-from ..._model.editing import back_up, edit_config_map, edit_file, edit_manifest, eventually
-from ..._model.fixes import Fix, Place, by_hand, shell, verify
+from ..._model.editing import back_up, edit_config_map, edit_file, edit_manifest
+from ..._model.fixes import Fix, Place, by_hand, risk, shell, verify
 from ..._model.refs import PROGRAMS, Part
 from ..._model.versions import Version
 from ..._releases import etcd
-from .profile import Installer
+from .profile import Installer, static_pods_ready, stays_active
 
 # Each program's part of a ClusterConfiguration.
 SECTIONS = {
@@ -22,23 +22,14 @@ SECTIONS = {
     Part.ETCD: "etcd.local",
 }
 _NEW_KUBECONFIG = by_hand(f"Copy {Installer.admin_kubeconfig} over your kubeconfig.")
+_ETCD_PODS = "kubectl get pods -n kube-system -l component=etcd -o name"
+_ETCD_LOGIN = {"cacert": "ca.crt", "cert": "server.crt", "key": "server.key"}
 # The names that `kubeadm certs renew` knows are in these paths.
 _RENEWABLE = re.compile(
     rf"{Installer.pki}/(apiserver(?:-etcd-client|-kubelet-client)?|front-proxy-client"
     r"|etcd/(?:server|peer|healthcheck-client))\.crt"
     r"|/etc/kubernetes/((?:admin|super-admin|controller-manager|scheduler)\.conf)"
 )
-
-
-def static_pods_ready(program: str) -> Fix:
-    ready = f"kubectl wait -n kube-system --for=condition=Ready --timeout=5s pod -l component={program}"
-    # A pod that the kubelet has replaced still shows as Ready for a while.
-    return shell(eventually(f"kubectl get --raw /readyz >/dev/null && {ready}"))
-
-
-def stays_active(unit: str, on: Place = Place.HOST, machine: str = "") -> Fix:
-    """A program that refuses its settings has died by then."""
-    return shell(f"sleep 5 && systemctl is-active {unit}", on=on, machine=machine)
 
 
 def _edit_stored(name: str, key: str, change: Change, script: str) -> Fix:
@@ -90,6 +81,36 @@ class Kubeadm(Installer):
         renew = f"{back_up(self.pki if name[1] else path)} && kubeadm certs renew {name[1] or name[2]}"
         purpose = "Have kubeadm make a new pair, with the same names in it."
         return shell(renew.replace("renew etcd/", "renew etcd-"), on=Place.HOST, purpose=purpose)
+
+    def rewrite_kubelet_config(self) -> Fix:
+        # kubeadm first saves the old file, and stops if there is none.
+        rewrite = f"touch {self.kubelet_config} && kubeadm upgrade node phase kubelet-config"
+        return (
+            risk("Writing the file anew drops local edits.")
+            + shell(rewrite, on=self.place, purpose="Write it anew from the cluster's configuration.")
+            + self.restart_kubelet()
+            + verify(stays_active(self.kubelet_unit, self.place))
+        )
+
+    def shrink_etcd(self, first: Fix) -> Fix:
+        login = " ".join(f"--{flag}={self.pki}/etcd/{file}" for flag, file in _ETCD_LOGIN.items())
+        in_pod = f'kubectl exec -n kube-system "$({_ETCD_PODS} | head -n 1)" --'
+        revision = """$(etcd_ctl endpoint status -w fields | sed -n 's/^"Revision" : //p')"""
+        return (
+            shell(
+                f'etcd_ctl() {{ {in_pod} etcdctl {login} --command-timeout=5m "$@"; }}',
+                f"etcd_ctl snapshot save {self.etcd_data}/before-compaction.db",
+                purpose="Take a snapshot. For an external etcd, give the same arguments to etcdctl on a member.",
+            )
+            + first
+            + shell(
+                f'etcd_ctl compact --physical "{revision}"',
+                "etcd_ctl defrag --cluster",
+                "etcd_ctl alarm disarm",
+                purpose="Drop the old revisions, free their room on one member after another, and lift the alarm.",
+            )
+            + verify(shell("etcd_ctl endpoint status --cluster -w table"))
+        )
 
     def _edit(self, part: Part, change: Change, in_file: bool, nodes: Sequence[str]) -> Fix:
         machines = [""] if self.place is Place.HOST else nodes

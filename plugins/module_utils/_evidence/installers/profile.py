@@ -10,9 +10,21 @@ from dataclasses import dataclass, replace
 from typing import ClassVar
 
 from ..._model.changes import Change
+from ..._model.editing import eventually
 from ..._model.fixes import Fix, Place, by_hand, shell
 from ..._model.refs import PROGRAMS, Part
 from ..._model.versions import Version
+
+
+def static_pods_ready(program: str) -> Fix:
+    ready = f"kubectl wait -n kube-system --for=condition=Ready --timeout=5s pod -l component={program}"
+    # A pod that the kubelet has replaced still shows as Ready for a while.
+    return shell(eventually(f"kubectl get --raw /readyz >/dev/null && {ready}"))
+
+
+def stays_active(unit: str, on: Place = Place.HOST, machine: str = "") -> Fix:
+    """A program that refuses its settings has died by then."""
+    return shell(f"sleep 5 && systemctl is-active {unit}", on=on, machine=machine)
 
 
 @dataclass(frozen=True)
@@ -126,6 +138,21 @@ class Installer:
     def remake_certificate(self, path: str) -> Fix:
         """A new certificate and key for this file or kubeconfig on the finding's host. Empty if it has no such way."""
         return Fix()
+
+    def rewrite_kubelet_config(self) -> Fix:
+        """For `kubelet_config`, where that is missing or damaged. Empty where the cluster keeps no copy."""
+        return Fix()
+
+    def shrink_etcd(self, first: Fix) -> Fix:
+        """Frees the room of what was deleted, and lifts the alarm. `first` comes after the snapshot."""
+        return (
+            by_hand("Take a snapshot of etcd.")
+            + first
+            + by_hand(
+                "Run etcdctl compact with the revision that etcdctl endpoint status -w fields shows. Then run etcdctl "
+                "defrag on one member at a time, the leader last, and then etcdctl alarm disarm."
+            )
+        )
 
     def upgrade_etcd(self, version: str) -> Fix:
         return by_hand(

@@ -42,6 +42,7 @@ class _Bundled(Installer):
 class K3s(_Bundled):
     name, node_mark = "k3s", r"[+-]k3s"
     host_marks, server_marks = ("/var/lib/rancher/k3s/agent",), ("/var/lib/rancher/k3s/server/tls",)
+    kubelet_kubeconfig = "/var/lib/rancher/k3s/agent/kubelet.kubeconfig"
     one_program = True
     own_charts = ("traefik",)
 
@@ -53,6 +54,7 @@ class K3s(_Bundled):
 class Rke2(_Bundled):
     name, node_mark = "RKE2", r"\+rke2"
     host_marks, server_marks = ("/var/lib/rancher/rke2/agent",), ("/var/lib/rancher/rke2/server/tls",)
+    kubelet_kubeconfig = "/var/lib/rancher/rke2/agent/kubelet.kubeconfig"
     own_charts = ("rke2-", "rancher-vsphere-", "harvester-")
 
     @property

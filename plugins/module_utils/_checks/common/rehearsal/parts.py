@@ -6,15 +6,26 @@ from dataclasses import replace
 from typing import NoReturn, TypedDict
 
 from ...._releases.kubeadm import OWN_FLAGS, is_own
-from ...api import Code, Effect, Installer, Json, NotApplicable, Run
+from ...api import FAIL, WARN, Code, Effect, Installer, Json, NotApplicable, Run
 from ..settings.configuration import Configuration
 from ..settings.refusals import is_refused
 from .secrets import public_document, public_value
 
 ENABLED_BY = "target_programs"
 NO_PROGRAMS = "Runs in a pre-check that has upgrade_guard_target_programs."
-REFUSED = Code("refused", "A program of the target refuses the settings that it will get.", [Effect.SETTING_REFUSED])
-WILL_CHANGE = Code("will_change", "The target's kubeadm gives a program another file than the one that it runs with.")
+REFUSED = Code(
+    "refused",
+    "A program of the target refuses the settings that it will get, so it would not start after the upgrade.",
+    [Effect.SETTING_REFUSED],
+    severity=[FAIL, WARN],
+    fix="Correct the setting that the program's own words name, at the place that the finding gives.",
+)
+WILL_CHANGE = Code(
+    "will_change",
+    "The target's kubeadm gives a program another file than the one that it runs with, so it may behave differently.",
+    severity=[WARN],
+    fix="See that the other file is meant. If it is not, correct the path in the ConfigMap kubeadm-config.",
+)
 
 
 class Given(TypedDict):

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from ..hosts.repairs import free_etcd_space
 from .signature import Program, change_setting, do, reads_stored_config, when
 
 _REPLACE_MEMBER = (
@@ -14,7 +15,7 @@ ROWS = (
     Program.ETCD.prints(
         "etcd_learners",
         "etcd: server/etcdserver/api/membership",
-        r"too many learner members in cluster",
+        r"membership: too many learner members in cluster",
         "etcd 3.6 takes members for learners that an etcd before 3.5.20 promoted.",
         do("Put this member back on 3.5, bring every member to the newest 3.5 (3.5.20 at least), and then go to 3.6."),
     ),
@@ -37,7 +38,7 @@ ROWS = (
         "etcd: api/v3rpc/rpctypes",
         r"database space exceeded|alarm:NOSPACE",
         "etcd's database has reached its quota, so it refuses writes.",
-        do("Run etcdctl compact, then etcdctl defrag on one member at a time, then etcdctl alarm disarm."),
+        lambda speaker, _names: free_etcd_space(speaker.installer),
     ),
     Program.ETCD.prints(
         "etcd_corrupt",
@@ -49,10 +50,21 @@ ROWS = (
         do(_REPLACE_MEMBER, warning=_COPY_FIRST),
     ),
     Program.ETCD.prints(
+        "etcd_two_clusters",
+        "etcd: server/etcdserver/api/rafthttp",
+        r"cluster ID mismatch",
+        "Two etcd members belong to different clusters. Both print this, so it does not show which is wrong.",
+        do(
+            "Compare ClusterID in etcdctl endpoint status -w fields on every member. The wrong one has another than "
+            "most, and has usually started on an empty or an old --data-dir. Give it its own folder back, or else "
+            "remove that member alone and add it again.",
+            warning=_COPY_FIRST,
+        ),
+    ),
+    Program.ETCD.prints(
         "etcd_membership",
         "etcd: server/etcdserver",
-        r"has already been bootstrapped|has been permanently removed from the cluster|member count is unequal"
-        r"|cluster ID mismatch",
+        r"has already been bootstrapped|has been permanently removed from the cluster|member count is unequal",
         "This etcd member's data does not agree with the cluster's list of members.",
         do(f"Check that --data-dir is the folder that it used before. {_REPLACE_MEMBER}", warning=_COPY_FIRST),
     ),

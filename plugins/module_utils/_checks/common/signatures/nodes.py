@@ -2,10 +2,34 @@
 
 from __future__ import annotations
 
-from ...api import Part
-from .signature import Program, change_setting, do, reads_stored_config, when
+from collections.abc import Mapping
 
-_RESTART = "systemctl restart {unit}"
+from ...api import Fix, Part, by_hand, command, shell
+from ..hosts.repairs import SYSCTL_FILE, keep_sysctl, no_swap_at_boot, restart_unit
+from .signature import Program, Speaker, change_setting, do, reads_stored_config, when
+
+_OWN_UNIT = "{unit}"
+
+
+def _turn_swap_off(speaker: Speaker, names: Mapping[str, str]) -> Fix:
+    place, node = speaker.installer.place, speaker.node
+    off = shell("swapoff -a", on=place, machine=node)
+    return no_swap_at_boot(place, node) + off + restart_unit(names["unit"], place, node)
+
+
+def _set_kernel_flag(speaker: Speaker, names: Mapping[str, str]) -> Fix:
+    place, node, key = speaker.installer.place, speaker.node, names["flag"].replace("/", ".")
+    steps = (command("sysctl", "-w", f"{key}={names['value']}"), keep_sysctl(key, names["value"]))
+    set_it = shell(*steps, on=place, machine=node, purpose="Set it, and keep it so after a reboot.")
+    return set_it + by_hand("Do the same for any other that the line names.") + restart_unit(names["unit"], place, node)
+
+
+_RESTORE_CONFIG = do("Restore the file that the line names, from a backup or a similar node.", restart=_OWN_UNIT)
+
+
+def _rewrite_config(speaker: Speaker, names: Mapping[str, str]) -> Fix:
+    return speaker.installer.rewrite_kubelet_config() or _RESTORE_CONFIG(speaker, names)
+
 
 ROWS = (
     Program.KUBELET.prints(
@@ -13,10 +37,7 @@ ROWS = (
         "kubernetes: pkg/kubelet/cm",
         r"[Rr]unning with swap on is not supported",
         "The kubelet refuses to run while swap is on.",
-        do(
-            "Turn swap off, and take it out of /etc/fstab too. To keep it, set failSwapOn: false.",
-            on_node=["swapoff -a", _RESTART],
-        ),
+        _turn_swap_off,
     ),
     Program.KUBELET.prints(
         "cgroup_v1",
@@ -80,9 +101,10 @@ ROWS = (
         when(
             reads_stored_config,
             do(
-                "On a control-plane node, run kubeadm kubeconfig user --org system:nodes --client-name "
-                "system:node:NODE. Save its output as this node's /etc/kubernetes/kubelet.conf, remove "
-                "/var/lib/kubelet/pki/kubelet-client-current.pem, and restart the kubelet."
+                "On a control-plane node, run kubeadm kubeconfig user --org system:nodes --client-name, followed "
+                "by system:node: and this node's name. Save its output as this node's /etc/kubernetes/kubelet.conf, "
+                "and move /var/lib/kubelet/pki/kubelet-client-current.pem out of its folder.",
+                restart=_OWN_UNIT,
             ),
             do("Give the kubelet a new kubeconfig, or join the node again, with the tool that installed it."),
         ),
@@ -93,31 +115,21 @@ ROWS = (
         "kubernetes: cmd/kubelet/app",
         r"failed to load [Kk]ubelet config file",
         "The kubelet's configuration file is missing, or does not parse.",
-        when(
-            reads_stored_config,
-            do(
-                "Write it anew from the cluster's copy.",
-                on_node=["kubeadm upgrade node phase kubelet-config", _RESTART],
-            ),
-            do("Restore the file that the line names, from a backup or a similar node.", on_node=[_RESTART]),
-        ),
+        _rewrite_config,
     ),
     Program.KUBELET.prints(
         "checkpoint",
         "kubernetes: pkg/kubelet/cm/cpumanager and memorymanager",
         r"delete the (?P<manager>CPU|memory) manager checkpoint file \W{0,3}(?P<file>/[\w./-]+_manager_state)",
         "The {manager} manager's checkpoint does not fit its policy or this release.",
-        do("Drain the node.", on_node=["rm {file}", _RESTART]),
+        do("Drain the node.", on_node=["mv --backup=numbered {file} /root"], restart=_OWN_UNIT),
     ),
     Program.KUBELET.prints(
         "kernel_defaults",
         "kubernetes: pkg/kubelet/cm",
         r"[Ii]nvalid kernel flag: (?P<flag>[\w/]+), expected value: (?P<value>\d+)",
         "With protectKernelDefaults, the kubelet needs {flag} to be {value}.",
-        do(
-            "Set it, and keep it in /etc/sysctl.d. The line may name more.",
-            on_node=["sysctl -w {flag}={value}", _RESTART],
-        ),
+        _set_kernel_flag,
     ),
     Program.ANY.prints(
         "inotify",
@@ -125,8 +137,12 @@ ROWS = (
         r"inotify_(?:init|add_watch).{0,200}: (?:too many open|no space left)|(?:fsnotify|file) watcher: too many open",
         "The node has run out of inotify instances or watches.",
         do(
-            "Raise the limits, and keep the values in /etc/sysctl.d too.",
-            on_node=["sysctl -w fs.inotify.max_user_instances=8192 fs.inotify.max_user_watches=1048576"],
+            "Raise the limits, and keep them so after a reboot.",
+            on_node=[
+                keep_sysctl("fs.inotify.max_user_instances", "8192"),
+                keep_sysctl("fs.inotify.max_user_watches", "1048576"),
+                f"sysctl -p {SYSCTL_FILE}",
+            ],
         ),
     ),
     Program.KUBELET.prints(
@@ -172,7 +188,7 @@ ROWS = (
         "Files under the server's folder are newer than the datastore's copies.",
         do(
             "Move the files that the line names out of the way; they are restored from the datastore.",
-            on_node=[_RESTART],
+            restart=_OWN_UNIT,
         ),
     ),
     Program.K3S.prints(
@@ -181,6 +197,16 @@ ROWS = (
         r"this server is (?:a )?not a member of the etcd cluster",
         "etcd knows this server by another name or address than it has now.",
         do("Give it the address and the name that the line lists, with node-ip and node-name in config.yaml."),
+    ),
+    Program.K3S.prints(
+        "learner_waits",
+        "k3s: pkg/etcd",
+        r"etcdserver: too many learner members in cluster",
+        "This server cannot join etcd until another, which is still a learner, has finished joining.",
+        do(
+            "Find the learner with etcdctl member list. Get that server running so that it catches up or, if it is "
+            "gone for good, delete its Node, which removes its member. This server then joins by itself."
+        ),
     ),
     Program.K3S.prints(
         "server_token",

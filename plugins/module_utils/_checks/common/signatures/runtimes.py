@@ -32,14 +32,14 @@ ROWS = (
         "containerd: cmd/containerd/server/config",
         r"failed to (?:load|unmarshal) TOML",
         "containerd cannot parse its configuration.",
-        do("Correct the file at the line and column given, or restore it.", on_node=["systemctl restart containerd"]),
+        do("Correct /etc/containerd/config.toml at the line and column given, or restore it.", restart="containerd"),
     ),
     Program.RUNTIME.prints(
         "runtime_config_outdated",
         "containerd: pkg/cri/config",
         r"invalid (?:plugin|cri image) config|invalid (?:disabled )?plugin (?:key )?URI|`mirrors` cannot be set when",
         "This containerd refuses a setting in /etc/containerd/config.toml.",
-        do("Remove or convert the setting that the line names.", on_node=["systemctl restart containerd"]),
+        do("In /etc/containerd/config.toml, remove or convert the setting that the line names.", restart="containerd"),
     ),
     Program.POD_START.prints(
         "runtime_shim_removed",

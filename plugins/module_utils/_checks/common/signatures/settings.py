@@ -4,6 +4,8 @@ from __future__ import annotations
 
 from .signature import Program, change_setting, do
 
+_REMOVE_GATE = change_setting("Remove the feature gate {gate}", in_file=True, removes=("--feature-gates", "{gate}"))
+
 ROWS = (
     Program.KUBELET.prints(
         "unknown_gate_flag",
@@ -17,7 +19,7 @@ ROWS = (
         "kubernetes: component-base/featuregate",
         r"unrecognized feature gate: (?P<gate>\w+)",
         "This release does not know the feature gate {gate}.",
-        change_setting("Remove the feature gate {gate}", in_file=True),
+        _REMOVE_GATE,
     ),
     Program.KUBELET.prints(
         "locked_gate_flag",
@@ -31,7 +33,7 @@ ROWS = (
         "kubernetes: component-base/featuregate",
         r"cannot set feature gate (?P<gate>\w+) to \w+, feature is locked",
         "In this release the feature gate {gate} can no longer be changed.",
-        change_setting("Remove the feature gate {gate}", in_file=True),
+        _REMOVE_GATE,
     ),
     Program.KUBELET.prints(
         "dockershim_flag",
@@ -45,7 +47,7 @@ ROWS = (
         "spf13/pflag, and Go's flag package",
         r"(?:unknown flag|flag provided but not defined): (?P<flag>--?[\w.-]+)",
         "This release does not know the flag {flag}.",
-        change_setting("Remove the flag {flag}"),
+        change_setting("Remove the flag {flag}, or correct it if it is misspelt,"),
     ),
     Program.API_CLIENT.prints(
         "cloud_provider_removed",

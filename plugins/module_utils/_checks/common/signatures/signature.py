@@ -9,7 +9,8 @@ import enum
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 
-from ...api import PROGRAMS, Fix, Installer, Part, Ref, by_hand, command, risk, shell
+from ...api import PROGRAMS, Change, Fix, Installer, Part, Place, Ref, by_hand, command, risk, shell
+from ..hosts.repairs import restart_unit
 
 
 class Program(enum.Flag):
@@ -104,12 +105,14 @@ class Speaker:
 FixTemplate = Callable[[Speaker, Mapping[str, str]], Fix]
 
 
-def do(advice: str, *commands: str, on_node: Sequence[str] = (), warning: str = "") -> FixTemplate:
-    """Advice, then commands for the speaker's machine, then commands for a client of the cluster."""
+def do(advice: str, *commands: str, on_node: Sequence[str] = (), restart: str = "", warning: str = "") -> FixTemplate:
+    """Advice, commands for the speaker's machine and the `restart` of a unit there, then commands for a client."""
 
     def fix(speaker: Speaker, names: Mapping[str, str]) -> Fix:
         words = {name: command(value) for name, value in names.items()}
         there = shell(*(line.format_map(words) for line in on_node), on=speaker.installer.place, machine=speaker.node)
+        if restart:
+            there += restart_unit(restart.format_map(names), speaker.installer.place, speaker.node)
         here = shell(*(line.format_map(words) for line in commands))
         return risk(warning) + by_hand(advice.format_map(names)) + there + here
 
@@ -128,18 +131,24 @@ def installing(speaker: Speaker) -> bool:
     return speaker.installing
 
 
-def change_setting(change: str, in_file: bool = False) -> FixTemplate:
-    """A change to the speaker's flags, or `in_file` to a kubelet's configuration, where the installer keeps them."""
+def change_setting(change: str, in_file: bool = False, removes: tuple[str, str] | None = None) -> FixTemplate:
+    """A change to the speaker's flags, or `in_file` to a kubelet's configuration, where the installer keeps them.
+
+    It is made exact where all that it does is to take one item out of one flag's list, which `removes` names.
+    """
 
     def fix(speaker: Speaker, names: Mapping[str, str]) -> Fix:
         text = change.format_map(names)
+        nodes = [speaker.node] if speaker.node else []
+        is_placed = bool(nodes) or speaker.installer.place is Place.HOST or speaker.part is Part.SERVICE_PROXY
+        exact = Change(text, removes[0], item=removes[1].format_map(names)) if removes and is_placed else text
         if speaker.part in (*PROGRAMS, Part.SERVICE_PROXY):
-            return speaker.installer.change(speaker.part, text)
+            return speaker.installer.change(speaker.part, exact, in_file, nodes)
         if speaker.workload:
             return by_hand(f"{text} in {speaker.workload}, or in the chart or manifest that it comes from.")
         if speaker.part is not Part.KUBELET:
             return by_hand(f"{text} in the service's unit or configuration, and restart it.")
-        return speaker.installer.change(Part.KUBELET, text, in_file)
+        return speaker.installer.change(Part.KUBELET, exact, in_file, nodes)
 
     return fix
 

@@ -8,6 +8,7 @@ from ...api import CLUSTER_VERSIONS, FAIL, FOREVER, INFRASTRUCTURES, KUBERNETES,
 from ...api import Advice, Area, Cluster, Code, Effect, Events, Every, Examined, Finding, Fix, Gap, Json, Moment
 from ...api import NotApplicable, Note, Option, Part, Ref, Run, by_hand, cluster_check, counted, dig, entries, excerpt
 from ...api import is_control_plane, labels_of, listed, name_of, shell
+from ...common.hosts.repairs import free_etcd_space
 from ...common.openshift.topology import infrastructure, is_hosted
 from ...common.openshift.update import optional_cluster_version, update_under_way
 from .members import (
@@ -31,9 +32,6 @@ GIB = 1 << 30
 # Time for a member to rejoin after the restart that ended an upgrade.
 REJOIN_SECONDS = 120
 _ALARMS = {"1": "NOSPACE", "2": "CORRUPT"}
-_DEFRAGMENT = by_hand(
-    "Delete objects that are not needed, then run etcdctl defrag on one member at a time, the leader last."
-)
 _CAUSES = (Every(Effect.COMPONENT_DOWN), Every(Effect.NODE_DOWN))
 
 
@@ -96,7 +94,7 @@ def etcd_health(cluster: Cluster, run: Run) -> Events:
     else:
         yield Gap("The source does not show the health of etcd's members.")
     statuses, alarms = entries(etcd_file(cluster, ENDPOINT_STATUS), "entries"), etcd_file(cluster, ALARM_LIST)
-    yield from _alarms(entries(alarms, "alarms"), statuses)
+    yield from _alarms(cluster, entries(alarms, "alarms"), statuses)
     yield from _database_size(cluster, run, statuses)
     if not statuses and not run.node:
         unseen = "The database size was" if alarms is not None else "Alarms and the database size were"
@@ -196,13 +194,13 @@ def _topology(cluster: Cluster) -> str:
     return dig(infrastructure(cluster), "status.controlPlaneTopology", "") if cluster.platform == OPENSHIFT4 else ""
 
 
-def _alarms(alarms: list[Json], statuses: list[Json]) -> Events:
+def _alarms(cluster: Cluster, alarms: list[Json], statuses: list[Json]) -> Events:
     raised = {_ALARMS.get(str(alarm["alarm"]), str(alarm["alarm"])) for alarm in alarms if alarm.get("alarm")}
     for status in statuses:
         raised.update(re.findall(r"alarm:(\w+)", str(dig(status, "Status.errors", []))))
     if names := sorted(excerpt(name, 40) for name in raised - {"NONE"}):
         message = f"etcd has raised the alarm {listed(names)}, and refuses writes until it is cleared."
-        fix = _DEFRAGMENT + by_hand("Then run etcdctl alarm disarm.")
+        fix = free_etcd_space(cluster.installer)
         if names != ["NOSPACE"]:
             fix = by_hand("Find the member with etcdctl alarm list and replace it, or restore etcd from a backup.")
         details = {"alarms": names, "count": len(names)}
@@ -226,7 +224,8 @@ def _database_size(cluster: Cluster, run: Run, statuses: list[Json]) -> Events:
         message += f" Defragmenting would free {(size - in_use) / GIB:.1f} GiB." if in_use else ""
         status = FAIL if percent >= run.options["fail_percent"] else WARN
         details = {"bytes": size, "percent": percent}
-        yield Finding(DATABASE_SIZE, status=status, subject=SUBJECT, message=message, fix=_DEFRAGMENT, details=details)
+        fix = free_etcd_space(cluster.installer, is_mostly_free=0 < in_use < quota / 2)
+        yield Finding(DATABASE_SIZE, status=status, subject=SUBJECT, message=message, fix=fix, details=details)
 
 
 def _default_quota(cluster: Cluster) -> int:

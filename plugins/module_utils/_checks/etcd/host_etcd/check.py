@@ -11,6 +11,7 @@ from ...api import BECOME, ETCD, FAIL, MASTER, Area, Code, Effect, Events, Exami
 from ...api import NotApplicable, NotCarried, Note, Observe, Observed, Option, Part, Place, Ref, Run, Unreadable
 from ...api import by_hand, command, excerpt, host_check, listed, shell, verify
 from ...common.hosts.basics import RESTART_PATIENCE, each_of, host_finding, is_address, time_limit
+from ...common.hosts.repairs import free_etcd_space
 from ...common.openshift import etcd_discovery as discovery
 from .probe import etcd_probes
 from .quorum import LAST_SPARE, quorum_without
@@ -183,7 +184,7 @@ def _finding(host: Host, reply: _Reply, code: Code, message: str, fix: Fix | Non
     names = {host.hostname if reply.own else reply.owner, urlsplit(reply.url).hostname or ""}
     nodes = sorted(name for name in names if not _is_loopback(name))
     place, machine = (Place.HOST, "") if reply.own else (Place.NODE, reply.owner)
-    fix = fix or shell(*_LOOK, on=place, machine=machine, purpose="Use whichever fits the platform.")
+    fix = fix or shell(*_LOOK, on=place, machine=machine, purpose="Find why in its pod or its unit, and mend that.")
     details = {"nodes": nodes, "endpoint": reply.url, "member": reply.owner}
     finding = host_finding(host, code, FAIL, reply.url, message, fix, **details)
     member = Ref.parts(Part.ETCD, [reply.owner, *nodes])
@@ -216,7 +217,8 @@ def _judge_answer(host: Host, reply: _Reply) -> Events:
         raise Unreadable(f"{reply.url}/health answered with HTTP {status}, not as etcd does.", "Check the endpoint.")
     reason = re.search(r'"reason": *"([^"]+)', reply.text)
     why = excerpt(reason[1], 200) if reason else "it has no quorum, or an alarm is raised"
-    yield _finding(host, reply, UNHEALTHY, f"The etcd member on {reply.owner} at {reply.url} is not healthy: {why}.")
+    message = f"The etcd member on {reply.owner} at {reply.url} is not healthy: {why}."
+    yield _finding(host, reply, UNHEALTHY, message, free_etcd_space(host.installer) if "NOSPACE" in why else None)
 
 
 def _judge_handshake(host: Host, reply: _Reply) -> Events:
@@ -238,6 +240,7 @@ def _judge_handshake(host: Host, reply: _Reply) -> Events:
     )
     connect = command("openssl", "s_client", "-connect", urlsplit(reply.url).netloc)
     fix = shell("date", f"{connect} </dev/null | openssl x509 -noout -issuer -dates", on=Place.HOST)
+    fix += by_hand("Correct the clock if it is wrong. Otherwise renew the certificate of the side that is refused.")
     finding = _finding(host, reply, TLS_FAILED, message, fix)
     # A master asks with its API server's client certificate.
     yield replace(finding, depends_on={*(finding.depends_on or ()), Ref.part(Part.API_SERVER, host.name)})

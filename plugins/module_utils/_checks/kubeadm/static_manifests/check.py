@@ -151,7 +151,7 @@ def _unparsable(host: Host, path: str, problem: str) -> Finding:
         message = f"{path} {problem}. The kubelet reads every file there, whatever its name, and runs no pod for this."
         fix = by_hand("Correct it.") + _set_aside(host, [path], "If it is no manifest, move it out of the folder:")
         return Finding(UNPARSABLE, status=WARN, subject=subject, message=message, fix=fix, affects={subject})
-    message, fix = f"{path} {problem}, so the kubelet cannot start {program} from it.", by_hand("Correct the file.")
+    message, fix = f"{path} {problem}, so the kubelet cannot start {program} from it.", by_hand(f"Correct {path}.")
     if backups := host.installer.manifest_backups:
         fix += by_hand(f"kubeadm keeps the one from before an upgrade in {backups}.")
     affects = parts_on(PARTS[program], [host.name])

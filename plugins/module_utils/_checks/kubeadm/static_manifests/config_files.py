@@ -6,7 +6,8 @@ import re
 from collections.abc import Iterator
 
 from ...._releases.flags import KMS_V1_OFF, REMOVED_CONFIG_APIS
-from ...api import FAIL, Finding, Fix, Host, Installer, Run, by_hand, probes, shell_file
+from ...api import FAIL, Finding, Fix, Host, Installer, Place, Run, by_hand, edit_file, literal, probes, replacement
+from ...api import shell_file
 from ...common.settings.configuration import Configuration
 from ...common.settings.manifests import PARTS, parts_on
 from ...common.settings.refusals import REMOVED_CONFIG, feature_gates_of
@@ -48,5 +49,9 @@ def refused_files(host: Host, run: Run, pod: Configuration) -> Iterator[Finding]
         if since and path in named and since <= (pod.minor if host.installer.writes_from_inventory else latest):
             outcome = f"{pod.program} cannot start." if since <= pod.minor else f"the new {pod.program} will not start."
             message = f"is written as {version}. Kubernetes 1.{since} removed that, so {outcome}"
-            fix = by_hand(f"Convert the file to {version.partition('/')[0]}/v1 on each control-plane node.")
+            group = version.partition("/")[0]
+            fix = by_hand(f"Convert {path} to {group}/v1 on each control-plane node.")
+            # An audit policy has the same fields in every version.
+            if group == "audit.k8s.io":
+                fix = edit_file(path, f"s/{literal(version)}/{replacement(group + '/v1')}/", on=Place.HOST)
             yield finding(path, since, message, fix, version)

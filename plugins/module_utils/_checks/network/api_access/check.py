@@ -7,12 +7,13 @@ import shlex
 from collections.abc import Sequence
 from urllib.parse import urlsplit
 
+from ...._evidence.installers.rancher import K3s, Rke2
 from ...api import FAIL, MASTER, NODE, POST, WARN, Area, Cluster, ClusterObserver, Code, Effect, Events, Examined
 from ...api import Finding, Fix, Host, Installer, Json, Moment, NotApplicable, Note, Observe, Observed, Part, Place, Ref
 from ...api import Run, Status, by_hand, command, dig, excerpt, host_check, probes, risk, shell, shell_file, verify
 from ...api import way_back
 from ...common.hosts.basics import RESTART_PATIENCE, seconds_for, time_limit
-from ..kubelet_access import EVIDENCE, ask_kubelets, severity_for
+from ..kubelet_access import EVIDENCE, ask_kubelets
 from ..node_facts import prologue, require_pods
 
 NO_CONNECTION = Code(
@@ -33,8 +34,8 @@ FIREWALLED = Code(
 _KUBECONFIGS = (
     Installer.kubelet_kubeconfig,
     f"{Installer.kubelet_folder}/kubeconfig",
-    "/var/lib/rancher/k3s/agent/kubelet.kubeconfig",
-    "/var/lib/rancher/rke2/agent/kubelet.kubeconfig",
+    K3s.kubelet_kubeconfig,
+    Rke2.kubelet_kubeconfig,
     "/etc/origin/node/node.kubeconfig",
 )
 _PROBE = "api_access "
@@ -50,7 +51,8 @@ def _probes(run: Run) -> list[str]:
 def _closed_ports(cluster: Cluster, run: Run) -> Json:
     """The port of each kubelet that the API server does not reach, and how grave that is."""
     calls = ask_kubelets(cluster) if cluster.live and "kubelet_access" not in run.left_out else []
-    return {call.node: [call.port, severity_for(run, call.node).value] for call in calls if call.is_shut_out}
+    status = FAIL if run.phase == POST or run.diagnosing else WARN
+    return {call.node: [call.port, status.value] for call in calls if call.is_shut_out}
 
 
 def _rules_before_kubelets(observed: Observed) -> Events:
@@ -65,7 +67,8 @@ def _rules_before_kubelets(observed: Observed) -> Events:
                 subject=Ref.on_host(host, f"port {port}"),
                 message=f"The API server cannot reach the kubelet, and the node's own firewall refuses port {port}: "
                 f"{excerpt(rule, 200)}",
-                fix=_remove(rule, f"If the rule is meant, accept port {port} from the masters before it instead."),
+                fix=_remove(rule, f"If the rule is meant, accept port {port} from the masters before it instead.")
+                + verify(shell(command("kubectl", "get", "--raw", f"/api/v1/nodes/{node}/proxy/healthz"))),
                 details={"nodes": [node], "port": port},
                 affects={Ref.part(Part.KUBELET_PORT, host)},
                 host=host,
@@ -87,17 +90,20 @@ def api_access(host: Host, run: Run) -> Events:
     """Each node reaches the API server that its kubelet uses, and its firewall refuses neither of them."""
     require_pods(host)
     facts, rules = host.said("api_access"), host.sent("refusing rules").get("", "").splitlines()
-    if "kubeconfig" not in facts:
+    kubeconfig = _in_use(host)
+    if not kubeconfig:
         host.require_access("api_access")
         raise NotApplicable("It takes a running host whose kubelet's kubeconfig names an API server.")
-    yield Observe({"rules": rules, "old_rules": dig(run.before, "rules", []) if run.phase == POST else []})
-    (probe,) = host.commands(_PROBE)
-    server, output = probe.removeprefix(_PROBE), host.output(probe)
+    # Without a record, a rule may always have been there.
+    old_rules = dig(run.before, "rules", [] if run.diagnosing else rules) if run.phase == POST else []
+    yield Observe({"rules": rules, "old_rules": old_rules})
+    server = host.said("api_server")[kubeconfig]
+    output = host.output(f"{_PROBE}{server}")
     yield Examined(1)
     # A server that is slow, or whose TLS this curl does not speak, has still been reached.
     if re.search(r"^connected [0.,]*[1-9]", output.text, re.MULTILINE) or output.status == 0:
         return
-    if "proxy" in facts:
+    if "proxy" in facts or f"proxy {kubeconfig}" in facts:
         yield Note(f"{server} is not to be reached directly, and the kubelet's proxy was not tried.")
     elif f"({_UNRESOLVED})" in output.text:
         yield Note(f"The name in {server} does not resolve, which is for host_dns to report.")
@@ -105,7 +111,15 @@ def api_access(host: Host, run: Run) -> Events:
     elif re.search(r"(Resolving|name lookup) timed out", output.text):
         yield Note(f"The name in {server} did not resolve in time, so the connection was not tried.")
     else:
-        yield _cut_off(host, server, facts["kubeconfig"], "(28)" in output.text, rules)
+        yield _cut_off(host, server, kubeconfig, "(28)" in output.text, rules)
+
+
+def _in_use(host: Host) -> str:
+    """A host may keep the kubeconfig of a cluster that it was once part of."""
+    found, own = host.said("api_server"), host.installer.kubelet_kubeconfig
+    if own in found:
+        return own
+    return "" if host.installer.bundled else next(iter(found), "")
 
 
 def _cut_off(host: Host, server: str, kubeconfig: str, is_silent: bool, rules: Sequence[str]) -> Finding:

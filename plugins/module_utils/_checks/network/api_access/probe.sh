@@ -1,4 +1,4 @@
-# Asks the API server that the kubelet's own kubeconfig names, and sends the firewall's rules that refuse a TCP port.
+# Asks the API server that each kubeconfig of a kubelet names, and sends the firewall's rules that refuse a TCP port.
 [ -n "$LIVE" ] || exit
 for f in $KUBECONFIGS; do
   ug_open api_access "$f" || continue
@@ -6,10 +6,9 @@ for f in $KUBECONFIGS; do
     sed "s,.*https:,https:," | sort -u)
   # A file with several servers does not say which one the kubelet uses.
   case $server in ""|*https:*https:*) continue;; esac
-  ug_say api_access "$f" kubeconfig
-  ! grep -q "proxy-url" "$P" || ug_say api_access yes proxy
+  ug_say api_server "$server" "$f"
+  ! grep -q "proxy-url" "$P" || ug_say api_access yes "proxy $f"
   ug_run "api_access $server" curl "$T" "$ASK" "$server"
-  break
 done
 # shellcheck disable=SC2013  # These paths hold no space.
 for p in $(grep -lx kubelet "$R"/proc/[0-9]*/comm); do

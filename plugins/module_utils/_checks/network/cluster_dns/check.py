@@ -119,6 +119,7 @@ def _pods_silent(host: Host, silent: list[str], asked: int) -> Finding:
 def _service_silent(host: Host, address: str, pods_answer: bool) -> Finding:
     message = f"No answer from the cluster's DNS at {address}, so this node's pods cannot resolve names."
     fix = shell(_LOOK, purpose="Look at the DNS pods, and at the kube-proxy of this node.")
+    fix += by_hand("Get whichever is not Ready running. If all are, delete that kube-proxy's pod, to renew its rules.")
     if pods_answer:
         message += " Its pods do answer, so the fault is in the node's Service rules or its connection tracking."
         return _finding(host, SERVICE_SILENT, message, fix)
@@ -133,5 +134,8 @@ def _wrong_answer(host: Host, name: str, codes: list[str]) -> Finding:
     )
     fix = shell(
         "kubectl -n kube-system logs -l k8s-app=kube-dns", "kubectl -n kube-system get configmap coredns -o yaml"
+    )
+    fix += by_hand(
+        "Mend what the log complains of, or give the Corefile's kubernetes line the kubelet's clusterDomain."
     )
     return _finding(host, WRONG_ANSWER, message, fix)

@@ -180,6 +180,7 @@ def _resolver_broken(host: Host, names: list[str]) -> Finding:
         "The nameserver is the wrong one, is down, or lacks the cluster's zone."
     )
     fix = shell("cat /etc/resolv.conf", command("dig", names[0]), on=Place.HOST)
+    fix += by_hand("Get that nameserver to answer, or give the host another in its network configuration or in DHCP.")
     details = {"names": names, "count": len(names), "nameservers": nameservers(host)}
     found = host_finding(host, RESOLVER_BROKEN, FAIL, "/etc/resolv.conf", message, fix, **details)
     return replace(found, patience=_PATIENCE, affects=_lost(host))

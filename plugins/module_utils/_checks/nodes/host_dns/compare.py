@@ -88,7 +88,8 @@ def _odd_answer(host: str, data: Json, name: str, usual: tuple[str, ...], nodes:
             subject=Ref.on_host(host, name),
             message=f"{name} is {listed(mine)} on {host}, but {listed(usual)} on most hosts. "
             "It dials the wrong member.",
-            fix=shell(command("grep", "-F", name, "/etc/hosts"), command("dig", "+short", name), on=Place.HOST),
+            fix=shell(command("grep", "-F", name, "/etc/hosts"), command("dig", "+short", name), on=Place.HOST)
+            + by_hand(f"Correct {name} to {listed(usual)} in /etc/hosts or at the nameserver, whichever is wrong."),
             details={"nodes": nodes},
             host=host,
         )

@@ -7,7 +7,7 @@ from dataclasses import replace
 
 from ...api import ABSENT, FAIL, NODE, OPENSHIFT3, OPENSHIFT4, POST, WARN, Code, Effect, Events, Examined, Finding, Gap
 from ...api import Host, Moment, Place, Run, by_hand, command, host_check, listed, parse_version, probes, shell
-from ...api import shell_file, stays_behind
+from ...api import shell_file, stays_behind, verify
 from ...common.hosts import units
 from ...common.hosts.basics import RESTART_PATIENCE, each_of, or_else, seconds_for, time_limit
 from .dead_units import INACTIVE, failed_in_copies, inactive
@@ -74,8 +74,8 @@ def _environment_files(host: Host) -> Events:
                     subject=host.subject(path),
                     message=f"{unit} needs the environment file {path}, which does not exist. "
                     "The service will not start again after a restart or a reboot.",
-                    fix=by_hand("Restore the file or, if the unit is a leftover, disable it.")
-                    + shell(command("systemctl", "cat", "--", unit), on=Place.HOST),
+                    fix=shell(command("systemctl", "cat", "--no-pager", "--", unit), on=Place.HOST)
+                    + by_hand(f"Restore {path} or, if the unit is a leftover, disable it."),
                     details={"nodes": [host.hostname], "unit": unit, "named_in": source},
                     affects={host.subject(unit)},
                 )
@@ -114,7 +114,9 @@ def _one_of(host: Host, loaded: dict[str, Unit], names: tuple[str, ...], what: s
         running = []
     if not running:
         unit = min(stopped or present, key=lambda unit: (not unit.enabled, unit.active == "inactive"))
-        yield inactive(host, unit.name, unit.state, f"Without its {what}, the node can start no pod.")
+        # An sosreport does not show what starts a unit, and other units often start a runtime.
+        disabled = unit.file_state == "disabled" and (not unit.has_starter or (what == "kubelet" and not host.running))
+        yield inactive(host, unit.name, unit.state, f"Without its {what}, the node can start no pod.", disabled)
     elif what != "kubelet":
         # The one that runs may be a leftover, beside the one that the kubelet uses.
         for unit in (unit for unit in stopped if unit.enabled and unit.active != "inactive"):
@@ -126,7 +128,8 @@ def _one_of(host: Host, loaded: dict[str, Unit], names: tuple[str, ...], what: s
             status=WARN,
             subject=host.subject(f"{running[0].name}.service"),
             message=f"{running[0].name}.service runs but is disabled, so the node would not come back from a reboot.",
-            fix=shell(f"systemctl enable {running[0].name}", on=Place.HOST),
+            fix=shell(f"systemctl enable {running[0].name}", on=Place.HOST)
+            + verify(shell(f"systemctl is-enabled {running[0].name}", on=Place.HOST)),
             details={"nodes": [host.hostname]},
         )
 

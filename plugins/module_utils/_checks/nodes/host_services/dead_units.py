@@ -5,6 +5,7 @@ from __future__ import annotations
 from ...api import FAIL, KUBERNETES, WARN, Code, Effect, Events, Finding, Fix, Host, Part, Place, Ref, by_hand, shell
 from ...common.explanation.parts import explain_part
 from ...common.hosts.basics import RESTART_PATIENCE
+from ...common.hosts.repairs import restart_unit
 from ...common.logs.journals import ends_in_failure, failed_run, journal_of, last_run, stuck_run
 from ...common.logs.quote import Quote
 from ...common.logs.reading import quote_log
@@ -35,15 +36,16 @@ def failed_in_copies(host: Host) -> Events:
             yield inactive(host, name, "down, by the end of its journal", "")
 
 
-def inactive(host: Host, name: str, state: str, stake: str) -> Finding:
+def inactive(host: Host, name: str, state: str, stake: str, disabled: bool = False) -> Finding:
     quote, part = _quote(host, name, state), _PARTS.get(name)
     is_server = name in _SERVERS if name in BUNDLES else host.installer.control_plane
     speaker = Speaker(host.installer.on(is_server), "kubectl" if host.platform == KUBERNETES else "oc", part, unit=name)
     parts = [*filter(None, [part]), *([Part.RUNTIME] if name in BUNDLES else [])]
     parts += [Part.API_SERVER, Part.ETCD] if name in _SERVERS else []
+    enable = shell(f"systemctl enable {name}", on=Place.HOST, purpose="Have it start at each boot.")
     explanation = explain_part(
         host.subject(f"{name}.service"),
-        f"{name}.service is {state}. {stake}".strip(),
+        f"{name}.service is {state}{', and disabled' if disabled else ''}. {stake}".strip(),
         quote,
         speaker,
         machine=host.name,
@@ -55,7 +57,7 @@ def inactive(host: Host, name: str, state: str, stake: str) -> Finding:
         status=FAIL,
         subject=explanation.subject,
         message=explanation.message,
-        fix=explanation.fix,
+        fix=explanation.fix + enable if disabled else explanation.fix,
         details={"nodes": [host.hostname], "state": state, **explanation.details},
         patience=RESTART_PATIENCE,
         affects={Ref.part(part, host.name) for part in parts} or {host.subject(name)},
@@ -77,5 +79,7 @@ def _quote(host: Host, name: str, state: str) -> Quote:
 
 
 def _restart(name: str, quote: Quote) -> Fix:
-    advice = "Correct what it complains of, and start it." if quote else "Start it, unless someone is working on it."
-    return by_hand(advice) + shell(f"systemctl restart {name}", f"journalctl -u {name} -n 50 --no-pager", on=Place.HOST)
+    if quote:
+        return by_hand(f"Correct what {name} complains of.") + restart_unit(name)
+    look = shell(f"journalctl -u {name} -n 50 --no-pager", on=Place.HOST, purpose="See why it stopped.")
+    return look + by_hand("Start it, unless someone is working on it.") + restart_unit(name)

@@ -76,7 +76,7 @@ def loaded_units(host: Host) -> dict[str, Unit]:
     blocks = _blocks(output.text)
     if not any("Id" in block for block in blocks):
         raise Unreadable(
-            f"systemctl show failed: {excerpt(output.text, 200)}", shell("systemctl status", on=Place.HOST)
+            f"systemctl show failed: {excerpt(output.text, 200)}", shell("systemctl status --no-pager", on=Place.HOST)
         )
     units = (_shown(host, block) for block in blocks if block.get("LoadState") == "loaded")
     return {unit.name: unit for unit in units}

@@ -10,7 +10,7 @@ from ...._formats.documents import decode_text, load_documents
 from ...._releases.flags import KUBELET
 from ...api import FAIL, KUBERNETES, MASTER, NODE, OPENSHIFT3, POST, WARN, Code, Effect, Events, Examined, Finding, Fix
 from ...api import Gap, Host, Moment, NotApplicable, NotCarried, Note, Observe, Option, Part, Place, Ref, Run
-from ...api import Unreadable, by_hand, command, dig, host_check, listed, risk, shell
+from ...api import Unreadable, by_hand, command, dig, host_check, listed, shell
 from ...common.hosts.basics import RESTART_PATIENCE
 from ...common.settings.configuration import ConfigFile, Configuration, as_text
 from ...common.settings.diff import diff
@@ -158,9 +158,7 @@ def _restore(host: Host, file: ConfigFile) -> Fix:
             return shell(command("mkdir", "-p", file.path), on=Place.HOST) + restart
         return by_hand("Correct the file, or move it out of the folder.") + restart
     if installer.reads_stored_config and file.path == installer.kubelet_config:
-        purpose = "Correct the file. Or write it anew from the cluster's configuration:"
-        rewrite = shell("kubeadm upgrade node phase kubelet-config", on=Place.HOST, purpose=purpose)
-        return risk("Writing the file anew drops local edits.") + rewrite + restart
+        return installer.rewrite_kubelet_config()
     if installer.writes_from_inventory:
         return installer.change(Part.KUBELET, "Correct the settings", in_file=True)
     return by_hand(f"Copy {file.path} from a healthy node of the same pool, then restart the kubelet.")

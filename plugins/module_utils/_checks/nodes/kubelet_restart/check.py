@@ -5,8 +5,9 @@ from __future__ import annotations
 from ...._releases.nodes import CAN_REFUSE_CGROUP_V1, REFUSES_CGROUP_V1
 from ...api import FAIL, KUBERNETES, MASTER, NODE, PRE, WARN, Advice, Cluster, ClusterObserver, Code, Effect, Events
 from ...api import Examined, Finding, Fix, Host, Installer, Moment, NotApplicable, Observe, Observed, Part, Place, Ref
-from ...api import Run, Withdraw, by_hand, excerpt, finding_id, host_check, listed, probes, shell, shell_file
+from ...api import Run, Withdraw, back_up, by_hand, excerpt, finding_id, host_check, listed, probes, shell, shell_file
 from ...api import stays_behind
+from ...common.hosts.repairs import no_swap_at_boot
 from ...common.settings.configuration import Configuration
 from ...common.settings.manifest_files import MANIFESTS_PROBE
 from ...common.settings.stored_config import KUBELET_CONFIG, stored
@@ -113,8 +114,9 @@ def _unit_runs(host: Host, word: str) -> bool:
 
 def _swap(host: Host, run: Run) -> Events:
     in_fstab = [excerpt(name, 80) for name in host.said("fstab")]
-    lasting = "take its line out of /etc/fstab" if in_fstab else "disable any unit that turns it on"
-    fix = by_hand(f"To keep swap, set failSwapOn: false in the kubelet's configuration. Otherwise, {lasting}.")
+    fix = by_hand("Disable any unit that turns swap on. To keep it instead, set failSwapOn: false for the kubelet.")
+    if in_fstab:
+        fix = no_swap_at_boot()
     # Kubespray turns swap off itself, before it restarts the kubelet.
     spared = stays_behind(host, run) or (run.phase == PRE and host.installer.writes_from_inventory)
     if has_swap(host):
@@ -184,8 +186,8 @@ def _cpu_policy(host: Host, kubelet: Configuration) -> Events:
             status=FAIL,
             subject=host.subject(_CHECKPOINT),
             message=f"cpuManagerPolicy is {policy}, but {_CHECKPOINT} has {saved}, so the kubelet cannot start again.",
-            fix=by_hand(f"Set the policy back to {saved}.")
-            + shell(f"rm {_CHECKPOINT}", on=Place.HOST, purpose="Or drain the node, and then:")
+            fix=by_hand(f"Set cpuManagerPolicy back to {saved}, and stop here. To keep {policy}, drain the node.")
+            + shell(f"{back_up(_CHECKPOINT)} && rm {_CHECKPOINT}", on=Place.HOST)
             + host.installer.restart_kubelet(),
             details={"nodes": [host.hostname]},
             affects={Ref.part(Part.KUBELET, host.name)},

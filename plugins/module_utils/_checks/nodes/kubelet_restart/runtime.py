@@ -9,8 +9,8 @@ from typing import Any
 
 from ...._formats.config_files import parse_toml
 from ...._releases.nodes import ASKS_FOR_CGROUP_DRIVER, CONTAINERD_TELLS_DRIVER, NO_DOCKERSHIM
-from ...api import FAIL, WARN, Code, Effect, Events, Finding, Gap, Host, Part, Place, Ref, Run, by_hand, dig
-from ...api import parse_version, probes, shell, shell_file
+from ...api import FAIL, WARN, Code, Effect, Events, Finding, Gap, Host, Part, Place, Ref, Run, by_hand, dig, edit_file
+from ...api import parse_version, probes, shell, shell_file, stays_active, verify
 from ...common.settings.configuration import ConfigFile, Configuration
 from ..kubelet.release import releases
 
@@ -67,7 +67,7 @@ def runtime_settings(host: Host, run: Run, kubelet: Configuration) -> Events:
     elif broken := next((file for file in files if file.problem), None):
         yield Gap(f"{broken.path} {broken.problem}, so the runtime's settings are not known.", "Check it by hand.")
     elif "containerd" in endpoint and any(name in _CRI_PLUGINS for name in disabled):
-        yield _cri_disabled(host)
+        yield _cri_disabled(host, _driver_to_set(host, run, kubelet, _containerd(host, endpoint, files)))
     elif not host.said("denied:runtime"):
         runtime = _cri_o(files) if "crio" in endpoint else _containerd(host, endpoint, files)
         yield from _cgroup_driver(host, run, kubelet, runtime)
@@ -87,15 +87,16 @@ def _refused_file(host: Host, endpoint: str, files: Sequence[ConfigFile]) -> Con
 
 
 def _cannot_load(host: Host, file: ConfigFile, runtime: str) -> Finding:
-    ask = "containerd config dump >/dev/null" if runtime == "containerd" else "crio config >/dev/null"
+    ask = "containerd config dump" if runtime == "containerd" else "crio config"
     return Finding(
         RUNTIME_CONFIG_INVALID,
         status=FAIL,
         subject=host.subject(file.path),
         message=f"{file.path} {file.problem}, so {runtime} cannot start again, and then no pod can.",
-        fix=shell(ask, on=Place.HOST, purpose="This names the fault.")
-        + by_hand(f"Correct {file.path} until that succeeds.")
-        + shell(f"systemctl restart {runtime} kubelet", on=Place.HOST),
+        fix=shell(f"{ask} 2>&1 >/dev/null | tail -n 5", on=Place.HOST, purpose="This names the fault.")
+        + by_hand(f"Correct {file.path} there, or restore it from a backup.")
+        + shell(f"{ask} >/dev/null && systemctl restart {runtime} kubelet", on=Place.HOST)
+        + verify(stays_active("kubelet")),
         details={"nodes": [host.hostname]},
         affects={Ref.part(Part.RUNTIME, host.name), Ref.part(Part.KUBELET, host.name)},
         shared_fault=file.path,
@@ -112,29 +113,43 @@ def _is_stock(host: Host, endpoint: str) -> bool:
     return is_usual is not None and not host.said("runtime_elsewhere")
 
 
-def _cri_disabled(host: Host) -> Finding:
+def _cri_disabled(host: Host, driver_setting: str) -> Finding:
+    # The list may go over several lines.
+    script = (
+        r"/^\s*disabled_plugins/{:more;/\]/!{N;bmore;};s/[\x22\x27](io\.containerd\.grpc\.v1\.)?cri[\x22\x27]\s*,?//}"
+    )
+    fix = edit_file(_CONTAINERD, script, on=Place.HOST, purpose="Take cri out of disabled_plugins.")
+    if driver_setting:
+        fix += by_hand(f"For the kubelet's cgroup driver, set {driver_setting}.")
     return Finding(
         CRI_DISABLED,
         status=FAIL,
         subject=host.subject(_CONTAINERD),
         message=f"{_CONTAINERD} has cri among its disabled_plugins, as Docker's package ships it. Once containerd has "
         "restarted with that, the kubelet cannot run.",
-        fix=by_hand("Restore the earlier file. Or take cri out, and give it the kubelet's cgroup driver.")
-        + shell("systemctl restart containerd kubelet", on=Place.HOST),
+        fix=fix + shell("systemctl restart containerd kubelet", on=Place.HOST) + verify(stays_active("kubelet")),
         details={"nodes": [host.hostname]},
         affects={Ref.part(Part.RUNTIME, host.name), Ref.part(Part.KUBELET, host.name)},
         shared_fault="cri",
     )
 
 
-def _cgroup_driver(host: Host, run: Run, kubelet: Configuration, runtime: _Runtime | None) -> Events:
+def _driver_to_set(host: Host, run: Run, kubelet: Configuration, runtime: _Runtime | None) -> str:
+    """The runtime's setting that gives it the kubelet's driver. Empty where the two will agree."""
     driver = kubelet.setting("cgroupDriver", "--cgroup-driver", "cgroupfs")
     if runtime is None or runtime.driver == driver:
-        return
+        return ""
     known = releases(host, run)
     if runtime.tells and (not known or known[-1].version.minor >= ASKS_FOR_CGROUP_DRIVER):
+        return ""
+    return runtime.setting.replace("{driver}", driver).replace("{on}", str(driver == "systemd").lower())
+
+
+def _cgroup_driver(host: Host, run: Run, kubelet: Configuration, runtime: _Runtime | None) -> Events:
+    setting = _driver_to_set(host, run, kubelet, runtime)
+    if runtime is None or not setting:
         return
-    setting = runtime.setting.replace("{driver}", driver).replace("{on}", str(driver == "systemd").lower())
+    driver = kubelet.setting("cgroupDriver", "--cgroup-driver", "cgroupfs")
     fix = by_hand(f"Drain the node, and set {setting}.") + shell(
         f"systemctl restart {runtime.name} kubelet", on=Place.HOST
     )

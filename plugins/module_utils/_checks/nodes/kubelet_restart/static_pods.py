@@ -38,7 +38,7 @@ def static_pods(host: Host, run: Run, kubelet: Configuration) -> Events:
                 message=f"{file.path} names an object of the API in {listed(fields)}. Kubelet {release.version} does "
                 f"not run such a static pod.{release.assumption}",
                 fix=by_hand(
-                    "Take that out of the file. Give the pod its data from the host, or run it as a DaemonSet."
+                    f"Take that out of {file.path}. Give the pod its data from the host, or run it as a DaemonSet."
                 ),
                 affects={subject},
                 shared_fault=file.path,

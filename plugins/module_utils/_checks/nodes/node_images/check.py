@@ -5,9 +5,9 @@ from __future__ import annotations
 from collections import defaultdict
 
 from ...._evidence.script import quote
-from ...api import FAIL, KUBERNETES, MASTER, NEXT_MINOR, NODE, PRE, WARN, Code, Effect, Events, Examined, Finding, Host
-from ...api import Installer, Moment, NotApplicable, Note, Part, Ref, Run, by_hand, host_check, listed, probes
-from ...api import shell_file
+from ...api import FAIL, KUBERNETES, MASTER, NEXT_MINOR, NODE, PRE, WARN, Code, Effect, Events, Examined, Finding, Fix
+from ...api import Host, Installer, Moment, NotApplicable, Note, Part, Place, Ref, Run, by_hand, command, host_check
+from ...api import listed, probes, shell, shell_file, verify
 from ...common.hosts.basics import is_about_to_be_upgraded, seconds_for, time_limit
 from ...common.hosts.registries import says_no_such_image
 from ...common.target.versions import assumption, policy_severity
@@ -87,11 +87,21 @@ def _finding(host: Host, run: Run, use: str, images: list[str], reason: str) -> 
         status=FAIL if is_sandbox else policy_severity(run),
         subject=subject,
         message=f"The node lacks the {use} image {listed(images, 4)}, and cannot pull it from {reason}. {outcome}",
-        fix=by_hand(
-            "Make the registry offer it to this node. Or load it from an archive; with containerd, that is "
-            "ctr --namespace k8s.io images import FILE."
-        ),
+        fix=_supply(host, images),
         details={"nodes": [host.hostname], "images": images, "count": len(images)},
         affects={Ref.part(Part.RUNTIME, host.name) if is_sandbox else subject},
         shared_fault=" ".join(images),
     )
+
+
+def _supply(host: Host, images: list[str]) -> Fix:
+    load, look = "ctr --namespace k8s.io images import", "ctr --namespace k8s.io images list --quiet"
+    if "runtime crio" in host.output(_PROBE).text:
+        load, look = "podman load --input", "crictl images --output json"
+    advice = by_hand(
+        f"Make the registry offer {listed(images, 4)} to this node, and pull that. Or save it to an archive on a "
+        f"machine that has it, and give that to {load} on this node."
+    )
+    # A target without a patch release ends in x.
+    finds = (f"{look} | {command('grep', '-F', image.removesuffix('x'))}" for image in images)
+    return advice + verify(shell(*finds, on=Place.HOST))

@@ -7,12 +7,13 @@ from collections.abc import Iterator, Sequence
 
 from ...._releases.flags import KUBELET
 from ...api import ABSENT, DIRECTORY, EMPTY, FAIL, KUBERNETES, MASTER, NODE, WARN, Code, Effect, Events, Examined
-from ...api import Finding, Fix, Host, Moment, NotApplicable, NotCarried, Note, Place, Run, Status, Unreadable, by_hand
-from ...api import command, excerpt, host_check, listed, shell
+from ...api import Finding, Fix, Host, Moment, NotApplicable, NotCarried, Note, Run, Status, Unreadable, by_hand
+from ...api import excerpt, host_check, listed
 from ...common.hosts.basics import RESTART_PATIENCE
 from ...common.settings.manifests import PARTS
-from .documents import problem_in
-from .files import StartFile, changed_after_start, parts_of, start_files_of, start_probes
+from .documents import Problem, problem_in
+from .files import StartFile, changed_after_start, parts_of, restart, start_files_of, start_probes
+from .fixes import correct, new_kubelet_login, new_pair, set_server
 
 _STOPS = [Effect.CANNOT_START]
 MISSING = Code(
@@ -100,7 +101,7 @@ def _faults(host: Host, file: StartFile, files: Sequence[StartFile]) -> Iterator
     elif state == ABSENT or (state == DIRECTORY and file.flag not in _MAY_BE_FOLDER):
         yield from _missing(host, file, "does not exist." if state == ABSENT else "is a folder.")
     elif problem := _problem(host, file):
-        yield _finding(host, INVALID, file, problem, by_hand(f"Correct {file.path}, or restore it from a backup."))
+        yield _finding(host, INVALID, file, problem.words, correct(host, file, problem))
     elif file.flag.endswith("kubeconfig"):
         yield from _key(host, file, file.path)
         yield from _server(host, file, files)
@@ -127,16 +128,13 @@ def _finding(host: Host, code: Code, file: StartFile, words: str, fix: Fix, stat
 
 
 def _missing(host: Host, file: StartFile, words: str) -> Iterator[Finding]:
-    fix = by_hand(f"Restore {file.path} from a backup, or correct {file.flag}.")
+    fix = by_hand(f"Restore {file.path} from a backup, or correct {file.flag}.") + restart(host, file.program)
     is_login = (file.program, file.flag) == (KUBELET, "--kubeconfig")
     if is_login:
         bootstrap = file.configuration.flag("--bootstrap-kubeconfig")
         if bootstrap and host.said("start_file").get(bootstrap.value) != ABSENT:
             return
-        fix = by_hand(
-            f"Restore {file.path} from a backup. Or copy another node's, if that only names "
-            f"{host.installer.kubelet_folder}/pki/kubelet-client-current.pem and holds no key itself."
-        )
+        fix = new_kubelet_login(host, file)
     if host.running:
         yield _finding(host, MISSING, file, words, fix)
     # A copy of a host's files often leaves out those that hold keys, and an sosreport always does.
@@ -144,34 +142,29 @@ def _missing(host: Host, file: StartFile, words: str) -> Iterator[Finding]:
         yield _finding(host, MISSING, file, "is not among the files that were copied from the host.", fix, WARN)
 
 
-def _problem(host: Host, file: StartFile) -> str:
+def _problem(host: Host, file: StartFile) -> Problem | None:
     text, servers = host.sent("document ").get(file.path), host.sent("servers ").get(file.path)
     is_login = file.flag == "--kubeconfig"
     if host.running and host.said("start_file").get(file.path) == EMPTY:
         is_needed = is_login or file.flag in (*_KEY_OF, *_KEY_OF.values(), "--audit-policy-file", "--client-ca-file")
-        return "is empty." if is_needed else ""
+        return Problem("is empty.") if is_needed else None
     if host.running and is_login and servers is not None and not servers.strip():
-        return "names no server."
+        return Problem("names no server.")
     # Only an openssl that is seen to work can show a file to be damaged.
     if host.running and any(host.sent("public ").values()):
         for sort in ("key", "certificate"):
             if host.sent(f"public {sort} ").get(file.path) == "":
-                return f"holds no {sort} that can be read."
-    return "" if text is None else problem_in(file.flag, text)
+                return Problem(f"holds no {sort} that can be read.")
+    return None if text is None else problem_in(file.flag, text)
 
 
 def _key(host: Host, key: StartFile, certificate: str) -> Iterator[Finding]:
     public = host.sent("public key ").get(key.path), host.sent("public certificate ").get(certificate)
     if all(public) and public[0] != public[1]:
-        fix = by_hand("Put back the key and the certificate that belong together, from a backup.")
-        pair = re.fullmatch(rf"{host.installer.pki}/((apiserver|etcd/|front-proxy-client)[\w-]*)\.crt", certificate)
-        if host.installer.reads_stored_config and pair and not pair[1].endswith("ca"):
-            renew = command("kubeadm", "certs", "renew", pair[1].replace("/", "-"))
-            fix += shell(renew, on=Place.HOST, purpose="Or have kubeadm make a new pair, with the same names in it:")
         words = f"is not the key of {certificate}."
         if certificate == key.path:
             words = "has a key that is not that of its certificate."
-        yield _finding(host, KEY_MISMATCH, key, words, fix)
+        yield _finding(host, KEY_MISMATCH, key, words, new_pair(host, key, certificate))
 
 
 def _server(host: Host, file: StartFile, files: Sequence[StartFile]) -> Iterator[Finding]:
@@ -183,13 +176,14 @@ def _server(host: Host, file: StartFile, files: Sequence[StartFile]) -> Iterator
     if server in others:
         return
     own, answer = _own_api_server(server, files), _answer(host, file)
-    usual = own or next(iter(others), "the API server's address")
-    fix = by_hand(f"Set server in {file.path} to {excerpt(usual, 120)}.")
+    usual = own or (others[0] if len(set(others)) == 1 else "")
     names = f"names the server {excerpt(server, 120)}"
     if answer in _NOBODY_THERE and changed_after_start(host, file.program, file.path):
+        fix = set_server(host, file, server, usual)
         yield _finding(host, WRONG_SERVER, file, f"now {names}, where nothing answers.", fix)
     # A load balancer on this host may have that port, but then another kubeconfig would most likely name it too.
     elif own and others and answer != 0:
+        fix = set_server(host, file, server, usual, "Leave it if a load balancer of yours has that port.")
         yield _finding(host, WRONG_SERVER, file, f"{names}, but this host's API server is at {own}.", fix, WARN)
 
 

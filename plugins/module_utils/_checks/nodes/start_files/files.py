@@ -9,13 +9,17 @@ from dataclasses import dataclass
 
 from ...._evidence.installers.kubeadm import Kubeadm
 from ...._releases.flags import KUBELET
-from ...api import Fix, Host, Installer, Json, Part, Place, Ref, by_hand, dig, entries, probes, shell, shell_file
+from ...api import Fix, Host, Installer, Json, Part, Ref, dig, entries, probes, shell_file, static_pods_ready
+from ...api import stays_active, verify
+from ...common.hosts.repairs import restart_unit
 from ...common.settings.configuration import Configuration
 from ...common.settings.manifest_files import MANIFESTS_PROBE, manifest_files
 from ...common.settings.manifests import PARTS, parse_static_pod, parts_on
 from ..kubelet.files import kubelet_of
 from ..kubelet.unit import kubelet_probes
 
+KUBELET_CLIENT = f"{Installer.kubelet_folder}/pki/kubelet-client-current.pem"
+CLUSTER_CA = f"{Installer.pki}/ca.crt"
 _NAMES_A_FILE = re.compile(r"--[a-z-]*(file|config|certificate|key|authority)")
 # These are written, or may be absent.
 _NO_INPUT = ("--log-file", "--lock-file", "--boot-id-file", "--machine-id-file", "--cloud-config")
@@ -47,6 +51,10 @@ def start_probes() -> list[str]:
     places = {
         "MANIFESTS": Installer.manifests,
         "ADMIN": Installer.admin_kubeconfig,
+        "LOGIN": Installer.kubelet_kubeconfig,
+        "CLIENT": KUBELET_CLIENT,
+        "CA": CLUSTER_CA,
+        "PODS": f"{Installer.kubelet_folder}/pods",
         "BACKUPS": Kubeadm.manifest_backups,
     }
     return [*kubelet_probes(), MANIFESTS_PROBE, probes.block(shell_file(__file__, "probe.sh"), **places)]
@@ -82,11 +90,10 @@ def parts_of(host: Host, program: str) -> frozenset[Ref]:
 
 def restart(host: Host, program: str) -> Fix:
     if program in PARTS:
-        manifests = host.installer.manifests
-        return by_hand(f"To restart {program}, move {program}.yaml out of {manifests} for 20 seconds.")
+        return host.installer.restart_static_pod(program) + verify(static_pods_ready(program))
     if program == KUBELET:
-        return host.installer.restart_kubelet()
-    return shell(f"systemctl restart {program}", on=Place.HOST)
+        return host.installer.restart_kubelet() + verify(stays_active(host.installer.kubelet_unit))
+    return restart_unit(program)
 
 
 def _inputs(configuration: Configuration) -> Iterator[tuple[str, str]]:

@@ -96,6 +96,11 @@ for program in kube-apiserver kube-controller-manager kube-scheduler etcd; do
   done
 done
 ug_open start_files "$ADMIN" && field server | sed "s,//.*@,//," | ug_send output "servers $ADMIN"
+# What it takes to write the kubelet's kubeconfig anew. kubeadm gives kube-proxy the same server.
+proxy_server() { ug_open proxy "$1" && field server | sed "s,//.*@,//,"; }
+if ! ug_has "$LOGIN" && ug_has "$CLIENT" && ug_has "$CA"; then
+  ug_each proxy_server "$PODS" "*/volumes/kubernetes.io~configmap/kube-proxy/kubeconfig.conf" | ug_send output "proxy servers"
+fi
 
 process kubelet kubelet
 [ -z "$pid" ] || tr "\0" "\n" <"$R/proc/$pid/cmdline" | ug_send output "running command"

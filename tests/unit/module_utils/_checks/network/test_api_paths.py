@@ -29,6 +29,7 @@ SLOW = "echo 'curl: (28) Operation timed out'; echo connected 0.003; exit 28"
 OUT = "-A OUTPUT -p tcp -m tcp --dport 7443 -j DROP"
 IN = '-A INPUT -p tcp -m multiport --dports 22,10250 -m comment --comment "no entry" -j REJECT'
 REFUSED = 'Get "https://198.51.100.8:10250/containerLogs/kube-system/p/main": dial tcp: connect: connection refused'
+WAS_OPEN = {"before": {"reached": ["w1"]}}
 
 
 def host(folder, curl, rules=(), server=SERVER, files=None, shell="dash"):
@@ -105,8 +106,10 @@ def test_a_kubelet_that_goes_through_a_proxy_is_not_cut_off(tmp_path):
     [
         (Relaying(), {}, "pass"),
         (Relaying(REFUSED), {}, "pass"),
-        (Relaying(REFUSED, REFUSED), {}, "fail"),
-        (Relaying(*["Cannot read from the server: it did not answer in time."] * 2), {}, "fail"),
+        (Relaying(REFUSED, REFUSED), WAS_OPEN, "fail"),
+        (Relaying(*["Cannot read from the server: it did not answer in time."] * 2), WAS_OPEN, "fail"),
+        (Relaying(REFUSED, REFUSED), {}, "warn"),
+        (Relaying(REFUSED, REFUSED), {"before": {"unreachable": [], "reached": ["w2"]}}, "warn"),
         (Relaying(REFUSED, REFUSED), {"phase": "pre"}, "warn"),
         (Relaying(REFUSED, REFUSED), {"before": {"unreachable": ["w1"]}}, "warn"),
         (Relaying(REFUSED, REFUSED, heard=200), {}, "skip"),
@@ -119,7 +122,9 @@ def test_the_api_server_reaches_a_kubelet_that_is_alive(source, intent, expected
 
 
 def test_a_rule_before_the_kubelet_is_the_cause_only_if_the_call_fails(tmp_path):
-    result = gather(host(tmp_path, ANSWERS, [IN]), phase="post")
+    result = gather(
+        host(tmp_path, ANSWERS, [IN]), phase="post", recorded={"observations": {"api_access": {"rules": []}}}
+    )
     assert compared(api_access, result, Relaying(), Run()).findings == []
     rule = compared(api_access, result, Relaying(REFUSED, REFUSED), Run())
     assert (only(rule).status, "--comment 'no entry' -j REJECT" in only(rule).remedy) == ("fail", True)
@@ -128,8 +133,9 @@ def test_a_rule_before_the_kubelet_is_the_cause_only_if_the_call_fails(tmp_path)
     }
 
 
-def test_a_rule_that_the_baseline_has_stops_no_upgrade(tmp_path):
-    recorded = {"observations": {"api_access": {"rules": [IN]}}}
+@pytest.mark.parametrize("observations", [{"api_access": {"rules": [IN]}}, {}])
+def test_a_rule_that_is_not_known_to_be_new_stops_no_upgrade(tmp_path, observations):
+    recorded = {"observations": observations}
     result = gather(host(tmp_path, ANSWERS, [IN]), phase="post", recorded=recorded)
     assert only(compared(api_access, result, Relaying(REFUSED, REFUSED), Run())).status == "warn"
 
@@ -158,3 +164,14 @@ def test_a_program_that_is_down_is_the_cause_and_not_the_path_to_it(tmp_path):
 def test_a_slow_lookup_is_no_closed_path(tmp_path):
     result = gather(host(tmp_path, SILENT.replace("Connection", "Resolving"), server="https://api.lab.test:6443"))
     assert (status(result), "did not resolve in time" in str(result["checks"])) == ("pass", True)
+
+
+@pytest.mark.parametrize(("silent", "expected"), [(SERVER, "pass"), ("https://127.0.0.1:6444", "fail")])
+def test_only_the_installers_own_kubeconfig_counts(tmp_path, silent, expected):
+    files = {
+        "/var/lib/kubelet/pods": None,
+        "/etc/kubernetes/kubelet.conf": f"server: {SERVER}\n",
+        "/var/lib/rancher/k3s/agent/kubelet.kubeconfig": "server: https://127.0.0.1:6444\n",
+    }
+    curl = f'case "$*" in *{silent[6:]}*) {SILENT};; *) {ANSWERS};; esac'
+    assert status(gather(StagedHost(tmp_path, files, "dash", "w1").tools(curl=curl, sleep=":"))) == expected

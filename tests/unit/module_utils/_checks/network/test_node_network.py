@@ -11,6 +11,7 @@ from plugins.module_utils._checks.nodes.node_health import node_health
 from plugins.module_utils._checks.workloads.pod_health import pod_health
 from plugins.module_utils._model.plan import Run
 from tests.unit.comparing import compared
+from tests.unit.edited import edited
 from tests.unit.harness import MemorySource, ago, codes, links, run_check
 from tests.unit.module_utils._checks.network.test_service_endpoints import dns_pod, dns_without_udp
 from tests.unit.module_utils._checks.workload_builders import crashing, daemon_pod, unschedulable
@@ -158,9 +159,10 @@ def test_its_own_node_being_down_is_why_a_host_gets_no_answer(tmp_path, address,
 def test_the_fix_corrects_the_file_that_turns_it_off(tmp_path):
     hardening = "/etc/sysctl.d/60-hardening.conf"
     host = node(tmp_path, {FORWARD: "0\n", hardening: "net.ipv4.ip_forward = 0\nfs.suid_dumpable = 0\n"})
-    edit = only_finding(host.check("host_forwarding"))["remedy"].splitlines()[1]
-    subprocess.run(edit.replace(hardening, f"{host.root}{hardening}"), shell=True, check=True)
-    assert (host.root / hardening[1:]).read_text() == "net.ipv4.ip_forward = 1\nfs.suid_dumpable = 0\n"
+    text = (host.root / hardening[1:]).read_text()
+    assert (
+        edited(only_finding(host.check("host_forwarding")), text) == "net.ipv4.ip_forward = 1\nfs.suid_dumpable = 0\n"
+    )
 
 
 @pytest.mark.parametrize(

@@ -282,3 +282,9 @@ def test_a_unit_that_is_stuck_in_its_start_quotes_the_error_that_repeats(tmp_pat
         ["level=error msg=no tracing endpoint", *errors, "level=info msg=still loading"], program="containerd"
     )
     assert only_finding(with_journals(staged, containerd=text).check("host_services"))["message"].endswith(quoted)
+
+
+@pytest.mark.parametrize(("file_state", "is_enabled"), [("disabled", True), ("enabled", False)])
+def test_a_dead_kubelet_that_is_disabled_is_enabled_too(tmp_path, file_state, is_enabled):
+    finding = only_finding(running(tmp_path, kubelet=("inactive", file_state), crio=UP).check("host_services"))
+    assert ("systemctl enable kubelet" in finding["remedy"]) == is_enabled

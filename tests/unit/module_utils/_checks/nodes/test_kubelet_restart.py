@@ -3,6 +3,7 @@ import yaml
 
 from plugins.module_utils._checks.nodes.node_health import node_health
 from plugins.module_utils._checks.workloads.pod_health import pod_health
+from tests.unit.edited import edited
 from tests.unit.harness import codes, links, run_check
 from tests.unit.module_utils._checks import kubeadm_builders as build
 from tests.unit.module_utils._checks.kubeadm_builders import CONFIG, EXTRA, KIND, KUBESPRAY_FILES, UNIT, alarms
@@ -252,3 +253,25 @@ def test_another_cgroup_driver_explains_pods_that_are_killed_from_outside(tmp_pa
     dying = crashing(pod("dns", namespace="kube-system", on="host1"), exitCode=exit_code)
     found = links(check(tmp_path, SYSTEMD | {TOML: "version = 2\n"}), run_check(pod_health, [dying]))
     assert found == ({"pod_health:crash_loop": "kubelet_restart:cgroup_driver"} if explained else {})
+
+
+@pytest.mark.parametrize(
+    ("plugins", "left"),
+    [
+        ('["cri"]', "[]"),
+        ("['cri', 'zfs']", "[ 'zfs']"),
+        ('[\n"zfs",\n"io.containerd.grpc.v1.cri",\n]', '[\n"zfs",\n\n]'),
+    ],
+)
+def test_cri_is_taken_out_of_the_list_and_of_nothing_else(tmp_path, plugins, left):
+    text = 'disabled_plugins = {}\n[plugins."io.containerd.grpc.v1.cri"]\n'
+    files = {
+        TOML: text.format(plugins),
+        CONFIG: KIND + "containerRuntimeEndpoint: unix:///run/containerd/containerd.sock\n",
+    }
+    assert edited(only_finding(check(tmp_path, files)), text.format(plugins)) == text.format(left)
+
+
+def test_swap_is_taken_out_of_fstab(tmp_path):
+    kept, swap = "# /dev/sda3 none swap sw 0 0\n/dev/sda1 /swap ext4 defaults 0 1\n", "/dev/sda2\tnone  swap sw 0 0\n"
+    assert edited(only_finding(check(tmp_path, {"/etc/fstab": kept + swap})), kept + swap) == f"{kept}#{swap}"

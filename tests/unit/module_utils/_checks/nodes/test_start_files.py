@@ -2,6 +2,7 @@ import base64
 import os
 import shutil
 import socket
+import subprocess
 import time
 
 import pytest
@@ -9,6 +10,7 @@ import yaml
 
 from plugins.module_utils._checks.nodes.node_health import node_health
 from tests.lab.pki import Authority
+from tests.unit.edited import edited
 from tests.unit.harness import codes, links, run_check
 from tests.unit.module_utils._checks.nodes import test_host_services as services
 from tests.unit.staged_host import SHELLS, StagedHost, only_finding, status
@@ -269,3 +271,39 @@ def test_the_key_of_a_schedulers_extender_stays_on_the_host(master):
     )
     assert status(master.check("start_files")) == "pass"
     assert "c2VjcmV0" not in master.sent()
+
+
+@pytest.mark.parametrize(
+    ("wrong", "right"),
+    [
+        ("metadata: {}\nrules:\n- level: metadata\n", "metadata: {}\nrules:\n- level: Metadata\n"),
+        ("rules: [{level: None, omitStages: [Panik]}]\n", "rules: [{level: None, omitStages: [Panic]}]\n"),
+    ],
+)
+def test_a_slip_in_the_audit_policy_is_corrected(master, wrong, right):
+    finding = only_finding(
+        master.write({"/srv/audit/rules.yaml": POLICY.partition("rules")[0] + wrong}).check("start_files")
+    )
+    assert edited(finding, wrong) == right
+
+
+def test_a_level_that_is_like_none_is_left_to_a_person(master):
+    finding = only_finding(
+        master.write({"/srv/audit/rules.yaml": POLICY.replace("Request", "All")}).check("start_files")
+    )
+    assert finding["fix"]["steps"][0]["text"].startswith("Correct /srv/audit/rules.yaml")
+
+
+@pytest.mark.parametrize("has_certificate", [True, False])
+def test_the_kubelets_kubeconfig_is_written_anew_from_what_the_node_has(master, tmp_path, has_certificate):
+    client, server = "/var/lib/kubelet/pki/kubelet-client-current.pem", "https://[2001:db8::1]:8443"
+    proxy = "/var/lib/kubelet/pods/1/volumes/kubernetes.io~configmap/kube-proxy/kubeconfig.conf"
+    master.write({f"{K}/pki/ca.crt": "-", proxy: kubeconfig(server), **({client: "-"} if has_certificate else {})})
+    (master.root / K[1:] / "kubelet.conf").unlink()
+    write = only_finding(master.check("start_files"))["fix"]["steps"][0]["command"]
+    assert bool(write) == has_certificate
+    if write:
+        subprocess.run(["bash", "-c", write.replace(f"{K}/kubelet.conf", "written")], cwd=tmp_path, check=True)
+        written = yaml.safe_load((tmp_path / "written").read_text())
+        assert written["clusters"][0]["cluster"]["server"] == server
+        assert written["users"][0]["user"]["client-key"] == client

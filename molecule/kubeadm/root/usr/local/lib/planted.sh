@@ -53,8 +53,8 @@ event_has() {
 
 # Static pods.
 
-# A changed manifest makes a new pod, as it does in an upgrade.
-renew() { edit "$manifests/$1.yaml" 's/^  labels:$/&\n    lab: renewed/'; }
+# A changed manifest makes a new pod, as it does in an upgrade. The label comes, or goes if it is there.
+renew() { edit "$manifests/$1.yaml" '/^  labels:$/{N;s/\n    lab: renewed$//;t;s/\n/&    lab: renewed&/}'; }
 
 fetch_kubeadm_config() {
     system get configmap kubeadm-config -o 'jsonpath={.data.ClusterConfiguration}' >/root/stored.yaml
