@@ -1,17 +1,18 @@
 ---
-major_changes:
-  - On OpenShift 4, ``pre_upgrade`` now stops for a cordoned or unready master, a node in two custom pools, an unmanaged
-    operator, a release that cannot be pulled or verified, a failed master Machine, OS build or kernel module, RHEL workers
-    on the way to 4.19, and a foreign SCC that keeps platform pods from starting.
-  - With Rook or KubeVirt, ``pre_upgrade`` now stops for a Ceph that is in error or would hold up a drain, and for a
-    virtual machine that must migrate and cannot.
 minor_changes:
-  - New checks ``ceph_health``, ``kernel_modules``, ``machines``, ``node_os``, ``olm_extensions``, ``olm_subscriptions``,
-    ``operator_configs``, ``release_images``, ``scc_admission`` and ``virtual_machines``.
-  - An EUS-to-EUS target is accepted, and judged for both hops.
-  - In ``diagnose``, an OpenShift 4 update that is on its way is one warning, with its phase, progress and time left.
+  - >-
+    The new host check ``host_coreos`` finds, on OpenShift 4 and OKD, a CPU that the target's system does not run on, a boot loader
+    without its ``grub.cfg``, and a malformed login in the pull secret.
+  - "``node_os`` fails before OKD 4.20 if a MachineConfig keeps ``runc`` as the default runtime."
+  - For a target that is several minors away, ``upgrade_path`` lists the hops and what each needs.
+  - >-
+    Fixes on OpenShift 4 open no editor, put the risk first, and say how to see that they worked. A stalled update says how to go
+    on, which later release is offered, and that there is no supported way back.
+breaking_changes:
+  - "``cluster_operators`` takes ``Degraded=Unknown`` for degraded, as the cluster-version operator does. Repair the operator, or waive ``degraded``."
+  - "``upgrade_path`` fails for a target of 5.0 before OpenShift 4.22. Update to 4.22 first."
 bugfixes:
-  - The platform's own callers of a removed API no longer fail, nor do overrides before a patch from 4.22.
-  - An operator that the cluster calls slow is named as the cause, and an installation is not called an update.
-  - Fixes name only channels that exist, and fit OKD, hosted and managed clusters and RHEL workers.
-  - A pool that the update has not reached no longer shows as updated.
+  - Manual cloud credentials only warn on Nutanix, IBM Cloud, Power VS and Alibaba Cloud, where nothing blocks the update.
+  - A blocker that the ClusterVersion repeats without its operator's name is reported once.
+  - A request in the mode ``Preflight`` is no longer taken for an update.
+  - The finding of a pool that is updating, paused or degraded covers every node that is behind.

@@ -71,10 +71,11 @@ from .openshift3.rhel_kernel import rhel_kernel
 from .openshift3.upgrader_inventory.check import upgrader_inventory
 from .openshift4.alerts.check import alerts
 from .openshift4.cluster_operators import cluster_operators
+from .openshift4.host_coreos.check import host_coreos
 from .openshift4.kernel_modules import kernel_modules
 from .openshift4.machine_config.check import machine_config
 from .openshift4.machines import machines
-from .openshift4.node_os import node_os
+from .openshift4.node_os.check import node_os
 from .openshift4.olm_extensions import olm_extensions
 from .openshift4.olm_operators.check import olm_operators
 from .openshift4.olm_subscriptions import olm_subscriptions
@@ -168,6 +169,7 @@ CHECKS: tuple[Check, ...] = (
     node_images,
     host_rehearsal,
     host_cgroups,
+    host_coreos,
     node_runtime,
     pod_health,
     daemonset_images,

@@ -41,7 +41,8 @@ def _openshift4_state(snapshot: Snapshot) -> str:
     history = entries(cluster_version, "status.history")
     if not history:
         return BEFORE
-    asked_for = parse_version(dig(cluster_version, "spec.desiredUpdate.version"))
+    request = dig(cluster_version, "spec.desiredUpdate", {})
+    asked_for = None if request.get("mode") == "Preflight" else parse_version(request.get("version"))
     if history[0].get("state") != "Completed" or asked_for not in (None, parse_version(history[0].get("version"))):
         return DURING
     if len(history) == 1:

@@ -6,6 +6,7 @@ import re
 from collections.abc import Sequence
 
 from ..api import Cluster, Fix, command, excerpt
+from ..common.signatures.bootstrap import START_AGAIN
 from ..common.signatures.signature import Program
 from .bootkube import API_ANSWERED, BOOTKUBE
 from .bootstrap_host import BootstrapHost
@@ -73,7 +74,10 @@ def _crash(cluster: Cluster, bootstrap: BootstrapHost) -> Stop | None:
     line = next((line for line in errors if line.text and "ain process exited" not in line.text), errors[0])
     if _UNRESOLVED.search(line.text):
         return _unresolved(line, "and bootkube starts over")
-    advice = "Read what bootkube says before it exits."
+    advice = (
+        "Mend what bootkube says before it exits, and it tries again by itself. If the cause is in "
+        f"install-config.yaml, correct that. {START_AGAIN}"
+    )
     return manifest_behind(cluster, excerpt(step, 60), errors) or Stop(
         BOOTSTRAP_HOST_NOT_READY,
         _READY,
@@ -93,7 +97,9 @@ def _not_started(cluster: Cluster, bootstrap: BootstrapHost) -> Stop | None:
     line = next(iter(errors), None) or bootstrap.bootkube.latest("fatal", "error") or last_line(cluster, log)
     message = "The bootstrap host never began to serve ignition, so no control-plane host could boot."
     advice = "See which of its units does not finish."
-    look = on_host("systemctl list-jobs", "sudo journalctl -b -n 100 -u bootkube -u release-image")
+    look = on_host(
+        "systemctl list-jobs --no-pager", "sudo journalctl -b -n 100 -u bootkube -u release-image --no-pager"
+    )
     return Stop(BOOTSTRAP_HOST_NOT_READY, _READY, message, line or Line(log), advice, look, Program.BOOTSTRAP)
 
 

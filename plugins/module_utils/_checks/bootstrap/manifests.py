@@ -10,6 +10,7 @@ from ..common.signatures.bootstrap import START_AGAIN
 from .bootstrap_host import BootstrapHost
 from .codes import BROKEN_MANIFEST, INVALID_MACHINE_CONFIG
 from .journal import Line, documents, last_error
+from .stages import container_log
 from .stop import Stop, on_host, read_journal
 
 _FILE = re.compile(r"(?<![\w.-])[\w.-]{1,200}\.ya?ml\b|(?<=manifests/)[\w.-]{1,200}\.json\b")
@@ -72,7 +73,7 @@ def invalid_machine_config(cluster: Cluster, bootstrap: BootstrapHost) -> Stop |
     if suspects:
         message += f" Look at {excerpt(listed(suspects, 5))}."
     advice = f"Correct that manifest, or leave it out. {START_AGAIN}"
-    look = on_host("sudo crictl ps --all --name machine-config-controller")
+    look = on_host(container_log("machine-config-controller"))
     return Stop(INVALID_MACHINE_CONFIG, "ignition served", message, line, advice, look, details={"files": suspects})
 
 

@@ -13,6 +13,11 @@ from .control_plane_hosts import ControlPlaneHost
 from .journal import Line, Verdict
 
 
+def container_log(name: str) -> str:
+    """The command that prints the end of its newest run."""
+    return f"sudo crictl logs --tail 50 \"$(sudo crictl ps --all --latest --quiet --name '^{name}$')\""
+
+
 @dataclass(frozen=True)
 class Stage:
     name: str
@@ -32,7 +37,7 @@ IGNITION = Stage(
     codes.IGNITION_NOT_SERVED,
     "Ignition was never served to the master pool, so {} could not boot.",
     "See that the hosts are on, that api-int resolves, and that its port 22623 leads to the bootstrap host.",
-    "sudo crictl ps --all --name machine-config-server",
+    container_log("machine-config-server"),
     on_bootstrap_host=True,
     program=Program.IGNITION,
 )
@@ -41,7 +46,7 @@ KUBELET = Stage(
     codes.KUBELET_NOT_RUNNING,
     "The kubelet is not running on {}, so no pod can start there.",
     "See why the kubelet, or a unit that it waits for, fails.",
-    "sudo journalctl -b -n 100 -u kubelet -u crio -u machine-config-daemon-firstboot",
+    "sudo journalctl -b -n 100 -u kubelet -u crio -u machine-config-daemon-firstboot --no-pager",
     program=Program.BOOTSTRAP,
 )
 CONTAINERS = Stage(
@@ -49,7 +54,7 @@ CONTAINERS = Stage(
     codes.NO_CONTAINERS,
     "The kubelet runs on {}, but no container started.",
     "See whether images can be pulled: the registry or mirror, the proxy and the pull secret.",
-    "sudo journalctl -b -n 100 -u crio -u kubelet",
+    "sudo journalctl -b -n 100 -u crio -u kubelet --no-pager",
     program=Program.BOOTSTRAP,
 )
 ETCD = Stage(
@@ -64,7 +69,7 @@ API = Stage(
     codes.API_NOT_UP,
     "etcd formed, but the bootstrap host's API server never answered, so {} could not join.",
     "Read the log of the bootstrap host's API server.",
-    "sudo crictl ps --all --name kube-apiserver",
+    container_log("kube-apiserver"),
     on_bootstrap_host=True,
     program=Program.BOOTSTRAP | Program.BOOTSTRAP_API,
 )
@@ -73,14 +78,14 @@ CERTIFICATES = Stage(
     codes.CERTIFICATES_NOT_SIGNED,
     "The API is up, but the kubelet on {} got no certificate, so it cannot join.",
     "See that api-int resolves and answers on port 6443, and that the ignition files are less than 24 hours old.",
-    "sudo journalctl -b -n 100 -u kubelet",
+    "sudo journalctl -b -n 100 -u kubelet --no-pager",
     program=Program.JOINING,
 )
 BOOTSTRAP_ETCD = replace(
     ETCD,
     message="etcd never started on the bootstrap host, so the API could not start and {} could not join.",
     advice="Read the log of the bootstrap host's etcd.",
-    inspect="sudo crictl ps --all --name etcd",
+    inspect=container_log("etcd"),
     on_bootstrap_host=True,
     program=Program.BOOTSTRAP | Program.BOOTSTRAP_API,
 )

@@ -8,7 +8,7 @@ from dataclasses import dataclass, field
 
 from ..._evidence.installers.openshift import OpenShift4
 from ..api import FAIL, QUOTED, WHOLE_CLUSTER, Code, Finding, Fix, Json, Part, Place, Ref, Status, by_hand, command
-from ..api import excerpt_ends, shell
+from ..api import excerpt_ends, shell, verify
 from ..common.logs.quote import Quote, quote_line
 from ..common.signatures.signature import Program, Speaker
 from .codes import ETCD_NOT_FORMED
@@ -20,6 +20,13 @@ CONTROL_PLANE, BOOTSTRAP_HOST = Ref("Bootstrap", name="control-plane"), Ref("Boo
 PULL_ADVICE = "See that it can pull: DNS, its clock, the proxy or mirror, and the pull secret."
 # The journal's time, host and unit; a console's colours; the query of an address, which may be its signature.
 _CLUTTER = re.compile(r"^\S{2,4} +\d+ [\d:.]+ \S+ \S+: +|\x1b\[[\d;]*[A-Za-z]|(?<=\w)\?[\w-]+=[^\s\"]*")
+_ENDS = verify(
+    shell(
+        "timeout 1h openshift-install wait-for bootstrap-complete",
+        on=Place.INSTALLER,
+        purpose="In the installation's folder:",
+    )
+)
 
 
 @dataclass(frozen=True)
@@ -62,7 +69,7 @@ def finding_of(stop: Stop, progress: Sequence[Progress]) -> Finding:
         status=stop.status,
         subject=stop.subject,
         message=" ".join(filter(None, (stop.message, known.cause, quote))),
-        fix=(known.fix(Speaker(OpenShift4(), "oc", installing=True)) or by_hand(stop.advice)) + stop.look,
+        fix=(known.fix(Speaker(OpenShift4(), "oc", installing=True)) or by_hand(stop.advice)) + stop.look + _ENDS,
         details=details,
         affects={WHOLE_CLUSTER},
         depends_on={*Ref.nodes(nodes), *([Ref.part(Part.ETCD)] if stop.code is ETCD_NOT_FORMED else [])},
@@ -80,7 +87,7 @@ def on_host(*commands: str, machine: str = "the bootstrap host") -> Fix:
 
 
 def read_journal(unit: str) -> Fix:
-    return on_host(f"sudo journalctl -b -n 100 -u {unit}")
+    return on_host(f"sudo journalctl -b -n 100 -u {unit} --no-pager")
 
 
 def host_checks(progress: Sequence[Progress]) -> Fix:

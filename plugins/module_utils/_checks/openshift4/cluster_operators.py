@@ -9,8 +9,8 @@ from typing import Any
 
 from ..api import CLUSTER_OPERATORS, CLUSTER_VERSIONS, DAEMON_SETS, DEPLOYMENTS, FAIL, FOREVER, NODES, OPENSHIFT4, POST
 from ..api import STATEFUL_SETS, WARN, WHOLE_CLUSTER, Area, Cluster, Code, Effect, Events, Every, Examined, Finding, Fix
-from ..api import Gap, Json, NotCarried, Option, Part, Ref, Run, Status, Version, cluster_check, command, condition
-from ..api import condition_is, dig, entries, excerpt, listed, name_of, ref_of, shell
+from ..api import Gap, Json, NotCarried, Option, Part, Ref, Run, Status, Version, by_hand, cluster_check, command
+from ..api import condition, condition_is, dig, entries, excerpt, listed, name_of, ref_of, shell, verify
 from ..common.explanation.explainer import POD_EVIDENCE, Explainer
 from ..common.openshift import update
 from ..common.openshift.conditions import (
@@ -23,6 +23,7 @@ from ..common.openshift.conditions import (
     seconds_in,
     workloads_named,
 )
+from ..common.openshift.fixes import awaits
 from ..common.target.versions import is_numbered_for, reaches, stated_target
 
 # With more operators than this behind, the cause is the update itself and not any one of them.
@@ -122,7 +123,7 @@ def _followed(explainer: Explainer, operator: Json, finding: Finding) -> Finding
             return replace(
                 finding,
                 message=f"{finding.message} It waits for {workload}. {why.message}",
-                fix=why.fix,
+                fix=why.fix + _recovers(finding.code, name_of(operator)),
                 details={**finding.details, "waits_for": str(workload), **why.details},
                 depends_on={*(finding.depends_on or ()), why.subject},
             )
@@ -130,8 +131,13 @@ def _followed(explainer: Explainer, operator: Json, finding: Finding) -> Finding
 
 
 def _fault_codes(operator: Json) -> list[Code]:
-    faults = {UNAVAILABLE: not condition_is(operator, "Available"), DEGRADED: condition_is(operator, "Degraded")}
+    faults = {UNAVAILABLE: not condition_is(operator, "Available"), DEGRADED: _is_degraded(operator)}
     return [code for code, present in faults.items() if present]
+
+
+def _is_degraded(operator: Json) -> bool:
+    """The cluster-version operator stops at Unknown too."""
+    return bool(condition(operator, "Degraded")) and not condition_is(operator, "Degraded", "False")
 
 
 def _condition_of(operator: Json, code: Code) -> Json:
@@ -165,7 +171,7 @@ def _finding(code: Code, status: Status, operator: Json, message: str, may_clear
         status=status,
         subject=subject,
         message=message,
-        fix=_look_at(subject.name, namespaces),
+        fix=_look_at(subject.name, namespaces) + _recovers(code, subject.name),
         details={"operator": subject.name, "namespaces": namespaces, **details},
         patience=FOREVER if may_clear else 0,
         depends_on={subject, *_awaited(operator), *places},
@@ -174,10 +180,10 @@ def _finding(code: Code, status: Status, operator: Json, message: str, may_clear
 
 def _awaited(operator: Json) -> set[Ref]:
     """The workloads that it names in its complaints, or as what it is rolling out."""
-    kinds = [kind for kind in ("Degraded", "Progressing") if condition_is(operator, kind)]
-    if not condition_is(operator, "Available"):
-        kinds.append("Available")
-    return workloads_named("\n".join(message_of(condition(operator, kind)) for kind in kinds), _namespaces(operator))
+    said = [_condition_of(operator, code) for code in _fault_codes(operator)]
+    if condition_is(operator, "Progressing"):
+        said.append(condition(operator, "Progressing"))
+    return workloads_named("\n".join(map(message_of, said)), _namespaces(operator))
 
 
 def _fault(cluster: Cluster, run: Run, operator: Json, code: Code, moving: bool) -> Finding:
@@ -186,7 +192,9 @@ def _fault(cluster: Cluster, run: Run, operator: Json, code: Code, moving: bool)
     seconds = seconds_in(cluster, found) if found else cluster.age(dig(operator, "metadata.creationTimestamp"))
     blip = is_recent(seconds, run.options[f"{code.name}_minutes"]) or (moving and not found)
     reason = excerpt(dig(found, "reason", ""), 200)
-    message = f"The {name} operator has been {code.name}{lasting(seconds)}{f' ({reason})' if reason else ''}"
+    is_unsure = code == DEGRADED and not condition_is(operator, "Degraded")
+    state = "at Degraded=Unknown, which stops an update as True does," if is_unsure else code.name
+    message = f"The {name} operator has been {state}{lasting(seconds)}{f' ({reason})' if reason else ''}"
     message += f"{', and may yet recover' if blip else ''}: {quoted(found) if found else 'it has reported nothing.'}"
     complaints = "\n".join(message_of(condition(operator, kind)) for kind in ("Available", "Degraded"))
     nodes, blamed = nodes_named(complaints, map(name_of, cluster.optional(NODES) or [])), blamed_in(complaints)
@@ -218,7 +226,10 @@ def _versions(operators: list[Json], expected: Version | None, moving: bool, rep
             status=FAIL,
             subject=update.CLUSTER_VERSION,
             message=message,
-            fix=shell("oc get clusteroperators"),
+            fix=by_hand(
+                f"The operators are updated in turn, so the rest wait for {names[0]} or for one that is degraded."
+            )
+            + shell("oc get clusteroperators"),
             details={"behind": names, "count": len(behind)},
             patience=FOREVER if moving else 0,
             depends_on={WHOLE_CLUSTER},
@@ -250,4 +261,14 @@ def _look_at(name: str, namespaces: list[str]) -> Fix:
     own = [namespace for namespace in namespaces if name in namespace] or namespaces
     own = sorted(own, key=lambda namespace: namespace not in (f"openshift-{name}", f"openshift-{name}-operator"))
     pods = [command("oc", "get", "pods", "-o", "wide", "-n", namespace) for namespace in own[:2]]
-    return shell(command("oc", "describe", "clusteroperator", name), *pods)
+    mend = by_hand("Repair the pod, node or setting that its message names. The operator then recovers by itself.")
+    return shell(command("oc", "describe", "clusteroperator", name), *pods) + mend
+
+
+def _recovers(code: Code, name: str) -> Fix:
+    goal = {UNAVAILABLE: "Available", DEGRADED: "Degraded=False", PROGRESSING: "Progressing=False"}.get(code)
+    return (
+        awaits(goal, f"clusteroperator/{name}")
+        if goal
+        else verify(shell(command("oc", "get", "clusteroperator", name)))
+    )

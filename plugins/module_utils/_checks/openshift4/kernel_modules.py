@@ -5,8 +5,8 @@ from __future__ import annotations
 import re
 
 from ..api import FAIL, NODES, OPENSHIFT4, PRE, WARN, Area, Cluster, Code, Events, Examined, Finding, Json, Kind
-from ..api import NotApplicable, Note, Run, cluster_check, command, dig, entries, excerpt, labels_of, listed, name_of
-from ..api import ref_of, sentence, shell, trimmed
+from ..api import NotApplicable, Note, Run, by_hand, cluster_check, command, dig, entries, excerpt, labels_of, listed
+from ..api import name_of, ref_of, sentence, shell, trimmed
 from ..common.coverage import add_on_objects
 
 _API_VERSIONS = ("kmm.sigs.x-k8s.io/v1beta2", "kmm.sigs.x-k8s.io/v1beta1")
@@ -70,6 +70,10 @@ def _not_verified(preflight: Json, modules: dict[str, Json]) -> Finding:
     message = f"The preflight validation {'failed' if failed else 'has yet to succeed'} for {listed(modules)}, so "
     message += f"nodes may come back on {excerpt(_kernel(preflight)) or 'the new kernel'} without that driver. {why}"
     look = command("oc", "describe", PREFLIGHTS.plural, name_of(preflight))
-    fix = shell(look, purpose="Give the Module an image, or a build, for the new kernel.")
+    fix = shell(look) + by_hand(
+        f"In the Module {listed(modules, 10)}, add an entry for the new kernel to "
+        "spec.moduleLoader.container.kernelMappings, "
+        "with an image or a build. Then create the validation anew."
+    )
     subject = ref_of(PREFLIGHTS.kind, preflight)
     return Finding(NOT_VERIFIED, status=FAIL if failed else WARN, subject=subject, message=message.strip(), fix=fix)

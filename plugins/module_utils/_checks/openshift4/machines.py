@@ -5,7 +5,8 @@ from __future__ import annotations
 from ..api import CLUSTER_VERSIONS, FAIL, INFRASTRUCTURES, MACHINE_CONFIG_POOLS, NODES, OPENSHIFT4, PRE, WARN, Advice
 from ..api import Area, Cluster, Code, Effect, Events, Examined, Finding, Fix, Json, Kind, NotApplicable, Option, Ref
 from ..api import Run, annotations_of, by_hand, cluster_check, command, condition, condition_is, counted, dig, entries
-from ..api import excerpt, is_control_plane, labels_of, name_of, ref_of, sentence, shell, trimmed
+from ..api import excerpt, is_control_plane, labels_of, name_of, ref_of, risk, sentence, shell, trimmed, verify
+from ..api import way_back
 from ..common.openshift.conditions import is_recent, lasting, message_of
 from ..common.openshift.topology import flavour, is_hosted
 from ..common.openshift.update import optional_cluster_version, update_under_way
@@ -15,6 +16,7 @@ _V1, _BETA = ("machine.openshift.io/v1",), ("machine.openshift.io/v1beta1",)
 MACHINES = Kind("Machine", "machines", _BETA, True, trimmed, NAMESPACE)
 HEALTH_CHECKS = Kind("MachineHealthCheck", "machinehealthchecks", _BETA, True, trimmed, NAMESPACE)
 CONTROL_PLANE_SETS = Kind("ControlPlaneMachineSet", "controlplanemachinesets", _V1, True, trimmed, NAMESPACE)
+_SHOW_MACHINES = verify(shell(f"oc get machines.machine.openshift.io -n {NAMESPACE}"))
 _PROGRESS = ("Drainable", "Drained", "Terminable", "InstanceExists")
 
 FAILED = Code(
@@ -101,18 +103,30 @@ def _failed(machine: Json, is_up: bool) -> Finding:
     node = dig(machine, "status.nodeRef.name", "")
     why = sentence(excerpt(dig(machine, "status.errorMessage", "") or dig(machine, "status.errorReason", "")))
     message = f"The Machine {name_of(machine)} has failed, and is not tried again: {why or 'it gives no reason.'}"
-    advice = "Fix the cause. Then delete the Machine, and its MachineSet, if it has one, makes another."
+    fix = _oc("describe", MACHINES, machine)
     if is_up:
         message += f" Its node {node} still runs."
-        advice = "Find out why its instance is not found. Deleting the Machine would remove the node."
+        fix += by_hand("Find out why its instance is not found. Deleting the Machine would remove the node.")
     elif _is_master(machine):
-        advice = "Do not just delete it: follow the procedure for replacing an unhealthy etcd member."
+        fix += risk(
+            "Deleting a master's Machine while etcd is short of members can lose quorum. Take an etcd backup first."
+        )
+        fix += by_hand("Do not just delete it: follow the procedure for replacing an unhealthy etcd member.")
+    elif machine_set := _machine_set(machine):
+        fix += risk("Deleting the Machine deletes its instance, if it has one, with its disks.")
+        fix += by_hand(
+            f"Mend the cause, in the cloud or in the providerSpec of the MachineSet {machine_set}, which "
+            "then replaces it."
+        )
+        fix += _oc("delete", MACHINES, machine, "--timeout=10m") + _SHOW_MACHINES
+    else:
+        fix += by_hand("No MachineSet replaces it. Mend the cause, save the Machine, delete it and create it anew.")
     return Finding(
         FAILED,
         status=FAIL if _is_master(machine) and not is_up else WARN,
         subject=ref_of(MACHINES.kind, machine),
         message=message,
-        fix=by_hand(advice) + _oc("describe", MACHINES, machine),
+        fix=fix,
         affects=Ref.nodes([] if is_up else [node]),
         shared_fault=_machine_set(machine),
     )
@@ -129,11 +143,15 @@ def _stuck(cluster: Cluster, run: Run, machine: Json, phase: str, since: str) ->
     fix = _oc("describe", MACHINES, machine)
     if phase == "Deleting":
         message += " What holds up its drain may hold up the update's."
+        fix += by_hand("Free what its conditions name: a pod's disruption budget, or a hook in spec.lifecycleHooks.")
     else:
         message += " It has no node to take the pods of a drained one."
         fix += shell("oc get csr", purpose="A machine that has booted may wait for its certificate:")
+        fix += by_hand(
+            "Approve its request with oc adm certificate approve. If there is none, read the machine's console."
+        )
     subject, fault = ref_of(MACHINES.kind, machine), f"{_machine_set(machine)} {phase}" if _machine_set(machine) else ""
-    yield Finding(STUCK, status=WARN, subject=subject, message=message, fix=fix, shared_fault=fault)
+    yield Finding(STUCK, status=WARN, subject=subject, message=message, fix=fix + _SHOW_MACHINES, shared_fault=fault)
 
 
 def _control_plane_set(item: Json) -> Events:
@@ -163,10 +181,12 @@ def _pause(cluster: Cluster, run: Run, item: Json) -> Events:
         message = f"The MachineHealthCheck {subject.name} watches {watched}, and is not paused. "
         message += "It may take a node that reboots for the update for dead, and replace it."
         fix = by_hand("Pause it until the update has ended:") + _oc("annotate", HEALTH_CHECKS, item, f"{PAUSED}=")
+        fix += way_back(_oc("annotate", HEALTH_CHECKS, item, f"{PAUSED}-"))
         yield Finding(NOT_PAUSED, status=WARN, subject=subject, message=message, fix=fix)
     elif run.phase != PRE and is_paused and not _has_reboots_to_come(cluster):
         message = f"The MachineHealthCheck {subject.name} is still paused, so none of its {watched} is ever repaired."
-        fix = _oc("annotate", HEALTH_CHECKS, item, f"{PAUSED}-")
+        fix = risk("It then replaces each of its machines whose node is not Ready.")
+        fix += _oc("annotate", HEALTH_CHECKS, item, f"{PAUSED}-")
         yield Finding(STILL_PAUSED, status=WARN, subject=subject, message=message, fix=fix)
 
 

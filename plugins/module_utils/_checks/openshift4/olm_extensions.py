@@ -5,7 +5,8 @@ from __future__ import annotations
 from dataclasses import replace
 
 from ..api import FOREVER, OPENSHIFT4, WARN, Cluster, Code, Effect, Events, Examined, Finding, Json, Kind, NotApplicable
-from ..api import Ref, Run, cluster_check, command, condition, condition_is, dig, name_of, ref_of, shell, trimmed
+from ..api import Ref, Run, by_hand, cluster_check, command, condition, condition_is, dig, name_of, ref_of, shell
+from ..api import trimmed, verify
 from ..common.coverage import add_on_objects
 from ..common.openshift.conditions import is_recent, message_of, quoted
 
@@ -55,7 +56,13 @@ def olm_extensions(cluster: Cluster, run: Run) -> Events:
 
 
 def _finding(code: Code, subject: Ref, message: str) -> Finding:
-    fix = shell(command("oc", "describe", subject.kind.lower(), subject.name))
+    advice = "Correct spec.source.image.ref, or give the cluster a mirror or a login for that image."
+    if code == EXTENSION_FAILED:
+        advice = (
+            "Correct what the message names: version or channels under spec.source.catalog, or the permissions of "
+            "spec.serviceAccount. Do not delete the extension to try again: that deletes its CRDs, with their data."
+        )
+    fix = by_hand(advice) + verify(shell(command("oc", "describe", subject.kind.lower(), subject.name)))
     return Finding(code, status=WARN, subject=subject, message=message, fix=fix)
 
 

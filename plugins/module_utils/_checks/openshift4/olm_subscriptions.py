@@ -7,10 +7,10 @@ from functools import cache
 
 from ..api import FOREVER, OPENSHIFT4, PODS, PRE, WARN, Advice, Cluster, Code, Effect, Events, Examined, Finding, Fix
 from ..api import Json, Kind, Pod, Ref, Run, Version, annotations_of, by_hand, cluster_check, command, condition
-from ..api import condition_is, dig, excerpt, name_of, namespace_of, ref_of, shell, trimmed
+from ..api import condition_is, dig, excerpt, name_of, namespace_of, ref_of, shell, trimmed, verify
 from ..common.openshift.conditions import is_recent, lasting, message_of, quoted, seconds_in
+from ..common.openshift.fixes import merge_patch
 from ..common.target.versions import assumption
-from .patches import merge_patch
 
 MARKETPLACE = "openshift-marketplace"
 # A drain takes a catalog's one pod away, and it loads slowly.
@@ -18,7 +18,16 @@ RESTART_MINUTES, UPDATE_MINUTES = 10, 30
 _API_VERSIONS = ("operators.coreos.com/v1alpha1",)
 SUBSCRIPTIONS = Kind("Subscription", "subscriptions", _API_VERSIONS, True, trimmed)
 CATALOGS = Kind("CatalogSource", "catalogsources", _API_VERSIONS, True, trimmed)
-_FAULTS = ("ResolutionFailed", "BundleUnpackFailed", "InstallPlanFailed", "CatalogSourcesUnhealthy")
+# Each condition by which a Subscription reports a fault, the most telling first.
+_ADVICE = {
+    "ResolutionFailed": "Mend the constraint that the message names. It may be that of another Subscription of the "
+    "namespace.",
+    "BundleUnpackFailed": "See that the bundle's image can be pulled. Then delete its failed Job, and the ConfigMap of "
+    "that "
+    "name, in the catalog's namespace, so that OLM tries again.",
+    "InstallPlanFailed": "Mend what the message names. Then delete the failed InstallPlan, so that OLM makes another.",
+    "CatalogSourcesUnhealthy": "Repair the catalog, or set spec.source to one that exists.",
+}
 _MINOR_TAG = re.compile(r"(?:index|catalog)[^/:@]*:v?([45])\.(\d{1,3})(?![\d.])")
 _DEFAULT_CATALOGS = ("certified-operators", "community-operators", "redhat-marketplace", "redhat-operators")
 
@@ -86,8 +95,12 @@ def _catalog_served_by(pod: Pod) -> str | None:
     return pod.labels.get("olm.catalogSource")
 
 
-def _oc(verb: str, kind: Kind[Json], item: Json) -> Fix:
-    return shell(command("oc", verb, f"{kind.plural}.operators.coreos.com", name_of(item), "-n", namespace_of(item)))
+def _named(kind: Kind[Json], item: Json) -> list[str]:
+    return [f"{kind.plural}.operators.coreos.com", name_of(item), "-n", namespace_of(item)]
+
+
+def _describe(item: Json) -> Fix:
+    return shell(command("oc", "describe", *_named(SUBSCRIPTIONS, item)))
 
 
 def _unreachable(cluster: Cluster, catalog: Json) -> Events:
@@ -100,6 +113,9 @@ def _unreachable(cluster: Cluster, catalog: Json) -> Events:
     reach = "any namespace" if subject.namespace == MARKETPLACE else subject.namespace
     message = f"OLM cannot reach the catalog {subject.name}, so it may install or update no operator in {reach}."
     fix = shell(command("oc", "describe", "pods", "-n", subject.namespace, "-l", f"olm.catalogSource={subject.name}"))
+    fix += by_hand("If its pod cannot pull, correct the catalog's spec.image, or the mirror or login for that image.")
+    state = "jsonpath={.status.connectionState.lastObservedState}"
+    fix += verify(shell(command("oc", "get", *_named(CATALOGS, catalog), "-o", state), purpose="It prints READY."))
     if _is_default(catalog):
         disable = merge_patch({"disableAllDefaultSources": True}, "operatorhub", "cluster")
         fix += by_hand(f"On a cluster with no way to the internet: {disable}")
@@ -129,14 +145,18 @@ def _minor(cluster: Cluster, run: Run, catalog: Json, is_unused: bool) -> Events
         yield Advice(f"{message} No Subscription follows it.")
         return
     message += f" Its operators stay at versions that may not support {due}.{assumption(run) if is_ahead else ''}"
-    when = ", once the cluster is there" if due.is_after(cluster.version) else ""
-    fix = by_hand(f"Mirror the catalog of {due}, and set spec.image to it{when}:") + _oc("edit", CATALOGS, catalog)
+    image = dig(catalog, "spec.image", "")
+    newer = f"{image[: tag.start(1)]}{due}{image[tag.end(2) :]}"
+    when = f"once the cluster runs {due}" if due.is_after(cluster.version) else "once it is there"
+    # Not to be pasted now: a catalog whose image is missing stops all of OLM's updates.
+    change = merge_patch({"image": newer}, *_named(CATALOGS, catalog))
+    fix = by_hand(f"Mirror the catalog of {due} and, {when}, move to it. If it keeps its name, that is: {change}")
     yield Finding(CATALOG_OUTDATED, status=WARN, subject=ref_of(CATALOGS.kind, catalog), message=message, fix=fix)
 
 
 def _subscription(cluster: Cluster, item: Json, catalogs: frozenset[Ref]) -> Events:
     subject = ref_of(SUBSCRIPTIONS.kind, item)
-    faults = [condition(item, kind) for kind in _FAULTS if condition_is(item, kind)]
+    faults = [condition(item, kind) for kind in _ADVICE if condition_is(item, kind)]
     installed, wanted = dig(item, "status.installedCSV", ""), dig(item, "status.currentCSV", "")
     # With the newest release in place, a failed plan holds nothing back. olm_operators judges that release.
     harmless = ["InstallPlanFailed"] if installed and installed == wanted else []
@@ -148,7 +168,10 @@ def _subscription(cluster: Cluster, item: Json, catalogs: frozenset[Ref]) -> Eve
     elif wanted and wanted != installed and not _waits_for_approval(item) and not is_recent(seconds, UPDATE_MINUTES):
         message = f"{subject.name} has been on its way from {excerpt(installed) or 'nothing'} to {excerpt(wanted)}"
         plans = command("oc", "get", "installplans,clusterserviceversions", "-n", subject.namespace)
-        fix = _oc("describe", SUBSCRIPTIONS, item) + shell(plans)
+        fix = _describe(item) + shell(plans)
+        fix += by_hand(
+            f"Describe the install plan and {excerpt(wanted)}, and supply what the one that is pending waits for."
+        )
         yield Finding(UPDATE_STUCK, status=WARN, subject=subject, message=f"{message}{lasting(seconds)}.", fix=fix)
 
 
@@ -168,13 +191,17 @@ def _waits_for_approval(item: Json) -> bool:
 
 def _no_way_forward(item: Json, fault: Json, catalogs: frozenset[Ref]) -> Finding:
     subject = ref_of(SUBSCRIPTIONS.kind, item)
-    fix, who = _oc("describe", SUBSCRIPTIONS, item), f"{subject.name} gets no update"
+    fix, who = _describe(item) + by_hand(_ADVICE[fault["type"]]), f"{subject.name} gets no update"
     if fault.get("type") == "ResolutionFailed":
         who = f"No operator in {subject.namespace} gets an update, since OLM resolves them together"
     if "no operators found" in message_of(fault):
-        package = command("oc", "describe", "packagemanifest", dig(item, "spec.name", ""), "-n", subject.namespace)
-        advice = "Move the Subscription that is named to a channel that its catalog has."
-        fix = shell(package, purpose=advice) + _oc("edit", SUBSCRIPTIONS, item)
+        package = ("packagemanifest", dig(item, "spec.name", ""), "-n", subject.namespace)
+        channels = command("oc", "get", *package, "-o", "jsonpath={.status.channels[*].name}")
+        fix = shell(channels, purpose="See which channels the catalog has.")
+        fix += by_hand(
+            "Set spec.channel of the Subscription that the message names to the oldest of them that is "
+            "newer than its own."
+        )
     return Finding(
         NO_WAY_FORWARD,
         status=WARN,

@@ -3,12 +3,12 @@
 from __future__ import annotations
 
 from ..api import CLUSTER_OPERATORS, FAIL, INFRASTRUCTURES, OPENSHIFT4, PRE, WARN, Advice, Area, Cluster, Code, Effect
-from ..api import Events, Examined, Finding, Json, Kind, NotApplicable, NotCarried, Note, NotPermitted, Run, by_hand
-from ..api import cluster_check, command, condition, condition_is, dig, entries, excerpt, listed, name_of, ref_of, risk
-from ..api import shell, trimmed
+from ..api import Events, Examined, Finding, Json, Kind, NotApplicable, NotCarried, Note, NotPermitted, Ref, Run
+from ..api import by_hand, cluster_check, command, condition, condition_is, dig, entries, excerpt, listed, name_of
+from ..api import ref_of, risk, shell, trimmed, way_back
 from ..common.openshift.conditions import is_recent, lasting, operator_refs, seconds_in
+from ..common.openshift.fixes import after_saving, awaits, merge_patch, patch_command
 from ..common.openshift.topology import flavour, is_hosted
-from .patches import merge_patch
 
 REVISION_MINUTES = 30
 
@@ -116,6 +116,7 @@ def _unmanaged(kind: Kind[Json], item: Json) -> Finding:
     message += ", and an update waits on that operator for good." if holds else "."
     fix = risk("The operator then undoes what was changed by hand.")
     fix += merge_patch({"managementState": "Managed"}, *_named(kind, item))
+    fix += awaits("Available", f"clusteroperator/{CONFIGS[kind]}")
     subject, affects = ref_of(kind.kind, item), operator_refs([CONFIGS[kind]])
     return Finding(
         UNMANAGED, status=FAIL if holds else WARN, subject=subject, message=message, fix=fix, affects=affects
@@ -126,7 +127,10 @@ def _overridden(kind: Kind[Json], item: Json) -> Finding:
     keys = listed(excerpt(str(key), 80) for key in dig(item, "spec.unsupportedConfigOverrides", {}))
     message = f"{kind.kind} {name_of(item)} overrides {keys} in unsupportedConfigOverrides. "
     message += "The new release may not start with that, and most operators refuse a new minor while it is set."
-    fix = by_hand("Unless it is still needed:") + merge_patch({"unsupportedConfigOverrides": None}, *_named(kind, item))
+    remove = patch_command({"spec": {"unsupportedConfigOverrides": None}}, *_named(kind, item))
+    fix = risk("The operator then restarts its component without these settings.")
+    fix += by_hand("Find out why they were set, and go on only if that no longer holds.")
+    fix += after_saving(remove, *_named(kind, item)) + way_back(by_hand("Copy them back from the saved file."))
     if "UnsafeNonHA" in keys:
         fix = by_hand("This lets the cluster run on fewer than three masters. Do not remove it until it has three.")
     return Finding(OVERRIDDEN, status=WARN, subject=ref_of(kind.kind, item), message=message, fix=fix)
@@ -147,5 +151,19 @@ def _revisions(cluster: Cluster, kind: Kind[Json], item: Json) -> Events:
         return
     message = f"{name} has been short of its revision {newest} on {listed(behind)}{lasting(seconds)}. "
     message += "The update's own revision would stop at the same place."
-    subject, fix = ref_of(kind.kind, item), shell(command("oc", "describe", *_named(kind, item)))
-    yield Finding(REVISIONS_DIFFER, status=WARN, subject=subject, message=message, fix=fix, details={"nodes": behind})
+    subject, namespace = ref_of(kind.kind, item), f"openshift-{name}"
+    installers = command("oc", "get", "pods", "-n", namespace, "-l", "app=installer", "-o", "wide")
+    fix = shell(command("oc", "describe", *_named(kind, item)), installers)
+    fix += by_hand(
+        "Mend what lastFailedRevisionErrors or that master's last installer pod says. The operator "
+        "tries again by itself."
+    )
+    yield Finding(
+        REVISIONS_DIFFER,
+        status=WARN,
+        subject=subject,
+        message=message,
+        fix=fix,
+        details={"nodes": behind},
+        depends_on=Ref.nodes(behind),
+    )

@@ -4,8 +4,10 @@ from __future__ import annotations
 
 from ..._formats.images import parse_image
 from ..api import CLUSTER_VERSIONS, CONFIG_MAPS, FAIL, INFRASTRUCTURES, OPENSHIFT4, PRE, WARN, Area, Cluster, Code
-from ..api import Events, Examined, Finding, Json, Kind, NotApplicable, NotCarried, Note, Ref, Run, cluster_check
-from ..api import condition, condition_is, dig, entries, listed, parse_version, shell, trimmed
+from ..api import Events, Examined, Finding, Json, Kind, NotApplicable, NotCarried, Note, Ref, Run, by_hand
+from ..api import cluster_check, condition, condition_is, dig, entries, listed, parse_version, risk, shell, trimmed
+from ..api import verify, way_back
+from ..common.openshift.fixes import merge_patch, pools_recover
 from ..common.openshift.topology import Flavour, flavour
 from ..common.openshift.update import CLUSTER_VERSION, read_cluster_version
 from ..common.target.versions import assumption, reaches, severity
@@ -109,8 +111,13 @@ def _registry_sources(sources: Json, repositories: list[str], mirrors: dict[str,
         message = f"allowedRegistries leaves out {listed(refused)}, so the nodes refuse the new release's images."
         message += " The policy goes by an image's own name, not by its mirror's." if by_mirror else ""
         status = WARN if by_mirror else FAIL
+        key, wanted = "allowedRegistries", [*allowed, *refused]
     elif refused := [name for name in repositories if _is_within(name, blocked) and not _mirrors_of(name, mirrors)]:
         message, status = f"blockedRegistries takes in {listed(refused)}, for which there is no mirror. ", FAIL
+        key, wanted = (
+            "blockedRegistries",
+            [scope for scope in blocked if not any(_is_within(name, [scope]) for name in refused)],
+        )
         if repositories[0] in refused:
             message += "The machine-config operator ignores that entry only while the release is from there."
             status = WARN
@@ -118,9 +125,12 @@ def _registry_sources(sources: Json, repositories: list[str], mirrors: dict[str,
             message += "The nodes refuse the new release's images."
     else:
         return
-    fix = shell(
-        "oc edit images.config.openshift.io cluster", purpose="The change is rolled out to every node: let that end."
+    target = ("images.config.openshift.io", "cluster")
+    fix = risk(
+        f"This loosens {key} for every pod. It is rolled out to each node, which older releases drain and reboot."
     )
+    fix += merge_patch({"registrySources": {key: wanted}}, *target) + pools_recover()
+    fix += way_back(merge_patch({"registrySources": {key: sources[key]}}, *target))
     subject, details = Ref("Image", name="cluster"), {"repositories": refused}
     yield Finding(REGISTRY_REFUSED, status=status, subject=subject, message=message, fix=fix, details=details)
 
@@ -128,8 +138,11 @@ def _registry_sources(sources: Json, repositories: list[str], mirrors: dict[str,
 def _not_mirrored(missing: list[str], is_certain: bool) -> Finding:
     message = f"The cluster gets no updates from Red Hat's service, and has no mirror for {listed(missing)}. "
     message += f"{'The' if is_certain else 'Unless they reach quay.io, the'} nodes cannot pull the new release."
-    advice = "Mirror the release, and apply the mirror set that oc-mirror or oc adm release mirror writes. See:"
-    fix = shell("oc get imagecontentsourcepolicies -o yaml", "oc get imagedigestmirrorsets -o yaml", purpose=advice)
+    fix = by_hand(
+        "Mirror the release with oc-mirror or oc adm release mirror, and apply the ImageDigestMirrorSet that this "
+        "writes. Before 4.13 it is an ImageContentSourcePolicy."
+    )
+    fix += risk("A new mirror is rolled out to each node, which older releases drain and reboot.") + pools_recover()
     return Finding(NOT_MIRRORED, status=FAIL if is_certain else WARN, subject=CLUSTER_VERSION, message=message, fix=fix)
 
 
@@ -149,8 +162,12 @@ def _signature(cluster: Cluster, run: Run, cluster_version: Json, is_cut_off: bo
     elif not new & wanted:
         message = f"The cluster takes its releases from a mirror, and holds no signature of {target}. "
         message += f"{'It' if is_cut_off else 'Unless it reaches mirror.openshift.com, it'} will refuse the release."
-        advice = "Apply the signature ConfigMap that mirroring the release wrote. Do not use --force in its place."
-        fix = shell(f"oc get configmaps -n {SIGNATURES.namespace} -l {SIGNATURES.label_selector}", purpose=advice)
+        fix = by_hand(
+            "Apply the signature ConfigMap that mirroring the release wrote: oc-mirror leaves it with the cluster's "
+            "other resources, and oc adm release mirror in --release-image-signature-to-dir. Do not use "
+            "--force in its place."
+        )
+        fix += verify(shell(f"oc get configmaps -n {SIGNATURES.namespace} -l {SIGNATURES.label_selector}"))
         status = severity(run) if is_cut_off else WARN
         yield Finding(NO_SIGNATURE, status=status, subject=CLUSTER_VERSION, message=message + assumption(run), fix=fix)
 

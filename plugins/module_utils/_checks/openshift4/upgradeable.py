@@ -3,18 +3,21 @@
 from __future__ import annotations
 
 import json
+import re
 from collections.abc import Iterator
 from dataclasses import replace
 
+from ..._releases.openshift import REMOVED_NETWORKS
 from ..api import CLUSTER_OPERATORS, CLUSTER_VERSIONS, CONFIG_MAPS, FAIL, FOREVER, INFRASTRUCTURES, OPENSHIFT4, PRE
 from ..api import WARN, Advice, Area, Cluster, Code, Events, Examined, Finding, Fix, Json, Kind, NotApplicable, Ref, Run
 from ..api import Version, annotations_of, by_hand, cluster_check, command, condition, condition_is, counted, dig
 from ..api import entries, excerpt, listed, name_of, parse_version, ref_of, risk, sentence, shell, text_map, trimmed
+from ..api import verify, way_back
 from ..common.openshift.conditions import message_of, operators_named, quoted
+from ..common.openshift.fixes import awaits, merge_patch
 from ..common.openshift.topology import flavour, infrastructure, is_hosted, update_fix
 from ..common.openshift.update import CLUSTER_VERSION, read_cluster_version
-from ..common.target.versions import assumption, is_numbered_for, severity
-from .patches import merge_patch
+from ..common.target.versions import assumption, is_numbered_for, reaches, severity
 
 ADMIN_GATES = CONFIG_MAPS.where(namespace="openshift-config-managed", name="admin-gates").require()
 ADMIN_ACKS = CONFIG_MAPS.where(namespace="openshift-config", name="admin-acks").require()
@@ -27,7 +30,11 @@ _STATUS = (CLUSTER_VERSIONS, CLUSTER_OPERATORS)
 UPGRADEABLE_TO = "cloudcredential.openshift.io/upgradeable-to"
 OVERRIDES_ALLOW_PATCHES = (4, 22)
 _WITHOUT_CLOUD = ("None", "BareMetal", "External")
-_REMOVED_NETWORKS = {"OpenShiftSDN": Version(4, 17), "Kuryr": Version(4, 15)}
+# These are always in manual mode, and the operator has no actuator for them that would block an update.
+_NEVER_BLOCKED = ("Nutanix", "IBMCloud", "PowerVS", "AlibabaCloud")
+_HEADING = re.compile(r"(?:Cluster|Multiple cluster operators) should not be upgraded between minor .*(?:reasons:.*|:)")
+# What the cluster-version operator gives as the reason of a blocker whose name has a hyphen.
+_NO_REASON = "RiskNameNotCompatibleWithReasonProperty"
 
 
 NOT_UPGRADEABLE = Code(
@@ -63,6 +70,9 @@ OVERRIDES_SET = Code(
     severity=[FAIL, WARN],
     fix="Remove spec.overrides from the ClusterVersion.",
 )
+_SHOWS_NO_BLOCKER = verify(
+    shell("oc adm upgrade", purpose="Within a few minutes, it no longer says Upgradeable=False.")
+)
 # For each code: the operator that reports the same fault, and a word by which its message shows that it does.
 _ALSO_REPORTED = {MANUAL_CREDENTIALS: ("cloud-credential", "annotation"), NETWORK_REMOVED: ("network", "SDN")}
 
@@ -97,7 +107,7 @@ def upgradeable(cluster: Cluster, run: Run) -> Events:
     blocking = [operator for operator in operators if condition_is(operator, "Upgradeable", "False")]
     codes = {finding.code for finding in findings}
     yield from (_blocking_operator(operator, run) for operator in blocking if not _is_reported(operator, codes))
-    yield from _unexplained(cluster_version, run, codes, {name_of(operator) for operator in blocking})
+    yield from _unexplained(cluster, cluster_version, run, codes, blocking)
 
 
 def _blocker(code: Code, run: Run, subject: Ref, message: str, fix: Fix, **details: object) -> Finding:
@@ -118,7 +128,9 @@ def _overrides(cluster: Cluster, run: Run, cluster_version: Json) -> Iterator[Fi
     names = [excerpt(f"{entry.get('kind')} {entry.get('name')}", 100) for entry in unmanaged]
     message = f"spec.overrides leaves {listed(names)} unmanaged. {effect}"
     fix = risk("This puts them back as the release has them, and so undoes what was changed by hand.")
-    fix += merge_patch({"overrides": None}, "clusterversion", "version")
+    target = ("clusterversion", "version")
+    fix += merge_patch({"overrides": None}, *target)
+    fix += way_back(merge_patch({"overrides": entries(cluster_version, "spec.overrides")}, *target))
     if is_hosted(cluster) or flavour(cluster).is_service:
         fix = by_hand("Ask whoever runs this cluster's control plane to remove the overrides.")
     details = {"count": len(unmanaged)}
@@ -141,7 +153,7 @@ def _admin_gates(cluster: Cluster, run: Run) -> Iterator[Finding]:
         patch = json.dumps({"data": dict.fromkeys(missing, "true")})
         subject = Ref("ConfigMap", ADMIN_ACKS.namespace, ADMIN_ACKS.name)
         ack = command("oc", "patch", "configmap", subject.name, "-n", subject.namespace, "--type=merge", "-p", patch)
-        fix = shell(ack, purpose="Only after you have done what each gate asks:")
+        fix = by_hand("Do what each gate asks. The acknowledgement checks nothing.") + shell(ack) + _SHOWS_NO_BLOCKER
         fix = update_fix(cluster, fix) if flavour(cluster).is_service else fix
         yield _blocker(ADMIN_ACK_MISSING, run, subject, message, fix, gates=missing, count=len(missing))
 
@@ -155,29 +167,52 @@ def _manual_credentials(cluster: Cluster, run: Run) -> Iterator[Finding]:
         ready_for = parse_version(annotations_of(config).get(UPGRADEABLE_TO))
         if dig(config, "spec.credentialsMode") != "Manual" or (ready_for and ready_for.series > cluster.version.series):
             continue
-        if is_hosted(cluster) or dig(infrastructure(cluster), "status.platformStatus.type") in _WITHOUT_CLOUD:
+        platform = dig(infrastructure(cluster), "status.platformStatus.type")
+        if is_hosted(cluster) or platform in _WITHOUT_CLOUD:
             continue
+        operators = cluster.having(cluster.optional(CLUSTER_OPERATORS), name_of, "cloud-credential")
+        blocks = platform not in _NEVER_BLOCKED or any(condition_is(one, "Upgradeable", "False") for one in operators)
         message = (
             f"Cloud credentials are in manual mode, and are not marked as ready for {run.target}. "
-            "The new release may need permissions that they lack, so the update will not start."
+            "The new release may need permissions that they lack, "
         )
-        mark = command(
-            "oc", "annotate", "--overwrite", "cloudcredential", name_of(config), f"{UPGRADEABLE_TO}={run.target}"
+        message += (
+            "so the update will not start." if blocks else f"and on {platform} nothing holds the update back for that."
         )
-        fix = shell(
-            mark, purpose="Only after you have updated the credentials for the new release's CredentialsRequests:"
-        )
-        yield _blocker(MANUAL_CREDENTIALS, run, ref_of("CloudCredential", config), message, update_fix(cluster, fix))
+        fix = update_fix(cluster, _renew_credentials(cluster, run.require_target(), name_of(config)))
+        finding = _blocker(MANUAL_CREDENTIALS, run, ref_of("CloudCredential", config), message, fix)
+        yield finding if blocks else replace(finding, status=WARN)
+
+
+def _renew_credentials(cluster: Cluster, target: Version, name: str) -> Fix:
+    offers = entries(read_cluster_version(cluster), "status.availableUpdates")
+    images = (
+        dig(one, "image", "") for one in offers if (at := parse_version(one.get("version"))) and reaches(at, target)
+    )
+    fix = by_hand("Extract the new release's CredentialsRequests, with oc adm release extract --credentials-requests.")
+    if image := next(filter(None, images), ""):
+        words = (f"--from={image}", "--credentials-requests", "--included", f"--to=credentials-requests-{target}")
+        purpose = "Extract what the new release asks for. This takes an oc of 4.14 or later."
+        fix = shell(command("oc", "adm", "release", "extract", *words), purpose=purpose)
+    fix += by_hand("Give each request its permissions in the cloud and its Secret, with ccoctl or by hand.")
+    mark = command("oc", "annotate", "--overwrite", "cloudcredential", name, f"{UPGRADEABLE_TO}={target}")
+    return fix + shell(mark, purpose="Only after that:") + awaits("Upgradeable", "clusteroperator/cloud-credential")
 
 
 def _network(cluster: Cluster, run: Run) -> Iterator[Finding]:
     for network in cluster.optional(NETWORKS) or []:
         # During a migration the spec is ahead of what the nodes run.
         plugin = dig(network, "status.networkType", "") or dig(network, "spec.networkType", "")
-        removed_in = _REMOVED_NETWORKS.get(plugin)
+        removed_in = REMOVED_NETWORKS.get(plugin)
         if removed_in and run.require_target().series >= removed_in.series:
             message = f"The cluster's network plugin is {plugin}, which {removed_in} no longer has."
-            fix = by_hand("Migrate the cluster to OVN-Kubernetes before this update.")
+            fix = risk("The migration reboots every node, more than once, and interrupts the pods' traffic.")
+            fix += by_hand(
+                "Take an etcd backup. Then migrate to OVN-Kubernetes as told in the documentation "
+                "of the release that the cluster runs, in a window of its own."
+            )
+            show = ("networks.config.openshift.io", name_of(network), "-o", "jsonpath={.status.networkType}")
+            fix += verify(shell(command("oc", "get", *show), purpose="It prints OVNKubernetes."))
             yield _blocker(NETWORK_REMOVED, run, ref_of("Network", network), message, fix)
 
 
@@ -191,23 +226,49 @@ def _is_reported(operator: Json, codes: set[Code]) -> bool:
 def _blocking_operator(operator: Json, run: Run) -> Finding:
     name, found = name_of(operator), condition(operator, "Upgradeable")
     message = f"The {name} operator blocks the update to {run.target}: {quoted(found)}"
-    fix = shell(command("oc", "describe", "clusteroperator", name))
+    fix = shell(command("oc", "describe", "clusteroperator", name), purpose="Read its whole message.")
+    fix += by_hand("Do what that asks, and the operator clears the condition by itself. Do not force the update.")
+    fix += awaits("Upgradeable", f"clusteroperator/{name}")
     return _not_upgradeable(run, found, Ref("ClusterOperator", name=name), message, fix, operator=name)
 
 
-def _unexplained(cluster_version: Json, run: Run, codes: set[Code], blocking: set[str]) -> Iterator[Finding]:
+def _unexplained(
+    cluster: Cluster, cluster_version: Json, run: Run, codes: set[Code], blocking: list[Json]
+) -> Iterator[Finding]:
     """The ClusterVersion sums up the other blockers. It gets a finding where it knows of more than was found."""
     found = condition(cluster_version, "Upgradeable")
     reason, operators = dig(found, "reason", ""), operators_named(message_of(found))
     own_code = {"AdminAckRequired": ADMIN_ACK_MISSING, "ClusterVersionOverridesSet": OVERRIDES_SET}.get(reason)
-    explained = own_code in codes or (reason != "MultipleReasons" and operators and blocking.issuperset(operators))
+    repeated = [message_of(condition(operator, "Upgradeable")) for operator in blocking]
+    if ADMIN_ACK_MISSING in codes:
+        repeated += _data(cluster.optional(ADMIN_GATES)).values()
+    if OVERRIDES_SET in codes:
+        repeated.append("cluster version overrides")
+    explained = own_code in codes or _only_repeats(found, repeated, set(map(name_of, blocking)))
     if str(found.get("status")) == "False" and not explained:
-        message = f"The cluster is not upgradeable to {run.target} ({excerpt(reason, 100) or 'Upgradeable=False'}): "
-        fix = shell("oc describe clusterversion version")
+        label = excerpt(reason.replace(_NO_REASON, ""), 100) or "Upgradeable=False"
+        message = f"The cluster is not upgradeable to {run.target} ({label}): "
+        fix = shell("oc adm upgrade", purpose="Read the whole message.")
+        fix += by_hand("Do what that asks, and the condition clears by itself. Do not force the update.")
         if reason == "AdminAckRequired":
             fix = by_hand(f'Do what each gate asks, then set it to "true" in {ADMIN_ACKS.namespace}/{ADMIN_ACKS.name}.')
             fix += shell(command("oc", "get", "configmap", ADMIN_GATES.name, "-n", ADMIN_GATES.namespace, "-o", "yaml"))
-        yield _not_upgradeable(run, found, CLUSTER_VERSION, message + quoted(found, 1000), fix, operators=operators)
+        yield _not_upgradeable(
+            run, found, CLUSTER_VERSION, message + quoted(found, 1000), fix + _SHOWS_NO_BLOCKER, operators=operators
+        )
+
+
+def _only_repeats(found: Json, texts: list[str], operators: set[str]) -> bool:
+    """Whether each blocker that it lists has one of these texts, or names only these operators."""
+    summary = message_of(found)
+    # A text may be a list itself.
+    for text in sorted(filter(None, map(str.strip, texts)), key=len, reverse=True):
+        summary = summary.replace(text, "\0")
+    blockers = [part for part in summary.split("\n* ") if not _HEADING.fullmatch(part.strip()) or "\0" in part]
+    least = 2 if found.get("reason") == "MultipleReasons" else 1
+    return len(blockers) >= least and all(
+        "\0" in part or ((named := operators_named(part)) and operators.issuperset(named)) for part in blockers
+    )
 
 
 def _not_upgradeable(run: Run, found: Json, subject: Ref, message: str, fix: Fix, **details: object) -> Finding:

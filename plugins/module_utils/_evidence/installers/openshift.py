@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from ..._model.editing import back_up
-from ..._model.fixes import Fix, Place, by_hand, shell
+from ..._model.fixes import Fix, Place, by_hand, risk, shell
 from ..._model.playbooks import run_playbooks
 from ..._model.refs import Part
 from ..._model.text import command
@@ -90,12 +90,25 @@ class OpenShift4(Installer):
     name = "OpenShift 4"
     node_upgrade = "The node's MachineConfigPool upgrades it: see whether that is paused or degraded."
 
+    def read_kubelet_log(self, node: str) -> Fix:
+        console = by_hand(
+            "If the machine does not answer SSH, it may never have come back from a reboot: open its console, and look "
+            "for a boot loader's prompt, a kernel panic or an emergency shell. GRUB's second entry is the old system."
+        )
+        look = "sudo journalctl -b -u kubelet -u crio -n 50 --no-pager"
+        return console + shell(look, on=Place.NODE, machine=node, purpose="If it answers, log in as core and read:")
+
     def renew_certificates(self) -> Fix:
-        return shell("oc get csr", purpose="The operators renew them. Approve the nodes' requests, if any are pending.")
+        return shell("oc get csr", purpose="The operators renew them, but a node's request may wait.") + by_hand(
+            "Approve each pending request that is from one of your nodes, with oc adm certificate approve. A second "
+            "follows for each node. If the control plane's own have expired, it renews them once the "
+            "masters are approved."
+        )
 
     def _change_kubelet(self, change: str, in_file: bool) -> Fix:
-        edit = by_hand(f"{change} in the KubeletConfig or MachineConfig of the node's pool.")
-        return edit + shell("oc get kubeletconfig")
+        where = "under spec.kubeletConfig in the KubeletConfig" if in_file else "in the KubeletConfig or MachineConfig"
+        edit = by_hand(f"{change} {where} of the node's pool. An edit on the node would degrade the pool.")
+        return risk("Each node of the pool is drained and rebooted in turn.") + shell("oc get kubeletconfig") + edit
 
     def _change_control_plane(self, part: Part, change: str) -> Fix:
         return by_hand(

@@ -74,6 +74,9 @@ def slow_operators(cluster: Cluster, cluster_version: Json, operators: list[Json
 
 def requested_release(cluster_version: Json) -> str:
     """The version or image that the spec asks for and the operator has not taken up, if any."""
+    # That asks only for checks.
+    if dig(cluster_version, "spec.desiredUpdate.mode") == "Preflight":
+        return ""
     for field in ("version", "image"):
         if wanted := dig(cluster_version, f"spec.desiredUpdate.{field}", ""):
             return "" if wanted == dig(cluster_version, f"status.desired.{field}") else wanted

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from .signature import Program, do
 
-START_AGAIN = "Then make the ignition files anew in an empty folder, and reinstall every host."
+START_AGAIN = "Then make the ignition files anew in an empty folder, and reinstall every host, which erases its disk."
 NEEDS_WAY_OUT = "Without a way out, install-config.yaml needs a proxy or a mirror."
 PULL = r"(?i)pull|docker://|resolve reference|pinging (?:container|docker) registry|reading manifest"
 NO_ROUTE = r"i/o timeout|no route to host|network is unreachable|timeout awaiting|handshake timeout"
@@ -13,7 +13,10 @@ _UNRESOLVED = r"no such host|server misbehaving|lookup \S+ on \S+ .{0,80}(?:time
 _UNREACHED = f"{NO_ROUTE}|deadline exceeded|connection refused"
 _NOT_TRUSTED, _OUT_OF_DATE = "signed by unknown authority", "certificate has expired or is not yet valid"
 _X509, _NET, _IGNITION = "Go: crypto/x509", "Go: net", "coreos/ignition"
-_CLOCKS = do("Correct the clocks of the hosts, of their hypervisor, and of the machine that ran the installer.")
+_CLOCKS = do(
+    "Correct the clocks of the hosts, of their hypervisor, and of the machine that ran the installer. The hosts keep "
+    "trying. If the installer's clock was ahead, make the ignition files anew."
+)
 _TWO_RUNS = (
     "The hosts do not trust the bootstrap host: their ignition is from another run of the installer, a clock is "
     "wrong, or the load balancer ends TLS."
@@ -26,7 +29,10 @@ ROWS = (
         _NET,
         ("api-int", _UNRESOLVED),
         "The name api-int does not resolve there.",
-        do("Add api-int.CLUSTER.DOMAIN, with the load balancer's address, to the DNS server that the hosts use."),
+        do(
+            "Add the api-int name of the quoted line, with the load balancer's address, to the hosts' DNS "
+            "server. They keep trying."
+        ),
     ),
     Program.BOOTSTRAP.prints(
         "registry_out_of_date",
@@ -99,7 +105,10 @@ ROWS = (
         _IGNITION,
         "unsupported config version",
         "The boot image does not know this version of ignition.",
-        do("Boot the image that belongs to this installer: openshift-install coreos print-stream-json"),
+        do(
+            "Boot the image that belongs to this installer. Its address is in: openshift-install coreos "
+            "print-stream-json"
+        ),
     ),
     Program.IGNITION.prints(
         "ignition_invalid",
@@ -127,7 +136,10 @@ ROWS = (
         _NET,
         _UNRESOLVED,
         "The host cannot resolve the server's name.",
-        do("Give it a DNS server that can."),
+        do(
+            "Give the host a DNS server that knows the name, by DHCP or by the kernel argument nameserver=, "
+            "and boot it again."
+        ),
     ),
     Program.IGNITION.prints(
         "ignition_unreachable",

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from dataclasses import replace
 
+from ...._releases.openshift import LEADS_TO_5
 from ...api import BASELINE, FAIL, GIVEN, KUBERNETES, MOVED, NEXT_MINOR, OPENSHIFT3, OPENSHIFT4, PLATFORM_NAMES, WARN
 from ...api import WHOLE_CLUSTER, Cluster, Code, Finding, Ref, Run, Status, Version, by_hand
 from ..openshift.update import CLUSTER_VERSION
@@ -89,10 +90,23 @@ def compatible_series(version: Version) -> tuple[int, int]:
     return (5, 0) if version.series == (4, 23) else version.series
 
 
+def hops(current: Version, target: Version) -> list[Version]:
+    """The minors that the control plane passes through, with the target's last."""
+    found, step = [], Version(*current.series)
+    while step.series < target.series and _PLATFORM_OF_MAJOR.get(step.major) == _PLATFORM_OF_MAJOR.get(
+        target.major, ""
+    ):
+        if step.major < target.major and step.series >= LEADS_TO_5.series:
+            is_alike = compatible_series(step) == (5, 0) and target.minor > 0
+            step = Version(5, 1 if is_alike else 0)
+        else:
+            step = step.next_minor()
+        found.append(step)
+    return found
+
+
 def skips_a_minor(current: Version, target: Version) -> bool:
-    if current.major == 4 and target.series == (5, 0):
-        return False
-    return target.series > Version(*compatible_series(current)).next_minor().series
+    return len(hops(current, target)) > 1
 
 
 def is_eus_hop(current: Version, target: Version) -> bool:

@@ -2,12 +2,13 @@
 
 from __future__ import annotations
 
+from dataclasses import replace
 from functools import partial
 
 from ...api import CLUSTER_VERSIONS, CURRENT, FAIL, FOREVER, INFRASTRUCTURES, KUBERNETES, OPENSHIFT4, ORIGINS, PODS
 from ...api import POST, WARN, WHOLE_CLUSTER, Area, Cluster, Code, Effect, Events, Examined, Finding, Json
 from ...api import NotApplicable, Note, Option, Part, Ref, Run, Version, by_hand, cluster_check, command, condition
-from ...api import condition_is, counted, dig, entries, excerpt, listed, parse_version, shell
+from ...api import condition_is, counted, dig, entries, excerpt, listed, parse_version, risk, shell, verify, way_back
 from ...common.openshift.conditions import (
     is_recent,
     lasting,
@@ -18,6 +19,7 @@ from ...common.openshift.conditions import (
     seconds_in,
     workloads_named,
 )
+from ...common.openshift.fixes import awaits
 from ...common.openshift.topology import update_fix
 from ...common.openshift.update import (
     CLUSTER_VERSION,
@@ -37,7 +39,7 @@ from ...common.target.versions import (
     version_subject,
     wrong_numbering,
 )
-from .findings import OPERATOR_LOG, REFUSALS, STALLED, UPDATING, look_at, update_finding
+from .findings import OPERATOR_LOG, REFUSALS, STALLED, UPDATING, look_at, update_finding, way_on
 from .log import LOG_EVIDENCE, with_operator_log
 from .progress import PROGRESS_EVIDENCE, Progress
 
@@ -140,15 +142,21 @@ def _openshift4(cluster: Cluster, run: Run) -> Events:
     progress = Progress.read(cluster, found) if run.phase == POST and (under_way or run.diagnosing) else None
     if progress and (under_way or progress.pools_to_go):
         finding = update_finding(progress, run)
-        yield with_operator_log(cluster, found, finding) if finding.fix == OPERATOR_LOG else finding
+        if finding.fix == OPERATOR_LOG:
+            finding = with_operator_log(cluster, found, finding)
+        yield replace(finding, fix=finding.fix + way_on(progress)) if finding.code == STALLED else finding
     elif condition_is(found, "Failing"):
-        yield with_operator_log(cluster, found, _failing(cluster, found))
+        finding = with_operator_log(cluster, found, _failing(cluster, found))
+        mend = by_hand("Repair what it names. The cluster-version operator tries again by itself.")
+        yield replace(finding, fix=finding.fix + mend + awaits("Failing=False", "clusterversion/version"))
     if refused:
         yield _refused(cluster, refused, requested)
     if run.phase == POST and requested and not refused:
         message = f"The update to {excerpt(requested)} is requested; the cluster-version operator has yet to begin it."
         status = WARN if run.diagnosing else FAIL
-        yield _unfinished(UPDATE_REQUESTED, status=status, message=message, fix=OPERATOR_LOG, patience=FOREVER)
+        fix = by_hand("It first fetches and verifies the release. If that takes over ten minutes, its log says why.")
+        fix += OPERATOR_LOG + way_back(update_fix(cluster, shell("oc adm upgrade --clear")))
+        yield _unfinished(UPDATE_REQUESTED, status=status, message=message, fix=fix, patience=FOREVER)
     elif run.phase == POST and (heading_for := desired_version(found) if under_way else cluster.version):
         patience = 0 if under_way or refused else run.options["start_seconds"]
         yield from _arrival(cluster, run, heading_for, patience, "is updating to" if under_way else "runs")
@@ -199,7 +207,12 @@ def _not_at_target(cluster: Cluster, run: Run, actual: Version, patience: float,
         message += " That is the version from before the upgrade, so the control plane was never upgraded."
     if patience and cluster.platform == OPENSHIFT4:
         is_one_step = target.patch is not None and not skips_a_minor(actual, target)
-        start = shell(command("oc", "adm", "upgrade", f"--to={target}"))
+        start = shell(command("oc", "adm", "upgrade", f"--to={target}")) + verify(
+            shell("oc get clusterversion version")
+        )
+        start += risk(
+            "This starts the update, which reboots every node and cannot be undone. Take an etcd backup first."
+        )
         fix = update_fix(cluster, start if is_one_step else shell("oc adm upgrade", purpose="See what is offered."))
     subject, details = version_subject(cluster), {"version": str(actual), "target": str(target)}
     return _unfinished(
@@ -231,8 +244,9 @@ def _failing(cluster: Cluster, found: Json) -> Finding:
 def _refused(cluster: Cluster, refused: Json, requested: str) -> Finding:
     release = excerpt(requested) or "the release"
     message = f"The cluster-version operator does not accept {release}, so no update to it starts: {quoted(refused)}"
-    advice = by_hand("Fix what it names. To withdraw the request instead: oc adm upgrade --clear")
-    fix = update_fix(cluster, advice + shell("oc adm upgrade"))
+    advice = by_hand("Mend what it names, and it tries again by itself. Do not use --force, which skips every guard.")
+    withdraw = shell("oc adm upgrade --clear", purpose="Nothing has changed yet, so the request can be withdrawn.")
+    fix = update_fix(cluster, advice + verify(shell("oc adm upgrade")) + way_back(withdraw))
     patience = FOREVER if is_recent(seconds_in(cluster, refused), RETRY_MINUTES) else 0
     details = {"operators": operators_named(message_of(refused)), "reason": dig(refused, "reason", "")}
     return _unfinished(RELEASE_NOT_ACCEPTED, status=FAIL, message=message, fix=fix, details=details, patience=patience)
@@ -247,5 +261,8 @@ def _partial_history(found: Json) -> Events:
             f"{listed(versions)}. "
             "A step that belongs to such a release alone may have been missed."
         )
-        fix = shell("oc get clusterversion version -o jsonpath='{.status.history}'")
+        fix = shell("oc get clusterversion version -o jsonpath='{.status.history}'", "oc get clusteroperators")
+        fix += by_hand(
+            "The history cannot be changed. If every operator is healthy and at one version, waive this finding."
+        )
         yield _finding(PARTIAL_HISTORY, status=WARN, message=message, fix=fix, details={"count": len(left)})

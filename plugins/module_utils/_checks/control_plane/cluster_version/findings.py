@@ -5,7 +5,7 @@ from __future__ import annotations
 from dataclasses import replace
 
 from ...api import FAIL, FOREVER, WARN, WHOLE_CLUSTER, Area, Code, Effect, Finding, Fix, Json, Part, Ref, Run, Status
-from ...api import by_hand, command, condition, condition_is, counted, dig, listed, shell
+from ...api import by_hand, command, condition, condition_is, counted, dig, listed, shell, verify
 from ...common.openshift.conditions import (
     is_recent,
     lasting,
@@ -16,6 +16,8 @@ from ...common.openshift.conditions import (
     seconds_in,
     workloads_named,
 )
+from ...common.openshift.fixes import NO_WAY_BACK, later_patch
+from ...common.openshift.topology import update_fix
 from ...common.openshift.update import CLUSTER_VERSION, is_installing, release_named, slow_operators, update_under_way
 from .log import refused_object
 from .progress import Progress
@@ -87,6 +89,15 @@ def update_finding(progress: Progress, run: Run) -> Finding:
 
 def look_at(operators: list[str]) -> Fix:
     return shell(command("oc", "describe", "clusteroperator", *operators)) if operators else OPERATOR_LOG
+
+
+def way_on(progress: Progress) -> Fix:
+    """How a half-done update goes on, and whether it can be undone."""
+    found = progress.cluster_version
+    fix = by_hand("Repair what holds it up. It then goes on by itself, and needs no new request and no --force.")
+    if not is_installing(found):
+        fix += update_fix(progress.cluster, later_patch(found)) + NO_WAY_BACK
+    return fix + verify(shell("oc get clusterversion version"))
 
 
 def _opening(found: Json, running: float | None) -> str:

@@ -6,8 +6,10 @@ from functools import partial
 
 from ...api import CLUSTER_VERSIONS, FAIL, FOREVER, INFRASTRUCTURES, LAST_OPENSHIFT3, NEXT_MINOR, OPENSHIFT3, OPENSHIFT4
 from ...api import PRE, WARN, WHOLE_CLUSTER, Advice, Area, Cluster, Code, Effect, Events, Examined, Finding, Json, Note
-from ...api import Run, Version, by_hand, cluster_check, condition, condition_is, dig, excerpt, listed, sentence, shell
+from ...api import Run, Version, by_hand, cluster_check, command, condition, condition_is, counted, dig, excerpt, listed
+from ...api import sentence, shell
 from ...common.openshift.conditions import lasting, message_of, operator_refs, operators_named, quoted
+from ...common.openshift.fixes import awaits
 from ...common.openshift.topology import update_fix
 from ...common.openshift.update import (
     CLUSTER_VERSION,
@@ -21,6 +23,7 @@ from ...common.openshift.update import (
 from ...common.target.versions import (
     WRONG_NUMBERING,
     assumption,
+    hops,
     is_eus_hop,
     is_newer,
     is_numbered_for,
@@ -31,6 +34,7 @@ from ...common.target.versions import (
     wrong_numbering,
 )
 from .channels import SHOW_OFFERS, change_channel, channel_of, leads_to
+from .hops import needs_by_hop
 from .offers import NOT_RECOMMENDED, RECOMMENDED, Offer, read_offers
 
 DOWNGRADE = Code(
@@ -113,11 +117,30 @@ def _impossible_hop(cluster: Cluster, current: Version, target: Version) -> Find
     if is_eus_hop(current, target):
         return _outside_eus_channel(cluster, current, target, details)
     if skips_a_minor(current, target):
-        step = current.next_minor()
-        message = f"Going from {current} to {target} skips {step}. The control plane must pass through every minor."
-        fix = by_hand(f'Upgrade to {step} first, with upgrade_guard_target_version set to "{step}".')
-        return Finding(SKIPPED_MINOR, status=FAIL, subject=subject, message=message, fix=fix, details=details)
+        return _too_far(cluster, target, details)
     return None
+
+
+def _too_far(cluster: Cluster, target: Version, details: Json) -> Finding:
+    way, needs = [str(hop) for hop in hops(cluster.version, target)], needs_by_hop(cluster, target)
+    message = (
+        f"Going from {cluster.version} to {target} skips {listed(way[:-1], 10)}. The control plane must pass through "
+        f"every minor, so it takes {counted(len(way), 'upgrade')}."
+    )
+    fix = by_hand(
+        f'Upgrade to {way[0]} first, with upgrade_guard_target_version set to "{way[0]}". The checks before each hop '
+        "show which of the following concern this cluster."
+    )
+    for hop, sentences in needs.items():
+        fix += by_hand(_hop(hop, sentences))
+    details = {**details, "hops": [{"version": hop, "needs": sentences} for hop, sentences in needs.items()]}
+    return Finding(
+        SKIPPED_MINOR, status=FAIL, subject=version_subject(cluster), message=message, fix=fix, details=details
+    )
+
+
+def _hop(hop: str, needs: list[str]) -> str:
+    return f"The hop to {hop}: {' '.join(needs) or 'The release tables show no special need.'}"
 
 
 def _outside_eus_channel(cluster: Cluster, current: Version, target: Version, details: Json) -> Finding | None:
@@ -143,7 +166,8 @@ def _unfinished(cluster: Cluster, cluster_version: Json) -> Finding | None:
         message = f"An update to {excerpt(requested)} has already been requested, and is about to begin."
     else:
         return None
-    fix = by_hand("Let it finish before you ask for an update.") + shell("oc get clusterversion,clusteroperators")
+    fix = by_hand("Let it finish before you ask for an update. If it gets no further, the playbook diagnose says why.")
+    fix += awaits("Progressing=False", "clusterversion/version", minutes=120)
     details = {"operators": operators_named(message_of(progress))}
     held_by = {CLUSTER_VERSION, *operator_refs(details["operators"])}
     return _finding(UPDATE_UNFINISHED, message=message, fix=fix, details=details, patience=FOREVER, depends_on=held_by)
@@ -157,6 +181,7 @@ def _judge_offers(cluster: Cluster, cluster_version: Json, run: Run) -> Events:
             f"The control plane goes by way of {step}. What is offered and gated from there to {target} shows only "
             f"then: run pre_upgrade again at {step}."
         )
+        yield Advice(" ".join(_hop(*hop) for hop in needs_by_hop(cluster, target).items()))
         target = step
     best = next((offer for offer in offers if reaches(offer.version, target)), None)
     if best and best.recommended == RECOMMENDED:
@@ -186,8 +211,10 @@ def _risky(cluster: Cluster, offer: Offer, offers: list[Offer], run: Run, target
         code, status = RISK_UNDECIDED, WARN
         verdict = f"The cluster could not tell whether the update to {offer.version} exposes it to {risks}."
     message = f"{opening}{verdict} {sentence(excerpt(offer.explanation, 1000))}{assumption(run)}"
+    accept = command("oc", "adm", "upgrade", f"--to={offer.version}", "--allow-not-recommended")
     fix = by_hand(f"Read up on the risks, or pick another release.{_alternatives(offers)}")
-    fix += update_fix(cluster, shell("oc adm upgrade --include-not-recommended"))
+    accepted = by_hand(f"To accept the risks, waive this finding, and start the update with: {accept}")
+    fix += update_fix(cluster, shell("oc adm upgrade --include-not-recommended") + accepted)
     details = {"version": str(offer.version), "risks": names, "urls": [dig(risk, "url", "") for risk in offer.risks]}
     return _finding(code, status=status, message=message, fix=fix, details=details, depends_on={WHOLE_CLUSTER})
 

@@ -90,7 +90,8 @@ def _finding(cluster: Cluster, name: str, namespace: str, group: list[Alert]) ->
         status=FAIL if critical and not first.silenced else WARN,
         subject=Ref("Alert", namespace, name),
         message=" ".join(filter(None, map(sentence, parts))),
-        fix=by_hand(advice),
+        fix=by_hand(advice)
+        + by_hand(f"If it does not bear on the update, name {excerpt(name, 100)} in this check's option ignore."),
         details=details,
         patience=FOREVER if update_under_way(optional_cluster_version(cluster)) else 0,
         depends_on=Ref.nodes(nodes),

@@ -6,21 +6,22 @@ from dataclasses import replace
 
 from ...api import CLUSTER_OPERATORS, CLUSTER_VERSIONS, CONTROL_PLANE, FAIL, FOREVER, INFRASTRUCTURES
 from ...api import MACHINE_CONFIG_POOLS, NODES, OPENSHIFT4, POD_LOGS, POST, PRE, WARN, WHOLE_CLUSTER, Advice, Area
-from ...api import Cluster, Events, Examined, Finding, Gap, Json, Moment, NotApplicable, NotCarried, Note, Observe, Ref
-from ...api import Run, Status, by_hand, cluster_check, command, condition, condition_is, counted, dig, excerpt
-from ...api import is_control_plane, listed, shell
+from ...api import Cluster, Events, Examined, Finding, Gap, Json, Moment, NotApplicable, NotCarried, Note, Observe, Part
+from ...api import Ref, Run, Status, by_hand, cluster_check, command, condition, condition_is, counted, dig, excerpt
+from ...api import is_control_plane, listed, risk, shell, way_back
 from ...common.node_findings import node_finding
 from ...common.openshift.conditions import lasting, message_of, nodes_named, quoted, seconds_in
+from ...common.openshift.fixes import merge_patch, pools_recover
 from ...common.openshift.pools import DEGRADED_CONDITIONS, Machine, Pool, machine_of, read_pools
 from ...common.openshift.topology import is_hosted
 from ...common.openshift.update import optional_cluster_version, update_under_way
 from ...common.target.versions import is_eus_hop
-from ..patches import merge_patch
 from .codes import CODES, NODE_UPDATING, POOL_DEGRADED, POOL_PAUSED, POOL_UPDATING
 from .pool_faults import membership, room
-from .stuck_nodes import OPERATOR_PODS, daemon_log, failing_unmarked, stuck_node
+from .stuck_nodes import CONTROLLER, NAMESPACE, OPERATOR_PODS, daemon_log, failing_unmarked, stuck_node
 
 MOST_ROLLOUTS = 200
+_WAIT = by_hand("Let it finish: a node takes about ten minutes. Do not uncordon or reboot it meanwhile.")
 
 
 @cluster_check(
@@ -80,7 +81,7 @@ def _nodes(cluster: Cluster, run: Run, nodes: list[Json], pools: list[Pool]) -> 
 def _node_updating(run: Run, machine: Machine) -> Finding:
     message = f"{machine.name} is still moving from {excerpt(machine.current)} to {excerpt(machine.desired)}."
     status = WARN if run.phase == PRE else FAIL
-    finding = node_finding(NODE_UPDATING, status, machine.name, message, daemon_log(machine.name))
+    finding = node_finding(NODE_UPDATING, status, machine.name, message, _WAIT + daemon_log(machine.name))
     return replace(finding, patience=FOREVER, depends_on={WHOLE_CLUSTER})
 
 
@@ -114,15 +115,21 @@ def _degraded(run: Run, pool: Pool, complaint: Json) -> Finding:
         message += f". It cannot finish while it is stuck on {listed(stuck)}."
     else:
         message += f": {quoted(complaint)}"
+    advice = "Repair each stuck node. Its annotation machineconfiguration.openshift.io/reason says why it is stuck."
+    if complaint.get("type") == "RenderDegraded":
+        advice = "Correct or delete the MachineConfig that the message names. No node has been given it."
     nodes = stuck or nodes_named(message_of(complaint), [machine.name for machine in pool.machines])
     return Finding(
         POOL_DEGRADED,
         status=_stuck_status(run, pool.required),
         subject=pool.ref,
         message=message,
-        fix=shell(command("oc", "describe", "machineconfigpool", pool.name)),
+        fix=shell(command("oc", "describe", "machineconfigpool", pool.name))
+        + by_hand(advice)
+        + pools_recover(pool.name),
         details={**_progress(pool), "nodes": nodes, "count": max(1, len(nodes))},
-        affects=Ref.nodes([*nodes, *(machine.name for machine in pool.machines if machine.working)]),
+        affects=Ref.nodes([*nodes, *(machine.name for machine in pool.machines if machine.working)])
+        | _configs(pool.outdated),
         depends_on={pool.ref, *Ref.nodes(nodes)},
     )
 
@@ -132,7 +139,9 @@ def _paused(cluster: Cluster, run: Run, pool: Pool) -> Finding:
     left_behind = run.phase == POST and not pool.finished
     message = f"The pool {pool.name} is paused, so {listed(names) or 'its nodes'} "
     message += f"stayed behind: {_tally(pool)}." if left_behind else "will not be updated."
-    fix = merge_patch({"paused": False}, "machineconfigpool", pool.name)
+    fix = merge_patch({"paused": False}, "machineconfigpool", pool.name) + pools_recover(pool.name)
+    fix += risk("Its nodes are drained and rebooted in turn, as soon as there is a change for them.")
+    fix += way_back(merge_patch({"paused": True}, "machineconfigpool", pool.name))
     if not pool.required:
         fix = by_hand("If that is meant, as in an EUS update, set upgrade_guard_scope=control_plane. If not:") + fix
     under_way = bool(update_under_way(optional_cluster_version(cluster)))
@@ -148,7 +157,7 @@ def _paused(cluster: Cluster, run: Run, pool: Pool) -> Finding:
         message=message,
         fix=fix,
         details={"paused": names, "count": len(names)},
-        affects=Ref.nodes(names if left_behind else ()),
+        affects=Ref.nodes(names) if left_behind else _configs(pool.outdated or pool.machines),
     )
 
 
@@ -162,18 +171,31 @@ def _updating(cluster: Cluster, run: Run, pool: Pool) -> Finding:
     elif progress["unavailable"]:
         message += f" It may be held up by {listed(progress['unavailable'])}: cordoned or not Ready."
     nodes = working or progress["unavailable"]
-    look = shell(command("oc", "get", "machineconfigpool", pool.name))
+    if working:
+        fix = _WAIT + daemon_log(working[0])
+    elif nodes:
+        fix = by_hand(f"Repair or uncordon {listed(nodes, 50)}. The pool then goes on by itself.")
+    else:
+        fix = shell(
+            f"oc logs -n {NAMESPACE} deployment/{CONTROLLER} -c {CONTROLLER} --tail=50",
+            purpose="If no node begins within minutes, the controller's log says why.",
+        )
     return Finding(
         POOL_UPDATING,
         status=WARN if run.phase == PRE else FAIL,
         subject=pool.ref,
         message=message,
-        fix=look + daemon_log(working[0]) if working else look,
+        fix=fix + pools_recover(pool.name),
         details={**progress, "nodes": nodes, "count": pool.size - pool.updated},
         patience=FOREVER,
-        affects=Ref.nodes(nodes),
+        affects=Ref.nodes(nodes) | _configs(pool.outdated),
         depends_on={pool.ref, *Ref.nodes(nodes)},
     )
+
+
+def _configs(machines: list[Machine]) -> frozenset[Ref]:
+    """For nodes that a finding covers, but whose other faults it does not explain."""
+    return Ref.parts(Part.NODE_CONFIG, (machine.name for machine in machines))
 
 
 def _progress(pool: Pool) -> Json:

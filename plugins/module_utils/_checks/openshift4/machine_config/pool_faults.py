@@ -4,12 +4,12 @@ from __future__ import annotations
 
 from dataclasses import replace
 
-from ...api import CONTROL_PLANE, FAIL, FOREVER, PRE, WARN, Events, Finding, Fix, Json, Ref, Run, command, counted, dig
-from ...api import is_leaving, is_virtual, listed, name_of, shell
+from ...api import CONTROL_PLANE, FAIL, FOREVER, PRE, WARN, Events, Finding, Fix, Json, Ref, Run, by_hand, command
+from ...api import counted, dig, is_leaving, is_virtual, listed, name_of, risk, shell
 from ...common.node_findings import node_finding
+from ...common.openshift.fixes import merge_patch, pools_recover
 from ...common.openshift.pools import MASTER, WORKER, Pool, custom_pools, is_windows, pools_by_node
 from ...common.openshift.update import CLUSTER_VERSION
-from ..patches import merge_patch
 from .codes import MASTERS_AT_ONCE, NO_POOL, NO_ROOM, SEVERAL_POOLS
 
 
@@ -40,14 +40,15 @@ def _no_room(run: Run, pool: Pool) -> Finding:
     if cordoned:
         fix += shell(command("oc", "adm", "uncordon", *cordoned), purpose="Unless someone is working on it:")
     if others:
-        fix += shell(command("oc", "describe", "node", *others), purpose="Repair or remove:")
+        fix += shell(command("oc", "describe", "node", *others), purpose="See what is wrong.")
+        fix += by_hand("Repair each of these. Delete the Node of a worker that is gone for good, but replace a master.")
     is_due, holds_up = run.phase != PRE and pool.reached, pool.required and pool.reached
     return Finding(
         NO_ROOM,
         status=FAIL if pool.required or is_due else WARN,
         subject=pool.ref,
         message=message,
-        fix=fix,
+        fix=fix + pools_recover(pool.name),
         details={"pool": pool.name, "nodes": names, "count": len(names)},
         patience=FOREVER if others else 0,
         affects={CLUSTER_VERSION, Ref("ClusterOperator", name="machine-config")} if holds_up else set(),
@@ -71,6 +72,7 @@ def membership(run: Run, nodes: list[Json], pools: list[Pool]) -> Events:
         message = "No machine config pool selects this node, so its operating system and kubelet are never updated."
         label = command("oc", "label", "node", name, "node-role.kubernetes.io/worker=")
         fix = shell(label, purpose="Give it the label that its pool selects. For the worker pool:")
+        fix += risk("The node may then be drained and rebooted into that pool's configuration.") + pools_recover(WORKER)
         yield replace(node_finding(NO_POOL, WARN, name, message, fix), shared_fault="no pool")
 
 
@@ -80,6 +82,8 @@ def _several_pools(run: Run, node: str, pools: list[str]) -> Finding:
         "every pool, so it is never updated, while the pools report that they are done."
     )
     show = command("oc", "get", "machineconfigpool", *pools, "-o", "custom-columns=:metadata.name,:spec.nodeSelector")
-    fix = shell(show, purpose="Remove the labels of all but one of these pools from the node.")
+    fix = shell(show, purpose="See which label each pool selects.")
+    fix += by_hand("Choose the node's pool, and take the labels of the others off the node with oc label.")
+    fix += risk("The node is then drained and rebooted into that pool's configuration.") + pools_recover(*pools)
     status = WARN if run.scope == CONTROL_PLANE else FAIL
     return replace(node_finding(SEVERAL_POOLS, status, node, message, fix, pools=pools), shared_fault=" ".join(pools))

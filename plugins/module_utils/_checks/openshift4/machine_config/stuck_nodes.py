@@ -12,8 +12,11 @@ from ...api import sentence, shell
 from ...common.logs.quote import Quote, quote_line
 from ...common.logs.reading import MAX_LOGS
 from ...common.openshift.conditions import nodes_named
+from ...common.openshift.fixes import NO_WAY_BACK, later_patch, pools_recover
 from ...common.openshift.pools import MASTER, Machine
-from ...common.openshift.update import CLUSTER_VERSION
+from ...common.openshift.topology import update_fix
+from ...common.openshift.update import CLUSTER_VERSION, optional_cluster_version, update_under_way
+from ...common.signatures.openshift import rewrite_node
 from ...common.signatures.signature import Program, Speaker
 from .codes import DRAIN_FAILED, NODE_DEGRADED, NODE_UNRECONCILABLE
 from .daemon_log import DaemonLog, Failure, parse_daemon_log, without_numbers
@@ -22,7 +25,6 @@ NAMESPACE = "openshift-machine-config-operator"
 DAEMON, CONTROLLER = "machine-config-daemon", "machine-config-controller"
 OPERATOR_PODS = PODS.where(namespace=NAMESPACE)
 
-_FORCE_FILE = "/run/machine-config-daemon-force"
 _DRAIN = re.compile(r"failed to drain|drain failed|error when evicting", re.IGNORECASE)
 # The drain library has worded this in several ways, and the oldest leave out the namespace.
 _HELD_POD = re.compile(
@@ -58,7 +60,7 @@ def stuck_node(cluster: Cluster, machine: Machine, pool: str, status: Status) ->
         message = f"{node} cannot be drained, so it cannot be updated: {sentence(quote.line)}{holding}"
         held_by = {subject, *(Ref("Pod", namespace, pod) for namespace, pod in held)}
         held_by |= set() if held else {Ref.part(Part.DRAIN, machine.name)}
-        fix, fault = _free_the_drain(machine, namespaces), f"{pool} {namespaces}"
+        fix, fault = _free_the_drain(machine, namespaces) + pools_recover(pool), f"{pool} {namespaces}"
         return finding(DRAIN_FAILED, message=message, fix=fix, details=details, depends_on=held_by, shared_fault=fault)
     state = machine.state if machine.stuck else "it says Working, but its daemon keeps failing"
     message = f"{node} cannot apply its machine config ({state})"
@@ -70,7 +72,7 @@ def stuck_node(cluster: Cluster, machine: Machine, pool: str, status: Status) ->
     reason = sentence(quote.line) or "neither the node nor the daemon's log says why."
     message = f"{message}: {reason} {quote.cause}".strip()
     code = NODE_UNRECONCILABLE if machine.state == "Unreconcilable" else NODE_DEGRADED
-    fix = daemon_log(machine.name, daemon) + _repair(cluster, machine, why, quote)
+    fix = _repair(cluster, machine, daemon, why, quote) + pools_recover(pool)
     # As a digest, since it stays in the result when quoting is off.
     alike = without_numbers(excerpt(why.replace(machine.name, "")))
     fault = hashlib.sha256(alike.encode()).hexdigest() if alike else ""
@@ -142,20 +144,30 @@ def _free_the_drain(machine: Machine, namespaces: list[str]) -> Fix:
     return shell(
         command("oc", "get", "pods", "-A", f"--field-selector=spec.nodeName={machine.name}"),
         *(budgets or ["oc get poddisruptionbudgets -A"]),
-        purpose="Find the pod that stays, then relax its budget or add a replica. The drain is retried by itself.",
+        purpose="Find the pod that stays, and the budget that allows no disruption.",
+    ) + by_hand(
+        "Give its workload another replica, repair the replicas that are not ready, or relax the budget. The drain is "
+        "tried again by itself. Deleting the pod also frees the node, but takes down what the budget protects."
     )
 
 
-def _repair(cluster: Cluster, machine: Machine, why: str, quote: Quote) -> Fix:
+def _repair(cluster: Cluster, machine: Machine, daemon: Pod | None, why: str, quote: Quote) -> Fix:
     if machine.state == "Unreconcilable":
-        return shell("oc get machineconfigs", purpose="Revert or delete the MachineConfig that asks for this change.")
-    if quote.is_cause and "mismatch for file" not in why:
-        return quote.fix(Speaker(cluster.installer, "oc"))
+        newest_last = shell(
+            "oc get machineconfigs --sort-by=.metadata.creationTimestamp", purpose="The newest is last."
+        )
+        return newest_last + by_hand(
+            "Delete the MachineConfig that asks for this change, or take the change out. Never delete one whose name "
+            "starts with rendered. Such a change needs a newly installed node."
+        )
+    if quote.is_cause:
+        return quote.fix(Speaker(cluster.installer, "oc", node=machine.name))
     if "unexpected on-disk state" in why:
-        force = command("oc", "debug", f"node/{machine.name}", "--", "chroot", "/host", "touch", _FORCE_FILE)
-        advice = "A file was changed on the node. Restore it, or have the daemon overwrite it and reboot with:"
-        return by_hand(f"{advice} {force}")
-    return by_hand(
-        "Fix the cause on the node; the daemon retries by itself. Uncordoning the node does not help. If the error is "
-        "of the daemon's own making, look it up in the release notes: only a later release can mend that."
+        return daemon_log(machine.name, daemon) + rewrite_node(machine.name)
+    fix = daemon_log(machine.name, daemon)
+    fix += by_hand(
+        "Mend the cause on the node, and the daemon tries again by itself. Uncordoning the node does not help."
     )
+    cluster_version = optional_cluster_version(cluster)
+    fix += update_fix(cluster, later_patch(cluster_version))
+    return fix + NO_WAY_BACK if update_under_way(cluster_version) else fix

@@ -4,11 +4,11 @@ from __future__ import annotations
 
 from ...api import CLUSTER_VERSIONS, FAIL, FOREVER, OPENSHIFT4, PRE, WARN, Cluster, Code, Events, Examined, Finding, Gap
 from ...api import NotCarried, Option, Ref, Run, by_hand, cluster_check, command, excerpt, is_platform_namespace, listed
-from ...api import parse_version, sentence, shell
+from ...api import parse_version, risk, sentence, shell, verify
 from ...common.openshift.conditions import is_recent, lasting
+from ...common.openshift.fixes import merge_patch
 from ...common.openshift.update import optional_cluster_version, update_under_way
 from ...common.target.versions import assumption, compatible_series, is_eus_hop, is_numbered_for, severity
-from ..patches import merge_patch
 from .objects import INSTALL_PLANS, OPERATORS, ORIGINAL_OPERATORS, SUMMARY, InstallPlan, Operator, summarised_operators
 
 _SETTLED_PHASES = ("Succeeded", "Replacing", "Deleting")
@@ -96,7 +96,17 @@ def _version_limit(cluster: Cluster, run: Run, operator: Operator) -> Events:
     if limit and limit.series > cluster.version.series and is_eus_hop(cluster.version, target):
         message += f" It allows the first hop, so it can also be updated at {cluster.version.next_minor()}."
     subscriptions = command("oc", "get", "subscriptions.operators.coreos.com", "-n", operator.namespace)
-    fix = shell(subscriptions, purpose="Update the operator first, on a newer channel if need be, or uninstall it.")
+    fix = shell(subscriptions, purpose="Find its Subscription.")
+    fix += by_hand(
+        f"Set that Subscription's spec.channel to one whose operator supports {target}, and approve its install plan "
+        "if it waits. Or uninstall the operator."
+    )
+    fix += verify(
+        shell(
+            "oc get clusteroperator operator-lifecycle-manager -o jsonpath='{.status.conditions}'",
+            purpose="Upgradeable no longer names it.",
+        )
+    )
     details = {"max_version": operator.max_version}
     yield Finding(MAX_VERSION, status=severity(run), subject=operator.ref, message=message, fix=fix, details=details)
 
@@ -120,7 +130,10 @@ def _unhealthy(cluster: Cluster, run: Run, operator: Operator) -> Events:
         status=status,
         subject=operator.ref,
         message=message,
-        fix=shell(command("oc", *look, "-n", operator.namespace)),
+        fix=shell(
+            command("oc", *look, "-n", operator.namespace), command("oc", "get", "pods", "-n", operator.namespace)
+        )
+        + by_hand("Repair the pod or supply the requirement that its status names. OLM then tries again by itself."),
         details={"namespaces": [operator.namespace]},
         patience=FOREVER if recent or update_under_way(optional_cluster_version(cluster)) else 0,
     )
@@ -136,5 +149,7 @@ def _waiting_plans(plans: list[InstallPlan], operators: list[Operator]) -> Event
             message = f"The install plan for {listed(excerpt(name, 100) for name in new)} waits for manual approval."
             approve = merge_patch({"approved": True}, "installplan", plan.name, "-n", plan.namespace)
             fix = by_hand("Unless the operator is held back on purpose:") + approve
+            fix += risk("This updates every operator of the plan, and OLM cannot take an operator back.")
+            fix += verify(shell(command("oc", "get", "clusterserviceversions", "-n", plan.namespace)))
             subject, details = Ref("InstallPlan", plan.namespace, plan.name), {"installs": new, "count": len(new)}
             yield Finding(APPROVAL_WAITING, status=WARN, subject=subject, message=message, fix=fix, details=details)

@@ -6,8 +6,9 @@ from collections import defaultdict
 from dataclasses import replace
 
 from ...api import FAIL, OPENSHIFT4, PRE, SCCS, WARN, Advice, Area, Cluster, Code, Effect, Events, Examined, Finding
-from ...api import Fix, Json, NotCarried, Pod, Ref, Run, cluster_check, command, dig, excerpt, listed, name_of, sentence
-from ...api import shell
+from ...api import Fix, Json, NotCarried, Pod, Ref, Run, by_hand, cluster_check, command, dig, excerpt, listed, name_of
+from ...api import risk, sentence, shell, verify, way_back
+from ...common.openshift.fixes import patch_command
 from . import model
 from .model import ADMITTED_PODS, ANY, NON_ROOT, RANGE, Admitted, open_to_all, rank
 
@@ -83,8 +84,14 @@ def _taken(name: str, scc: Json | None, pods: list[Pod]) -> Finding:
     message = f"The SCC {excerpt(name)} is not the platform's, but has admitted pods of {_workloads(broken or pods)}. "
     message += f"{pod.name} cannot run under it: {why}" if broken else "Those of a new release may not run."
     fix = _demote(name, scc) if scc else shell("oc get scc", purpose="See whether it still exists:")
-    delete = command("oc", "delete", "pod", "-n", pod.namespace, pod.name)
-    fix += shell(delete, purpose="Then have the pods admitted again, one at a time:")
+    deletes = (command("oc", "delete", "pod", "-n", one.namespace, one.name, "--timeout=5m") for one in broken[:10])
+    fix += shell(*deletes, purpose="Then have the pods that are down admitted again.")
+    scc_of_each = "custom-columns=:metadata.name,:metadata.annotations.openshift\\.io/scc"
+    fix += verify(
+        shell(
+            command("oc", "get", "pods", "-n", pod.namespace, "-o", scc_of_each), purpose="New pods have another SCC."
+        )
+    )
     finding = _warning(TAKEN, name, message, fix, pods=[f"{one.namespace}/{one.name}" for one in pods], count=len(pods))
     affects = {ref for pod in broken for ref in (pod.ref, pod.workload)}
     return replace(finding, status=FAIL, affects=affects) if broken else finding
@@ -148,19 +155,40 @@ def _edits(name: str, scc: Json) -> Events:
     if edits:
         message = f"The default SCC {name} was changed: {listed(edits, 5)}. The platform's new pods may get the wrong "
         message += "SCC and not start, or the update may undo the change for the workloads that count on it."
-        advice = "Give the workloads that need the change an SCC of their own. Then undo it:"
-        yield _warning(DEFAULT_EDITED, name, message, shell(command("oc", "edit", "scc", name), purpose=advice))
+        undo: Json = {"runAsUser": {"type": _DEFAULTS[name]}} if actual["runAsUser.type"] != _DEFAULTS[name] else {}
+        undo |= {field: value for field, value in expected.items() if actual[field] != value and "." not in field}
+        undo |= {} if name.startswith("restricted") else _closed(scc)
+        fix = risk("The next pods of workloads that count on the change may be refused.")
+        fix += by_hand("First give those workloads an SCC of their own.") + _patch(name, scc, undo)
+        yield _warning(DEFAULT_EDITED, name, message, fix)
 
 
 def _demote(name: str, scc: Json) -> Fix:
-    advice = "With its vendor, "
+    changes = _closed(scc)
     if dig(scc, "priority", 0) > 0:
-        advice += "remove its priority, and have its own pods ask for it by the annotation openshift.io/required-scc:"
-    else:
-        advice += "let it run any user on a writable root file system, or remove it for the time of the update:"
-    if open_to_all(scc):
-        advice = f"Take {listed(open_to_all(scc))} out of its groups. {advice}"
-    return shell(command("oc", "edit", "scc", name), purpose=advice)
+        changes["priority"] = None
+    if not changes:
+        return by_hand(
+            f"With its vendor, let the SCC {name} run any user on a writable root file system "
+            "(runAsUser.type RunAsAny, "
+            "readOnlyRootFilesystem false), or remove it for the time of the update."
+        )
+    fix = risk(f"The next pods that are meant to run under {name} may get another SCC, or none.")
+    fix += by_hand(
+        "First bind it to their service accounts, and have them ask for it by the annotation openshift.io/required-scc."
+    )
+    return fix + _patch(name, scc, changes)
+
+
+def _closed(scc: Json) -> Json:
+    """The change that takes the groups of everyone out, if it has any."""
+    everyone = open_to_all(scc)
+    return {"groups": [group for group in dig(scc, "groups", []) if group not in everyone]} if everyone else {}
+
+
+def _patch(name: str, scc: Json, changes: Json) -> Fix:
+    before = {field: scc.get(field) for field in changes}
+    return shell(patch_command(changes, "scc", name)) + way_back(shell(patch_command(before, "scc", name)))
 
 
 def _workloads(pods: list[Pod]) -> str:

@@ -155,3 +155,12 @@ def test_a_line_without_end_and_bytes_that_are_no_text_are_streamed(judge, tmp_p
 
 def test_any_other_source_is_skipped():
     assert run_check(CHECK, []).status == "skip"
+
+
+@pytest.mark.parametrize(
+    ("kubelet", "code"), [(JOINED, "no_containers"), ([*b.STARTED, *b.UNSIGNED], "certificates_not_signed")]
+)
+def test_a_host_without_containers_only_warns_once_the_bootstrap_has_finished(judge, kubelet, code):
+    log = [*SINCE_4_4, *b.API_UP, *b.COMPLETE]
+    files = b.bundle(log, b.master(0, JOINED), b.master(1, JOINED), b.master(2, kubelet, ()))
+    assert codes(judge(files)) == [(code, "warn")]

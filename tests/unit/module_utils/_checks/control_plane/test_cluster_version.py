@@ -136,7 +136,7 @@ def test_a_refused_release_is_not_waited_for(refusal):
 def test_failing_names_its_operators(phase):
     (finding,) = check(clusterversion("4.15.3", FAILING), phase=phase).findings
     assert (finding.code.name, finding.status, finding.patience) == ("failing", "fail", 0)
-    assert finding.remedy == "oc describe clusteroperator etcd dns"
+    assert finding.fix.steps[0].command == "oc describe clusteroperator etcd dns"
 
 
 def test_an_older_partial_entry_only_warns():
@@ -161,3 +161,18 @@ def test_a_new_static_pod_is_the_first_sign_of_kubeadms_upgrade(minutes, patienc
     etcd["metadata"]["creationTimestamp"] = ago(minutes=minutes)
     (finding,) = run_check(CHECK, [etcd], "post", "1.34").findings
     assert (finding.code.name, finding.patience) == ("not_at_target", patience)
+
+
+def test_a_stalled_update_says_how_to_go_on_and_that_there_is_no_way_back():
+    offers = [{"version": version} for version in ("4.16.9", "4.17.1", "4.16.10")]
+    cluster = clusterversion("4.15.3", FAILING, to="4.16.2", availableUpdates=offers)
+    fix = check(cluster).findings[0].fix
+    assert fix.steps[-1].text.endswith("oc adm upgrade --to=4.16.10 --allow-upgrade-with-warnings")
+    assert not any("--to" in step.command for step in fix.steps)
+    assert "etcd backup" in fix.way_back[0].text
+
+
+def test_diagnose_only_warns_of_an_update_that_is_on_its_way():
+    requested = clusterversion(spec={"desiredUpdate": {"version": "4.15.9"}})
+    assert codes(check(requested, diagnosing=True)) == [("update_requested", "warn")]
+    assert codes(check(clusterversion(to="4.15.9"), diagnosing=True)) == [("updating", "warn")]

@@ -1,10 +1,14 @@
 import pytest
 
 from plugins.module_utils._checks.control_plane.upgrade_path.check import upgrade_path as CHECK
-from tests.fixtures.openshift import clusterversion, cond, infrastructure
+from tests.fixtures.openshift import clusterversion, cond, config_map, infrastructure
 from tests.unit.harness import MemorySource, codes, run_check
 
 DISCONNECTED = cond("RetrievedUpdates", False, "The update channel has not been configured.")
+KUBEADM_NODE = {
+    "kind": "Node",
+    "metadata": {"name": "m", "annotations": {"kubeadm.alpha.kubernetes.io/cri-socket": ""}},
+}
 
 
 def check(cluster, target, **intent):
@@ -178,3 +182,59 @@ def test_an_eus_update_is_judged_by_its_first_hop(current, offered, target, expe
     outcome = check(offering(offered, current=current, spec={"channel": "eus-4.16"}), target)
     assert codes(outcome) == expected
     assert expected or "run pre_upgrade again at 4.15" in outcome.unchecked[0]
+
+
+def hops_of(cluster, target):
+    (finding,) = check(cluster, target).findings
+    assert (finding.code.name, finding.status) == ("skipped_minor", "fail")
+    return {hop["version"]: " ".join(hop["needs"]) for hop in finding.details["hops"]}
+
+
+@pytest.mark.parametrize(
+    ("current", "target", "way"),
+    [
+        ("4.21.7", "5.0.2", ["4.22", "5.0"]),
+        ("4.19.1", "5.1", ["4.20", "4.21", "4.22", "5.0", "5.1"]),
+        ("4.23.1", "5.2", ["5.1", "5.2"]),
+        ("4.21.7", "4.23", ["4.22", "4.23"]),
+    ],
+)
+def test_the_way_to_5_leads_through_4_22(current, target, way):
+    assert list(hops_of(clusterversion(current, DISCONNECTED), target)) == way
+
+
+def test_each_hop_of_kubernetes_has_its_own_needs():
+    needs = hops_of("1.23.9", "1.27")
+    assert list(needs) == ["1.24", "1.25", "1.26", "1.27"]
+    assert [hop for hop, text in needs.items() if "cri-dockerd" in text] == ["1.24"]
+    assert [hop for hop, text in needs.items() if "batch/v1beta1" in text] == ["1.25"]
+    assert [hop for hop, text in needs.items() if "containerd 1.6" in text] == ["1.26"]
+
+
+def test_kubeadm_brings_its_own_etcd():
+    source = MemorySource(
+        [config_map("kube-system", "kubeadm-config", {"ClusterConfiguration": "{}"}), KUBEADM_NODE], "1.32.4"
+    )
+    fix = run_check(CHECK, source, "pre", "1.35").findings[0].fix
+    assert ["etcd 3.6" in step.text for step in fix.steps] == [False, False, True, False]
+    assert "cgroup v2" in fix.steps[-1].text
+
+
+def test_each_hop_of_openshift_has_its_own_needs():
+    needs = hops_of(clusterversion("4.11.3", DISCONNECTED), "4.19")
+    assert [hop for hop, text in needs.items() if "x86-64-v2" in text] == ["4.13"]
+    assert [hop for hop, text in needs.items() if "OpenShiftSDN" in text] == ["4.17"]
+    assert "policy/v1beta1" in needs["4.12"]
+    assert "runc" in hops_of(clusterversion("4.18.0-okd-scos.9", DISCONNECTED), "4.20")["4.20"]
+
+
+def test_hops_beyond_the_tables_say_so_and_end():
+    needs = hops_of("1.33.4", "1.9999")
+    assert len(needs) == 12
+    assert "not known" in needs["1.45"]
+
+
+@pytest.mark.parametrize(("mode", "expected"), [("Preflight", []), (None, [("update_unfinished", "fail")])])
+def test_a_preflight_request_is_no_update(mode, expected):
+    cluster = offering("4.15.9", spec={"desiredUpdate": {"version": "4.15.9", "mode": mode}})
+    assert codes(check(cluster, "4.15.9")) == expected

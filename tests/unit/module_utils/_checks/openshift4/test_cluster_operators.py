@@ -83,10 +83,18 @@ def test_the_remedy_looks_first_where_the_operator_itself_runs():
     network = operator("network", cond("Degraded", True))
     others = ("openshift-cloud-network-config-controller", "openshift-host-network")
     network["status"]["relatedObjects"] += [{"resource": "namespaces", "name": name} for name in others]
-    assert check(network).findings[0].remedy.endswith("-n openshift-network-operator")
+    assert check(network).findings[0].fix.steps[2].command.endswith("-n openshift-network-operator")
 
 
 def test_an_operator_that_never_stops_progressing_warns_before_an_update():
     busy = operator("kube-apiserver", cond("Progressing", True, "1 node is at revision 7", since=ago(hours=2)))
     assert codes(check(busy, phase="pre")) == [("progressing", "warn")]
     assert check(busy, phase="pre", options={"progressing_minutes": 180}).status == "pass"
+
+
+@pytest.mark.parametrize(("since", "status"), [(ago(hours=2), "fail"), (ago(minutes=3), "warn")])
+def test_degraded_unknown_counts_as_degraded(since, status):
+    outcome = check(operator("storage", cond("Degraded", "Unknown", "no word from the driver", since=since)))
+    assert codes(outcome) == [("degraded", status)]
+    assert "Degraded=Unknown" in outcome.findings[0].message
+    assert "no word from the driver" in outcome.findings[0].message

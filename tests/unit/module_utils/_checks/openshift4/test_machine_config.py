@@ -5,7 +5,7 @@ import pytest
 from plugins.module_utils._checks.openshift4.machine_config.check import machine_config as CHECK
 from plugins.module_utils._model.errors import NotCarried
 from tests.fixtures.openshift import MCO, clusterversion, cond, daemon_pod, infrastructure, node, pod, pool
-from tests.unit.harness import MemorySource, codes, run_check
+from tests.unit.harness import MemorySource, codes, linked, run_check
 
 MASTERS = [pool("master", 1), node("m", "master,worker")]
 WORKING = node("w1", current="old", desired="new", state="Working", cordoned=True)
@@ -168,3 +168,43 @@ def test_what_ostree_said_is_the_cause_of_an_old_system_image():
     reason = 'expected target osImageURL "a", have "b"; possible root cause: Installing kernel: No space left on device'
     (finding,) = run_check(CHECK, [clusterversion(), node("w0", state="Degraded", reason=reason)], node="w0").findings
     assert ("osImageURL" in finding.message, "rpm-ostreed" in finding.remedy) == (True, False)
+
+
+@pytest.mark.parametrize(("paused", "phase"), [(False, "post"), (True, "post"), (True, "pre")])
+def test_a_pool_covers_every_node_that_is_behind(paused, phase):
+    old = [node(f"old-{number:02}", current="old") for number in range(70)]
+    (finding,) = linked(check(pool("worker", 72, updated=1, paused=paused), WORKING, node("w3"), *old, phase=phase))
+    assert finding["nodes"] == [*(one["metadata"]["name"] for one in old), "w1"]
+
+
+def test_a_changed_file_is_saved_before_the_daemon_rewrites_it():
+    reason = 'unexpected on-disk state validating against rendered-worker-old: content mismatch for file "/etc/a.conf"'
+    fix = check(pool("worker", 1, updated=0), stuck(reason)).findings[0].fix
+    (step,) = fix.steps
+    assert step.command.startswith("oc debug node/w1 ")
+    assert step.command.index("cp -aL") < step.command.index("/etc/a.conf") < step.command.index("daemon-force")
+    assert "rebooted" in fix.risk
+
+
+def test_a_bug_of_the_daemon_takes_a_later_release():
+    reason = "rename /etc/machine-config-daemon/orig/etc/x.mcdorig /etc/x: invalid cross-device link"
+    finding = check(pool("worker", 1, updated=0), stuck(reason)).findings[0]
+    assert "1817455" in finding.message
+    assert "later release" in finding.remedy
+
+
+@pytest.mark.parametrize(
+    ("worker", "code"),
+    [(stuck("failed to drain node"), "drain_failed"), (stuck("no", "Unreconcilable"), "node_unreconcilable")],
+)
+def test_a_stuck_worker_outside_the_scope_only_warns(worker, code):
+    assert (code, "warn") in codes(check(pool("worker", 1, updated=0), worker, scope="control_plane"))
+
+
+def test_a_node_that_is_still_updating_warns_at_its_first_gate():
+    assert codes(check(pool("worker", 1, updated=0), WORKING, phase="pre", node="w1")) == [("node_updating", "warn")]
+
+
+def test_a_worker_of_two_pools_outside_the_scope_only_warns():
+    objects = pool("worker", 0), pool("gpu", 0), pool("infra", 0), node("w1", "gpu,infra")
+    assert codes(check(*objects, scope="control_plane")) == [("several_pools", "warn")]

@@ -1,9 +1,14 @@
+import gzip
+from base64 import b64encode
+from urllib.parse import quote
+
 import pytest
 
+from plugins.module_utils._checks.nodes.node_health import node_health
 from plugins.module_utils._checks.nodes.version_skew.check import version_skew
 from plugins.module_utils._checks.openshift4.kernel_modules import kernel_modules
 from plugins.module_utils._checks.openshift4.machine_config.check import machine_config
-from plugins.module_utils._checks.openshift4.node_os import node_os
+from plugins.module_utils._checks.openshift4.node_os.check import node_os
 from tests.fixtures import openshift as make
 from tests.fixtures import openshift_readiness as ready
 from tests.unit.harness import MemorySource, ago, codes, links, run_check
@@ -93,3 +98,79 @@ def test_a_preflight_of_an_earlier_update_is_as_none():
     outcome = with_driver(ready.preflight("Failure", "5.14.0-284.11.1.el9_2.x86_64"))
     assert outcome.status == "skip"
     assert "drivers.gpu" in outcome.unchecked[0]
+
+
+OKD = "4.19.0-okd-scos.3"
+KEEPS_RUNC = "00-override-worker-generated-crio-default-container-runtime"
+
+
+def sets_runtime(name, runtime="runc", file="01-ctrcfg-defaultRuntime", owner=None, packed=False):
+    text = f'[crio.runtime]\n# default_runtime = "other"\n  default_runtime = "{runtime}"\n'
+    contents = {"source": f"data:,{quote(text)}"}
+    if packed:
+        contents = {"source": f"data:;base64,{b64encode(gzip.compress(text.encode())).decode()}", "compression": "gzip"}
+    config = ready.machine_config(name)
+    config["spec"]["config"] = {"storage": {"files": [{"path": f"/etc/crio/crio.conf.d/{file}", "contents": contents}]}}
+    config["metadata"]["ownerReferences"] = [{"kind": "ContainerRuntimeConfig", "name": owner}] if owner else []
+    return config
+
+
+@pytest.mark.parametrize(
+    ("configs", "culprit"),
+    [
+        ([sets_runtime(KEEPS_RUNC)], KEEPS_RUNC),
+        ([sets_runtime("50-own", packed=True)], "50-own"),
+        ([sets_runtime(KEEPS_RUNC), sets_runtime("99-generated", "crun")], None),
+        ([sets_runtime("10-own", file="90-own"), sets_runtime("99-generated", "crun")], "10-own"),
+        ([sets_runtime("01-worker-container-runtime", file="00-default")], None),
+    ],
+)
+def test_the_drop_in_that_counts_decides_the_runtime(configs, culprit):
+    outcome = check(make.node("w"), *configs, at=OKD, target="4.20")
+    assert [(one.code.name, one.status, one.subject.name) for one in outcome.findings] == (
+        [("runc_pinned", "fail", culprit)] if culprit else []
+    )
+
+
+@pytest.mark.parametrize("source", ["https://files.invalid/crio.conf", "data:;base64,@", "", "file:///etc/hostname"])
+def test_a_drop_in_that_is_no_data_is_not_fetched(source):
+    config = sets_runtime("50-own")
+    config["spec"]["config"]["storage"]["files"][0]["contents"]["source"] = source
+    assert check(make.node("w"), config, at=OKD, target="4.20").status == "pass"
+
+
+@pytest.mark.parametrize(("at", "target"), [("4.19.3", "4.20"), ("4.22.1", "5.0"), (OKD, "4.19")])
+def test_runc_passes_on_a_system_that_has_it(at, target):
+    assert check(make.node("w"), sets_runtime(KEEPS_RUNC), at=at, target=target).status == "pass"
+
+
+def test_a_node_that_is_up_on_the_new_system_shows_that_it_has_runc():
+    worker = ready.labelled(make.node("w"), {}, osImage="CentOS Stream CoreOS 10.0.20260614-0 (Coughlan)")
+    assert check(worker, sets_runtime("50-own"), at="4.20.0-okd-scos.1", target="4.21").status == "pass"
+
+
+def test_runc_is_unpinned_where_it_comes_from():
+    def commands(config):
+        fix = check(make.node("w"), config, at=OKD, target="4.20").findings[0].fix
+        return " ".join(step.command for step in fix.steps)
+
+    assert f'> "$saved" && oc delete machineconfig {KEEPS_RUNC} ' in commands(sets_runtime(KEEPS_RUNC))
+    assert commands(sets_runtime("99-generated", owner="old")).startswith("oc patch containerruntimeconfig old ")
+    assert not commands(sets_runtime("50-own"))
+
+
+def test_runc_is_why_an_updated_node_stays_down():
+    down = make.node("w", current="old", desired="new", state="Working", ready=False)
+    intent = {"phase": "post", "at": "4.20.0-okd-scos.1", "target": "4.20"}
+    found = [check(down, sets_runtime(KEEPS_RUNC), function=function, **intent) for function in (node_os, node_health)]
+    assert links(*found) == {"node_health:not_ready": "node_os:runc_pinned"}
+    assert "console" in found[1].findings[0].remedy
+
+
+def test_diagnose_only_warns_of_a_minor_that_nobody_asked_for():
+    def diagnosed(at, target, *objects):
+        objects = [make.clusterversion(at), make.pool("worker", 1), *objects]
+        return codes(run_check(node_os, objects, "pre", target, target_origin="next_minor", diagnosing=True))
+
+    assert diagnosed(OKD, "4.20", make.node("w"), sets_runtime("50-own")) == [("runc_pinned", "warn")]
+    assert diagnosed("4.18.3", "4.19", ready.labelled(make.node("w"), RHEL)) == [("rhel_removed", "warn")]

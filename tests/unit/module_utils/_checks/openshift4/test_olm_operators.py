@@ -87,3 +87,9 @@ def test_the_summary_in_insights_shows_the_last_phase_but_cannot_pass():
     assert codes(outcome) == [("not_carried", "unknown"), ("operator_failed", "fail")]
     assert str(outcome.findings[0].subject) == "ClusterServiceVersion/openshift-db/db.example.v1.2.0"
     assert (insights(None).status, insights({"not": "a list"}).status) == ("unknown", "error")
+
+
+def test_diagnose_only_warns_of_a_minor_that_nobody_asked_for():
+    objects = [clusterversion("4.9.3"), csv("db.v1", limit="4.9")]
+    outcome = run_check(CHECK, objects, "pre", "4.10", target_origin="next_minor", diagnosing=True)
+    assert codes(outcome) == [("max_version", "warn")]

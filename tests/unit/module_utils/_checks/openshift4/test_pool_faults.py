@@ -35,7 +35,8 @@ def test_room_before_an_update(objects, expected):
 
 
 def test_the_fix_is_that_of_the_obstacle():
-    assert run_check(CHECK, cluster_of("master", 3), "pre").findings[0].remedy.endswith("oc adm uncordon n0")
+    (finding,) = run_check(CHECK, cluster_of("master", 3), "pre").findings
+    assert [step.command for step in finding.fix.steps] == ["oc adm uncordon n0"]
     (finding,) = run_check(CHECK, cluster_of("master", 3, ready=False), "pre").findings
     assert "n0 is not Ready" in finding.message
     assert "uncordon" not in finding.remedy

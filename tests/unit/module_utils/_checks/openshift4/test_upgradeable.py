@@ -141,3 +141,44 @@ def test_removed_network_plugins(plugin, current, target, blocked):
 def test_a_gate_that_only_the_cluster_version_shows_says_where_to_acknowledge_it():
     gated = clusterversion("4.15.3", cond("Upgradeable", False, "Read the article", "AdminAckRequired"))
     assert "openshift-config/admin-acks" in check(cluster=gated).findings[0].remedy
+
+
+SEVERAL = "Cluster should not be upgraded between minor or major versions for multiple reasons:"
+TWO_LINES = "Two things are wrong:\n* a disk\n* a flag"
+
+
+@pytest.mark.parametrize(
+    ("reason", "message", "is_reported"),
+    [
+        ("RiskNameNotCompatibleWithReasonProperty", TWO_LINES, False),
+        ("RiskNameNotCompatibleWithReasonProperty", "Something else is wrong.", True),
+        ("MultipleReasons", f"{SEVERAL}\n* Read the article\n* {TWO_LINES}", False),
+        ("MultipleReasons", f"{SEVERAL}\n* {TWO_LINES}\n* Resource deletions are in progress", True),
+    ],
+)
+def test_blockers_that_the_cluster_version_repeats_without_their_names(reason, message, is_reported):
+    blockers = operator("storage", cond("Upgradeable", False, TWO_LINES)), gates(GATE), acks({})
+    outcome = check(*blockers, cluster=clusterversion("4.15.3", cond("Upgradeable", False, message, reason)))
+    assert len(outcome.findings) == 2 + is_reported
+    assert all("RiskName" not in finding.message for finding in outcome.findings)
+
+
+@pytest.mark.parametrize(
+    ("platform", "upgradeable", "status"),
+    [("PowerVS", True, "warn"), ("IBMCloud", True, "warn"), ("IBMCloud", False, "fail"), ("GCP", True, "fail")],
+)
+def test_manual_credentials_fail_only_where_they_block(platform, upgradeable, status):
+    says = operator("cloud-credential", cond("Upgradeable", upgradeable, "The annotation needs updating"))
+    assert codes(check(cloud_credential("Manual"), infrastructure(platform), says)) == [("manual_credentials", status)]
+
+
+def test_credentials_are_extracted_from_the_offered_release():
+    cluster = clusterversion(availableUpdates=[{"version": "4.16.2", "image": "registry.invalid/release@sha256:ab"}])
+    (finding,) = check(cloud_credential("Manual"), cluster=cluster).findings
+    assert "--from=registry.invalid/release@sha256:ab" in finding.fix.steps[0].command
+
+
+def test_diagnose_only_warns_of_a_minor_that_nobody_asked_for():
+    blockers = gates(GATE), acks({}), cloud_credential("Manual"), network("Kuryr")
+    outcome = check(*blockers, target_origin="next_minor", diagnosing=True)
+    assert codes(outcome) == [(code, "warn") for code in ("admin_ack_missing", "manual_credentials", "network_removed")]
