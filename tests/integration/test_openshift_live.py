@@ -51,6 +51,12 @@ def live(openshift, only=IDS, kubeconfig=None, **params):
     )
 
 
+def paste(openshift, finding, *parts):
+    """Run a fix's commands in one shell. No operator runs here, so those that verify would wait in vain."""
+    steps = [step for part in parts or ["steps"] for step in finding["fix"][part]]
+    openshift.cluster.shell("\n".join(step["command"] or ":" for step in steps))
+
+
 def troubled():
     drain = 'failed to drain node: error when evicting pods/"db-0" -n "shop"'
     return [
@@ -112,11 +118,43 @@ def test_the_remedies_of_readiness_clear_their_findings(openshift):
     openshift.apply(*ready.unready_cluster())
     only, fixed = ["machines", "operator_configs"], {"unmanaged", "unsupported_overrides", "health_check_not_paused"}
     for finding in live(openshift, only, phase="pre")["findings"]:
-        openshift.cluster.shell(finding["remedy"])
+        paste(openshift, finding)
     assert not fixed & {code for code, _status in codes(live(openshift, only, phase="pre"))}
     (paused,) = (one for one in live(openshift, only)["findings"] if one["code"] == "health_check_paused")
-    openshift.cluster.shell(paused["remedy"])
+    paste(openshift, paused)
     assert ("health_check_paused", "warn") not in codes(live(openshift, only))
+
+
+def okd_on_runc():
+    config = ready.machine_config("00-override-worker-generated-crio-default-container-runtime")
+    file = {"path": "/etc/crio/crio.conf.d/01-runtime", "contents": {"source": "data:,default_runtime%3D%22runc%22"}}
+    config["spec"]["config"] = {"storage": {"files": [file]}}
+    return [make.clusterversion("4.19.0-okd-scos.3"), make.pool("worker", 1), make.node("w1"), config]
+
+
+@pytest.mark.parametrize(
+    ("objects", "check", "code"),
+    [
+        (okd_on_runc, "node_os", "runc_pinned"),
+        (ready.unready_cluster, "release_images", "registry_refused"),
+        (ready.unready_cluster, "scc_admission", "will_take"),
+        (
+            lambda: [make.clusterversion(spec={"overrides": [{"name": "a", "unmanaged": True}]})],
+            "upgradeable",
+            "overrides_set",
+        ),
+    ],
+)
+def test_a_fix_clears_its_finding_and_its_way_back_undoes_it(openshift, objects, check, code):
+    def found():
+        return [one for one in live(openshift, [check], phase="pre")["findings"] if one["code"] == code]
+
+    openshift.apply(*objects())
+    (finding,) = found()
+    paste(openshift, finding, "steps", "way_back")
+    assert found()
+    paste(openshift, finding)
+    assert not found()
 
 
 def test_live_and_offline_agree_on_a_capture(openshift, captures, tmp_path):
@@ -131,7 +169,7 @@ def test_the_remedies_run_and_clear_their_findings(openshift):
     fixed = {"admin_ack_missing", "manual_credentials", "pool_paused", "approval_waiting"}
     for finding in live(openshift, phase="pre")["findings"]:
         if finding["code"] in fixed | {"drain_failed", "degraded", "no_spare_member", "pool_degraded"}:
-            openshift.cluster.shell(finding["remedy"])
+            paste(openshift, finding)
     left = {code for code, _status in codes(live(openshift, phase="pre"))}
     assert "drain_failed" in left
     assert not fixed & left

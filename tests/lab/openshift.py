@@ -37,6 +37,7 @@ _PLURALS = {
     "SecurityContextConstraints": "securitycontextconstraints",
     "PreflightValidationOCP": "preflightvalidationsocp",
 }
+_SHORT_NAMES = {"SecurityContextConstraints": ["scc"]}
 _SET_BY_THE_SERVER = ("resourceVersion", "uid", "creationTimestamp", "managedFields", "ownerReferences", "selfLink")
 
 
@@ -86,7 +87,7 @@ def _definition(api_version: str, kind: str, namespaced: bool) -> dict:
         "metadata": {"name": f"{plural}.{group}"},
         "spec": {
             "group": group,
-            "names": {"kind": kind, "plural": plural},
+            "names": {"kind": kind, "plural": plural, "shortNames": _SHORT_NAMES.get(kind, [])},
             "scope": "Namespaced" if namespaced else "Cluster",
             "versions": [{"name": version, "served": True, "storage": True, "schema": schema}],
         },

@@ -118,7 +118,9 @@ def _failed(machine: Json, is_up: bool) -> Finding:
             f"Mend the cause, in the cloud or in the providerSpec of the MachineSet {machine_set}, which "
             "then replaces it."
         )
-        fix += _oc("delete", MACHINES, machine, "--timeout=10m") + _SHOW_MACHINES
+        delete = _oc("delete", MACHINES, machine, "--timeout=10m")
+        # One that had a node may still hold data.
+        fix += (by_hand(f"If {node} is gone for good: {delete}") if node else delete) + _SHOW_MACHINES
     else:
         fix += by_hand("No MachineSet replaces it. Mend the cause, save the Machine, delete it and create it anew.")
     return Finding(

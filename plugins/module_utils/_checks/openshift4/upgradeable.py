@@ -32,7 +32,7 @@ OVERRIDES_ALLOW_PATCHES = (4, 22)
 _WITHOUT_CLOUD = ("None", "BareMetal", "External")
 # These are always in manual mode, and the operator has no actuator for them that would block an update.
 _NEVER_BLOCKED = ("Nutanix", "IBMCloud", "PowerVS", "AlibabaCloud")
-_HEADING = re.compile(r"(?:Cluster|Multiple cluster operators) should not be upgraded between minor .*(?:reasons:.*|:)")
+_HEADING = re.compile(r"Multiple cluster operators .*:|Cluster should not be upgraded .* for multiple reasons:.*")
 # What the cluster-version operator gives as the reason of a blocker whose name has a hyphen.
 _NO_REASON = "RiskNameNotCompatibleWithReasonProperty"
 
