@@ -89,7 +89,8 @@ attributes:
       - upgrade_guard.cluster.k8s
 requirements:
   - Python 3.10 or later, with PyYAML and cryptography
-  - kubernetes, for a live cluster and for checks that compare quantities, such as drain_capacity
+  - kubernetes and msgspec, for a live cluster
+  - kubernetes, for checks that compare quantities, such as drain_capacity
   - openshift and jmespath, for custom checks
 notes:
   - A wait shows its progress when the task runs on the controller's own Python.

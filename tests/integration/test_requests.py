@@ -60,8 +60,6 @@ def test_a_whole_pass_makes_one_paged_list_of_each_kind(cluster, phase):
         (e["objectRef"], dict(parse_qsl(urlsplit(e["requestURI"]).query))) for e in requests if e["verb"] == "list"
     ]
     assert {query["limit"] for _target, query in lists} == {"500"}
-    # The few DNS pods are asked for by themselves.
-    lists = [(target, query) for target, query in lists if query.get("labelSelector") != "k8s-app=kube-dns"]
     assert ["continue" in query for target, query in lists if target["resource"] == "pods"] == [False, True]
     # A named object, such as one ConfigMap, is asked for by itself.
     begun = Counter(target["resource"] for target, query in lists if "continue" not in query and "name" not in target)

@@ -5,7 +5,7 @@ from __future__ import annotations
 import contextlib
 import copy
 from collections import defaultdict
-from collections.abc import Callable, Hashable, Iterable, Sequence
+from collections.abc import Callable, Collection, Hashable, Iterable, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from datetime import datetime
 from functools import cached_property
@@ -68,7 +68,7 @@ class Snapshot:
         """Overlap the round trips to a live server."""
         if self.source.layout == LIVE:
             by_request = {need.request if isinstance(need, Kind) else need: need for need in needs}
-            wanted = [need for need in by_request.values() if not _is_within(need, by_request)]
+            wanted = [need for need in by_request.values() if not self._is_within(need, by_request)]
             with ThreadPoolExecutor(PARALLEL_READS) as pool:
                 pool.map(self._fetch, wanted)
 
@@ -79,16 +79,29 @@ class Snapshot:
             # A server may go through every pod to find one node's, so it is asked once.
             items = self.once(("node's pods", on_node), lambda: self.source.objects(on_node))
             return [kind.parse(copy.deepcopy(item)) for item in items if narrowing_takes(kind, item)]
+        whole = self._answers.get(("listing", kind.whole.request))
+        if isinstance(whole, _Listing) and kind in whole.labelled:
+            return whole.labelled[kind]
         wider = self._answers.get(("listing", kind.where(namespace="", name="").request))
         if isinstance(wider, _Listing) and kind.plural and kind.parse in wider.parsers:
             return wider.select(kind)
-        listing = self.once(("listing", kind.request), lambda: _Listing(self.source, kind, self._parsers_for(kind)))
+        listing = self.once(("listing", kind.request), lambda: self._list(kind))
         return listing.every(kind) if kind.parse in listing.parsers else self.source.objects(kind)
 
-    def _parsers_for(self, kind: Kind[Any]) -> list[Parser]:
-        same_list = (view for view in self._views if view.whole.request == kind.whole.request)
+    def _list(self, kind: Kind[Any]) -> _Listing:
+        same_list = [view for view in self._views if view.whole.request == kind.whole.request]
         sharing = (view for view in same_list if view == view.whole or _selectors(view) == _selectors(kind))
-        return list(dict.fromkeys([kind.parse, *(view.parse for view in sharing)]))
+        parsers = list(dict.fromkeys([kind.parse, *(view.parse for view in sharing)]))
+        labelled = filter(_is_labelled, same_list) if kind == kind.whole else ()
+        return _Listing(self.source, kind, parsers, labelled)
+
+    def _is_within(self, need: Need, requests: Collection[Need]) -> bool:
+        """Whether a wider list that is fetched anyway will hold it."""
+        if not isinstance(need, Kind):
+            return False
+        if _is_labelled(need) and not self._focus and need.whole.request in requests:
+            return True
+        return bool(need.namespace or need.name) and need.where(namespace="", name="").request in requests
 
     def _permitted(self, need: Kind[Any] | Document, read: Callable[[], T]) -> T:
         try:
@@ -111,12 +124,22 @@ class Snapshot:
 class _Listing:
     """One list from a live server, with each object as each of several parsers sees it."""
 
-    def __init__(self, source: Source, kind: Kind[Any], parsers: Sequence[Parser]) -> None:
-        def parse(item: Json) -> tuple[Any, ...]:
-            return namespace_of(item), name_of(item), *(parser(item) for parser in parsers)
+    def __init__(
+        self, source: Source, kind: Kind[Any], parsers: Sequence[Parser], labelled: Iterable[Kind[Any]]
+    ) -> None:
+        views = list(dict.fromkeys(labelled))
 
-        self.parsers = {parser: column for column, parser in enumerate(parsers, 2)}
+        def parse(item: Json) -> tuple[Any, ...]:
+            taken = tuple((view, view.parse(item)) for view in views if narrowing_takes(view, item))
+            return namespace_of(item), name_of(item), taken, *(parser(item) for parser in parsers)
+
+        self.parsers = {parser: column for column, parser in enumerate(parsers, 3)}
         self._rows = source.objects(kind.view(parse))
+        # The objects of each view that takes only those with certain labels.
+        self.labelled: dict[Kind[Any], list[Any]] = {view: [] for view in views}
+        for row in self._rows:
+            for view, parsed in row[2]:
+                self.labelled[view].append(parsed)
 
     def every(self, kind: Kind[T]) -> list[T]:
         column = self.parsers[kind.parse]
@@ -140,8 +163,6 @@ def _selectors(kind: Kind[Any]) -> tuple[str, str]:
     return kind.label_selector, kind.field_selector
 
 
-def _is_within(need: Need, requests: Iterable[Need]) -> bool:
-    """Whether a wider list that is fetched anyway will hold it."""
-    if not isinstance(need, Kind) or not (need.namespace or need.name):
-        return False
-    return need.where(namespace="", name="").request in requests
+def _is_labelled(kind: Kind[Any]) -> bool:
+    """Whether the whole list shows which objects it takes. What a field selector means is for the server to say."""
+    return bool(kind.plural and kind.label_selector and not kind.field_selector)

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import contextlib
 import gc
-from collections.abc import Callable, Collection, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from dataclasses import replace
 from typing import Any
 
@@ -18,6 +18,7 @@ from .._evidence.description import find_node, same_cluster
 from .._evidence.focus import Focus, on_node
 from .._evidence.identity import Identity, identify
 from .._evidence.kinds import NODES, PODS
+from .._evidence.needs import Need
 from .._evidence.pods import Pod
 from .._evidence.snapshot import Snapshot
 from .._evidence.source import Source
@@ -68,7 +69,7 @@ class Session:
             source.begin_pass()
         if self.node_names:
             self._find_node(source)
-        self.snapshot = Snapshot(source, on_node(self.plan.node), (need for check in checks for need in check.declared))
+        self.snapshot = Snapshot(source, on_node(self.plan.node), self._expected(checks))
         gc.collect(0)
         self.identity = identify(self.snapshot)
         self._settle_plan()
@@ -95,6 +96,16 @@ class Session:
         }
         result = refuse_empty(result_of(outcomes, self.params), "cluster")
         return {**result, "phase": plan.phase, "plan": plan.record(), "cluster": None, "observations": observations}
+
+    def _expected(self, checks: Sequence[ClusterCheck]) -> Iterator[Need]:
+        """All that this pass may ask for. Every view costs time for each object, so skipped checks have none."""
+        for check in checks:
+            # `diagnose` does not know its phase yet.
+            if self.plan.diagnosing or not self._reason_to_skip(check):
+                yield from check.declared
+        for host_check in HOST_CHECKS:
+            if host_check.observer and self.plan.asks_for(host_check.id):
+                yield from host_check.observer.uses
 
     def _find_node(self, source: Source) -> None:
         """On every pass, since an upgraded node may register anew."""

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import json
 from collections.abc import Callable, Iterator, Mapping
+from concurrent.futures import ThreadPoolExecutor
 from datetime import datetime
 from typing import Any, TypeVar
 from urllib.parse import quote, urlencode
@@ -15,6 +16,7 @@ from ..._model.errors import NotCarried, Unreadable
 from .client import Client, json_body, text_body
 from .discovery import Discovery
 from .kubeconfig import Login
+from .pages import Page
 from .refusals import Refused
 from .transport import Response
 
@@ -122,20 +124,29 @@ class LiveSource:
         )
 
     def _items(self, kind: Kind[Any], api_version: str) -> Iterator[Json]:
+        for page in self._pages(kind, api_version):
+            for item in page.objects(kind.title):
+                item["kind"], item["apiVersion"] = kind.kind, api_version.removeprefix("oapi/")
+                yield item
+
+    def _pages(self, kind: Kind[Any], api_version: str) -> Iterator[Page]:
+        """The server makes the next page while the caller works through this one."""
         within = f"/namespaces/{quote(kind.namespace, safe='')}" if kind.namespace and kind.namespaced else ""
         path = f"{_prefix(api_version)}{within}/{kind.plural}"
         fields = ",".join(filter(None, (kind.name and f"metadata.name={kind.name}", kind.field_selector)))
         query = {"limit": PAGE_SIZE, "labelSelector": kind.label_selector, "fieldSelector": fields}
-        while True:
-            page = self.client.get(
-                f"{path}?{urlencode({k: v for k, v in query.items() if v})}", kind.title, _listing("items")
-            )
-            for item in entries(page, "items"):
-                item["kind"], item["apiVersion"] = kind.kind, api_version.removeprefix("oapi/")
-                yield item
-            query["continue"] = dig(page, "metadata.continue", "")
-            if not query["continue"]:
-                return
+
+        def fetch(token: str) -> Page:
+            given = {name: value for name, value in {**query, "continue": token}.items() if value}
+            return self.client.get(f"{path}?{urlencode(given)}", kind.title, Page)
+
+        page = fetch("")
+        with ThreadPoolExecutor(1) as ahead:
+            while page.token:
+                following = ahead.submit(fetch, page.token)
+                yield page
+                page = following.result()
+        yield page
 
     def _is_served(self, kind: Kind[Any], api_version: str) -> bool:
         """A 404 may be a load balancer's, and a kind that does not exist is denied too, so the server is asked."""
