@@ -9,7 +9,17 @@ from pathlib import Path
 
 import pytest
 
-from . import journal_memory, live_cluster, must_gather, node_gate, rehearsal, scaling, ssh_hosts, upgrader_log
+from . import (
+    journal_memory,
+    live_cluster,
+    must_gather,
+    node_gate,
+    rehearsal,
+    saved_dump,
+    scaling,
+    ssh_hosts,
+    upgrader_log,
+)
 from .measure import Bench, NotDone
 
 ROWS = {
@@ -20,6 +30,7 @@ ROWS = {
     "many_hosts": ssh_hosts.many_hosts,
     "journal": journal_memory.journal,
     "upgrader_log": upgrader_log.upgrader_log,
+    "saved_dump": saved_dump.saved_dump,
     "rehearsal": rehearsal.rehearsal,
     # These come last, because their cluster stays up to the end.
     "daemonsets": live_cluster.daemonsets,

@@ -12,7 +12,7 @@ from typing import Any
 
 from .._model.errors import Unreadable
 from .._model.libraries import missing_library
-from .yaml_events import MAX_DEPTH, Malformed, levels, load_yaml, too_deep
+from .yaml_events import MAX_DEPTH, Malformed, Pack, levels, load_yaml, too_deep
 
 _JSON_START = re.compile(r"\s*(?:\{\s*[\"}]|\[\s*[\[\]{\"])")
 _BLANK = re.compile(r"\s*")
@@ -29,14 +29,14 @@ def decode_text(data: bytes, name: str) -> str:
         raise Unreadable(message, "Save it again as UTF-8.") from None
 
 
-def load_documents(text: str, name: str, appended: bool = False) -> list[Any]:
+def load_documents(text: str, name: str, appended: bool = False, pack: Pack | None = None) -> list[Any]:
     """Every document that is not empty, as plain JSON data: timestamps and keys are strings. No stray line is forgiven.
 
-    With `appended`, YAML objects may follow each other with no separator, as `>>` leaves them.
+    With `appended`, YAML objects may follow each other with no separator, as `>>` leaves them. `pack` is for YAML too.
     """
     try:
         with collector_paused():
-            return [document for document in _load(text, appended) if document is not None]
+            return [document for document in _load(text, appended, pack) if document is not None]
     except Malformed as error:
         where = f" (line {error.line})" if error.line else ""
         raise Unreadable(f"{name} {error.reason}{where}.", "Fix the file, or save it again.") from None
@@ -56,9 +56,9 @@ def collector_paused() -> Iterator[None]:
             gc.enable()
 
 
-def _load(text: str, appended: bool) -> list[Any]:
+def _load(text: str, appended: bool, pack: Pack | None) -> list[Any]:
     if not _JSON_START.match(text):
-        return load_yaml(text, appended)
+        return load_yaml(text, appended, pack)
     try:
         return _load_json(text)
     except json.JSONDecodeError as error:

@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from .documents import load_documents
+from .yaml_events import Pack
 
 _PROMPT = (
     r"(?:\([\w.-]+\) )?"
@@ -41,7 +42,7 @@ class Complaint:
     denied: bool
 
 
-def load_saved_output(text: str, name: str) -> tuple[list[Any], list[Complaint]]:
+def load_saved_output(text: str, name: str, pack: Pack | None = None) -> tuple[list[Any], list[Complaint]]:
     """What is dropped becomes blank lines, so that line numbers stay true."""
     complaints: list[Complaint] = []
 
@@ -52,8 +53,12 @@ def load_saved_output(text: str, name: str) -> tuple[list[Any], list[Complaint]]
         return "\n"
 
     # Files that were joined have a byte order mark at each seam.
-    text = _CHATTER.sub(drop, "\n" + _COLOUR.sub("", text).replace("\n\ufeff", "\n"))[1:]
-    return load_documents(_without_title(text), name, appended=True), complaints
+    text = _COLOUR.sub("", text).replace("\n\ufeff", "\n")
+    # The first line is taken by itself, since a line break before a large text would copy all of it.
+    if first := _CHATTER.match("\n" + text[: text.find("\n") + 1 or None]):
+        drop(first)
+        text = text[first.end() - 1 :]
+    return load_documents(_without_title(_CHATTER.sub(drop, text)), name, appended=True, pack=pack), complaints
 
 
 def _without_title(text: str) -> str:

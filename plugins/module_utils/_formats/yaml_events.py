@@ -8,7 +8,7 @@ from __future__ import annotations
 import copy
 import math
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from typing import Any
 
 MAX_DEPTH = 100
@@ -25,6 +25,8 @@ _INTEGER = re.compile(r"[-+]?(?:(0|[1-9][0-9]{0,99})|(0[0-7]{1,99})|0x[0-9a-fA-F
 _FLOAT = re.compile(r"[-+]?[0-9]+\.[0-9]*(?:[eE][-+][0-9]+)?|\.[0-9]+(?:[eE][-+][0-9]+)?")
 _NO_KEY: Any = object()
 _MERGE: Any = object()
+# Makes something smaller of a mapping among a document's `items`, so that a large List is never in memory whole.
+Pack = Callable[[dict[str, Any]], Any]
 
 
 class Malformed(Exception):
@@ -66,11 +68,11 @@ def levels(value: Any) -> Iterator[list[Any]]:
         level = children
 
 
-def load_yaml(text: str, appended: bool = False) -> list[Any]:
+def load_yaml(text: str, appended: bool = False, pack: Pack | None = None) -> list[Any]:
     import yaml
 
     try:
-        return _build(getattr(yaml, "CBaseLoader", yaml.BaseLoader)(text).get_event, appended)
+        return _build(getattr(yaml, "CBaseLoader", yaml.BaseLoader)(text).get_event, appended, pack)
     except yaml.MarkedYAMLError as error:
         mark = error.problem_mark or error.context_mark
         line = mark.line + 1 if mark else None
@@ -101,7 +103,7 @@ class _Anchors:
         return copy.deepcopy(value)
 
 
-def _build(next_event: Any, appended: bool) -> list[Any]:
+def _build(next_event: Any, appended: bool, pack: Pack | None) -> list[Any]:
     from yaml import events
 
     documents: list[Any] = []
@@ -135,6 +137,8 @@ def _build(next_event: Any, appended: bool) -> list[Any]:
             current, key, anchor = enclosing.pop()
             if anchor:
                 anchors.values[anchor] = value
+            if len(enclosing) == 2 and pack and type(value) is dict and _is_items(current, enclosing):
+                value = pack(value)
         elif kind is events.AliasEvent:
             value = anchors.copy_of(event, len(enclosing))
         else:
@@ -149,6 +153,12 @@ def _build(next_event: Any, appended: bool) -> list[Any]:
             current[key] = value
         key = _NO_KEY
     return documents
+
+
+def _is_items(collection: Any, enclosing: list[tuple[Any, Any, str | None]]) -> bool:
+    """Whether it is the list under a document's key `items`, and no alias can copy it."""
+    (_documents, _no_key, document_anchor), (_document, key, anchor) = enclosing
+    return type(collection) is list and key == "items" and not (document_anchor or anchor)
 
 
 def _merge(mapping: dict[str, Any], value: Any, line: int) -> None:

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import datetime
 from typing import Any
 
@@ -160,9 +160,8 @@ def _with_version(stored: Stored, place: _Place) -> Stored:
     """Defaults differ by API version, and where an object does not state its own, its selfLink may."""
     if stored.api_version or not place.group:
         return stored
-    item = stored.unpack()
-    link = re.match(r"/apis/([^/]+/[^/]+)/", dig(item, "metadata.selfLink", ""))
-    return Stored.of(item, api_version=link[1]) if link else stored
+    link = re.match(r"/apis/([^/]+/[^/]+)/", dig(stored.unpack(), "metadata.selfLink", ""))
+    return replace(stored, api_version=link[1]) if link else stored
 
 
 def _certificate_request(summary: Json) -> Json:

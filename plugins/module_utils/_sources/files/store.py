@@ -28,11 +28,11 @@ class Stored:
     packed: bytes
 
     @classmethod
-    def of(cls, item: Json, kind: str = "", api_version: str = "") -> Stored:
+    def of(cls, item: Json) -> Stored:
         revision = str(dig(item, "metadata.resourceVersion"))
         return cls(
-            dig(item, "kind", "") or kind,
-            dig(item, "apiVersion", "") or api_version,
+            dig(item, "kind", ""),
+            dig(item, "apiVersion", ""),
             namespace_of(item),
             name_of(item),
             int(revision) if re.fullmatch(r"[0-9]{1,20}", revision) else 0,
@@ -100,7 +100,7 @@ class Store:
 
 
 def batches_in(text: str, label: str) -> list[Batch]:
-    documents, complaints = load_saved_output(text, label)
+    documents, complaints = load_saved_output(text, label, pack=Stored.of)
     batches = (batch for document in documents for batch in _batches(document, label))
     return [replace(batch, complaints=complaints) for batch in batches]
 
@@ -122,12 +122,21 @@ def _batches(document: Any, label: str) -> Iterator[Batch]:
         denied = dig(document, "code") == 403
         raise Unreadable(f"{label} holds the API server's refusal in place of objects.", _AGAIN, denied=denied)
     elif isinstance(document, dict) and name_of(document):
-        yield Batch([Stored.of(document)])
+        yield Batch([Stored.of(_unpacked(document))])
     else:
         yield Batch([], other=document)
 
 
 def _stored(item: Any, label: str, kind: str, api_version: str) -> Stored:
-    if not isinstance(item, dict) or not (kind or dig(item, "kind", "") or name_of(item)):
+    """With the kind and the version of its List, where it has none of its own."""
+    stored = Stored.of(item) if isinstance(item, dict) else item
+    if not isinstance(stored, Stored) or not (kind or stored.kind or stored.name):
         raise Unreadable(f"{label} is damaged: an item of its List is not an API object.", _AGAIN)
-    return Stored.of(item, kind, api_version)
+    return replace(stored, kind=stored.kind or kind, api_version=stored.api_version or api_version)
+
+
+def _unpacked(document: Any) -> Any:
+    """An object that is no List may have a field `items` too."""
+    if items := dig(document, "items", []):
+        return {**document, "items": [item.unpack() if isinstance(item, Stored) else item for item in items]}
+    return document

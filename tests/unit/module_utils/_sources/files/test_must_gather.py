@@ -86,7 +86,9 @@ def test_a_corrupt_file_costs_only_the_kinds_that_need_it(opened, damage):
 def test_an_object_is_parsed_once_however_its_kind_is_narrowed(opened, monkeypatch):
     store, texts = store_module, []
     parse = store.load_saved_output
-    monkeypatch.setattr(store, "load_saved_output", lambda text, name: texts.append(text) or parse(text, name))
+    monkeypatch.setattr(
+        store, "load_saved_output", lambda text, name, pack: texts.append(text) or parse(text, name, pack)
+    )
     source = opened(gathered())
     for kind in (PODS.where(name="b"), PODS.where(namespace="one"), PODS, kind_of("Secret", "secrets", "v1")):
         _carried(lambda kind=kind: source.objects(kind))

@@ -212,3 +212,22 @@ def test_a_missing_or_empty_path_is_refused(opened, tmp_path):
     for name, said in (("nothing", "does not exist"), ("file", "is empty"), ("folder", "is empty")):
         with pytest.raises(Unreadable, match=f"{name} {said}"):
             opened(tmp_path / name)
+
+
+def test_an_object_with_items_of_its_own_keeps_them(opened):
+    menu = {**item("Node", "a"), "items": [{"kind": "Pod", "metadata": {"name": "no-pod"}}, "text"]}
+    assert opened({"node.yaml": single(menu)}).objects(NODES)[0]["items"] == menu["items"]
+
+
+def test_items_of_a_list_may_be_aliased(opened):
+    text = """kind: NodeList
+items: &all
+- &first {metadata: {name: a}}
+- {<<: *first, metadata: {name: b}}
+---
+kind: Node
+metadata: {name: c}
+spec: {peers: *all}
+"""
+    nodes = opened({"nodes.yaml": text}).objects(NODES)
+    assert [peer["metadata"]["name"] for peer in nodes[2]["spec"]["peers"]] == ["a", "b"]
