@@ -62,14 +62,18 @@ def post_upgrade(bench: Bench) -> None:
     listing = [*title.split(), f"--kubeconfig={cluster.kubeconfig}"]
     plane = cluster.plane
     login = ["--cacert", plane.ca_cert, "--oauth2-bearer", plane.unprivileged_token]
-    download = ["curl", "--silent", "--fail", *login, f"{plane.url}/api/v1/pods"]
-    ours, peer, curl = bench.compare(
+    download, pods = ["curl", "--silent", "--fail", *login], f"{plane.url}/api/v1/pods"
+    # The server indents its answer for curl unless it is told not to, which takes it longer.
+    unindented = [*download, f"{pods}?pretty=false"]
+    ours, peer, curl, terse_curl = bench.compare(
         whole_post_check(bench, cluster, cluster.kubeconfig, NODES),
         Contender(title, listing, env, bench.folder, listed, discard_output=True, warm_up=False),
-        Contender("curl of /api/v1/pods", download, env, bench.folder, listed, discard_output=True),
+        Contender("curl of /api/v1/pods", [*download, pods], env, bench.folder, listed, discard_output=True),
+        Contender("curl of /api/v1/pods?pretty=false", unindented, env, bench.folder, listed, discard_output=True),
     )
     bench.at_most("of the time of kubectl", ours.seconds / peer.seconds, 0.35)
-    bench.aim("times the time of curl", ours.seconds / curl.seconds, 1.5)
+    bench.at_most("times the time of curl", ours.seconds / curl.seconds, 1.5)
+    bench.note("times the time of curl with pretty=false", ours.seconds / terse_curl.seconds)
     bench.at_most("MB in the largest process", ours.megabytes, 300)
 
 

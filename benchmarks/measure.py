@@ -126,9 +126,9 @@ class Bench:
     def at_least(self, what: str, figure: float, limit: float) -> None:
         self._judge(f"{what}: {_rounded(figure)}, at least {limit:,}", figure >= limit)
 
-    def aim(self, what: str, figure: float, goal: float) -> None:
-        """A figure to work toward, which fails no run."""
-        print(f"  {'':<8}{what}: {_rounded(figure)}, aiming at {goal:,}", flush=True)
+    def note(self, what: str, figure: float) -> None:
+        """A figure that has no target."""
+        print(f"  {'':<8}{what}: {_rounded(figure)}", flush=True)
 
     def _judge(self, line: str, met: bool) -> None:
         print(f"  {'met' if met else 'MISSED':<8}{line}", flush=True)

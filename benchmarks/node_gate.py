@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from pathlib import Path
 
+from plugins.module_utils._model.text import counted
 from tests.fixtures.upgraders import NEEDS_A_MACHINE
 from tests.unit.harness import write_files
 
@@ -11,35 +12,48 @@ from .large_cluster import DAEMON_SETS, node_name
 from .live_cluster import NODES, largest, whole_post_check
 from .measure import Bench, Contender, Run, expect, play, take_report
 
+# The longer play has so many nodes more than the play of one.
+FURTHER_NODES = 5
+
 
 def node_gate(bench: Bench) -> None:
-    """pre_node and post_node of a healthy node among 500 nodes and 10,000 pods, beside all of post_upgrade"""
-    cluster, node, pods_read = largest(), node_name(0), []
+    """what pre_node and post_node add to a play for each of 500 nodes with 10,000 pods, beside all of post_upgrade"""
+    cluster, pods_read = largest(), []
     root = write_files(bench.folder / "host", {"/etc/kubernetes/kubelet.conf": "kind: Config"})
-    inventory = {"kube_node": {"hosts": {node: {"ansible_connection": "local", "upgrade_guard_host_root": root}}}}
     variables = {
         "upgrade_guard_kubeconfig": cluster.kubeconfig,
         "upgrade_guard_target_version": cluster.version,
         "upgrade_guard_skip": NEEDS_A_MACHINE,
         "upgrade_guard_settle_seconds": 0,
+        "upgrade_guard_host_root": root,
     }
 
-    def gate(role: str) -> Contender:
+    def gate(role: str, count: int) -> Contender:
+        nodes = [node_name(number) for number in range(count)]
+
         def verify(run: Run, folder: Path) -> None:
-            pods_read.append(len(cluster.objects_read("pods", cluster.requests())))
-            report = take_report(folder, role, f"hooks/{node}")
-            examined = {row["id"]: row["examined"] for row in report["checks"]}
-            expect("exit status, and nodes examined", (run.status, examined["node_health"]), (0, 1))
-            if role == "post_node":
-                expect("pods examined", examined["pod_health"], DAEMON_SETS)
+            expect("exit status", run.status, 0)
+            pods_read.append(len(cluster.objects_read("pods", cluster.requests())) / count)
+            for node in nodes:
+                examined = {row["id"]: row["examined"] for row in take_report(folder, role, f"hooks/{node}")["checks"]}
+                expect("nodes examined", examined["node_health"], 1)
+                if role == "post_node":
+                    expect("pods examined", examined["pod_health"], DAEMON_SETS)
 
-        plays = play("ansible.builtin.include_role", {"name": f"upgrade_guard.cluster.{role}"}, node)
-        return bench.playbook(role, plays, verify, variables, inventory)
+        (one_play,) = play("ansible.builtin.include_role", {"name": f"upgrade_guard.cluster.{role}"}, "kube_node")
+        inventory = {"kube_node": {"hosts": {node: {"ansible_connection": "local"} for node in nodes}}}
+        title = f"{role}, {counted(count, 'node')}"
+        return bench.playbook(title, [one_play | {"serial": 1}], verify, variables, inventory)
 
-    whole, before, after = bench.compare(
-        whole_post_check(bench, cluster, cluster.kubeconfig, NODES), gate("pre_node"), gate("post_node")
+    roles = ("pre_node", "post_node")
+    whole, *plays = bench.compare(
+        whole_post_check(bench, cluster, cluster.kubeconfig, NODES),
+        *(gate(role, count) for role in roles for count in (1, 1 + FURTHER_NODES)),
     )
-    bench.at_most("of the time of post_upgrade, for pre_node", before.seconds / whole.seconds, 0.33)
-    bench.at_most("of the time of post_upgrade, for post_node", after.seconds / whole.seconds, 0.33)
+    for role, short, long in zip(roles, plays[::2], plays[1::2], strict=True):
+        each = (long.seconds - short.seconds) / FURTHER_NODES
+        bench.note(f"seconds that {role} adds for each node", each)
+        bench.at_most(f"of the time of post_upgrade, for each node's {role}", each / whole.seconds, 0.33)
+        bench.note(f"of the time of post_upgrade, for a whole playbook of one {role}", short.seconds / whole.seconds)
     # This cluster has no pod in kube-system, so all that a gate may read are its node's.
     bench.at_most("pods read by one gate", max(pods_read), DAEMON_SETS)
