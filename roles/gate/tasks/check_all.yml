@@ -36,15 +36,7 @@
         - name: Check the cluster
           ansible.builtin.import_tasks: check_cluster.yml
 
-    - name: Check the hosts again
-      ansible.builtin.import_tasks: check_hosts_again.yml
-      vars:
-        _upgrade_guard_settled: "{{ _upgrade_guard_cluster.plan | default({}) }}"
-      # No other phase waits or has a moved target, and the full condition is slow to compile for every host.
-      when: _upgrade_guard_phase == 'post'
-
-    - name: Report
-      run_once: true # noqa: run-once[task]
-      block:
-        - name: Report
-          ansible.builtin.import_tasks: report.yml
+    # No other phase waits or has a moved target. Under a `when`, the task would still cost a fork for each host.
+    - name: Report, after a second look at the hosts if an upgrade has run
+      ansible.builtin.import_tasks:
+        file: "{{ 'check_again_and_report.yml' if _upgrade_guard_phase == 'post' else 'report.yml' }}"

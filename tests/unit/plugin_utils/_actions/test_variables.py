@@ -79,7 +79,7 @@ def names_in(text):
 def tasks_text(path):
     """A tasks file with all that it imports."""
     text = path.read_text()
-    imported = re.findall(r"(?:_tasks|file): (\S+\.yml)", text)
+    imported = re.findall(r"(?:_tasks: |file: |')(\w+\.yml)", text)
     return text + "".join(tasks_text(path.parent / name) for name in imported)
 
 
