@@ -11,14 +11,19 @@ from ..plugin_utils._actions.base import GuardAction
 from ..plugin_utils._actions.node_gate import NodeGate
 from ..plugin_utils._actions.pipeline import publish
 from ..plugin_utils._actions.play_hosts import PlayHosts, add_forgotten_hosts
+from ..plugin_utils._actions.preloading import preload
 from ..plugin_utils._actions.variables import misspelt, read_settings, unknown_warnings
 from ..plugin_utils._jobs.artifacts import report_artifacts
 from ..plugin_utils._render.console import render_console
+from ..plugin_utils._render.page import compile_templates
 from ..plugin_utils._report.about_run import empty_settings
 from ..plugin_utils._report.joining import Joined, any_skipped, flattened
 from ..plugin_utils._report.options import ReportOptions
 from ..plugin_utils._report.output import refuse_baseline_among_reports
 from ..plugin_utils._report.shape import Report
+
+compile_templates()
+preload()
 
 
 class ActionModule(GuardAction):

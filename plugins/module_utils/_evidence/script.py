@@ -44,13 +44,23 @@ def quote(text: str) -> str:
     return '"' + re.sub(r'([\\"$`])', r"\\\1", text.replace("\0", "\ufffd")) + '"'
 
 
-@functools.cache
 def shell_file(beside: str, name: str) -> str:
     """A probe's shell file, from the folder of the module `beside`, without its comments and indentation.
 
     Call it when the probes are asked for, never on import: Ansible sends only Python to a bastion.
     """
-    lines = (line.strip() for line in Path(beside).with_name(name).read_text(encoding="utf-8").splitlines())
+    return _stripped(Path(beside).with_name(name))
+
+
+def read_shell_files() -> None:
+    """Ahead of their first use, so that the forks of a process share the work."""
+    for path in Path(__file__).parents[1].rglob("*.sh"):
+        _stripped(path)
+
+
+@functools.cache
+def _stripped(path: Path) -> str:
+    lines = (line.strip() for line in path.read_text(encoding="utf-8").splitlines())
     return "\n".join(line for line in lines if line and not line.startswith("#"))
 
 

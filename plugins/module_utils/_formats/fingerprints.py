@@ -40,7 +40,10 @@ def may_be_equal(key: str, one: str, other: str) -> bool:
 
 def fingerprints(values: Mapping[str, str], salt: str) -> Json:
     """Records that share a salt share the work for the values that they have in common."""
-    each = {key: _slow_hash(salt, json.dumps({key: value})) for key, value in values.items()}
+    # A list of hosts is compared by its entries alone.
+    each = {
+        key: "" if is_no_proxy(key) else _slow_hash(salt, json.dumps({key: value})) for key, value in values.items()
+    }
     record = {"scheme": SCHEME, "salt": salt, "each": each, "all": _hash_of_all(values, salt)}
     entries = {key: " ".join(sorted(_entry_hashes(salt, value))) for key, value in values.items() if is_no_proxy(key)}
     return {**record, "entries": entries} if entries else record

@@ -27,7 +27,10 @@ from .base import GuardAction
 from .inventory_options import with_inventory_options
 from .pipeline import check_with_baseline
 from .play_hosts import selection_of_batch
+from .preloading import preload
 from .shell import host_access, host_root
+
+preload("kubernetes.config")
 
 
 class ClusterAction(GuardAction):

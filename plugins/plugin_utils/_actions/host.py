@@ -2,9 +2,8 @@
 
 from __future__ import annotations
 
-import contextlib
-
 from ...module_utils._checks.registry import CHECKS
+from ...module_utils._evidence.script import read_shell_files
 from ...module_utils._model.results import Json, Result, row_record
 from ...module_utils._model.statuses import SKIP
 from ...module_utils._run.gate import RUN, FailOn, gated
@@ -15,11 +14,11 @@ from .._report.node_progress import recall_gate
 from .._report.recall import recall, with_problem
 from .base import GuardAction
 from .bastion import is_jump_host
+from .preloading import preload
 from .shell import host_access, host_root
 
-# Here it is loaded once, before Ansible forks for each host. If it is missing, the check that needs it says so.
-with contextlib.suppress(ImportError):
-    import cryptography.x509  # noqa: F401
+read_shell_files()
+preload("cryptography.x509")
 
 
 class HostAction(GuardAction):

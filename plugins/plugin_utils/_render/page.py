@@ -25,6 +25,12 @@ def render_page(template: str, **values: Any) -> str:
     return _environment().get_template(template).render(**values)
 
 
+def compile_templates() -> None:
+    """Ahead of their first use, so that the forks of a process share the work."""
+    for path in TEMPLATES.glob("*.j2"):
+        _environment().get_template(path.name)
+
+
 def relative_link(path: str | None) -> str | None:
     """Always a relative path: a colon is quoted, so a host's name cannot become a scheme."""
     return quote(path.lstrip("/")) if path else None
