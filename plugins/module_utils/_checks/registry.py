@@ -55,6 +55,7 @@ from .nodes.node_health import node_health
 from .nodes.node_images.check import node_images
 from .nodes.node_runtime import node_runtime
 from .nodes.pending_csrs.check import pending_csrs
+from .nodes.rancher_config.check import rancher_config
 from .nodes.start_files.check import start_files
 from .nodes.start_files.unread import unread_files
 from .nodes.version_skew.check import version_skew
@@ -162,6 +163,7 @@ CHECKS: tuple[Check, ...] = (
     host_services,
     host_packages,
     kubelet_config,
+    rancher_config,
     kubelet_edits,
     kubelet_restart,
     start_files,

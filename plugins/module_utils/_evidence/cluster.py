@@ -14,7 +14,7 @@ from .._model.versions import Version
 from .identity import Identity
 from .installers.detection import installer_of_cluster
 from .installers.profile import Installer
-from .kinds import NODES, POD_LOGS, PODS
+from .kinds import CONFIG_MAPS, NODES, POD_LOGS, PODS
 from .needs import Access, Document, Kind, Need
 from .pod_logs import ContainerName, LogName
 from .snapshot import INSTALLER, Snapshot
@@ -195,7 +195,10 @@ class Cluster:
 
     def _find_installer(self) -> Installer:
         system_pods = PODS.where(namespace="kube-system")
-        return installer_of_cluster(self._identity.platform, self._seen(NODES), lambda: self._seen(system_pods))
+        stored = CONFIG_MAPS.where(namespace="kube-system", name="kubeadm-config")
+        return installer_of_cluster(
+            self._identity.platform, self._seen(NODES), lambda: self._seen(system_pods), lambda: self._seen(stored)
+        )
 
     def _seen(self, kind: Kind[T]) -> list[T]:
         try:

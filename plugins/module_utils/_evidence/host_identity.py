@@ -23,10 +23,11 @@ from .installers.openshift import (
     master_sysconfig,
 )
 from .installers.profile import Installer
-from .probes import stat
+from .installers.rancher import Bundle, K3s, Rke2, bundle_of
+from .probes import block, stat
 from .script import shell_file
 
-ADMIN_KUBECONFIGS = (f"{MASTER_DIR}/admin.kubeconfig", Installer.admin_kubeconfig)
+ADMIN_KUBECONFIGS = (f"{MASTER_DIR}/admin.kubeconfig", *(one.admin_kubeconfig for one in (Installer, Rke2, K3s)))
 GROUPS = {
     MASTER: ("masters", "kube_control_plane", "kube-master"),
     NODE: ("nodes", "workers", "kube_node", "kube-node"),
@@ -45,6 +46,7 @@ _OPENSHIFT4 = [
     "/etc/kubernetes/static-pod-resources",
     "/etc/kubernetes/manifests/etcd-member.yaml",
 ]
+_KOPS_KUBELET = "/var/lib/kubelet/kubelet.conf"
 _ROLE_FILES = {
     MASTER: [
         *_OPENSHIFT3_MASTER,
@@ -53,7 +55,7 @@ _ROLE_FILES = {
         # Before the bootstrap ends, this is all that marks a master of 4.1 to 4.3.
         "/etc/kubernetes/manifests/etcd-member.yaml",
     ],
-    NODE: [*_OPENSHIFT3_NODE, Installer.kubelet_kubeconfig, "/var/lib/kubelet/config.yaml"],
+    NODE: [*_OPENSHIFT3_NODE, Installer.kubelet_kubeconfig, "/var/lib/kubelet/config.yaml", _KOPS_KUBELET],
     ETCD: [
         "/etc/etcd/etcd.conf",
         "/etc/etcd.env",
@@ -76,7 +78,8 @@ def identity_probes() -> list[str]:
     paths = dict.fromkeys([*_MARKERS, *HOST_MARKS, *ADMIN_KUBECONFIGS])
     in_etc = [path for path in paths if path.startswith("/etc/")]
     vital = f'for p in / {" ".join(in_etc)}; do ug_stat "$p"; done\n{shell_file(__file__, "host_identity.sh")}'
-    return [vital, *(stat(path) for path in paths if path not in in_etc)]
+    rancher = [shell_file(__file__, "rancher.sh"), block(shell_file(__file__, "rancher_identity.sh"))]
+    return [vital, *rancher, *(stat(path) for path in paths if path not in in_etc)]
 
 
 def identify(host: Host, roles: Sequence[str] = ()) -> None:
@@ -98,13 +101,24 @@ def identify(host: Host, roles: Sequence[str] = ()) -> None:
         (name for test in (shows, has) for name, paths in _PLATFORM_FILES.items() if test(paths)), None
     )
     by_files = {role for role, paths in _ROLE_FILES.items() if has(paths)}
+    if bundle := bundle_of(host.said("rancher")) if host.platform in (KUBERNETES, None) else None:
+        host.platform, by_files = KUBERNETES, _roles_in(bundle, host)
     by_groups = {role for role, groups in GROUPS.items() if set(groups) & set(host.inventory.groups)}
     host.roles = frozenset(roles or by_files | by_groups)
     host.hostname = host.answer.values.get(("name", "-")) or host.said("word").get("/etc/hostname", "")[:253]
     host.version = _version(host)
-    host.installer = installer_of_host(
-        host.platform, lambda path: shows([path]), host.inventory.groups, MASTER in host.roles
-    )
+    if bundle:
+        host.installer = bundle.on(control_plane=MASTER in by_files)
+    else:
+        host.installer = installer_of_host(
+            host.platform, lambda path: shows([path]), host.inventory.groups, MASTER in host.roles
+        )
+
+
+def _roles_in(bundle: Bundle, host: Host) -> set[str]:
+    """Only a server has the folder server, which only root may enter."""
+    parts = {NODE: "agent", MASTER: "server/tls", ETCD: "server/db/etcd/config"}
+    return {role for role, part in parts.items() if host.raw_state(f"{bundle.data}/{part}") != ABSENT}
 
 
 def is_bystander(host: Host) -> bool:
@@ -165,7 +179,10 @@ def _kubeadm_backups(host: Host) -> list[str] | None:
 
 def _version(host: Host) -> Version | None:
     """RHCOS has only its kubelet's version, which is not OpenShift's, so it gives none."""
-    sources = {OPENSHIFT3: [host.sent("rpm version"), host.said("image")], KUBERNETES: [host.sent("kubelet version")]}
+    sources = {
+        OPENSHIFT3: [host.sent("rpm version"), host.said("image")],
+        KUBERNETES: [host.sent("bundle version" if host.said("rancher") else "kubelet version")],
+    }
     for source in sources.get(host.platform or "", ()):
         words = re.findall(r"\bv\d+\.\d+(?:\.\d+)?", " ".join(source.values()))
         versions = [parse_version(word) for word in words]

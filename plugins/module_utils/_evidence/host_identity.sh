@@ -25,5 +25,5 @@ for p in /etc/kubernetes/manifests/etcd.yaml /etc/kubernetes/manifests/kube-apis
     case ${w#- } in image:*) ug_say tag "${w##*[: ]}" $p; break;; esac
   done
 done
-ug_each ug_stat /etc/kubernetes/tmp 'kubeadm-kubelet-config*/config.yaml'
-ug_each ug_stat /etc/kubernetes/tmp 'kubeadm-backup-manifests*/*.yaml'
+ug_each ug_stat /etc/kubernetes/tmp "kubeadm-kubelet-config*/config.yaml"
+ug_each ug_stat /etc/kubernetes/tmp "kubeadm-backup-manifests*/*.yaml"

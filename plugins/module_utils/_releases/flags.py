@@ -13,7 +13,7 @@ KNOWN_THROUGH = (1, 37)
 
 KUBELET, KUBE_PROXY = "kubelet", "kube-proxy"
 
-_KLOG = (
+KLOG = (
     "add-dir-header alsologtostderr log-backtrace-at log-dir log-file log-file-max-size logtostderr one-output "
     "skip-headers skip-log-headers stderrthreshold"
 )
@@ -29,7 +29,7 @@ _KUBELET = {
     "docker-root docker-tls docker-tls-ca docker-tls-cert docker-tls-key really-crash-for-testing "
     "experimental-check-node-capabilities-before-mount experimental-logging-sanitization",
     25: "experimental-kernel-memcg-notification",
-    26: _KLOG,
+    26: KLOG,
     37: "application-metrics-count-limit boot-id-file container-hints containerd containerd-namespace "
     "enable-load-reader event-storage-age-limit event-storage-event-limit global-housekeeping-interval "
     "log-cadvisor-usage machine-id-file storage-driver-buffer-duration storage-driver-db storage-driver-host "
@@ -39,17 +39,17 @@ _API_SERVER = {
     24: "address deserialization-cache-size enable-swagger-ui experimental-encryption-provider-config "
     "experimental-logging-sanitization insecure-bind-address insecure-port port target-ram-mb",
     25: "service-account-api-audiences",
-    26: _KLOG,
+    26: KLOG,
 }
 _CONTROLLER_MANAGER = {
     24: "address experimental-logging-sanitization port",
     25: "deleting-pods-burst deleting-pods-qps experimental-cluster-signing-duration register-retry-count",
-    26: _KLOG,
+    26: KLOG,
     37: "concurrent-service-syncs",
 }
-_SCHEDULER = {24: "address experimental-logging-sanitization port", 26: _KLOG}
+_SCHEDULER = {24: "address experimental-logging-sanitization port", 26: KLOG}
 # What went between 1.26 and 1.29 stands at 1.29.
-_PROXY = {29: f"{_KLOG} udp-timeout", 31: "proxy-port-range"}
+_PROXY = {29: f"{KLOG} udp-timeout", 31: "proxy-port-range"}
 # Without their two hyphens.
 FLAGS = {
     KUBELET: Names(generated.KUBELET_FLAGS, _KUBELET),

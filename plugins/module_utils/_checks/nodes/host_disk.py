@@ -76,7 +76,8 @@ def _given_paths(run: Run) -> dict[str, float]:
 
 def _probes(run: Run) -> list[str]:
     paths = dict.fromkeys(["/var", *_DATA, *_INSTALLER_PATHS, *_given_paths(run)])
-    measures = [" ".join([probes.run("df", "df", _MEASURE, seconds_for(run)), *map(quote, paths)])]
+    bundled = '$(! ug_rancher || echo "$DATA" "$KUBELET")'
+    measures = [" ".join([probes.run("df", "df", _MEASURE, seconds_for(run)), *map(quote, paths), bundled])]
     if run.phase == PRE:
         etcd = probes.run("size of etcd", "du", _MEASURE_ETCD, seconds_for(run))
         measures.append(f"! ug_has /etc/etcd/etcd.conf || {etcd} {quote(_etcd_folder(probes.inventory_of(run)))}")
@@ -134,7 +135,7 @@ def _mount(rows: str) -> _Mount | None:
 
 
 def _wanted_gb(host: Host, run: Run) -> dict[str, float]:
-    wanted = dict.fromkeys(["/var", *_DATA], 1.0)
+    wanted = dict.fromkeys(["/var", *_DATA, *host.installer.data_folders], 1.0)
     if is_openshift3(host):
         wanted |= {"/var": 10 if MASTER in host.roles else 5} | dict.fromkeys(_INSTALLER_PATHS, 1.0)
         wanted |= _inventory_gb(host)
@@ -167,7 +168,10 @@ def _judge_space(host: Host, run: Run, mount: _Mount, path: str, wanted: float, 
         asked = is_about_to_be_upgraded(host, run) and not installer_ignores(host, "disk_availability")
         code, status = LOW_SPACE, FAIL if asked or mount.free < GB / 2 else WARN
         message = f"{has}, and an upgrade of this host needs {wanted:g} GB for new packages and images."
-    elif set(paths) & set(_DATA) and mount.free * 100 < mount.size * run.options["min_free_percent"]:
+    elif (
+        set(paths) & {*_DATA, *host.installer.data_folders}
+        and mount.free * 100 < mount.size * run.options["min_free_percent"]
+    ):
         code, status = NEARLY_FULL, WARN
         message = f"{has}, only {mount.free / mount.size:.0%} of it. By default the kubelet evicts pods below 10%."
     else:

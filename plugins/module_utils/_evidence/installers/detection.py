@@ -8,6 +8,7 @@ from collections.abc import Callable, Collection, Sequence
 from ..._formats.objects import Json, annotations_of, dig, labels_of
 from ..._model.fixes import Place
 from ..._model.plan import OPENSHIFT3, OPENSHIFT4
+from ..nodes import is_control_plane
 from ..pods import Pod
 from .kubeadm import Kubeadm
 from .kubespray import Kubespray
@@ -23,22 +24,27 @@ INSTALLERS: Sequence[type[Installer]] = (
     *(Aks, Gke, ClusterApi, Eks, OtherProvider),
     *(OpenShiftAnsible, OpenShift4, Kubespray, Kubeadm, Unknown),
 )
-HOST_MARKS = [path for installer in INSTALLERS for path in (*installer.host_marks, *installer.server_marks)]
+HOST_MARKS = [path for installer in INSTALLERS for path in installer.host_marks]
 _OF_PLATFORM: dict[str | None, type[Installer]] = {OPENSHIFT3: OpenShiftAnsible, OPENSHIFT4: OpenShift4}
 
 
 def installer_of_cluster(
-    platform: str | None, nodes: Sequence[Json], system_pods: Callable[[], Sequence[Pod]]
+    platform: str | None,
+    nodes: Sequence[Json],
+    system_pods: Callable[[], Sequence[Pod]],
+    kubeadm_config: Callable[[], Sequence[Json]] = tuple,
 ) -> Installer:
-    """`system_pods` gives those of kube-system, and is called only where the Nodes do not tell."""
+    """The functions give the pods of kube-system and that ConfigMap. Each is called only if need be."""
     if platform in _OF_PLATFORM:
         return _OF_PLATFORM[platform]()
     marks = {mark for node in nodes for mark in _marks_of(node)}
-    for installer in INSTALLERS:
+    # A provider shows no Node of its control plane. Its builds of Kubernetes and its labels are used elsewhere too.
+    self_run = any(map(is_control_plane, nodes))
+    for installer in (one for one in INSTALLERS if not (one.managed and self_run)):
         if installer.node_mark and any(re.search(installer.node_mark, mark) for mark in marks):
-            return installer()
+            return installer(nodes=nodes)
     pods = system_pods()
-    if any(_is_kubesprays(pod) for pod in pods):
+    if any(map(_is_kubesprays, pods)) or _has_kubesprays_habits(pods, kubeadm_config):
         return Kubespray()
     by_kubeadm = any(pod.labels.get("tier") == "control-plane" for pod in pods)
     return Kubeadm() if by_kubeadm or "kubeadm.alpha.kubernetes.io/cri-socket" in marks else Unknown()
@@ -51,7 +57,7 @@ def installer_of_host(
     by_files = (installer for installer in INSTALLERS if any(map(exists, installer.host_marks)))
     by_groups = (installer for installer in INSTALLERS if set(installer.groups) & set(groups))
     installer = _OF_PLATFORM.get(platform) or next(by_files, None) or next(by_groups, Unknown)
-    return installer(control_plane=is_master or any(map(exists, installer.server_marks)), place=Place.HOST)
+    return installer(control_plane=is_master, place=Place.HOST)
 
 
 def _marks_of(node: Json) -> list[str]:
@@ -60,7 +66,15 @@ def _marks_of(node: Json) -> list[str]:
 
 
 def _is_kubesprays(pod: Pod) -> bool:
-    """Its load balancer on each worker, or what it names differently in the cluster's DNS."""
+    """Its load balancer on each worker, or its name for what upstream calls node-local-dns."""
     if pod.name in (f"nginx-proxy-{pod.node}", f"haproxy-{pod.node}"):
         return pod.labels.get("k8s-app") in ("kube-nginx", "kube-haproxy")
-    return pod.workload.name in ("nodelocaldns", "dns-autoscaler")
+    return pod.workload.name == "nodelocaldns"
+
+
+def _has_kubesprays_habits(pods: Sequence[Pod], kubeadm_config: Callable[[], Sequence[Json]]) -> bool:
+    """Others name their autoscaler so, or keep their certificates there. Only Kubespray does both."""
+    if not any(pod.workload.name == "dns-autoscaler" for pod in pods):
+        return False
+    stored = (dig(one, "data.ClusterConfiguration", "") for one in kubeadm_config())
+    return any(re.search(r"^certificatesDir: /etc/kubernetes/ssl/?$", text, re.MULTILINE) for text in stored)

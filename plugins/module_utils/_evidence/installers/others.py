@@ -5,6 +5,15 @@ from __future__ import annotations
 from ..._model.fixes import Fix, by_hand
 from .profile import Installer
 
+# What some release of kubeadm wrote. A new machine gets the new release's files.
+_KUBEADMS_FLAGS = (
+    "--container-runtime",
+    "--insecure-port",
+    "--network-plugin",
+    "--pod-infra-container-image",
+    "--port",
+)
+
 
 class Unknown(Installer):
     rewrites_manifests = False
@@ -43,14 +52,29 @@ class Talos(Installer):
 
 class Kops(Installer):
     name, node_mark, host_marks = "kOps", r"^kops\.k8s\.io/", ("/opt/kops",)
+    pool_labels = ("kops.k8s.io/instancegroup",)
     replaces_nodes = upgrades_addons = True
+    # From its pkg/model/components and nodeup/pkg/model.
+    own_settings = (
+        *("--cni-bin-dir", "--cni-conf-dir", "--network-plugin", "--network-plugin-mtu", "--non-masquerade-cidr"),
+        *("--container-runtime", "--pod-infra-container-image", "--register-schedulable"),
+        *("--cloud-config", "--cloud-provider", "CSIMigrationAWS", "InTreePluginAWSUnregister"),
+        *("--alsologtostderr", "--insecure-port", "--log-file", "--logtostderr"),
+    )
     settings = "with kops edit cluster, then update the cluster and roll its nodes"
     node_upgrade = "Replace the node with kops rolling-update cluster."
+
+    def renew_certificates(self) -> Fix:
+        return by_hand(
+            "A node gets its certificates when it first boots, so replace it: kops rolling-update cluster --force "
+            "--yes, with its --instance-group. For a new kubeconfig, run kops export kubeconfig --admin."
+        )
 
 
 class Minikube(Installer):
     name, node_mark, host_marks = "minikube", r"^minikube\.k8s\.io/", ("/var/lib/minikube",)
     replaces_nodes = upgrades_addons = True
+    own_settings = _KUBEADMS_FLAGS
     settings = "in the options of minikube start"
     node_upgrade = "Run minikube start with the new --kubernetes-version."
 
@@ -58,5 +82,6 @@ class Minikube(Installer):
 class ClusterApi(Installer):
     name, node_mark, host_marks = "Cluster API", r"^cluster\.x-k8s\.io/machine$", ("/run/cluster-api",)
     replaces_nodes = upgrades_proxy = True
+    own_settings = _KUBEADMS_FLAGS
     settings = "in the KubeadmControlPlane or the KubeadmConfigTemplate, so that the machines are replaced"
     node_upgrade = "Set the version in the node's MachineDeployment or control plane, which replaces it."

@@ -5,10 +5,11 @@ A check asks the profile, and never which installer it is.
 
 from __future__ import annotations
 
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Collection, Mapping, Sequence
+from dataclasses import dataclass, field, replace
 from typing import ClassVar
 
+from ..._formats.objects import Json, labels_of
 from ..._model.changes import Change
 from ..._model.editing import eventually
 from ..._model.fixes import Fix, Place, by_hand, shell
@@ -34,14 +35,17 @@ class Installer:
     # Whether the machine in question runs the control plane, and whether it is the host of the finding.
     control_plane: bool = False
     place: Place = Place.NODE
+    # The cluster's Nodes, which name its pools. A host's profile has none.
+    nodes: Sequence[Json] = field(default=(), compare=False, repr=False)
 
     name: ClassVar[str] = "the tool that installed the cluster"
 
     # Its marks: a pattern for a Node's versions, system, labels and annotations; paths on a host; inventory groups.
     node_mark: ClassVar[str] = ""
     host_marks: ClassVar[Sequence[str]] = ()
-    server_marks: ClassVar[Sequence[str]] = ()
     groups: ClassVar[Sequence[str]] = ()
+    # The labels that name a node's pool. The first that it has counts.
+    pool_labels: ClassVar[Sequence[str]] = ()
 
     # Where it keeps things. The defaults are the usual places, which kubeadm made so.
     manifests: ClassVar[str] = "/etc/kubernetes/manifests"
@@ -72,6 +76,8 @@ class Installer:
     may_serve_dns: ClassVar[bool] = False
     # Whether an upgrade gives a node a new machine, with other settings than the old one's.
     replaces_nodes: ClassVar[bool] = False
+    # Whether the operator can give the kubelet a feature gate. If not, each is the provider's.
+    takes_kubelet_gates: ClassVar[bool] = True
     # Whether it writes manifests and DaemonSets anew. If not, what was put into them lasts.
     rewrites_manifests: ClassVar[bool] = True
     # Whether it runs `kubeadm upgrade`, and whether that takes its settings from the ConfigMaps in kube-system.
@@ -88,12 +94,24 @@ class Installer:
     upgrades_addons: ClassVar[bool] = False
     own_charts: ClassVar[tuple[str, ...]] = ()
     own_api_server_flags: ClassVar[Sequence[str]] = ()
+    # The flags and gates that it sets by itself, for any program, and leaves out for a release that refuses them.
+    own_settings: ClassVar[Collection[str]] = ()
     # The first Kubernetes minor that comes with each minor of etcd 3.
     etcd_minors: ClassVar[Mapping[int, int]] = {}
 
     def on(self, control_plane: bool) -> Installer:
         """As it is on a control-plane node, or on a worker."""
         return replace(self, control_plane=control_plane)
+
+    def pool_of(self, node: Json) -> str:
+        """Empty for a node that is in none."""
+        labels = labels_of(node)
+        return next((labels[label] for label in self.pool_labels if label in labels), "")
+
+    @property
+    def data_folders(self) -> Sequence[str]:
+        """Where this host's images, pods and database are, if not in the usual places."""
+        return ()
 
     @property
     def kubelet_unit(self) -> str:
@@ -130,6 +148,9 @@ class Installer:
     def upgrade_node(self, node: str = "") -> Fix:
         """How one node is brought to the control plane's version."""
         return by_hand(self.node_upgrade)
+
+    def upgrade_nodes(self, names: Collection[str]) -> Fix:
+        return self.upgrade_node(next(iter(names)) if len(names) == 1 else "")
 
     def upgrade_addon(self, addon: str, server: Version) -> Fix:
         """For kube-proxy or CoreDNS. Empty where the operator sets the image."""

@@ -1,31 +1,54 @@
-"""k3s and RKE2, which run everything on a node from one unit, with one configuration file."""
+"""k3s and RKE2, which run everything on a node from one unit, with one configuration file and its drop-ins."""
 
 from __future__ import annotations
 
-from dataclasses import replace
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from typing import ClassVar
 
-from ..._model.fixes import Fix, Place, by_hand, shell
+from ..._model.fixes import Fix, Place, by_hand, shell, verify
 from ..._model.refs import PROGRAMS, Part
+from ..._model.text import command
+from ..._releases import flags
 from .profile import Installer
 
+RANCHER_DECIDES = "If Rancher made the cluster, change it there too, or Rancher writes it back."
 
-class _Bundled(Installer):
+
+@dataclass(frozen=True)
+class Bundle(Installer):
+    # As the host has them. For the cluster as a whole they are not known.
+    data: str = ""
+    config: str = ""
+    kubelet_root: str = ""
+
+    # Its command, which its folders are named after.
+    program: ClassVar[str]
+    # The kubelet's flags that it takes for itself, and never passes on.
+    intercepted: ClassVar[tuple[str, ...]] = ()
+
     bundled = brings_runtime = True
 
-    def _advise(self, part: Part, change: str, in_file: bool) -> Fix:
-        if part in PROGRAMS:
-            return replace(self, control_plane=True)._change_key(f"{PROGRAMS[part]}-arg", change)
-        # One process, and one journal, serve every component, so what looks like the kubelet's may be another's.
-        return self._change_key("kubelet-arg or another -arg" if part is Part.KUBELET else "kube-proxy-arg", change)
+    @property
+    def config_file(self) -> str:
+        return self.config or f"/etc/rancher/{self.program}/config.yaml"
 
-    def _change_key(self, key: str, change: str) -> Fix:
-        return (
-            by_hand(
-                f"{change} under {key} in /etc/rancher/{self.name.lower()}/config.yaml or config.yaml.d, or in the "
-                "unit's arguments. If Rancher made the cluster, change it there instead."
-            )
-            + self.restart_kubelet()
-        )
+    @property
+    def data_folders(self) -> Sequence[str]:
+        return self.data, self.kubelet_root
+
+    def restart_kubelet(self, purpose: str = "") -> Fix:
+        """The unit has no time limit, and does not count as started until the node has joined."""
+        restart = f"systemctl daemon-reload && timeout 600 systemctl restart {self.kubelet_unit}"
+        return shell(restart, on=self.place, purpose=purpose)
+
+    def _advise(self, part: Part, change: str, in_file: bool) -> Fix:
+        # One process, and one journal, serve every component, so what looks like the kubelet's may be another's.
+        key = {**PROGRAMS, Part.SERVICE_PROXY: flags.KUBE_PROXY}.get(part)
+        under = f"under {key}-arg" if key else "(the kubelet's settings stand under kubelet-arg)"
+        where = f"in {self.config_file}, in a file of {self.config_file}.d, or in the unit's arguments"
+        restart = self.on(self.control_plane or part in PROGRAMS).restart_kubelet()
+        return by_hand(f"{change} {under} {where}. {RANCHER_DECIDES}") + restart
 
     def upgrade_node(self, node: str = "") -> Fix:
         return by_hand(
@@ -33,16 +56,29 @@ class _Bundled(Installer):
             "If Rancher or the system-upgrade-controller does that, see why its plan has not reached the node."
         )
 
+    def upgrade_etcd(self, version: str) -> Fix:
+        return by_hand(
+            f"etcd comes with {self.name}. Run {self.program} etcd-snapshot save, and then bring each server to a "
+            f"release of its present minor that has etcd {version} or later."
+        )
+
     def renew_certificates(self) -> Fix:
-        name, unit = self.name.lower(), self.on(control_plane=True).kubelet_unit
-        restart = shell(f"systemctl restart {unit}", on=Place.MASTERS, purpose="A server renews them as it starts.")
-        return restart + by_hand(f"Copy /etc/rancher/{name}/{name}.yaml over your kubeconfig, and restart the agents.")
+        on_host = self.place is Place.HOST
+        if on_host and not self.control_plane:
+            return self.restart_kubelet("An agent gets new certificates from a server each time that it starts.")
+        unit, place = self.on(control_plane=True).kubelet_unit, self.place if on_host else Place.MASTERS
+        rotate = command(self.program, "certificate", "rotate", *(("--data-dir", self.data) if self.data else ()))
+        purpose = "On one server at a time. The old certificates are kept in a folder beside server/tls."
+        return (
+            shell(f"systemctl stop {unit} && {rotate}; timeout 600 systemctl start {unit}", on=place, purpose=purpose)
+            + by_hand(f"Copy {self.admin_kubeconfig} over your kubeconfig. Each agent renews its own when restarted.")
+            + verify(shell(f"systemctl is-active {unit}", on=place))
+        )
 
 
-class K3s(_Bundled):
-    name, node_mark = "k3s", r"[+-]k3s"
-    host_marks, server_marks = ("/var/lib/rancher/k3s/agent",), ("/var/lib/rancher/k3s/server/tls",)
-    kubelet_kubeconfig = "/var/lib/rancher/k3s/agent/kubelet.kubeconfig"
+class K3s(Bundle):
+    name, program, node_mark = "k3s", "k3s", r"[+-]k3s"
+    admin_kubeconfig = "/etc/rancher/k3s/k3s.yaml"
     one_program = True
     own_charts = ("traefik",)
 
@@ -51,12 +87,26 @@ class K3s(_Bundled):
         return "k3s" if self.control_plane else "k3s-agent"
 
 
-class Rke2(_Bundled):
-    name, node_mark = "RKE2", r"\+rke2"
-    host_marks, server_marks = ("/var/lib/rancher/rke2/agent",), ("/var/lib/rancher/rke2/server/tls",)
-    kubelet_kubeconfig = "/var/lib/rancher/rke2/agent/kubelet.kubeconfig"
+class Rke2(Bundle):
+    name, program, node_mark = "RKE2", "rke2", r"\+rke2"
+    admin_kubeconfig = "/etc/rancher/rke2/rke2.yaml"
     own_charts = ("rke2-", "rancher-vsphere-", "harvester-")
+    # Its pkg/logging writes the kubelet's log as these say.
+    intercepted = tuple(f"--{name}" for name in flags.KLOG.split())
 
     @property
     def kubelet_unit(self) -> str:
         return "rke2-server" if self.control_plane else "rke2-agent"
+
+    def read_kubelet_log(self, node: str) -> Fix:
+        """Its kubelet writes to a file, and not to the journal."""
+        log = command("tail", "-n", "50", f"{self.data or '/var/lib/rancher/rke2'}/agent/logs/kubelet.log")
+        return super().read_kubelet_log(node) + shell(log, on=Place.NODE, machine=node)
+
+
+def bundle_of(said: Mapping[str, str]) -> Bundle | None:
+    """From what rancher_identity.sh sent."""
+    profile = next((one for one in (K3s, Rke2) if one.program == said.get("name")), None)
+    if profile is None:
+        return None
+    return profile(place=Place.HOST, data=said["data"], config=said["config"], kubelet_root=said["kubelet"])

@@ -29,6 +29,15 @@ def static_pod(name, labels):
 API_SERVER = static_pod("kube-apiserver", {"tier": "control-plane"})
 
 
+AUTOSCALER = static_pod("dns-autoscaler-7d9c", {"pod-template-hash": "7d9c"})
+AUTOSCALER["metadata"]["ownerReferences"] = [{"kind": "ReplicaSet", "name": "dns-autoscaler-7d9c", "controller": True}]
+
+
+def stored(certificates):
+    data = {"ClusterConfiguration": f"certificatesDir: {certificates}\nclusterName: a\n"}
+    return {"kind": "ConfigMap", "metadata": {"namespace": "kube-system", "name": "kubeadm-config"}, "data": data}
+
+
 def installer_of(source):
     snapshot = Snapshot(source)
     return Cluster(snapshot, identify(snapshot), []).installer
@@ -48,6 +57,11 @@ def installer_of(source):
         ([node(labels=["kubernetes.azure.com/cluster"])], installers.Aks),
         ([node(labels=["doks.digitalocean.com/node-id"])], installers.OtherProvider),
         ([node()], installers.Unknown),
+        ([node(), API_SERVER, AUTOSCALER], installers.Kubeadm),
+        ([node(), API_SERVER, AUTOSCALER, stored("/etc/kubernetes/pki")], installers.Kubeadm),
+        ([node(), API_SERVER, stored("/etc/kubernetes/ssl")], installers.Kubeadm),
+        ([node(), API_SERVER, AUTOSCALER, stored("/etc/kubernetes/ssl")], installers.Kubespray),
+        ([node("v1.33.4-eks-113cf36", ["node-role.kubernetes.io/control-plane"]), API_SERVER], installers.Kubeadm),
     ],
 )
 def test_a_cluster_shows_its_installer(objects, installer):

@@ -1,8 +1,11 @@
+import re
+
 import pytest
 
-from plugins.module_utils._evidence.installers.detection import INSTALLERS, Kubeadm, Kubespray, Unknown
+from plugins.module_utils._evidence.installers.detection import INSTALLERS, Aks, Eks, Gke, Kubeadm, Kubespray, Unknown
 from plugins.module_utils._model.refs import PROGRAMS, Part
 from plugins.module_utils._run.host import collect
+from tests.pasting import objections
 from tests.unit.staged_host import StagedHost
 
 
@@ -42,3 +45,43 @@ def test_a_host_is_told_to_restart_the_unit_that_it_has(tmp_path, name, folders,
     staged = StagedHost(tmp_path, {f"/var/lib/rancher/{name}/{folder}": None for folder in folders})
     fix = collect(staged.access(), []).installer.change(Part.KUBELET, "Remove --old")
     assert fix.steps[-1].command.endswith(f"restart {unit}")
+
+
+def pool_node(name, labels, provider_id=""):
+    return {"metadata": {"name": name, "labels": labels}, "spec": {"providerID": provider_id}}
+
+
+REGION = "topology.kubernetes.io/region"
+BY_EKSCTL = {"eks.amazonaws.com/nodegroup": "web", "alpha.eksctl.io/cluster-name": "shop", REGION: "eu-north-1"}
+ON_AKS = {"kubernetes.azure.com/agentpool": "web", REGION: "westus"}
+
+
+@pytest.mark.parametrize(
+    ("profile", "labels", "words", "is_command"),
+    [
+        (Eks, BY_EKSCTL, "--region eu-north-1 --cluster-name shop --nodegroup-name web", True),
+        (Eks, {"eks.amazonaws.com/nodegroup": "web"}, "--nodegroup-name web", False),
+        (Eks, {"karpenter.sh/nodepool": "spot"}, "NodePool spot", False),
+        (Eks, {"alpha.eksctl.io/nodegroup-name": "own"}, "self-managed group own", False),
+        (Eks, {}, "On Fargate", False),
+        (
+            Aks,
+            ON_AKS | {"kubernetes.azure.com/cluster": "MC_prod_shop_westus"},
+            "-g prod --cluster-name shop -n web",
+            True,
+        ),
+        (Aks, ON_AKS | {"kubernetes.azure.com/cluster": "MC_prod_a_shop_westus"}, "--name web", False),
+        (Gke, {"cloud.google.com/gke-nodepool": "web"}, "--node-pool web --project acme", False),
+    ],
+)
+def test_a_providers_fix_has_the_names_that_the_nodes_tell(profile, labels, words, is_command):
+    nodes = [pool_node(name, labels, "gce://acme/us-east1-b/n") for name in ("n1", "n2")]
+    fix = profile(nodes=nodes).upgrade_nodes(["n1", "n2"])
+    assert str(fix).count(words) == 1
+    assert [bool(fix.risk), any(step.command for step in fix.steps)] == [is_command] * 2
+    assert objections([("pool", step.command) for step in (*fix.steps, *fix.verify) if step.command]) == []
+
+
+def test_only_the_pools_of_the_named_nodes_are_upgraded():
+    nodes = [pool_node(pool, {"cloud.google.com/gke-nodepool": pool}) for pool in ("a", "b", "c")]
+    assert re.findall(r"--node-pool (\w)", str(Gke(nodes=nodes).upgrade_nodes(["a", "c"]))) == ["a", "c"]

@@ -7,7 +7,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 
 from ...._formats.arguments import Flag
-from ...._releases import etcd, feature_gates, flags
+from ...._releases import etcd, feature_gates, flags, rancher
 from ...._releases.kubeadm import is_own
 from ...._releases.names import COMPLETE_FROM, Names
 from ...api import FAIL, WARN, Change, Code, Effect, Host, Installer, Ref, Version, dig, excerpt, listed, parse_version
@@ -84,7 +84,8 @@ class Refusal:
 
     @property
     def reason(self) -> str:
-        return f"{f'etcd 3.{self.since}' if self.program == 'etcd' else f'Kubernetes 1.{self.since}'} {self.why}"
+        series = {"etcd": "etcd 3", rancher.K3S: "k3s 1"}.get(self.program, "Kubernetes 1")
+        return f"{series}.{self.since} {self.why}"
 
     @property
     def change(self) -> str:
@@ -126,11 +127,12 @@ def refusals(
         added = (flag for flag in configuration.flags if not is_own(configuration.program, flag.name, flag.value))
         configuration = replace(configuration, flags=tuple(added))
     later = [one for key, one in _refused_by(configuration, ahead).items() if key not in now]
-    if installer.runs_kubeadm and build and not build.suffix:
+    if (installer.runs_kubeadm or installer.bundled) and build and not build.suffix:
         if configuration.version:
             now |= {(one.name, one.source): one for one in _misspellings(configuration, configuration.minor)}
         else:
             later += _misspellings(configuration, max(ahead, build.minor))
+    later = [one for one in later if one.name not in installer.own_settings]
     if configuration.program == "kube-apiserver":
         # The installer's next release leaves these flags out. A refused value is the user's.
         later = [one for one in later if one.what not in installer.own_api_server_flags]
@@ -193,6 +195,8 @@ def _refused_by(configuration: Configuration, minor: int) -> dict[tuple[str, str
     main = [_gates_of(file) for file in configuration.files if file.flag.name == "--config"]
     if program == "etcd":
         found = list(_of_etcd(given))
+    elif program == rancher.K3S:
+        found = list(_of_k3s(given))
     else:
         found = [*_of_needs(program, given, minor), *_of_kubernetes(program, given, minor)]
         found += _of_kubernetes(program, main, minor)
@@ -219,6 +223,15 @@ def _of_etcd(given: Sequence[Flag]) -> Iterator[Refusal]:
         experimental = etcd.NO_EXPERIMENTAL_FLAGS if flag.name.startswith("--experimental-") else None
         if since := _REMOVED_ETCD_FLAGS.get(flag.name, experimental):
             yield Refusal(REMOVED_FLAG, "etcd", flag.name, since, flag.name, "removed it", flag.source)
+
+
+def _of_k3s(given: Sequence[Flag]) -> Iterator[Refusal]:
+    for flag in given:
+        for what in rancher.REFUSED.keys() & {flag.name, f"{flag.name}={flag.value}"}:
+            since, successor = rancher.REFUSED[what]
+            one = Refusal(REMOVED_FLAG, rancher.K3S, flag.name, since, what, "no longer takes it", flag.source)
+            renamed = "" if "=" in successor else successor
+            yield replace(one, alternative=successor and f"Give it {successor} instead", meant=renamed)
 
 
 def _of_kubernetes(program: str, given: Sequence[Flag], minor: int) -> Iterator[Refusal]:

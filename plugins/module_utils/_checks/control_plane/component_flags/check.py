@@ -6,6 +6,7 @@ from collections import defaultdict
 from collections.abc import Sequence
 
 from ...._releases.flags import KUBE_PROXY, KUBELET
+from ...._releases.rancher import K3S
 from ...api import FAIL, KUBERNETES, NODES, POST, PRE, WARN, Area, Cluster, Events, Examined, Finding, Moment
 from ...api import NotCarried, Observe, Part, Ref, Run, Unreadable, Version, cluster_check, kubelet_version, listed
 from ...api import name_of
@@ -19,7 +20,7 @@ from ...common.target.versions import assumption, severity
 from .changes import SETTINGS_LOST, compare_settings
 from .settings import OPTIONAL, configurations
 
-_PARTS = {**PARTS, KUBELET: Part.KUBELET, KUBE_PROXY: Part.SERVICE_PROXY}
+_PARTS = {**PARTS, KUBELET: Part.KUBELET, KUBE_PROXY: Part.SERVICE_PROXY, K3S: Part.KUBELET}
 
 
 @cluster_check(
@@ -45,7 +46,7 @@ def component_flags(cluster: Cluster, run: Run) -> Events:
     yield from (_finding(cluster, run, refused) for refused in places.values())
     nodes = cluster.detail(NODES) if cluster.installer.bundled else []
     bundling = {name_of(node): str(kubelet_version(node)) for node in nodes}
-    yield Observe({**records(found, run.before), "bundling_nodes": bundling})
+    yield Observe({**records((one for one in found if one.program != K3S), run.before), "bundling_nodes": bundling})
 
 
 def _build(cluster: Cluster, found: Sequence[Configuration]) -> Version | None:

@@ -2,15 +2,15 @@
 
 from __future__ import annotations
 
-import itertools
 import json
 from collections.abc import Iterator
 from dataclasses import replace
 
-from ...._formats.arguments import flags_of_container
-from ...._releases.flags import KUBE_PROXY, KUBELET, REMOVED
+from ...._evidence.installers.rancher import Bundle
+from ...._releases.flags import KUBE_PROXY, KUBELET
 from ...api import DAEMON_SETS, NODES, Cluster, Json, annotations_of, condition_is, dig, entries, kubelet_version
 from ...api import name_of
+from ...common.settings.bundles import options_in, own_options, passed_on
 from ...common.settings.configuration import Configuration
 from ...common.settings.manifests import PARTS, container_flags, image_version, mirror_pods
 from ...common.settings.stored_config import (
@@ -27,8 +27,8 @@ OPTIONAL = (PROXY, KUBEADM_CONFIG, KUBELET_CONFIG, PROXY_CONFIG, EKS_PROXY_CONFI
 
 
 def configurations(cluster: Cluster) -> Iterator[Configuration]:
-    if cluster.installer.bundled:
-        yield from (one for node in cluster.optional(NODES) or () for one in _node_arguments(node))
+    if isinstance(bundle := cluster.installer, Bundle):
+        yield from (one for node in cluster.optional(NODES) or () for one in _node_arguments(node, bundle))
         return
     if not cluster.installer.managed:
         yield from _control_plane(cluster)
@@ -69,18 +69,14 @@ def _kube_proxy(cluster: Cluster) -> Iterator[Configuration]:
         yield replace(proxy, flags=(), files=(config,), origin=config.path, lasting=not cluster.installer.managed)
 
 
-def _node_arguments(node: Json) -> Iterator[Configuration]:
+def _node_arguments(node: Json, bundle: Bundle) -> Iterator[Configuration]:
     """k3s and RKE2 record on each Node what their unit and config.yaml give them, as a list of words."""
     annotations = annotations_of(node)
     try:
         words = json.loads(annotations.get("k3s.io/node-args") or annotations.get("rke2.io/node-args") or "[]")
     except (ValueError, RecursionError):
         return
-    words = [str(word) for word in words] if isinstance(words, list) else []
+    options = options_in(map(str, words if isinstance(words, list) else ()))
     version, ready = kubelet_version(node), condition_is(node, "Ready")
-    for program in REMOVED:
-        option = f"--{program}-arg"
-        values = [value for word, value in itertools.pairwise(words) if word == option]
-        values += [word.partition("=")[2] for word in words if word.startswith(f"{option}=")]
-        if flags := flags_of_container(f"--{value.lstrip('-')}" for value in values):
-            yield Configuration(program, flags, origin=option[2:], node=name_of(node), version=version, working=ready)
+    for one in filter(None, (*passed_on(options, bundle), own_options(options, bundle))):
+        yield replace(one, node=name_of(node), version=version, working=ready)

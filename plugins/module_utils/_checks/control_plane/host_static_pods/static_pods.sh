@@ -34,9 +34,10 @@ pod() {
 }
 m=/etc/kubernetes/manifests lacking="" openshift="" watched=0
 ! ug_has /etc/origin /etc/machine-config-daemon || openshift=1
+bundled=$m; ! ug_rancher || bundled=$DATA/agent/pod-manifests
 for p in kube-apiserver kube-controller-manager kube-scheduler etcd; do
   if ug_has $m/$p-pod.yaml; then pod $p $p "openshift-$p*"
-  elif ug_has $m/$p.yaml /var/lib/rancher/rke2/agent/pod-manifests/$p.yaml; then pod $p $p "kube-system_$p-*"; fi
+  elif ug_has $m/$p.yaml "$bundled/$p.yaml"; then pod $p $p "kube-system_$p-*"; fi
 done
 m=/etc/origin/node/pods
 if ug_has /var/log/pods; then

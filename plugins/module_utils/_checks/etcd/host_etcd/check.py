@@ -120,6 +120,8 @@ def host_etcd(host: Host, run: Run) -> Events:
     """etcd's members listen and are healthy, and each master and member can reach them."""
     if not host.roles & {MASTER, ETCD} and not host.commands("etcd "):
         raise NotApplicable("Applies to a host with the role master or etcd.")
+    if host.installer.bundled and ETCD not in host.roles and not host.commands("etcd "):
+        raise NotApplicable(f"{host.installer.name} runs no etcd on this host.")
     host.require_running()
     if not host.commands("etcd "):
         host.require_access("etcd")

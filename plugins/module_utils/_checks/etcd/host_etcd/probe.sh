@@ -27,6 +27,8 @@ if ug_open etcd $K/manifests/etcd.yaml; then
   OWN=$(value initial-advertise-peer-urls | urls | head -n 1)
   login "$(value trusted-ca-file)" "$(value peer-cert-file)" "$(value peer-key-file)"
 fi
+# On k3s and RKE2 the client port may speak only gRPC.
+if ug_rancher && ug_open etcd "$DATA/server/db/etcd/config"; then U="$U $(grep "^listen-metrics-urls:" "$P" | urls | head -n 1)"; fi
 if ug_open etcd $K/manifests/etcd-pod.yaml; then
   U="$U $(tr -d " \n\"" <"$P" | grep -oE "name:ETCDCTL_ENDPOINTS,?value:[][a-zA-Z0-9.:/,_-]*" | head -n 1 | urls)"
   for c in etcd-all-bundles/server-ca-bundle.crt etcd-serving-ca/ca-bundle.crt; do

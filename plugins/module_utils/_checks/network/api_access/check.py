@@ -7,7 +7,6 @@ import shlex
 from collections.abc import Sequence
 from urllib.parse import urlsplit
 
-from ...._evidence.installers.rancher import K3s, Rke2
 from ...api import FAIL, MASTER, NODE, POST, WARN, Area, Cluster, ClusterObserver, Code, Effect, Events, Examined
 from ...api import Finding, Fix, Host, Installer, Json, Moment, NotApplicable, Note, Observe, Observed, Part, Place, Ref
 from ...api import Run, Status, by_hand, command, dig, excerpt, host_check, probes, risk, shell, shell_file, verify
@@ -34,8 +33,6 @@ FIREWALLED = Code(
 _KUBECONFIGS = (
     Installer.kubelet_kubeconfig,
     f"{Installer.kubelet_folder}/kubeconfig",
-    K3s.kubelet_kubeconfig,
-    Rke2.kubelet_kubeconfig,
     "/etc/origin/node/node.kubeconfig",
 )
 _PROBE = "api_access "
@@ -117,9 +114,7 @@ def api_access(host: Host, run: Run) -> Events:
 def _in_use(host: Host) -> str:
     """A host may keep the kubeconfig of a cluster that it was once part of."""
     found, own = host.said("api_server"), host.installer.kubelet_kubeconfig
-    if own in found:
-        return own
-    return "" if host.installer.bundled else next(iter(found), "")
+    return own if own in found else next(iter(found), "")
 
 
 def _cut_off(host: Host, server: str, kubeconfig: str, is_silent: bool, rules: Sequence[str]) -> Finding:

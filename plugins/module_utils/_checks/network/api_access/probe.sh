@@ -1,5 +1,6 @@
 # Asks the API server that each kubeconfig of a kubelet names, and sends the firewall's rules that refuse a TCP port.
 [ -n "$LIVE" ] || exit
+! ug_rancher || KUBECONFIGS=$DATA/agent/kubelet.kubeconfig
 for f in $KUBECONFIGS; do
   ug_open api_access "$f" || continue
   server=$(grep -v "^ *#" "$P" | grep -oE "server\"?: *.?https://([A-Za-z0-9][A-Za-z0-9._-]*|\[[0-9a-fA-F:]+\])(:[0-9]+)?" |

@@ -105,7 +105,7 @@ def host_certificates(host: Host, run: Run) -> Events:
     defects = [_Defect(DAMAGED, held, f"cannot be used: {held.damage}.") for held in everything if held.damage]
     for path, part, named in _named_but_absent(host):
         if host.running:
-            held = Held(path, part, use_of(path, host.name))
+            held = Held(path, part, use_of(path, host))
             defects.append(_Defect(MISSING, held, f"cannot be used: the file {named} does not exist."))
         else:
             # An sosreport leaves out files that hold keys.
@@ -138,7 +138,7 @@ def _named_but_absent(host: Host) -> Iterator[tuple[str, str, str]]:
     """Each kubeconfig, its entry, and the file that the entry names."""
     for place, part in host.said(f"names:{ABSENT}").items():
         path, _, named = place.partition("|")
-        if use_of(path, host.name).replaced_by not in host.sent("certificate "):
+        if use_of(path, host).replaced_by not in host.sent("certificate "):
             yield path, part, named
 
 

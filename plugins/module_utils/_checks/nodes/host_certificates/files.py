@@ -3,14 +3,17 @@
 from __future__ import annotations
 
 import fnmatch
+import functools
 from dataclasses import dataclass
 
 from ...._evidence.installers.openshift import MASTER_DIR, NODE_DIR
+from ...._evidence.installers.rancher import Bundle
 from ...api import KUBERNETES, Fix, Host, Installer, Part, Place, by_hand, shell
 from .openshift3 import REDEPLOY, REDEPLOY_ALL, REDEPLOY_CA, REDEPLOY_ETCD, REDEPLOY_ETCD_CA, REDEPLOY_NAMED
 
 _PKI = Installer.pki
 _MEMBER, _KUBESPRAY = "/etc/kubernetes/static-pod-resources/etcd-member", "/etc/ssl/etcd/ssl"
+_KOPS = "/srv/kubernetes"
 KUBELET_CLIENT = f"{Installer.kubelet_folder}/pki/kubelet-client-current.pem"
 _NODE_CLIENT = f"{NODE_DIR}/certificates/kubelet-client-current.pem"
 _MASTER_CAS = (f"{MASTER_DIR}/ca-bundle.crt", f"{MASTER_DIR}/ca.crt")
@@ -19,6 +22,7 @@ _NODE_CAS = (f"{NODE_DIR}/client-ca.crt", f"{NODE_DIR}/ca.crt", *_MASTER_CAS)
 _NEW_CA = by_hand(
     "Replace the CA on every host, as the Kubernetes page 'Manual Rotation of CA Certificates' describes."
 )
+_NEW_KOPS_CA = by_hand("Rotate the CA with kops create keypair, as kOps's page on rotating secrets describes.")
 _REISSUE = by_hand("Issue the certificate again with the tool that made it, or delete the file if nothing uses it.")
 _NEW_IGNITION = by_hand("Boot the host from new Ignition files.")
 
@@ -77,6 +81,9 @@ _USES = (
     Use(Installer.kubelet_folder, "pki/kubelet-client-current.pem", None, (f"{_PKI}/ca.crt",), rotates=True),
     # It stays behind when serverTLSBootstrap is turned off.
     Use(Installer.kubelet_folder, "pki/kubelet-server-current.pem", None, vital=False, rotates=True),
+    Use(_KOPS, "ca.crt", _NEW_KOPS_CA),
+    Use(_KOPS, "kubelet-server.crt kube-apiserver/server.crt", None, (f"{_KOPS}/ca.crt",)),
+    Use(Installer.kubelet_folder, "kubeconfig", None),
     Use(_MEMBER, "system:etcd-server:* system:etcd-peer:*", signers=(f"{_MEMBER}/ca.crt",)),
     Use(_KUBESPRAY, "ca.pem member-{host}.pem node-{host}.pem", signers=(f"{_KUBESPRAY}/ca.pem",)),
 )
@@ -85,10 +92,10 @@ _OTHER = Use("", "", vital=False)
 # The programs that fail without a file, whatever they then log. Their words seldom name the certificate.
 _NEEDED_BY = {
     Part.API_SERVER: "apiserver.crt apiserver-etcd-client.crt etcd/ca.crt etcd/server.crt master.server.crt "
-    "master.etcd-client.crt master.etcd-ca.crt",
+    "master.etcd-client.crt master.etcd-ca.crt serving-kube-apiserver.crt etcd/client.crt",
     Part.CONTROLLER_MANAGER: "controller-manager.conf apiserver.crt",
     Part.SCHEDULER: "scheduler.conf apiserver.crt",
-    Part.ETCD: "etcd/ca.crt etcd/server.crt etcd/peer.crt",
+    Part.ETCD: "etcd/ca.crt etcd/server.crt etcd/peer.crt etcd/server-client.crt etcd/peer-server-client.crt",
 }
 
 
@@ -96,9 +103,54 @@ def parts_that_need(path: str) -> list[Part]:
     return [part for part, names in _NEEDED_BY.items() if any(path.endswith(f"/{name}") for name in names.split())]
 
 
-def use_of(path: str, host: str) -> Use:
-    for use in (use for use in _USES if path.startswith(use.folder)):
+@functools.cache
+def _bundled_uses(data: str, program: str) -> tuple[Use, ...]:
+    """Those of k3s or RKE2. Any in kubeadm's places are then leftovers."""
+    agent, tls = f"{data}/agent", f"{data}/server/tls"
+    new_ca = by_hand(
+        f"If another server has a sound copy of the CA, restore this one from it; an agent fetches its copy when it "
+        f"starts. Otherwise make new CAs, and load them with {program} certificate rotate-ca."
+    )
+    # Only a restart with the files gone makes them anew.
+    self_signed = by_hand("Move the certificate and its key out of their folder, and restart the program.")
+    return (
+        Use(agent, "client-ca.crt server-ca.crt", new_ca),
+        Use(
+            agent,
+            f"client-kubelet.crt client-kube-proxy.crt client-{program}-controller.crt",
+            None,
+            (f"{agent}/client-ca.crt",),
+        ),
+        Use(agent, "serving-kubelet.crt", None, (f"{agent}/server-ca.crt",)),
+        Use(tls, "client-ca.crt server-ca.crt request-header-ca.crt etcd/server-ca.crt etcd/peer-ca.crt", new_ca),
+        # Newer releases no longer renew these, and use only the agent's.
+        Use(
+            tls,
+            f"client-kube-proxy.crt client-{program}-controller.crt",
+            None,
+            replaced_by=f"{agent}/client-kubelet.crt",
+        ),
+        Use(tls, "*.nochain.crt", new_ca, replaced_by=f"{tls}/server-ca.crt"),
+        Use(tls, "client-admin.crt client-controller.crt client-kube-apiserver.crt", None, (f"{tls}/client-ca.crt",)),
+        Use(
+            tls,
+            f"client-scheduler.crt client-supervisor.crt client-{program}-cloud-controller.crt",
+            None,
+            (f"{tls}/client-ca.crt",),
+        ),
+        Use(tls, "serving-kube-apiserver.crt", None, (f"{tls}/server-ca.crt",)),
+        Use(tls, "client-auth-proxy.crt", None, (f"{tls}/request-header-ca.crt",)),
+        Use(tls, "etcd/client.crt etcd/server-client.crt", None, (f"{tls}/etcd/server-ca.crt",)),
+        Use(tls, "etcd/peer-server-client.crt", None, (f"{tls}/etcd/peer-ca.crt",)),
+        Use(tls, "kube-controller-manager/* kube-scheduler/*", self_signed, vital=False),
+    )
+
+
+def use_of(path: str, host: Host) -> Use:
+    bundle = host.installer
+    uses = _bundled_uses(bundle.data, bundle.program) if isinstance(bundle, Bundle) else _USES
+    for use in (use for use in uses if path.startswith(use.folder)):
         for pattern in use.patterns.split():
-            if fnmatch.fnmatchcase(path, f"{use.folder}/{pattern.replace('{host}', host)}"):
+            if fnmatch.fnmatchcase(path, f"{use.folder}/{pattern.replace('{host}', host.name)}"):
                 return use
     return _OTHER

@@ -31,6 +31,12 @@ ug_has $K/manifests/etcd-pod.yaml || within pem $K/static-pod-resources/etcd-mem
 # kubelet.crt is left out: it is self-signed, nothing verifies it, and it expires unnoticed.
 for p in $O/node/certificates /var/lib/kubelet/pki; do within pem "$p" "kubelet-*-current.pem"; done
 within pem /etc/ssl/etcd/ssl "*.pem"
+if ug_rancher; then
+  for p in agent server/tls server/tls/etcd server/tls/kube-controller-manager server/tls/kube-scheduler; do within pem "$DATA/$p" "*.crt"; done
+elif ug_has /opt/kops; then
+  for p in /srv/kubernetes /srv/kubernetes/kube-apiserver; do within pem $p "*.crt"; done
+  kubeconfig /var/lib/kubelet/kubeconfig
+fi
 for p in master node; do within kubeconfig $O/$p "*.kubeconfig"; done
 for p in admin.conf super-admin.conf controller-manager.conf scheduler.conf kubelet.conf kubeconfig; do
   kubeconfig $K/$p

@@ -41,7 +41,7 @@ def read_held(host: Host) -> list[Held]:
             # A file that a kubeconfig names is judged once.
             if named not in files:
                 texts.append((path, part, text))
-    held = [_parse(Held(path, part, use_of(path, host.name)), text) for path, part, text in sorted(texts)]
+    held = [_parse(Held(path, part, use_of(path, host)), text) for path, part, text in sorted(texts)]
     return [item for item in held if item.use.replaced_by not in files]
 
 

@@ -1,7 +1,7 @@
 # Looks up each name that the host needs, as `dns REASON NAME`, and sends its nameservers.
 # shellcheck disable=SC2046,SC2086  # Lists of names are split on purpose. No name holds a space or a wildcard.
 [ -n "$LIVE" ] || exit
-[ -n "$N$D$MEMBER$INTERNAL" ] || ug_has /etc/origin /etc/kubernetes /etc/etcd /etc/etcd.env /etc/pivot || exit
+[ -n "$N$D$MEMBER$INTERNAL" ] || ug_has /etc/origin /etc/kubernetes /etc/etcd /etc/etcd.env /etc/pivot || ug_rancher || exit
 ask() { kind=$1; shift; for n; do ug_run "dns $kind $n" getent $T "getent ahosts \"\$1\"" "$n"; done; }
 ask given $N
 ask api $INTERNAL

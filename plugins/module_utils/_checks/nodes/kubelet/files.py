@@ -62,7 +62,9 @@ _FORMS: list[tuple[str, Callable[[Any], object], str]] = [
 
 
 def kubelet_of(host: Host) -> Configuration | None:
-    """None where there is no kubelet.service."""
+    """None where there is no kubelet.service. Beside k3s or RKE2, one is a leftover."""
+    if host.installer.bundled:
+        return None
     host.require_access("kubelet")
     flags = command_line(host)
     if flags is None:
@@ -71,7 +73,7 @@ def kubelet_of(host: Host) -> Configuration | None:
     files: list[ConfigFile] = []
     for flag in (kubelet.flag("--config"), kubelet.flag("--config-dir") if host.platform == KUBERNETES else None):
         if flag and flag.value in host.said("kubelet_config"):
-            files += [_file(host, flag.value, flag)] if flag.name == "--config" else _drop_ins(host, flag)
+            files += [kubelet_file(host, flag.value, flag)] if flag.name == "--config" else _drop_ins(host, flag)
         elif flag and flag.value:
             files.append(ConfigFile(flag.value, problem="is not a plain absolute path", flag=flag, unread=True))
     return replace(kubelet, files=tuple(files))
@@ -83,10 +85,10 @@ def _drop_ins(host: Host, folder: Flag) -> Iterator[ConfigFile]:
         yield ConfigFile(folder.value, problem="does not exist", flag=folder, missing=True)
     for path in sorted(states, key=lambda path: path.split("/")):
         if path.startswith(folder.value.rstrip("/") + "/") and path.endswith(".conf") and states[path] != DIRECTORY:
-            yield _file(host, path, folder)
+            yield kubelet_file(host, path, folder)
 
 
-def _file(host: Host, path: str, flag: Flag) -> ConfigFile:
+def kubelet_file(host: Host, path: str, flag: Flag) -> ConfigFile:
     state = host.said("kubelet_config")[path]
     if state in (ABSENT, DIRECTORY):
         return ConfigFile(path, {}, "does not exist" if state == ABSENT else "is a folder", flag=flag, missing=True)

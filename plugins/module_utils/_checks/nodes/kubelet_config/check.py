@@ -60,9 +60,9 @@ _TUNING = re.compile(
 )
 def kubelet_config(host: Host, run: Run) -> Events:
     """The kubelet's configuration loads, has no flag or gate that the target refuses, and has lost no setting."""
+    if host.installer.bundled:
+        raise NotApplicable(f"{host.installer.name} runs the kubelet, and rancher_config reads its settings.")
     kubelet = _node_arguments(host) if host.platform == OPENSHIFT3 else kubelet_of(host)
-    if kubelet is None and host.installer.bundled:
-        raise NotApplicable(f"{host.installer.name} runs the kubelet, and component_flags reads its arguments.")
     if kubelet is None:
         raise NotCarried("No kubelet.service was found, so the kubelet's flags are not known.", "Check by hand.")
     # OpenShift replaces the unit along with the kubelet.

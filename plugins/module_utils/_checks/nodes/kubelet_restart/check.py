@@ -13,6 +13,7 @@ from ...common.settings.manifest_files import MANIFESTS_PROBE
 from ...common.settings.stored_config import KUBELET_CONFIG, stored
 from ...common.target.forecasts import minor_ahead
 from ..kubelet.files import kubelet_of
+from ..kubelet.rancher import kubelet_in_bundle, rancher_probes
 from ..kubelet.release import first_release_since
 from ..kubelet.unit import kubelet_probes, unit_settings
 from .runtime import CRI_DISABLED, DRIVER_DIFFERS, RUNTIME_CONFIG_INVALID, runtime_probe, runtime_settings
@@ -80,14 +81,14 @@ def _unless_the_cluster_allows_it(observed: Observed) -> Events:
     ],
     platforms=(KUBERNETES,),
     roles=(MASTER, NODE),
-    probes=lambda run: [*kubelet_probes(), host_probe(), runtime_probe(), MANIFESTS_PROBE],
+    probes=lambda run: [*kubelet_probes(), *rancher_probes(), host_probe(), runtime_probe(), MANIFESTS_PROBE],
     observer=ClusterObserver(_allows_cgroup_v1, [KUBELET_CONFIG]),
     compare=_unless_the_cluster_allows_it,
     moments=[Moment.BEFORE_DRAIN, Moment.AFTER_NODE],
 )
 def kubelet_restart(host: Host, run: Run) -> Events:
     """The kubelet will survive its next restart: swap, cgroups, runtime, checkpoint and static pods suit it."""
-    kubelet = kubelet_of(host)
+    kubelet = kubelet_of(host) or kubelet_in_bundle(host)
     if kubelet is None or not kubelet.loads:
         raise NotApplicable("The kubelet has no unit or no sound configuration, which is for kubelet_config to judge.")
     yield Examined(1)
@@ -95,9 +96,10 @@ def kubelet_restart(host: Host, run: Run) -> Events:
         yield from _swap(host, run)
     if has_cgroup_v1(host):
         yield from _cgroup_v1(host, run, kubelet)
-    yield from runtime_settings(host, run, kubelet)
     yield from _cpu_policy(host, kubelet)
-    yield from static_pods(host, run, kubelet)
+    if not host.installer.bundled:
+        yield from runtime_settings(host, run, kubelet)
+        yield from static_pods(host, run, kubelet)
 
 
 def has_swap(host: Host) -> bool:

@@ -36,7 +36,7 @@ def _probes(run: Run) -> list[str]:
     if target and target.major == 1 and run.options_of["host_packages"]["check_images"]:
         tag = f"v1.{target.minor}." if target.patch is None else f"v{target}"
     ask = f'ug_run {quote(_PROBE)} sh {seconds_for(run)} "$ASK" "$R" "$TAG" {Installer.manifests}'
-    only_here = "! ug_has /etc/origin /etc/machine-config-daemon || exit"
+    only_here = "! ug_has /etc/origin /etc/machine-config-daemon && ! ug_rancher || exit"
     return [probes.block(only_here, ask, ASK=shell_file(__file__, "probe.sh"), TAG=tag)]
 
 

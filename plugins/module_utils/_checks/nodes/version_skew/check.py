@@ -220,8 +220,7 @@ def _upgrade(cluster: Cluster, skew: Skew, nodes: list[Json]) -> Fix:
         rhel = sorted(name_of(node) for node in nodes if is_rhel_worker(node))
         pools = shell("oc get machineconfigpools", purpose="Look for a pool that is paused, degraded or updating.")
         return (pools if len(rhel) < len(nodes) else Fix()) + (rhel_upgrade(rhel) if rhel else Fix())
-    only = name_of(nodes[0]) if len(nodes) == 1 else ""
-    fix = cluster.installer.on(control_plane=any(map(is_control_plane, nodes))).upgrade_node(only)
+    fix = cluster.installer.on(control_plane=any(map(is_control_plane, nodes))).upgrade_nodes(list(map(name_of, nodes)))
     if cluster.platform == OPENSHIFT3:
         return fix
     return by_hand(f"The kubelet is to be {skew.upgrade_to}.") + fix
