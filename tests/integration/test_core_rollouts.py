@@ -163,9 +163,10 @@ def test_a_node_whose_pod_is_refused(app):
         app.cluster.kubectl("delete", "pods", "-n", app.namespace, "--field-selector=spec.nodeName=node-2")
     (finding,) = app.settles_on("pods_missing")
     assert finding["evidence"]["nodes"] == ["node-2"]
-    app.cluster.shell(finding["remedy"])
     app.settles_on("pods_missing", node="node-2")
     assert app.findings(node="node-1") == []
+    app.cluster.delete(quota)
+    app.fix(finding)
 
 
 @pytest.mark.parametrize("kind", ["DaemonSet", "Deployment"])

@@ -6,6 +6,9 @@ from pathlib import Path
 
 import pytest
 
+from plugins.module_utils._checks.common.logs.quote import quote_line
+from plugins.module_utils._checks.common.signatures.signature import Program, Speaker
+from plugins.module_utils._evidence.installers.rancher import Rke2
 from plugins.module_utils._run.cluster import check_cluster
 from tests.lab.control_plane import ApiError, ControlPlane
 from tests.unit.harness import codes
@@ -129,6 +132,40 @@ def test_a_policy_for_other_namespaces_passes(cluster):
         assert judged(cluster)["verdict"] == "pass"
 
 
+def test_the_fix_spares_the_platform_and_its_way_back_restores_the_binding(cluster):
+    own = [{"key": "team", "operator": "DoesNotExist"}]
+    rule, binding = policy("false", namespaceSelector={"matchExpressions": own})
+    with present(cluster, rule, binding):
+        cluster.wait_for(lambda: codes(judged(cluster, dry_run=True)) == [("refused", "fail")])
+        (finding,) = judged(cluster)["findings"]
+        cluster.shell(finding["fix"]["steps"][0]["command"])
+        cluster.wait_for(lambda: judged(cluster, dry_run=True)["verdict"] == "pass")
+        cluster.shell(finding["fix"]["way_back"][0]["command"])
+        selector = cluster.get(cluster.path(binding))["spec"]["matchResources"]["namespaceSelector"]
+    assert selector == {"matchExpressions": own}
+
+
+def test_a_program_that_a_webhook_keeps_from_starting_is_let_through(cluster):
+    client = {"service": {"namespace": "default", "name": "gone"}}
+    hook = {"admissionReviewVersions": ["v1"], "sideEffects": "None", "clientConfig": client}
+    hooks = [{**hook, "name": name} for name in ("ns.policy.test", "other.ns.policy.test")]
+    configuration = manifest(ADMISSION, "ValidatingWebhookConfiguration", webhooks=hooks)
+    quote = quote_line('failed calling webhook "ns.policy.test": no route to host', Program.ANY)
+    fix, seen = quote.fix(Speaker(Rke2(), unit="rke2-server")), []
+    with present(cluster, configuration):
+        for (step,) in (fix.steps, fix.way_back):
+            cluster.shell(step.command)
+            seen.append([one["failurePolicy"] for one in cluster.get(cluster.path(configuration))["webhooks"]])
+    assert seen == [["Ignore", "Fail"], ["Fail", "Fail"]]
+
+
+def test_a_full_quota_only_warns_since_the_pod_that_goes_frees_its_share(cluster):
+    full = quota(hard={"pods": "0"})
+    with present(cluster, full):
+        cluster.patch(f"{cluster.path(full)}/status", {"status": {"hard": {"pods": "0"}, "used": {"pods": "0"}}})
+        cluster.wait_for(lambda: codes(judged(cluster, dry_run=True)) == [("refused", "warn")])
+
+
 def test_a_quota_refuses_pods_that_state_nothing(cluster):
     limits = {"limits": [{"type": "Container", "default": {"memory": "1Gi"}}]}
     with present(cluster, quota()):
@@ -149,5 +186,6 @@ def test_the_fix_gives_back_an_account_or_its_rights(cluster, lost, code):
     cluster.delete(lost)
     (finding,) = judged(cluster)["findings"]
     assert finding["code"] == code
-    cluster.shell(finding["remedy"])
+    # No controller runs here, so a wait for the rollout would not end.
+    cluster.shell(finding["fix"]["steps"][0]["command"])
     assert judged(cluster)["verdict"] == "pass"

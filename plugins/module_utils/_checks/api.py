@@ -39,6 +39,7 @@ from .._evidence.nodes import (
     is_leaving,
     is_platform_namespace,
     is_virtual,
+    is_windows,
     kubelet_version,
 )
 from .._evidence.pods import Container, Pod, parse_pod

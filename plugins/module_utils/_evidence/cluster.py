@@ -7,7 +7,7 @@ from collections.abc import Callable, Collection, Hashable, Iterable, Iterator, 
 from datetime import datetime
 from typing import Any, TypeVar
 
-from .._formats.objects import Json, parse_time
+from .._formats.objects import Json, name_of, parse_time
 from .._model.errors import NotCarried, NotEnabled, NotPermitted, Unreadable
 from .._model.plan import KUBERNETES
 from .._model.versions import Version
@@ -16,6 +16,7 @@ from .installers.detection import installer_of_cluster
 from .installers.profile import Installer
 from .kinds import CONFIG_MAPS, NODES, POD_LOGS, PODS
 from .needs import Access, Document, Kind, Need
+from .nodes import is_windows
 from .pod_logs import ContainerName, LogName
 from .snapshot import INSTALLER, Snapshot
 from .source import LIVE, SAVED, Coverage, DryRuns
@@ -85,6 +86,11 @@ class Cluster:
     def installer(self) -> Installer:
         """For remedies. Never raises, and needs no declaration."""
         return self._snapshot.once(INSTALLER, self._find_installer)
+
+    @property
+    def windows_nodes(self) -> frozenset[str]:
+        """As `installer`."""
+        return self.index(self._seen(NODES), _windows_names)
 
     def objects(self, kind: Kind[T]) -> list[T]:
         """The list is shared with other checks: do not change it."""
@@ -209,6 +215,10 @@ class Cluster:
     def _allow(self, need: Need) -> None:
         if _whole(need) not in self._declared:
             raise LookupError(f"{need.title} is not declared by the check")
+
+
+def _windows_names(nodes: Sequence[Json]) -> frozenset[str]:
+    return frozenset(name_of(node) for node in nodes if is_windows(node))
 
 
 def _whole(need: Need) -> Need:

@@ -29,6 +29,10 @@ def is_virtual(node: Json) -> bool:
     return labels_of(node).get("type") == "virtual-kubelet"
 
 
+def is_windows(node: Json) -> bool:
+    return "windows" in (labels_of(node).get("kubernetes.io/os"), dig(node, "status.nodeInfo.operatingSystem"))
+
+
 def is_platform_namespace(namespace: str) -> bool:
     return namespace in ("openshift", *_NETWORK_NAMESPACES) or namespace.startswith(("openshift-", "kube-"))
 

@@ -27,6 +27,8 @@ class Break:
     minor: int
     fixed_in: Version
     why: str
+    # Where it holds only for one way to install the add-on, the namespace that tells that way.
+    namespace: str = ""
 
 
 @dataclass(frozen=True)
@@ -39,11 +41,18 @@ class Addon:
     retired: bool = False
     # How its workload's name begins, where that of the image says too little.
     workload: str = ""
+    # Whether its makers support an upgrade only to its next minor.
+    skips_no_minor: bool = False
 
     @property
     def known_through(self) -> int:
         """The newest minor of Kubernetes that any row names."""
         return max(row.minors[-1] for row in self.rows)
+
+    def break_of(self, version: Version, namespace: str, minor: int) -> Break | None:
+        known = self.known_break
+        applies = known and known.minor <= minor and known.fixed_in.is_after(version)
+        return known if known and applies and known.namespace in ("", namespace) else None
 
     def row_after(self, version: Version) -> Row | None:
         later = (row for row in self.rows if row.release.is_after(version))
@@ -87,6 +96,8 @@ ADDONS = {
             "3.20=19-21 3.24=22-25 3.25=23-28 3.26=24-28 3.27=27-29 3.28=27-30 3.29=29-32 3.30=31-35 3.31=32-35 "
             "3.32=34-36"
         ),
+        # Azure/AKS, issues 3315 and 3403.
+        Break(25, Version(3, 23), "its operator needs beta APIs that 1.25 removes", namespace="calico-system"),
     ),
     "cert-manager": Addon(
         ("cert-manager-controller", "bitnami/cert-manager"),
@@ -97,11 +108,13 @@ ADDONS = {
             "1.20=32-35 1.21=33-36"
         ),
         Break(22, Version(1, 5), "it needs the beta API of Ingress"),
+        skips_no_minor=True,
     ),
     "Cilium": Addon(
         ("cilium/cilium",),
         "cilium/cilium: Documentation/network/kubernetes/compatibility.rst of each release",
         _rows("1.13=16-26 1.14=19-27 1.15=26-29 1.16=27-30 1.17=29-32 1.18=30-33 1.19=31-34 1.20=33-36"),
+        skips_no_minor=True,
     ),
     "ingress-nginx": Addon(
         ("ingress-nginx/controller", "ingress-nginx/controller-chroot", "nginx-ingress-controller"),
@@ -122,6 +135,7 @@ ADDONS = {
         ),
         Break(22, Version(1, 10), "it needs beta APIs that 1.22 removes"),
         workload="istiod",
+        skips_no_minor=True,
     ),
     "Karpenter": Addon(
         ("karpenter/controller",),
@@ -158,11 +172,13 @@ ADDONS = {
             "1.10=30-33 1.11=32-35 1.11.3=32-36 1.12=33-36"
         ),
         Break(25, Version(1, 4), "it needs PodSecurityPolicy"),
+        skips_no_minor=True,
     ),
     "Rook": Addon(
         ("rook/ceph",),
         "rook/rook: Documentation/Getting-Started/Prerequisites/prerequisites.md on each release branch",
         _rows("1.12=22-28 1.13=23-29 1.14=25-30 1.15=26-31 1.16=27-32 1.17=28-33 1.18=29-34 1.19=30-35 1.20=31-36"),
+        skips_no_minor=True,
     ),
     "cluster-autoscaler": Addon(
         ("cluster-autoscaler",),

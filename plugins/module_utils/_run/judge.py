@@ -17,6 +17,7 @@ from .._model.plan import PLATFORMS, Run
 from .._model.results import ClusterSide
 from .._model.statuses import PASS
 from .runner import Outcome, concluded, evaluate
+from .windows import fit_for_windows
 
 
 def prefetch(checks: Sequence[ClusterCheck], snapshot: Snapshot, identity: Identity) -> None:
@@ -32,7 +33,7 @@ def judge(check: ClusterCheck, snapshot: Snapshot, identity: Identity, run: Run)
         require_layout(check, snapshot.source.layout)
         if tuple(check.platforms) != PLATFORMS:
             check.require_platform(cluster.platform)
-        yield from check.function(cluster, run)
+        yield from (fit_for_windows(cluster, event) for event in check.function(cluster, run))
 
     outcome = evaluate(check, events)
     for problem in cluster.problems:

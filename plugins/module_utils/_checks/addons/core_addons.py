@@ -114,9 +114,13 @@ def _coredns(cluster: Cluster, step: Step, coredns: Program, version: Version) -
 
 def _upgrade(cluster: Cluster, program: Program, addon: str) -> Fix:
     installer, workload, server = cluster.installer, program.workload, cluster.kubernetes_version
-    if fix := installer.upgrade_addon(addon, server):
+    # One of another name, such as that for Windows nodes, is not the installer's.
+    is_own = installer.managed or workload.name == addon or workload.kind == PODS.kind
+    if is_own and (fix := installer.upgrade_addon(addon, server)):
         return fix
     if workload.kind == PODS.kind and installer.rewrites_manifests:
         return installer.upgrade_node()
     show = command(cluster.cli, "get", workload.kind.lower(), "-n", workload.namespace, workload.name, "-o", "wide")
-    return by_hand(f"Bring its image to 1.{server.minor}, with the tool that installed it.") + shell(show)
+    return by_hand(
+        f"Bring the image of its container {program.container} to {server}, with the tool that installed it."
+    ) + shell(show)

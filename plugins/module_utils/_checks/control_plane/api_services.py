@@ -9,9 +9,10 @@ from dataclasses import replace
 from ..._formats.selectors import selector_text
 from ..api import API_SERVICES, FAIL, FOREVER, SERVICES, Cluster, Code, Effect, Events, Every, Examined, Finding, Fix
 from ..api import Json, Part, Ref, Run, by_hand, cluster_check, command, condition, condition_is, dig, excerpt, listed
-from ..api import name_of, sentence, shell
+from ..api import name_of, sentence, shell, verify
 from ..common.explanation.explainer import POD_EVIDENCE, Explainer
 from ..common.pods.backends import behind, pods_among, selector_of
+from ..common.pods.repairs import as_choice, delete
 
 # What does not clear by itself may still be in the middle of being installed or restarted.
 SHORT_PATIENCE = 60
@@ -83,10 +84,11 @@ def _finding(cluster: Cluster, subject: Ref, namespace: str, service: str, down:
     needs = {*apis, *behind(cluster, namespace, service)}
     patience: float = SHORT_PATIENCE
     if untrusted:
-        fix = _restart(cluster, namespace, service)
+        wait = command(cluster.cli, "wait", "--for=condition=Available", "--timeout=5m", "apiservice", *names)
+        fix = _restart(cluster, namespace, service) + verify(shell(wait))
     elif reason == "ServiceNotFound":
-        delete = command(cluster.cli, "delete", "apiservice", *names)
-        fix = by_hand("Install its server again.") + shell(delete, purpose="Or, if that was removed on purpose:")
+        remove = shell(delete(cluster.cli, "apiservice", *names))
+        fix = by_hand("Install its server again.") + as_choice("Or, if that was removed on purpose:", remove)
     else:
         pods = command(
             cluster.cli, "get", "pods", "-n", namespace, *_selecting(cluster, namespace, service), "-o", "wide"
@@ -113,7 +115,7 @@ def _finding(cluster: Cluster, subject: Ref, namespace: str, service: str, down:
 def _restart(cluster: Cluster, namespace: str, service: str) -> Fix:
     why = "Its pods probably still serve an old certificate. If new ones fail too, correct the caBundle."
     if selecting := _selecting(cluster, namespace, service):
-        return shell(command(cluster.cli, "delete", "pod", "-n", namespace, *selecting), purpose=why)
+        return shell(delete(cluster.cli, "pod", "-n", namespace, *selecting), purpose=why)
     describe = command(cluster.cli, "describe", "service", "-n", namespace, service)
     return by_hand(f"{why} Delete the pods behind this Service:") + shell(describe)
 

@@ -10,6 +10,7 @@ from ..api import API_SERVICES, CONFIG_MAPS, FAIL, WARN, Area, Cluster, Code, Ef
 from ..api import Gap, Json, NotApplicable, Note, Option, Ref, Run, by_hand, cluster_check, command, dig, duration
 from ..api import excerpt, format_time, is_platform_namespace, listed, name_of, shell
 from ..common.coverage import gap_in
+from ..common.pods.repairs import delete
 from .distrust import DISTRUST_EVIDENCE, NOT_ACCEPTED, distrusted
 from .tls_secrets import TLS_SECRETS, TlsSecret, decode_bundle
 
@@ -110,8 +111,10 @@ def _authorities(cluster: Cluster, run: Run, config_map: Json) -> Events:
 
 def _api_service(cluster: Cluster, run: Run, names: list[str], encoded: str, serving: list[TlsSecret]) -> Events:
     subject, where = Ref("APIService", name=names[0]), f"the caBundle of {listed(names)}"
-    edit = command(cluster.cli, "edit", "apiservice", *names)
-    fix = shell(edit, purpose="Put the authority that signs the backend's certificate in spec.caBundle.")
+    fix = by_hand(
+        f"Put the authority that signs the backend's certificate, in base64, in spec.caBundle of {listed(names)}. If "
+        "an operator or a chart wrote that field, have it do so again."
+    )
     try:
         bundle = decode_bundle(encoded)
     except BadCertificate as error:
@@ -184,11 +187,13 @@ def _expiry(
 def _renewal(cluster: Cluster, secret: TlsSecret) -> Fix:
     where = ("secret", "-n", secret.namespace, secret.name)
     if secret.service:
-        delete = shell(command(cluster.cli, "delete", *where), purpose="The service CA issues a new one.")
-        return delete + by_hand("Then restart the pods that mount it.")
+        renew = shell(delete(cluster.cli, *where), purpose="The service CA issues a new one.")
+        return renew + by_hand("Then restart the pods that mount it.")
     if secret.rotates:
         return shell(
             "oc get clusteroperators", purpose="Its operator should have renewed it: find out what stops that operator."
         )
-    renew = by_hand("Put a renewed certificate in this Secret, or delete the Secret if nothing uses it.")
+    renew = by_hand(
+        "Put a renewed certificate in this Secret, or have what issued it do so, and restart the pods that mount it."
+    )
     return renew + shell(command(cluster.cli, "describe", *where))

@@ -10,10 +10,11 @@ from collections.abc import Iterator
 
 from ..._formats.selectors import selector_text
 from ..api import FAIL, POD_LOGS, PODS, SERVICES, SYSTEM_PODS, Cluster, Code, Effect, Finding, Json, Part, Pod, Ref
-from ..api import by_hand, command, condition_is, dig, name_of, shell
+from ..api import by_hand, condition_is, dig, name_of, shell
 from ..common.logs.quote import Quote, quote_line
 from ..common.pods.backends import selector_of
 from ..common.pods.components import component_of
+from ..common.pods.repairs import delete
 from ..common.signatures.signature import Program
 
 NOT_ACCEPTED = Code(
@@ -67,7 +68,7 @@ def _finding(cluster: Cluster, api: Json, pod: Pod, quote: Quote) -> Finding:
     )
     why = "Once its pods are gone the controllers start, and make new ones that serve the present certificate."
     if selector := selector_text(selector_of(cluster, namespace, service)):
-        fix = shell(command(cluster.cli, "delete", "pod", "-n", namespace, "-l", selector), purpose=why)
+        fix = shell(delete(cluster.cli, "pod", "-n", namespace, "-l", selector), purpose=why)
     else:
         fix = by_hand(f"Delete the pods behind the Service {namespace}/{service}. {why}")
     return Finding(

@@ -9,8 +9,9 @@ from dataclasses import dataclass, field
 
 from ..._releases import nodes as needs
 from ..api import CONTROL_PLANE, FAIL, KUBERNETES, NODES, WARN, Advice, Area, Cluster, Code, Effect, Events, Examined
-from ..api import Finding, Fix, Json, Moment, Part, Ref, Run, annotations_of, by_hand, cluster_check, condition_is, dig
-from ..api import excerpt, is_control_plane, is_leaving, is_virtual, kubelet_version, listed, name_of
+from ..api import Finding, Fix, Json, Moment, Part, Ref, Run, annotations_of, by_hand, cluster_check, command
+from ..api import condition_is, dig, excerpt, is_control_plane, is_leaving, is_virtual, kubelet_version, listed, name_of
+from ..api import shell
 from ..common.target.forecasts import minor_ahead
 from ..common.target.versions import assumption, severity
 
@@ -58,6 +59,8 @@ class _Obstacle:
     problem: str
     fix: Fix
     certain: bool = field(compare=False)
+    # What the Nodes' annotation should say.
+    socket: str = ""
 
 
 @cluster_check(
@@ -89,7 +92,7 @@ def node_runtime(cluster: Cluster, run: Run) -> Events:
             status=status,
             subject=obstacle.subject,
             message=message,
-            fix=obstacle.fix,
+            fix=obstacle.fix + _annotate(names, obstacle.socket),
             details={"nodes": names, "count": len(names)},
             affects=Ref.parts(Part.KUBELET, down.get(obstacle, ())),
             depends_on=Ref.nodes(names),
@@ -133,8 +136,14 @@ def _socket(node: Json) -> Iterator[_Obstacle]:
             f"the runtime is {name}, but the annotation {_SOCKET} says {excerpt(recorded, 100)}. kubeadm upgrade "
             "pulls its images through that socket, and stops if nothing answers."
         )
-        advice = f"Set it to the kubelet's socket: kubectl annotate node NAME --overwrite {_SOCKET}={usual}."
-        yield _Obstacle(WRONG_SOCKET, Ref("Runtime", name=name), problem, by_hand(advice), certain=False)
+        yield _Obstacle(WRONG_SOCKET, Ref("Runtime", name=name), problem, Fix(), certain=False, socket=usual)
+
+
+def _annotate(nodes: Sequence[str], socket: str) -> Fix:
+    annotate = command("kubectl", "annotate", "node", *nodes, "--overwrite", f"{_SOCKET}={socket}")
+    return shell(
+        socket and annotate, purpose="This is the runtime's usual socket. Use the kubelet's, if it has another."
+    )
 
 
 def _runtime(cluster: Cluster, node: Json, minor: int) -> _Obstacle | None:

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections import Counter
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 
 from ..._formats.selectors import LabelIndex
@@ -24,7 +24,8 @@ class Budget:
     name: str
     # Its minAvailable, where that is a number of pods. Otherwise it counts the replicas of their owners.
     minimum: int | None
-    sets_no_limit: bool
+    # Its minAvailable and maxUnavailable, of which one is None.
+    limits: Json = field(hash=False)
     lets_unready_go: bool
     # None where it selects nothing.
     selector: Json | None
@@ -43,6 +44,10 @@ class Budget:
     @property
     def subject(self) -> Ref:
         return Ref("PodDisruptionBudget", self.namespace, self.name)
+
+    @property
+    def sets_no_limit(self) -> bool:
+        return all(limit is None for limit in self.limits.values())
 
     @property
     def uncountable(self) -> bool:
@@ -65,7 +70,7 @@ def _parse_budget(item: Json) -> Budget:
         namespace=namespace_of(item),
         name=name_of(item),
         minimum=number_in(str(dig(item, "spec.minAvailable"))),
-        sets_no_limit=dig(item, "spec.minAvailable") is None and dig(item, "spec.maxUnavailable") is None,
+        limits={name: _limit(dig(item, f"spec.{name}")) for name in ("minAvailable", "maxUnavailable")},
         lets_unready_go=dig(item, "spec.unhealthyPodEvictionPolicy") == "AlwaysAllow",
         selector=None if selects_nothing else selector,
         allowed=_count(item, "status.disruptionsAllowed"),
@@ -78,6 +83,11 @@ def _parse_budget(item: Json) -> Budget:
         self_moving=any(group in _SELF_MOVING_GROUPS for group in owners)
         or _SELF_MOVING_LABEL in dig(selector, "matchLabels", {}),
     )
+
+
+def _limit(value: object) -> object:
+    """A number of pods, a percentage, or None."""
+    return value if (number := number_in(str(value))) is None else number
 
 
 def _count(item: Json, path: str) -> int:

@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from ..api import FAIL, NODES, POD_LOGS, PODS, WARN, Advice, Cluster, Code, Effect, Events, Examined, Finding, Moment
-from ..api import NotApplicable, Option, Part, Pod, Ref, Run, by_hand, cluster_check, command, listed, shell
+from ..api import NotApplicable, Option, Part, Pod, Ref, Run, by_hand, cluster_check, listed
 from ..common.coverage import undated
 from ..common.explanation.beneath import Beneath, Idle
 from ..common.explanation.explainer import Explainer
@@ -108,7 +108,6 @@ def _findings(
 
 def _not_working(cluster: Cluster, idle: Idle, nodes: set[str], is_certain: bool) -> Finding:
     pod, quote = idle.pod, idle.quote
-    look = shell(command(cluster.cli, "logs", "-n", pod.namespace, pod.name, "--timestamps", "--tail=20"))
     message = f"Pod {pod.name} on {pod.node} is Ready, but does not do its job, and pods that rely on it fail."
     return Finding(
         NOT_WORKING,
@@ -116,7 +115,7 @@ def _not_working(cluster: Cluster, idle: Idle, nodes: set[str], is_certain: bool
         status=FAIL if is_certain and quote.time else WARN,
         subject=pod.workload,
         message=quote.added_to(message),
-        fix=quote.fix(speaker_of(cluster, pod)) or by_hand("Get it what its log says that it is refused.") + look,
+        fix=quote.fix(speaker_of(cluster, pod)) or by_hand("Give it what the quoted line says that it is refused."),
         details=pods_details([pod]) | quote.details,
         patience=RETRY_PATIENCE,
         affects=provided(pod, nodes),

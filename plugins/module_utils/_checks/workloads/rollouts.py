@@ -8,7 +8,7 @@ from dataclasses import dataclass, field, replace
 
 from ..._formats.images import DIFFERENT, REWRITTEN, parse_image
 from ..api import FAIL, FOREVER, OPENSHIFT4, WARN, Cluster, Code, Finding, Fix, Json, Pod, Ref, Run, Status, by_hand
-from ..api import command, counted, dig, is_platform_namespace, listed, shell
+from ..api import command, counted, dig, eventually, is_platform_namespace, listed, shell, verify
 from ..common.explanation.explainer import Explainer
 from ..common.explanation.fixes import refusal_fix
 from ..common.explanation.needs import provided
@@ -16,12 +16,15 @@ from ..common.logs.quote import Quote
 from ..common.pods import faults
 from ..common.pods.components import CONTROLLER_MANAGER, platform_of, revive
 from ..common.pods.faults import RETRY_PATIENCE, by_code, makes_way, needs_of, pods_details
+from ..common.pods.repairs import as_choice, await_rollout, delete, on_object
 from ..common.pods.workloads import Mismatch, Workload, image_mismatch
 from .rollout_codes import IMAGE_REWRITTEN, IN_PROGRESS, NOT_OBSERVED, NOT_REPLACED, ON_DELETE, PODS_MISSING, STUCK
 
 # A working controller reacts within a second; a new leader takes about fifteen.
 CONTROLLER_PATIENCE = 30
-PODS_PER_COMMAND, MOST_PODS_NAMED = 10, 50
+MOST_PODS_NAMED = 50
+# The faults that another template may end.
+_OF_TEMPLATE = (faults.IMAGE_PULL, faults.CANNOT_START, faults.CRASH_LOOP)
 
 
 @dataclass
@@ -52,9 +55,13 @@ class Rollout:
 
     def shell(self, verb: str, *arguments: str) -> Fix:
         """A command on the workload."""
-        subject = self.workload.subject
-        target = ("-n", subject.namespace, f"{subject.kind.lower()}/{subject.name}")
-        return shell(command(self.cluster.cli, *verb.split(), *target, *arguments))
+        return shell(on_object(self.cluster.cli, verb, self.workload.subject, *arguments))
+
+    def follow(self) -> Fix:
+        """Waits for the rollout, or shows the pods where no controller replaces them."""
+        if self.workload.on_delete:
+            return shell(command(self.cluster.cli, "get", "pods", "-n", self.workload.namespace, "-o", "wide"))
+        return await_rollout(self.cluster.cli, self.workload.subject)
 
     def about(self, code: Code, message: str, fix: Fix, details: Json) -> Finding:
         subject = self.workload.subject
@@ -123,10 +130,7 @@ class Rollout:
             message += f" A new pod waits for the scheduling gate {gates}."
         if waiting := next((pod for pod in self.current if self._waits_for_place(pod)), None):
             message += f" Pod {waiting.name} waits for the place of an old pod that is stopping."
-        follow = self.shell("rollout status")
-        if self.workload.on_delete:
-            follow = shell(command(self.cluster.cli, "get", "pods", "-n", self.workload.namespace, "-o", "wide"))
-        fix = by_hand("Give it time, or set wait_timeout.") + follow
+        fix = by_hand("Give it time, or set wait_timeout.") + self.follow()
         finding = self.finding(IN_PROGRESS, message, fix, pods, FOREVER)
         # It waits for the pods that are coming or going, and not for the old ones whose turn has not come.
         return replace(finding, depends_on=needs_of([pod for pod in pods if pod.deleted or not pod.ready] or pods))
@@ -154,10 +158,25 @@ class Rollout:
         code, patience = STUCK[first.code]
         explanation = self.explainer.explain(first)
         quote, fix = explanation.quote, explanation.fix
-        if self._can_go_back() and first.code in (faults.IMAGE_PULL, faults.CRASH_LOOP):
-            fix += by_hand(f"Or go back: {self.shell('rollout undo')}")
+        if first.code in _OF_TEMPLATE:
+            fix += self._after_new_template([fault.pod for fault in groups[0]])
         finding = self.finding(code, quote.added_to(message.strip()), fix, [fault.pod for fault in groups[0]], patience)
         return replace(finding, details={**finding.details, **explanation.details})
+
+    def stuck_on_old(self) -> Finding | None:
+        """A StatefulSet waits for each pod to be ready, even for one whose template has since been corrected."""
+        is_ordered = dig(self.workload.item, "spec.podManagementPolicy", "OrderedReady") == "OrderedReady"
+        groups = by_code(map(self.explainer.fault, self.old)) if self.workload.kind == "StatefulSet" else []
+        if not (is_ordered and groups and groups[0][0].code in _OF_TEMPLATE):
+            return None
+        first, pods = groups[0][0], [fault.pod for fault in groups[0]]
+        message = (
+            f"The rollout cannot finish. {first.description} It is of an earlier template, and a StatefulSet replaces "
+            "no pod while one is not ready."
+        )
+        code, patience = STUCK[first.code]
+        fix = shell(self._deletion(pods), purpose="Its claims stay, and its successor gets the present template.")
+        return self.finding(code, message, fix + verify(self.follow()), pods, patience)
 
     def refused(self, nodes: Sequence[str] = ()) -> Finding | None:
         """A rollout whose pods the API server refuses is not under way. `nodes` are those that lack one."""
@@ -209,6 +228,17 @@ class Rollout:
     def _waits_for_place(self, pod: Pod) -> bool:
         return bool(pod.unschedulable) and any(makes_way(self.cluster, old, pod) for old in self.terminating)
 
+    def _after_new_template(self, broken: Sequence[Pod]) -> Fix:
+        undo = self.shell("rollout undo") if self._can_go_back() else Fix()
+        fix = as_choice("Or go back:", undo) if undo else Fix()
+        if self.workload.kind == "StatefulSet":
+            words = "A StatefulSet does not replace a pod that is not ready. After any change to the template, run:"
+            fix += as_choice(words, shell(self._deletion(broken)))
+        return fix
+
+    def _deletion(self, pods: Sequence[Pod]) -> str:
+        return delete(self.cluster.cli, "pod", "-n", self.workload.namespace, *sorted(pod.name for pod in pods))
+
     def _can_go_back(self) -> bool:
         """OpenShift 4's operators would put their own template back."""
         operated = platform_of(self.cluster) == OPENSHIFT4 and is_platform_namespace(self.workload.namespace)
@@ -218,12 +248,14 @@ class Rollout:
         return next((self.mismatches[pod.name] for pod in self.differing(pods)), None)
 
     def _delete(self, pods: Sequence[Pod]) -> Fix:
-        names = sorted(pod.name for pod in pods)
-        # A StatefulSet's pods often hold a quorum, so they are not named in one command.
-        size = 1 if self.workload.kind == "StatefulSet" else PODS_PER_COMMAND
-        lines = [
-            command(self.cluster.cli, "delete", "pod", "-n", self.workload.namespace, *names[start : start + size])
-            for start in range(0, len(names), size)
-        ]
-        caution = "To keep the service up, delete one at a time and let each new pod become ready."
-        return shell(*lines, purpose=caution if len(names) > 1 else "")
+        """The pods may hold a quorum, or be all that serves. So each goes only once the last has been made up for."""
+        if len(pods) == 1 or not self.workload.ready:
+            return shell(self._deletion(pods))
+        cli, namespace = self.cluster.cli, self.workload.namespace
+        field = "numberReady" if self.workload.kind == "DaemonSet" else "readyReplicas"
+        ready = on_object(cli, "get", self.workload.subject, "-o", f"jsonpath={{.status.{field}}}")
+        is_back = eventually(f'[ "$({ready})" -ge {self.workload.ready} ]')
+        names = command(*(pod.name for pod in sorted(pods, key=lambda pod: (pod.ready, pod.name))))
+        one = f'{command(cli, "delete", "pod", "-n", namespace)} "$pod" --timeout=5m && sleep 10 && {is_back}'
+        purpose = "This replaces them one at a time, and stops if a new pod does not become ready."
+        return shell(f"for pod in {names}; do {one} || break; done", purpose=purpose)

@@ -7,8 +7,8 @@ from dataclasses import replace
 from functools import partial
 
 from ..api import CLAIMS, FAIL, FOREVER, POD_LOGS, PODS, POST, WARN, Cluster, Code, Effect, Events, Examined, Finding
-from ..api import Gap, Json, Kind, Option, Pod, Ref, Run, annotations_of, cluster_check, command, dig, duration
-from ..api import is_platform_namespace, listed, name_of, namespace_of, ref_of, shell, trimmed
+from ..api import Gap, Json, Kind, Option, Pod, Ref, Run, annotations_of, by_hand, cluster_check, command, dig, duration
+from ..api import is_platform_namespace, listed, name_of, namespace_of, ref_of, risk, shell, trimmed
 from ..common.coverage import gap_in, undated
 from ..common.explanation.explainer import Explainer
 from ..common.logs.quote import Quote, quote_line
@@ -132,11 +132,12 @@ def _being_deleted(cluster: Cluster, run: Run, claim: Json, pods: list[Pod]) -> 
     message += f", so {listed(waiting) or 'a new pod'} cannot be scheduled."
     if running:
         message += f" It lasts only until a drain evicts {listed(running)}, and its data may then be deleted too."
-    advice = (
-        "A deletion cannot be undone. Keep the volume and save the claim. Then stop the pods, remove the volume's "
-        "spec.claimRef, and create the claim again with the same spec."
+    show = command(cluster.cli, "get", "pvc", "-n", namespace_of(claim), name_of(claim), "-o", "yaml")
+    fix = risk(
+        "A deletion cannot be undone, and the data may go with the claim. Stop no pod before the volume is kept."
     )
-    save = command(cluster.cli, "get", "pvc", "-n", namespace_of(claim), name_of(claim), "-o", "yaml")
+    fix += shell(volume and retain(cluster, volume), f"{show} > ~/{command(f'pvc-{name_of(claim)}.yaml')}")
+    fix += by_hand("Then stop the pods, remove the volume's spec.claimRef, and create the claim again with that spec.")
     # Someone who deletes a workload deletes its claim too, a moment before or after.
     is_mild = _is_recent(cluster, run, _since(claim)) or (run.phase == POST and not waiting)
     return Finding(
@@ -144,7 +145,7 @@ def _being_deleted(cluster: Cluster, run: Run, claim: Json, pods: list[Pod]) -> 
         status=WARN if is_mild else FAIL,
         subject=ref_of(CLAIMS.kind, claim),
         message=message,
-        fix=shell(volume and retain(cluster, volume), save, purpose=advice),
+        fix=fix,
         details=pods_details(pods),
         affects={pod.ref for pod in pods if not pod.node},
     )
@@ -157,7 +158,10 @@ def _unbound(cluster: Cluster, claim: Json, pods: list[Pod], explainer: Explaine
     if dig(claim, "status.phase") == "Lost":
         volume = dig(claim, "spec.volumeName", "that it was bound to")
         message = f"The volume {volume} is gone, so {names} will not start again after a drain."
-        fix = shell(describe, purpose="Recreate the PersistentVolume, or restore the data to a new claim.")
+        fix = risk("A pod that still has the volume mounted may be the last way to its data. Copy that out first.")
+        fix += by_hand(f"Create the PersistentVolume {volume} again, or restore the data to a new claim.") + shell(
+            describe
+        )
         return Finding(CLAIM_LOST, status=FAIL, subject=subject, message=message, fix=fix, details=details)
     storage_class = dig(claim, "spec.storageClassName", "")
     origin = f"from the class {storage_class}" if storage_class else "and no storage class"

@@ -5,10 +5,12 @@ from __future__ import annotations
 from dataclasses import dataclass
 
 from ..api import CONTROL_PLANE, FAIL, KUBERNETES, NODES, OPENSHIFT4, PRE, WARN, Advice, Cluster, Code, Effect, Events
-from ..api import Examined, Finding, Gap, Json, Kind, NotApplicable, Ref, Run, Status, cluster_check, command, condition
-from ..api import condition_is, dig, is_control_plane, is_cordoned, labels_of, listed, name_of, ref_of, shell, trimmed
+from ..api import Examined, Finding, Gap, Json, Kind, NotApplicable, Ref, Run, Status, by_hand, cluster_check, command
+from ..api import condition, condition_is, dig, is_control_plane, is_cordoned, labels_of, listed, name_of, ref_of, shell
+from ..api import trimmed
 from ..common.coverage import add_on_objects, require_several_nodes
 from ..common.openshift.conditions import quoted
+from ..common.pods.repairs import as_choice
 
 
 @dataclass(frozen=True)
@@ -75,8 +77,10 @@ def _cannot_migrate(instance: Instance, status: Status) -> Finding:
     ref = instance.ref
     message = f"The virtual machine {ref.name} has the eviction strategy LiveMigrate, and cannot be migrated, so "
     message += f"{instance.node or 'its node'} cannot be drained: {instance.obstacle}"
-    advice = "With its owner, stop it for the upgrade, or restart it with the evictionStrategy LiveMigrateIfPossible."
-    fix = shell(command("virtctl", "stop", ref.name, "-n", ref.namespace), purpose=advice)
+    fix = by_hand("Ask its owner to restart it with the evictionStrategy LiveMigrateIfPossible.")
+    fix += as_choice(
+        "Or, with their consent, shut it down:", shell(command("virtctl", "stop", ref.name, "-n", ref.namespace))
+    )
     details, affects = {"nodes": [instance.node]}, Ref.nodes([instance.node])
     return Finding(
         CANNOT_MIGRATE, status=status, subject=ref, message=message, fix=fix, details=details, affects=affects

@@ -7,7 +7,7 @@ from dataclasses import replace
 
 from ..._releases.volumes import IN_TREE_PROVISIONERS, IN_TREE_VOLUMES, InTreeVolume
 from ..api import CLAIMS, FAIL, NODES, OPENSHIFT4, PODS, WARN, Cluster, Code, Effect, Events, Examined, Finding, Fix
-from ..api import Gap, Note, Ref, Run, Status, by_hand, cluster_check, command, dig, listed, ref_of, shell
+from ..api import Gap, Note, Ref, Run, Status, by_hand, cluster_check, dig, listed, ref_of, risk, shell
 from ..common.coverage import gap_in
 from ..common.pods.faults import RETRY_PATIENCE, pods_details
 from ..common.target.step import Step, step_of
@@ -15,6 +15,7 @@ from ..common.target.versions import assumption, severity
 from . import volumes
 from .volumes import CSI_DRIVERS, CSI_NODES, STORAGE_CLASSES, VOLUMES, Use, Volume, is_installed, retain
 
+_MOST_VOLUMES = 20
 _UNAVAILABLE = [Effect.VOLUME_UNAVAILABLE]
 TYPE_REMOVED = Code(
     "type_removed",
@@ -110,11 +111,10 @@ def _replacement(cluster: Cluster, row: InTreeVolume, use: Use) -> Fix:
     gate = f" Before 1.{row.final}, a feature gate of the kubelet puts this off." if row.final > row.since else ""
     if not use.volumes:
         return by_hand(f"In the template of these pods, replace the volume with {row.successor}.{gate}")
-    advice = (
-        f"Nothing converts them. Set each volume's reclaim policy to Retain, then define it anew for {row.successor}, "
-        "or copy its data to a new claim."
-    )
-    return shell(command(cluster.cli, "get", "pv", *[v.name for v in use.volumes[:20]], "-o", "yaml"), purpose=advice)
+    keep = shell(*(retain(cluster, volume.name) for volume in use.volumes[:_MOST_VOLUMES]), purpose="Keep their data.")
+    rest = " Do the same for the other volumes." if len(use.volumes) > _MOST_VOLUMES else ""
+    advice = f"Nothing converts them: define each anew for {row.successor}, or copy its data to a new claim."
+    return risk(f"Unless a volume is retained, its data goes with its claim.{rest}") + keep + by_hand(advice)
 
 
 def _unregistered(cluster: Cluster, driver: str, use: Use) -> Events:
@@ -134,7 +134,8 @@ def _deleted(cluster: Cluster, volume: Volume, use: Use) -> Finding:
         "It has been deleted, and lives on only for its claim. Kubernetes attaches such a volume to no other node, "
         f"so {listed(pod.name for pod in use.pods)} may not start after a drain."
     )
-    fix = shell(retain(cluster, volume.name), purpose="Keep its data, then recreate the volume and its claim.")
+    fix = risk("Unless the volume is retained, its data goes with its claim.") + shell(retain(cluster, volume.name))
+    fix += by_hand("Then save the volume and its claim, stop the pods, delete the claim, and create both again.")
     return _finding(VOLUME_DELETED, WARN, Ref(VOLUMES.kind, name=volume.name), message, fix, use)
 
 

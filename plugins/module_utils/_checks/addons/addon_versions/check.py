@@ -4,11 +4,11 @@ from __future__ import annotations
 
 import re
 from collections import defaultdict
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from ...._releases.addons import ADDONS, Addon, Break, Row
 from ...api import FAIL, KUBERNETES, OPENSHIFT4, PODS, PRE, WARN, Advice, Cluster, Code, Effect, Events, Examined
-from ...api import Finding, Note, Option, Ref, Run, Status, Version, by_hand, cluster_check
+from ...api import Finding, Note, Option, Ref, Run, Status, Version, by_hand, cluster_check, listed
 from ...common.coverage import gap_in
 from ...common.target.step import Step, step_of
 from ...common.target.versions import assumption, severity, stated_target
@@ -56,9 +56,12 @@ def addon_versions(cluster: Cluster, run: Run) -> Events:
     found: dict[tuple[str, Version | None], list[Ref]] = defaultdict(list)
     for program in programs(cluster):
         for name, addon in addons.items():
-            is_bundled = name in ADDONS and _BUNDLED_IMAGE.search(program.repository)
-            if not is_bundled and addon.is_run_by(program.workload.name, program.repository):
+            if not addon.is_run_by(program.workload.name, program.repository):
+                continue
+            if name not in ADDONS or not _BUNDLED_IMAGE.search(program.repository):
                 found[name, program.version].append(program.workload)
+            elif program.version:
+                yield from _bundled(cluster, run, Installed(name, addon, program.version, [program.workload]))
     yield Examined(len(found))
     for (name, version), workloads in found.items():
         if version is None:
@@ -69,12 +72,24 @@ def addon_versions(cluster: Cluster, run: Run) -> Events:
         yield Note(" ".join(gaps))
 
 
+def _bundled(cluster: Cluster, run: Run, installed: Installed) -> Events:
+    """Whoever ships it tests it on more than its makers do, and may upgrade it along. Only a known break counts."""
+    step = step_of(cluster, run)
+    if known := installed.addon.break_of(installed.version, installed.workloads[0].namespace, step.goal):
+        advice = (
+            f"It comes with {cluster.installer.name}, so do not upgrade it yourself. Take a release of Kubernetes "
+            f"1.{step.goal} whose notes name {installed.name} {known.fixed_in} or later, or ask its support."
+        )
+        yield replace(_broken(cluster, run, step, installed, known), status=WARN, fix=by_hand(advice))
+
+
 def _judge(cluster: Cluster, run: Run, installed: Installed) -> Events:
     step, addon = step_of(cluster, run), installed.addon
-    row, known, successor = addon.row_of(installed.version), addon.known_break, addon.row_after(installed.version)
-    if known and known.minor <= step.goal and known.fixed_in.is_after(installed.version):
+    row, successor = addon.row_of(installed.version), addon.row_after(installed.version)
+    if known := addon.break_of(installed.version, installed.workloads[0].namespace, step.goal):
         yield _broken(cluster, run, step, installed, known)
-    elif row is None and successor and step.goal > (last := successor.minors[-1]):
+    # Nearly every release adds a minor, so an older one does not reach the newest of its successor.
+    elif row is None and successor and step.goal >= (last := successor.minors[-1]):
         message = f"{installed} is older than {successor.release}, whose support ends at Kubernetes 1.{last}."
         yield _outgrown(cluster, run, step, installed, message)
     elif row is None:
@@ -128,6 +143,14 @@ def _span(row: Row) -> str:
     return " to ".join(dict.fromkeys(f"1.{minor}" for minor in (row.minors[0], row.minors[-1])))
 
 
+def _stops(installed: Installed, goal: Row) -> str:
+    old, new = installed.version, goal.release
+    between = [f"{old.major}.{minor}" for minor in range(old.minor + 1, new.minor)] if old.major == new.major else []
+    if not (between and installed.addon.skips_no_minor):
+        return ""
+    return f" It goes up one minor at a time, so stop at the latest patch of {listed(between, 12)} on the way."
+
+
 def _move(installed: Installed, step: Step) -> str:
     """The release to move to must also run on the cluster as it is now, or no order of the two upgrades is safe."""
     name, addon = installed.name, installed.addon
@@ -135,11 +158,12 @@ def _move(installed: Installed, step: Step) -> str:
     fitting = sorted((row for row in newer if step.goal in row.minors), key=lambda row: row.release.release)
     if both := [row for row in fitting if step.now in row.minors]:
         first = "Before the cluster, upgrade" if step.goal > step.now else "Upgrade"
-        return f"{first} {name} to {both[0].release}, which supports Kubernetes {_span(both[0])}."
+        move = f"{first} {name} to {both[0].release}, which supports Kubernetes {_span(both[0])}."
+        return move + _stops(installed, both[0])
     if fitting:
         return (
             f"No release of {name} supports both 1.{step.now} and 1.{step.goal}. Upgrade it to {fitting[0].release} "
-            f"as soon as the control plane is at 1.{step.goal}."
+            f"as soon as the control plane is at 1.{step.goal}.{_stops(installed, fitting[0])}"
         )
     if addon.retired and step.goal > addon.known_through:
         return f"{name} is retired, and no release of it supports Kubernetes 1.{step.goal}. Move to a replacement."

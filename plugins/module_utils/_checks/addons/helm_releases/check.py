@@ -10,7 +10,7 @@ from ...._formats.version_ranges import range_takes
 from ...._releases.api_removals import REMOVED_KINDS
 from ...api import FAIL, KUBERNETES, OPENSHIFT4, PODS, PRE, WARN, Cluster, Code, Effect, Events, Examined, Finding, Fix
 from ...api import Gap, NotCarried, Note, NotEnabled, Pod, Ref, Run, by_hand, cluster_check, command, duration, excerpt
-from ...api import listed, shell
+from ...api import listed, risk, shell, verify
 from ...common.coverage import gap_in
 from ...common.pods.faults import pod_fault
 from ...common.pods.workloads import pods_by
@@ -60,7 +60,7 @@ def helm_releases(cluster: Cluster, run: Run) -> Events:
     step, unread = step_of(cluster, run), []
     job_pods = functools.cache(lambda: pods_by(lambda pod: pod.workload.name, cluster.detail(PODS)))
     for subject, history in sorted(histories.items()):
-        yield from _pending(cluster, subject, history[-1])
+        yield from _pending(cluster, subject, history)
         current = _current(history)
         if current and current.old_objects is None:
             unread.append(f"{subject.namespace}/{subject.name}")
@@ -91,12 +91,19 @@ def _current(history: list[Revision]) -> Revision | None:
     return deployed[-1] if deployed else history[-1] if history[-1].status == "failed" else None
 
 
-def _pending(cluster: Cluster, subject: Ref, last: Revision) -> Events:
+def _pending(cluster: Cluster, subject: Ref, history: list[Revision]) -> Events:
+    last, deployed = history[-1], _current(history)
     age = cluster.age(last.created) or 0
     if last.status.startswith("pending-") and age > _PENDING_SECONDS:
         message = f"Revision {last.number} has been {last.status} for {duration(age)}, so Helm refuses to upgrade it."
-        advice = "If nothing is still working on it, go back with helm rollback, or uninstall a first revision."
-        yield Finding(STUCK_PENDING, status=WARN, subject=subject, message=message, fix=_after_a_look(advice, subject))
+        if deployed:
+            fix = risk("A rollback puts the release's objects back as they were, and not the data that it migrated.")
+            back = command("helm", "rollback", subject.name, str(deployed.number), "-n", subject.namespace)
+            fix += shell(back, purpose="If nothing is still working on it:") + verify(shell(_helm("status", subject)))
+        else:
+            fix = risk("An uninstall deletes the chart's claims and CRDs, with their data.")
+            fix += _after_a_look("No revision is left to go back to. Uninstall it, and install it again.", subject)
+        yield Finding(STUCK_PENDING, status=WARN, subject=subject, message=message, fix=fix)
 
 
 def _removed(cluster: Cluster, run: Run, step: Step, subject: Ref, revision: Revision, job_pods: _JobPods) -> Events:

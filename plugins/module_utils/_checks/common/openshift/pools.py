@@ -7,7 +7,8 @@ from dataclasses import dataclass
 
 from ...._formats.selectors import LabelIndex
 from ...api import CLUSTER_OPERATORS, MACHINE_CONFIG_POOLS, NODES, Cluster, Json, Ref, annotations_of, condition
-from ...api import condition_is, dig, entries, is_cordoned, is_leaving, labels_of, name_of, number_in, parse_time
+from ...api import condition_is, dig, entries, is_cordoned, is_leaving, is_windows, labels_of, name_of, number_in
+from ...api import parse_time
 from .update import desired_version, is_installing, operator_version, update_under_way
 
 MASTER, ARBITER, WORKER = "master", "arbiter", "worker"
@@ -178,10 +179,6 @@ def pools_by_node(nodes: list[Json], pools: list[Pool]) -> defaultdict[str, list
 
 def custom_pools(pools: list[Pool]) -> list[Pool]:
     return [pool for pool in pools if pool.name not in (MASTER, WORKER)]
-
-
-def is_windows(node: Json) -> bool:
-    return labels_of(node).get("kubernetes.io/os") == "windows"
 
 
 def _why_unavailable(node: Json) -> str:

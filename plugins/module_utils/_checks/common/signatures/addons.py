@@ -2,10 +2,38 @@
 
 from __future__ import annotations
 
-from .signature import Program, do
+from collections.abc import Mapping
+
+from ...api import Fix, by_hand, risk
+from .signature import Program, Speaker, do
 
 _UPGRADE = "Upgrade it to a version that supports this Kubernetes release."
 _NO_KIND = r"no matches for kind \W{0,3}(?P<kind>\w+)\W{0,3} in version \W{0,3}(?P<api>[\w./-]+)"
+
+# What goes with an object of these kinds.
+_HOLDS = {
+    "CustomResourceDefinition": "every object of its kind",
+    "Namespace": "everything in it",
+    "PersistentVolume": "its data, unless its reclaim policy is Retain",
+    "PersistentVolumeClaim": "its data, unless its volume's reclaim policy is Retain",
+    "Secret": "keys that may exist nowhere else",
+    "Service": "its addresses",
+}
+_WORKLOADS = ("DaemonSet", "Deployment", "StatefulSet")
+
+
+def _make_anew(_speaker: Speaker, names: Mapping[str, str]) -> Fix:
+    kind, it = names["kind"], f"the {names['kind']} {names['name']}"
+    keep = f"Set the chart's or the manifest's value back to what {it} has"
+    if kind in _HOLDS:
+        warning = risk(f"If you delete {it}, you lose {_HOLDS[kind]}.")
+        return warning + by_hand(f"{keep}. If the change is needed, back that up first, and then have it made anew.")
+    anew = by_hand(f"{keep}. Or save it with get -o yaml and delete it, so that it is made anew.")
+    if kind not in _WORKLOADS:
+        return anew
+    claims = " Its claims go too, if its persistentVolumeClaimRetentionPolicy says so." if kind == "StatefulSet" else ""
+    return risk(f"Its pods go with it, unless you delete it with --cascade=orphan.{claims}") + anew
+
 
 ROWS = (
     Program.POD.prints(
@@ -13,7 +41,7 @@ ROWS = (
         "helm: pkg/action/upgrade.go",
         ("current release manifest|release manifest contains removed", _NO_KIND),
         "The stored Helm release holds a {kind} of {api}, which is no longer served, so Helm cannot upgrade it.",
-        do("Take it out of the stored release with the plugin: helm mapkubeapis RELEASE -n NAMESPACE. Then upgrade."),
+        do("Take it out of the stored release with the plugin: run helm mapkubeapis on the release. Then upgrade."),
     ),
     Program.POD.prints(
         "helm_pending",
@@ -34,20 +62,20 @@ ROWS = (
         "helm: pkg/storage/driver",
         r"has no deployed releases",
         "No revision of the Helm release ever succeeded, so Helm does not upgrade it.",
-        do("See why the first one failed, with helm history. Then uninstall the release, and install it again."),
+        do(
+            "See why the first one failed, with helm history. Then uninstall the release, and install it again.",
+            warning="An uninstall deletes the chart's claims and CRDs, with their data. Back up any that are in use.",
+        ),
     ),
     Program.API_CLIENT.prints(
         "immutable_field",
         "kubernetes: apimachinery/pkg/api/validation",
         (
             r"(?<![\w.])(?P<kind>\w+)(?:\.[\w.]+)? [\\\"']{1,3}(?P<name>[\w.-]+)\W{1,3} is invalid: ",
-            "field is immutable",
+            r"(?:field|spec) is immutable|updates to statefulset spec for fields other than",
         ),
         "The new version changes a field of the {kind} {name} that cannot be changed.",
-        do(
-            "Delete the {kind} {name}, so that it is made anew.",
-            warning="A workload's pods go with it, unless --cascade=orphan.",
-        ),
+        _make_anew,
     ),
     Program.POD.prints(
         "release_unsupported",
@@ -62,14 +90,17 @@ ROWS = (
         "kubernetes: client-go/tools/reference",
         r"getting claim reference: selfLink was empty",
         "It needs selfLink, which is empty since 1.20.",
-        do(f"{_UPGRADE} nfs-client-provisioner became nfs-subdir-external-provisioner."),
+        do(f"{_UPGRADE} nfs-client-provisioner became nfs-subdir-external-provisioner: take 4.0.0 or later."),
     ),
     Program.POD.prints(
         "version_fields",
         "strimzi/strimzi-kafka-operator: issue 11456",
         r"Unrecognized field \W{1,3}(?:emulationM|minCompatibilityM)",
         "Its fabric8 client cannot read the fields that this release added to /version.",
-        do(_UPGRADE),
+        do(
+            f"{_UPGRADE} For Strimzi that is 0.45.1, 0.46.0 or later. Until then, give its operator the variable "
+            "STRIMZI_KUBERNETES_VERSION, with the cluster's version in the form major=1,minor=33."
+        ),
     ),
     Program.API_CLIENT.prints(
         "exec_plugin_version",

@@ -126,7 +126,7 @@ ROWS = (
         "service_unreachable",
         "kubernetes: client-go; coredns: plugin/ready",
         rf"dial tcp (?:\d+\.\d+\.\d+\.1|\[\S+::1\]):443: (?:connect: )?{_UNREACHED}"
-        rf"|Still waiting on: \W{{1,3}}kubernetes",
+        rf"|(?:Still waiting on|Plugins not ready): \W{{1,3}}kubernetes",
         "It does not reach the API server through the kubernetes Service.",
         do("Get kube-proxy and the network plugin working on its node, and check the node's firewall."),
         follows=(Part.SERVICE_PROXY, Part.NETWORK_PLUGIN, Part.API_SERVER),

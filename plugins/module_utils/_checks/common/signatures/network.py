@@ -63,14 +63,21 @@ ROWS = (
         "containernetworking/plugins: host-local; aws/amazon-vpc-cni-k8s",
         r"no IP addresses available in range set|failed to assign an IP address to container",
         "The node has no free address for a pod.",
-        do("Widen the range or the subnet. With host-local, remove dead pods' files from /var/lib/cni/networks."),
+        do(
+            "Widen the range or the subnet. With host-local, each file in /var/lib/cni/networks is an address and "
+            "holds a sandbox's id: remove only those whose id crictl pods does not list, or two pods get one address."
+        ),
     ),
     Program.POD_START.prints(
         "bridge_address",
         "containernetworking/plugins: bridge",
         r"(?P<bridge>cni\d)\W{0,3} already has an IP address different from",
         "The bridge {bridge} still has the address of an earlier pod range.",
-        do("Drain the node.", on_node=["ip link delete {bridge}"]),
+        do(
+            "The plugin makes the bridge anew for the next pod.",
+            on_node=["ip link delete {bridge}"],
+            warning="Drain the node first: pods on the bridge lose their network until they are replaced.",
+        ),
     ),
     Program.POD.prints(
         "ipset",
@@ -84,7 +91,10 @@ ROWS = (
         "flannel-io/flannel: main.go",
         r"Failed to check br_netfilter|bridge-nf-call-iptables: no such file",
         "The kernel module br_netfilter is not loaded. Since 1.30 kubeadm does not check for it.",
-        do("", on_node=["modprobe br_netfilter", "echo br_netfilter > /etc/modules-load.d/br_netfilter.conf"]),
+        do(
+            "Load it now and at each boot, here and on every node that is set up alike.",
+            on_node=["modprobe br_netfilter && echo br_netfilter >> /etc/modules-load.d/br_netfilter.conf"],
+        ),
     ),
     Program.ANY.prints(
         "iptables",
@@ -100,14 +110,17 @@ ROWS = (
         "kubernetes: cmd/kube-proxy/app",
         r"nf_conntrack_max: permission denied",
         "kube-proxy may not set nf_conntrack_max, as in a container on a newer kernel.",
-        do("Set conntrack.maxPerCore to 0 in kube-proxy's configuration, and restart its pods."),
+        change_setting("Set conntrack.maxPerCore to 0", in_file=True),
     ),
     Program.POD.prints(
         "no_pod_cidr",
         "flannel-io/flannel: pkg/subnet/kube",
         r"pod cidr not assigned|subnet \S+ specified in the flannel net config doesn't contain",
         "The node has no pod range, or one outside flannel's network.",
-        do("Give the controller manager --allocate-node-cidrs and a --cluster-cidr that equals flannel's Network."),
+        do(
+            "Set Network in flannel's net-conf.json to the cluster's pod range. If the nodes have no podCIDR, give the "
+            "controller manager --allocate-node-cidrs and that --cluster-cidr. A Node's podCIDR cannot be changed."
+        ),
     ),
     Program.CONTROLLERS.prints(
         "outside_cluster_cidr",
@@ -150,7 +163,14 @@ ROWS = (
         "coredns: plugin/loop",
         r"plugin/loop: (?:Loop \(.{0,80}\) detected|Seen .{0,80} more than twice)",
         "CoreDNS forwards to itself: the node's resolv.conf names a local resolver.",
-        do("Set the kubelet's resolvConf to a file of real servers, such as /run/systemd/resolve/resolv.conf."),
+        lambda speaker, _names: (
+            speaker.installer.change(
+                Part.KUBELET,
+                "Set resolvConf to a file of real servers, such as /run/systemd/resolve/resolv.conf,",
+                True,
+            )
+            + by_hand("Then delete CoreDNS's pods: a pod keeps the resolv.conf that it was created with.")
+        ),
     ),
     Program.ANY.prints(
         "low_port",

@@ -150,7 +150,10 @@ ROWS = (
         "kubernetes: cloud-provider/api",
         r"taint \{node\.cloudprovider\.kubernetes\.io/uninitialized",
         "No cloud controller manager has initialised the nodes.",
-        do("Install the cloud's controller manager, or get it running. It then removes the taint."),
+        do(
+            "Install the cloud's controller manager, or get it running. It then removes the taint. If you remove that "
+            "by hand, the node is left without its addresses and its providerID."
+        ),
     ),
     Program.ANY.prints(
         "out_of_memory",

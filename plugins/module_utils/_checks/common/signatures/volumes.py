@@ -11,7 +11,7 @@ ROWS = (
         "kubernetes: pkg/volume/hostpath",
         r"hostPath type check failed: (?P<path>/[\w./-]+) is not",
         "The node lacks {path}, which the pod mounts.",
-        do("Create {path} on the node, or point the volume at where it is now."),
+        do("Point the volume at where {path} is now, or restore it. An empty one in its place would hide lost data."),
     ),
     (Program.POD_START | Program.CONTROLLERS).prints(
         "csi_driver_missing",
@@ -44,7 +44,10 @@ ROWS = (
         "kubernetes: pkg/volume",
         r"no volume plugin matched|failed to get Plugin from volumeSpec",
         "This release has no plugin for the volume's type.",
-        do("Install the storage's CSI driver, and make the PersistentVolume again as one of its volumes."),
+        do(
+            "Install the storage's CSI driver, and make the PersistentVolume again as one of its volumes.",
+            warning="Set the volume's reclaim policy to Retain before you delete it or its claim, or its data is lost.",
+        ),
     ),
     Program.CONTROLLERS.prints(
         "multi_attach",
@@ -52,8 +55,10 @@ ROWS = (
         r"Multi-Attach error for volume",
         "Its volume is still attached to another node.",
         do(
-            "Stop the old pod that uses it. If that node is gone for good, delete the Node.",
+            "Stop the old pod that uses it. If its node is off for good, give that Node the taint "
+            "node.kubernetes.io/out-of-service:NoExecute, or delete it. This shows which node holds the volume:",
             "{cli} get volumeattachments",
+            warning="Make sure that the old node is powered off: two writers destroy a file system.",
         ),
     ),
     Program.POD_START.prints(

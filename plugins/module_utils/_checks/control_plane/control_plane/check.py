@@ -22,7 +22,7 @@ from ...common.logs.quote import Quote
 from ...common.pods.components import API_SERVER, CONTROLLER_MANAGER, ETCD, SCHEDULER, component_of, platform_of, revive
 from ...common.pods.events import EVENTS
 from ...common.pods.faults import CRASH_LOOP, Fault, patience_for, within_grace
-from ...common.settings.stored_config import KUBEADM_CONFIG
+from ...common.target.going_on import UPGRADE_EVIDENCE
 from .codes import (
     API_NOT_READY,
     LEASE_STALE,
@@ -49,7 +49,7 @@ _down = partial(Finding, status=FAIL, patience=FOREVER)
     area=Area.CONTROL_PLANE,
     needs=[PODS, NODES],
     uses=[READYZ, HEALTHZ, POD_LOGS],
-    part_is_enough=[NODES, *LOCKS, EVENTS, KUBEADM_CONFIG],
+    part_is_enough=[NODES, *LOCKS, EVENTS, *UPGRADE_EVIDENCE],
     platform_is_enough=[PODS],
     options={
         "grace_seconds": Option(int, 120, "How long a static pod may be not ready."),
@@ -187,7 +187,11 @@ def _missing_pods(cluster: Cluster, run: Run, static: Mapping[Part, Sequence[Pod
             names = [component.value for component in lacking]
             message = f"This control-plane node has no pod for the {listed(names, 4)}, although others do."
             folder = cluster.installer.manifests
-            fix = by_hand(f"On that node, check that the manifest is in {folder}, and read the kubelet's journal.")
+            fix = by_hand(
+                f"See that {folder} on that node has the manifest. If it is gone, have the installer write it again: "
+                "another node's has that node's addresses. If it is there, the kubelet says why it passes over it."
+            )
+            fix += cluster.installer.on(control_plane=True).read_kubelet_log(name)
             details = {"nodes": [name], "components": names, "count": len(lacking)}
             needs = {Ref.node(name), *(Ref.part(component, name) for component in lacking)}
             subject = Ref.node(name)

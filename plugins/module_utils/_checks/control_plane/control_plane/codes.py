@@ -39,7 +39,7 @@ POD_NOT_READY = Code(
         Effect.WRONG_ENVIRONMENT,
         Effect.NODE_DOWN,
     ],
-    severity=[FAIL, WARN],
+    severity=[FAIL],
     fix="Mend what the quoted line names, or bring back the pod's node.",
 )
 POD_MISSING = Code(

@@ -7,7 +7,7 @@ import re
 from ...api import CLUSTER_VERSIONS, FAIL, FOREVER, INFRASTRUCTURES, KUBERNETES, NODES, OPENSHIFT4, POST, PRE, WARN
 from ...api import Advice, Area, Cluster, Code, Effect, Events, Every, Examined, Finding, Fix, Gap, Json, Moment
 from ...api import NotApplicable, Note, Option, Part, Ref, Run, by_hand, cluster_check, counted, dig, entries, excerpt
-from ...api import is_control_plane, labels_of, listed, name_of, shell
+from ...api import is_control_plane, labels_of, listed, name_of, risk, shell
 from ...common.hosts.repairs import free_etcd_space
 from ...common.openshift.topology import infrastructure, is_hosted
 from ...common.openshift.update import optional_cluster_version, update_under_way
@@ -185,9 +185,12 @@ def _fix(cluster: Cluster, members: Members) -> Fix:
         return shell(f"oc get nodes -l {_ARBITER}", purpose=purpose)
     if members.healthy == members.total:
         return by_hand("Add a third member, or take a backup and plan for the API to be away.")
+    down = listed(excerpt(name, 100) for name in members.down) or "the machine that lacks it"
+    fix = risk("Until it is back, restart no other member, and remove no member and no data folder.")
+    fix += by_hand(f"Bring back the member on {down}: see that the machine, its kubelet and its disk work.")
     if cluster.platform == OPENSHIFT4:
-        return shell("oc get pods -n openshift-etcd -l k8s-app=etcd -o wide", "oc describe clusteroperator etcd")
-    return shell(f"{cluster.cli} get pods -n kube-system -o wide | grep etcd")
+        return fix + shell("oc get pods -n openshift-etcd -l k8s-app=etcd -o wide", "oc describe clusteroperator etcd")
+    return fix + shell(f"{cluster.cli} get pods -n kube-system -o wide | grep etcd")
 
 
 def _topology(cluster: Cluster) -> str:
@@ -202,7 +205,10 @@ def _alarms(cluster: Cluster, alarms: list[Json], statuses: list[Json]) -> Event
         message = f"etcd has raised the alarm {listed(names)}, and refuses writes until it is cleared."
         fix = free_etcd_space(cluster.installer)
         if names != ["NOSPACE"]:
-            fix = by_hand("Find the member with etcdctl alarm list and replace it, or restore etcd from a backup.")
+            fix = risk("Copy every member's data folder first. Do not disarm the alarm: the members' data differs.")
+            fix += by_hand(
+                "etcdctl alarm list names the member. If the others agree, replace it. If not, restore a snapshot."
+            )
         details = {"alarms": names, "count": len(names)}
         yield Finding(
             ALARM, status=FAIL, subject=SUBJECT, message=message, fix=fix, details=details, affects={_OPERATOR}

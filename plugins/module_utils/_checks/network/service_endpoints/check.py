@@ -9,7 +9,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
 from ...api import FAIL, PODS, PRE, WARN, Area, Cluster, Code, Effect, Events, Examined, Finding, Fix, Gap, Json
-from ...api import Observe, Part, Pod, Ref, Run, Status, cluster_check, command, listed, shell
+from ...api import Observe, Part, Pod, Ref, Run, Status, by_hand, cluster_check, command, listed, shell
 from ...common.explanation.explainer import WORKLOAD_EVIDENCE
 from ...common.pods.backends import READY_ENDPOINTS, READY_SLICES, SERVED_KINDS, may_read_endpoints
 from ...common.pods.platform_parts import PLATFORM_NAMESPACES, is_platform
@@ -145,8 +145,7 @@ def _port_fix(cli: str, service: Service, port: Port, served: Mapping[str, int])
         return shell(command(*where, "patch", "service", service.ref.name, "--type=json", "-p", json.dumps(patch)))
     ports = "jsonpath={.items[0].spec.containers[*].ports}"
     look = shell(command(*where, "get", "pods", "-l", service.selector, "-o", ports))
-    edit = command(*where, "edit", "service", service.ref.name)
-    return look + shell(edit, purpose="Set the targetPort to one of those.")
+    return look + by_hand(f"In the Service, set the targetPort of port {port} to one of those, by its name or number.")
 
 
 def _unselected(cluster: Cluster, service: Service, pod: Pod, before: Json | None) -> Finding:
@@ -157,6 +156,6 @@ def _unselected(cluster: Cluster, service: Service, pod: Pod, before: Json | Non
         f"although the pods of {pod.workload.name} are Ready."
     )
     fix = shell(command(*where, "get", "pod", pod.name, "--show-labels"))
-    fix += shell(command(*where, "edit", "service", service.ref.name), purpose="Make the selector match those labels.")
+    fix += by_hand("Make spec.selector in the Service match those labels, leaving out any that holds a hash.")
     status = FAIL if service.is_cluster_dns or (before and before["workloads"]) else WARN
     return _finding(service, PODS_UNSELECTED, status, message, fix)

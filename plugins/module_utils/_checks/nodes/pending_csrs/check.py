@@ -7,9 +7,10 @@ from dataclasses import replace
 
 from ...api import FAIL, FOREVER, KUBERNETES, NODES, WARN, Area, Cluster, Code, Effect, Events, Examined, Finding, Fix
 from ...api import Note, Option, Part, Ref, Run, Status, admin_command, by_hand, cluster_check, command, condition_is
-from ...api import counted, dig, duration, excerpt, listed, name_of, sentence, shell
+from ...api import counted, dig, duration, excerpt, listed, name_of, risk, sentence, shell, verify
 from ...common.coverage import undated
 from ...common.pods.components import revive
+from ...common.pods.repairs import delete
 from .requests import CLIENT, REQUESTS, SERVING, Request
 
 # A kubelet that waits asks anew every 15 minutes. Issued requests are deleted after an hour, pending ones after a day.
@@ -114,8 +115,10 @@ def _abandoned(cluster: Cluster, waiting: list[Request]) -> Finding:
         f"{duration(cluster.age(newest.created) or 0)} ago ({listed(names)}). One that waits keeps asking, "
         "so it has probably had one since, or the machine is gone."
     )
-    delete = command(cluster.cli, "delete", "csr", *names[:50])
-    fix = shell(delete, purpose="The cluster deletes such requests after a day. This does it now.")
+    fix = shell(
+        delete(cluster.cli, "csr", *names[:50]),
+        purpose="The cluster deletes such requests after a day. This does it now.",
+    )
     return _finding(ABANDONED, WARN, waiting, message, fix)
 
 
@@ -149,7 +152,8 @@ def _pending(cluster: Cluster, waiting: list[Request], age: float | None) -> Fin
     newest = waiting[-1]
     state = f"has been waiting{f' {duration(age)}' if age else ''} for approval of its {newest.purpose} certificate"
     approve = admin_command(cluster.cli, "certificate", "approve", newest.name)
-    fix = by_hand("Approve it only if this machine is yours.") + shell(approve)
+    fix = risk("Approve it only if this machine is yours: the certificate lets it act as that node.") + shell(approve)
+    fix += verify(shell(command(cluster.cli, "get", "csr", newest.name)))
     return _waiting(cluster, SERVING_PENDING if newest.purpose == SERVING else CLIENT_PENDING, waiting, state, fix)
 
 

@@ -10,9 +10,10 @@ from ...._releases.skew import allowed_skew
 from ...api import CONTROL_PLANE, CURRENT, FAIL, FOREVER, INFRASTRUCTURES, KUBERNETES, NODES, OPENSHIFT3, OPENSHIFT4
 from ...api import POST, PRE, WARN, Area, Cluster, Code, Effect, Events, Every, Examined, Finding, Fix, Gap, Json
 from ...api import Moment, NotApplicable, NotCarried, Note, Observe, Ref, Run, Status, Version, by_hand, cluster_check
-from ...api import condition_is, is_control_plane, is_virtual, kubelet_version, kubernetes_series, listed, name_of
-from ...api import shell
+from ...api import condition_is, is_control_plane, is_virtual, is_windows, kubelet_version, kubernetes_series, listed
+from ...api import name_of, shell
 from ...common.openshift.topology import is_hosted, is_rhel_worker, rhel_upgrade
+from ...common.target.going_on import UPGRADE_EVIDENCE, upgrade_nodes
 from ...common.target.versions import assumption, severity
 from .servers import (
     EMULATING,
@@ -80,7 +81,7 @@ class Skew:
     codes=[TOO_OLD, TOO_NEW, TOO_OLD_FOR_TARGET, LEFT_BEHIND, SERVERS_APART, EMULATING, EMULATION_TOO_OLD],
     area=Area.NODES,
     needs=[NODES],
-    part_is_enough=[INFRASTRUCTURES, *SERVER_NEEDS],
+    part_is_enough=[INFRASTRUCTURES, *SERVER_NEEDS, *UPGRADE_EVIDENCE],
     moments=[Moment.AFTER_NODE],
 )
 def version_skew(cluster: Cluster, run: Run) -> Events:
@@ -209,18 +210,34 @@ def _finding(cluster: Cluster, run: Run, skew: Skew, kubelet: Version, nodes: li
 def _upgrade(cluster: Cluster, skew: Skew, nodes: list[Json]) -> Fix:
     if skew.master:
         first = by_hand(f"Upgrade the control plane on {skew.master}.")
-        return first + cluster.installer.on(control_plane=True).upgrade_node(skew.master)
+        return first + upgrade_nodes(cluster, [skew.master], control_plane=True)
     if not skew.upgrade_to:
         return by_hand("Choose a nearer target, and upgrade the nodes after each step.")
     if is_hosted(cluster):
         return by_hand(
             "Update the node pool, on the management cluster or through the service that hosts this cluster."
         )
+    windows = sorted(name_of(node) for node in nodes if is_windows(node))
+    if windows and (cluster.platform == OPENSHIFT4 or cluster.installer.runs_kubeadm):
+        linux = [node for node in nodes if not is_windows(node)]
+        return (_upgrade(cluster, skew, linux) if linux else Fix()) + _upgrade_windows(cluster, skew, windows)
     if cluster.platform == OPENSHIFT4:
         rhel = sorted(name_of(node) for node in nodes if is_rhel_worker(node))
         pools = shell("oc get machineconfigpools", purpose="Look for a pool that is paused, degraded or updating.")
         return (pools if len(rhel) < len(nodes) else Fix()) + (rhel_upgrade(rhel) if rhel else Fix())
-    fix = cluster.installer.on(control_plane=any(map(is_control_plane, nodes))).upgrade_nodes(list(map(name_of, nodes)))
+    fix = upgrade_nodes(cluster, list(map(name_of, nodes)), control_plane=any(map(is_control_plane, nodes)))
     if cluster.platform == OPENSHIFT3:
         return fix
     return by_hand(f"The kubelet is to be {skew.upgrade_to}.") + fix
+
+
+def _upgrade_windows(cluster: Cluster, skew: Skew, names: list[str]) -> Fix:
+    if cluster.platform == OPENSHIFT4:
+        return by_hand(
+            f"The Windows Machine Config Operator upgrades {listed(names)}: update it, and see that it runs."
+        )
+    return by_hand(
+        f"Drain {listed(names)}, one at a time. There, in PowerShell, replace kubeadm.exe with that of "
+        f"{skew.upgrade_to} and run kubeadm upgrade node. Run Stop-Service kubelet, replace kubelet.exe, and run "
+        "Restart-Service kubelet. If kube-proxy is a service there, do the same for it. Then uncordon the node."
+    )

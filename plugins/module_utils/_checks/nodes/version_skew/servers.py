@@ -14,6 +14,7 @@ from ...api import Code, Events, Finding, Fix, Json, NotCarried, Part, Ref, Run,
 from ...api import is_control_plane, kubelet_version, listed, name_of, namespace_of, parse_pod, parse_version
 from ...common.node_findings import node_finding
 from ...common.pods.components import ETCD, component_of
+from ...common.target.going_on import upgrade_nodes
 from ...common.target.versions import assumption, policy_severity, severity
 
 SERVERS_APART = Code(
@@ -124,7 +125,7 @@ def _apart(cluster: Cluster, run: Run, target: Version | None) -> Events:
         else:
             message += f". Going to {target} would put them two minors apart, which is not supported.{assumption(run)}"
         fix = by_hand(f"First bring {node} to 1.{newest}, one minor at a time.")
-        fix += cluster.installer.on(control_plane=True).upgrade_node(node)
+        fix += upgrade_nodes(cluster, [node], control_plane=True)
         yield node_finding(SERVERS_APART, FAIL if already else policy_severity(run), node, message, fix)
 
 

@@ -5,10 +5,10 @@ from __future__ import annotations
 from dataclasses import replace
 
 from ...api import CONTROL_PLANE, FAIL, FOREVER, PRE, WARN, Events, Finding, Fix, Json, Ref, Run, by_hand, command
-from ...api import counted, dig, is_leaving, is_virtual, listed, name_of, risk, shell
+from ...api import counted, dig, is_leaving, is_virtual, is_windows, listed, name_of, risk, shell
 from ...common.node_findings import node_finding
 from ...common.openshift.fixes import merge_patch, pools_recover
-from ...common.openshift.pools import MASTER, WORKER, Pool, custom_pools, is_windows, pools_by_node
+from ...common.openshift.pools import MASTER, WORKER, Pool, custom_pools, pools_by_node
 from ...common.openshift.update import CLUSTER_VERSION
 from .codes import MASTERS_AT_ONCE, NO_POOL, NO_ROOM, SEVERAL_POOLS
 

@@ -49,8 +49,7 @@ def status_finding(rollout: Rollout) -> Finding | None:
         if daemon_set.on_delete:
             fix = by_hand("Run this check with the pods, live or saved, to learn which ones to replace.")
             return rollout.finding(ON_DELETE, f"{message} The update strategy is OnDelete.", fix)
-        follow = rollout.shell("rollout status")
-        return rollout.refused() or rollout.finding(IN_PROGRESS, message, follow, patience=FOREVER)
+        return rollout.refused() or rollout.finding(IN_PROGRESS, message, rollout.follow(), patience=FOREVER)
     if scheduled < daemon_set.desired:
         message = f"By its status, only {scheduled} of {daemon_set.desired} nodes have a pod."
         return rollout.pods_missing(message, daemon_set.desired - scheduled)

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import json
 from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import replace
@@ -10,8 +9,9 @@ from functools import partial
 
 from ...._formats.selectors import selector_text
 from ...api import FAIL, FOREVER, OPENSHIFT3, POST, WARN, Cluster, Code, Effect, Finding, Fix, Json, NotCarried, Part
-from ...api import Pod, Ref, Run, Status, by_hand, command, counted, duration, excerpt, listed, shell
+from ...api import Pod, Ref, Run, Status, command, counted, duration, excerpt, listed, risk, shell, way_back
 from ...common.pods.faults import pods_details
+from ...common.pods.repairs import delete, patch
 from ...common.pods.workloads import pods_by
 from ..budgets import Budget
 
@@ -139,15 +139,20 @@ def _awaits_pods(
 def _loosen(cluster: Cluster, budget: Budget, pods: int | None) -> Fix:
     """With `pods`, by a minimum of one less."""
     if _is_immutable(cluster):
-        save = f"{_show(cluster, budget)} > {command(f'pdb-{budget.name}.yaml')}"
-        delete = command(cluster.cli, "delete", "pdb", "-n", budget.namespace, budget.name)
-        return shell(save, delete, purpose="Save the budget and remove it for the upgrade.")
+        file = f"~/{command(f'pdb-{budget.name}.yaml')}"
+        remove = (
+            f"{_show(cluster, budget)} > {file} && {delete(cluster.cli, 'pdb', '-n', budget.namespace, budget.name)}"
+        )
+        fix = risk("Without the budget, a drain may take all of its pods at once.")
+        back = shell(f"{cluster.cli} create -f {file}")
+        return fix + shell(remove, purpose="Save the budget and remove it for the upgrade.") + way_back(back)
     spec: Json = {"minAvailable": None, "maxUnavailable": 1}
     if pods is not None:
         spec = {"minAvailable": max(pods - 1, 0), "maxUnavailable": None}
-    patch = ("--type=merge", "-p", json.dumps({"spec": spec}))
-    fix = shell(command(cluster.cli, "patch", "pdb", "-n", budget.namespace, budget.name, *patch))
-    return by_hand("Add a replica, or let one pod go at a time:") + fix
+    fix = risk("Its owner may need every pod, as for a quorum. If so, add a replica instead.")
+    return fix + patch(
+        cluster.cli, budget.subject, {"spec": spec}, {"spec": budget.limits}, "Let one pod go at a time."
+    )
 
 
 def _is_immutable(cluster: Cluster) -> bool:

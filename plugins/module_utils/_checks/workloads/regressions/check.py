@@ -6,10 +6,11 @@ from dataclasses import replace
 from functools import partial
 
 from ...api import DAEMON_SETS, DEPLOYMENT_CONFIGS, DEPLOYMENTS, FAIL, NODES, OPENSHIFT4, PODS, POST, PRE, STATEFUL_SETS
-from ...api import WARN, Advice, Await, Cluster, Code, Effect, Events, Examined, Finding, Fix, Gap, Json, NotApplicable
+from ...api import WARN, Advice, Await, Cluster, Code, Effect, Events, Examined, Finding, Gap, Json, NotApplicable
 from ...api import NotCarried, Observe, Observed, Ref, Run, admin_command, by_hand, cluster_check, command, counted, dig
 from ...api import is_platform_namespace, listed, shell
 from ...common.node_findings import node_finding
+from ...common.pods.repairs import as_choice, on_object
 from .downgrades import DOWNGRADED, downgrades
 from .inventory import CLOUD, ELASTIC, LIFETIME, take_inventory, would_show
 from .traffic import (
@@ -175,10 +176,9 @@ def _workloads(before: Json, now: Json) -> Events:
     unseen, retired = [], []
     for subject, was in old.items():
         ref = ref_from(subject)
-        kind, namespace, name = ref.kind, ref.namespace, ref.name
+        kind, namespace = ref.kind, ref.namespace
         if subject in new:
-            describe = command(dig(now, "cli", "kubectl"), "describe", kind.lower(), "-n", namespace, name)
-            yield from _weakened(ref, was, new[subject], shell(describe))
+            yield from _weakened(dig(now, "cli", "kubectl"), ref, was, new[subject])
         elif not would_show(now, kind, namespace):
             unseen.append(subject)
         elif is_platform_namespace(namespace) and dig(now, "platform") == OPENSHIFT4:
@@ -196,15 +196,20 @@ def _workloads(before: Json, now: Json) -> Events:
         yield Gap(f"The source does not show {counted(len(unseen), 'workload')} of the baseline: {listed(unseen)}.")
 
 
-def _weakened(subject: Ref, was: Json, now: Json, fix: Fix) -> Events:
-    finding = partial(Finding, subject=subject, fix=fix)
+def _weakened(cli: str, subject: Ref, was: Json, now: Json) -> Events:
+    describe = shell(command(cli, "describe", subject.kind.lower(), "-n", subject.namespace, subject.name))
+    finding = partial(Finding, subject=subject, fix=describe)
     had, desired, ready = dig(was, "ready", 0), dig(now, "desired", 0), dig(now, "ready", 0)
     # One that was short of pods already has regressed only if it has lost them all.
     if not had or (ready and had < dig(was, "desired", 0)):
         return
     if not desired:
         message = f"It had {counted(had, 'ready pod')} before the upgrade, and now wants none."
-        yield finding(WORKLOAD_SCALED_TO_ZERO, status=WARN, message=message)
+        scale = shell(on_object(cli, "scale", subject, f"--replicas={dig(was, 'desired', had)}"))
+        fix = as_choice("Unless that was meant:", scale)
+        if subject.kind == DAEMON_SETS.kind:
+            fix = by_hand("No node matches it any more. Compare its nodeSelector and tolerations with the nodes.")
+        yield finding(WORKLOAD_SCALED_TO_ZERO, status=WARN, message=message, fix=fix + describe)
     # One that is scaling up or down has lost nothing.
     elif ready < min(desired, had):
         message = f"It had {counted(had, 'ready pod')} before the upgrade, and now has {ready} of {desired}."

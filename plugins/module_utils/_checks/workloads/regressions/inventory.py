@@ -5,7 +5,7 @@ from __future__ import annotations
 from typing import Any
 
 from ...api import DAEMON_SETS, NODES, PODS, Cluster, Json, Kind, annotations_of, condition_is, dig, is_control_plane
-from ...api import is_cordoned, is_leaving, labels_of, name_of
+from ...api import is_cordoned, is_leaving, is_windows, labels_of, name_of
 from ...common.pods.components import platform_of
 from ...common.pods.workloads import Workload, replicated_kinds
 from .pods import static_pods, troubles
@@ -83,7 +83,7 @@ def _node(node: Json) -> Json:
     pool = next((value for label, value in sorted(labels_of(node).items()) if label in _NODE_GROUP_LABELS), "")
     return {
         "pool": pool,
-        "windows": dig(node, "status.nodeInfo.operatingSystem") == "windows",
+        "windows": is_windows(node),
         "ready": condition_is(node, "Ready"),
         "cordoned": is_cordoned(node),
         "leaving": is_leaving(node),

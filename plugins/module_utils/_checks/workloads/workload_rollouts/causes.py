@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from ...api import FAIL, WARN, Finding, Pod, Run, annotations_of, by_hand, condition, condition_is, counted, dig
-from ...api import excerpt, number_in, sentence
+from ...api import excerpt, number_in, risk, sentence, verify
 from ...common.pods.workloads import Workload, in_scope
 from ..rollout_codes import PARTITIONED, PAUSED, STALLED
 from ..rollouts import Rollout
@@ -85,7 +85,8 @@ def _is_unfinished(rollout: Rollout) -> bool:
 
 def _unfinished(rollout: Rollout) -> Finding:
     workload = rollout.workload
-    if stuck := rollout.stuck(rollout.terminating) or (rollout.refused() if workload.is_short else None):
+    stuck = rollout.stuck(rollout.terminating) or rollout.stuck_on_old()
+    if stuck := stuck or (rollout.refused() if workload.is_short else None):
         return stuck
     if not condition_is(workload.item, "Progressing", "False"):
         return rollout.in_progress(rollout.old + [pod for pod in rollout.current if not pod.ready])
@@ -133,7 +134,7 @@ def _short_of_pods(rollout: Rollout) -> Finding | None:
 
 def _paused(rollout: Rollout) -> Finding:
     message = f"{rollout.old_pods_sentence(rollout.old)} The rollout is paused, so waiting will not help."
-    return rollout.finding(PAUSED, message, rollout.shell("rollout resume"), rollout.old)
+    return rollout.finding(PAUSED, message, rollout.shell("rollout resume") + verify(rollout.follow()), rollout.old)
 
 
 def _partition(workload: Workload) -> int:
@@ -150,5 +151,6 @@ def _partitioned(rollout: Rollout) -> Finding:
     workload = rollout.workload
     message = f"{rollout.old_pods_sentence(rollout.old)} The partition of {_partition(workload)} holds them back."
     patch = json.dumps({"spec": {"updateStrategy": {"rollingUpdate": {"partition": 0}}}})
-    fix = by_hand("When the rest should follow:") + rollout.shell("patch", "-p", patch)
+    fix = risk("Someone may be trying the new template on a few pods first. This gives it to all of them.")
+    fix += rollout.shell("patch", "-p", patch) + verify(rollout.follow())
     return rollout.finding(PARTITIONED, message, fix, rollout.old)

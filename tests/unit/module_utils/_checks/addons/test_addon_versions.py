@@ -160,3 +160,35 @@ def test_a_bad_row_names_itself(entry, said):
     with pytest.raises(BadInput, match=said) as refusal:
         before(options={"addons": {"acme": entry}})
     assert "acme" in refusal.value.message
+
+
+@pytest.mark.parametrize(
+    ("image", "stops"),
+    [
+        ("quay.io/cilium/cilium:v1.15.4", "1.16 and 1.17"),
+        ("rook/ceph:v1.15.2", "1.16"),
+        ("rook/ceph:v1.16.2", ""),
+        ("ghcr.io/kedacore/keda:2.15.0", ""),
+    ],
+)
+def test_an_add_on_that_skips_no_minor_is_told_its_stops(image, stops):
+    (finding,) = before(image).findings
+    assert finding.remedy.partition("latest patch of ")[2] == (stops and f"{stops} on the way.")
+
+
+@pytest.mark.parametrize(("target", "status"), [("1.25", "pass"), ("1.26", "warn")])
+def test_a_release_before_the_first_row_does_not_reach_the_end_of_that_row(target, status):
+    assert before("quay.io/cilium/cilium:v1.11.2", now="1.24.3", target=target).status == status
+
+
+@pytest.mark.parametrize(
+    ("image", "namespace", "found"),
+    [
+        ("docker.io/calico/node:v3.22.1", "calico-system", [("breaks", "fail")]),
+        ("docker.io/calico/node:v3.22.1", "kube-system", [("unsupported", "warn")]),
+        ("mcr.microsoft.com/oss/calico/node:v3.20.6", "calico-system", [("breaks", "warn")]),
+        ("mcr.microsoft.com/oss/calico/node:v3.23.3", "calico-system", []),
+    ],
+)
+def test_a_break_may_hold_for_one_way_to_install_and_warns_for_a_providers_copy(image, namespace, found):
+    assert codes(before(running(image, namespace=namespace), now="1.24.3", target="1.25")) == found

@@ -22,7 +22,7 @@ def test_an_untrusted_certificate_is_mended_by_new_pods():
     finding = only(run_check(CHECK, [api(reason="FailedDiscoveryCheck", message=X509), SERVICE]))
     assert (finding.code.name, str(finding.subject)) == ("x509", "APIService/v1beta1.servicecatalog.k8s.io")
     assert "unknown authority" in finding.message
-    assert finding.remedy.endswith("kubectl delete pod -n catalog -l app=api")
+    assert finding.fix.steps[-1].command == "kubectl delete pod -n catalog -l app=api --timeout=2m"
 
 
 def test_no_pod_is_deleted_without_a_selector():

@@ -36,7 +36,7 @@ def test_the_pods_of_an_api_that_kills_the_controllers_are_to_be_deleted(log):
     cluster = source(log, AVAILABLE, api("v1.other.io", available=True), SERVICE)
     outcome = run_check(certificates, cluster)
     (finding,) = outcome.findings
-    assert "\noc delete pod -n catalog -l app=api\n" in finding.remedy
+    assert "\noc delete pod -n catalog -l app=api --timeout=2m\n" in finding.remedy
     assert links(outcome, run_check(control_plane, cluster)) == {
         "control_plane:crash_loop": "certificates:not_accepted"
     }

@@ -206,6 +206,11 @@ def test_a_bundle_is_as_good_as_its_best_authority(ends, policy, found):
     assert codes(run_check(webhooks, [hook, SERVICE, endpoint_slice(True)])) == found
 
 
+def test_the_expired_bundle_of_a_webhook_that_nothing_calls_only_warns():
+    hook = admission(clientConfig=CONFIG | {"caBundle": encoded(Made("ca", start=-4000, end=-3000).pem)}, rules=None)
+    assert codes(run_check(webhooks, [hook, SERVICE, endpoint_slice(True)])) == [("bundle_expired", "warn")]
+
+
 ON_PODS = [{"apiGroups": [""], "operations": ["CREATE"], "resources": ["pods"]}]
 NOT_ITS_OWN = {"matchExpressions": [{"key": "name", "operator": "NotIn", "values": ["policy"]}]}
 

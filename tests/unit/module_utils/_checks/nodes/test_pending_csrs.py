@@ -26,7 +26,7 @@ def test_a_nodes_requests_make_one_finding_that_approves_the_newest():
     (finding,) = run_check(pending_csrs, [csr("new", 1), csr("old", 30)]).findings
     assert (finding.code.name, finding.status, str(finding.subject)) == ("client_pending", "fail", "Node/a")
     assert "30 minutes" in finding.message
-    assert finding.remedy.endswith("kubectl certificate approve new")
+    assert finding.fix.steps[-1].command == "kubectl certificate approve new"
 
 
 @pytest.mark.filterwarnings("error")
@@ -44,7 +44,7 @@ def test_a_serving_request_fails_only_where_the_platform_should_have_approved_it
     assert codes(run_check(pending_csrs, [csr(signerName=SERVING)])) == [("serving_pending", "warn")]
     (finding,) = run_check(pending_csrs, [openshift("4.16.1"), csr(signerName=SERVING)]).findings
     assert finding.status == "fail"
-    assert finding.remedy.endswith("oc adm certificate approve csr-1")
+    assert finding.fix.steps[-1].command == "oc adm certificate approve csr-1"
 
 
 def test_before_signers_the_usages_tell():
@@ -104,6 +104,10 @@ def test_a_source_with_every_pending_request_is_enough(has_unhealthy, status):
 
 def test_undated_files_grant_no_grace():
     assert run_check(pending_csrs, MemorySource([csr(minutes=0)], layout="saved")).status == "unknown"
+
+
+def test_a_serving_request_that_nothing_signs_only_warns():
+    assert codes(run_check(pending_csrs, [csr(status=APPROVED, signerName=SERVING)])) == [("not_issued", "warn")]
 
 
 def test_an_approved_request_that_nothing_signs_needs_no_more_approval():

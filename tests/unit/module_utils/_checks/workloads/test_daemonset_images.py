@@ -61,7 +61,7 @@ def test_on_delete_names_both_images_and_the_pod_to_delete():
     finding = only(check(daemon_set(strategy="OnDelete", updatedNumberScheduled=0), old_pod()))
     assert (finding.code.name, finding.status, finding.patience) == ("on_delete", "fail", 0)
     assert finding.message.startswith("1 of 1 pods still runs broker:v3.7, but the template says broker:v3.9.")
-    assert finding.remedy == "kubectl delete pod -n brokers apiserver-n1-1"
+    assert finding.remedy == "kubectl delete pod -n brokers apiserver-n1-1 --timeout=2m"
     assert (finding.details["nodes"], finding.details["count"]) == (["n1"], 1)
 
 

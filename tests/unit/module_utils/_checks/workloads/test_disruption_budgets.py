@@ -112,6 +112,12 @@ def test_a_single_node_is_not_drained():
     assert run_check(disruption_budgets, [node("a"), budget(), *PODS], "pre").status == "skip"
 
 
+def test_a_budget_that_cannot_count_or_that_overlaps_only_warns_on_a_worker_that_is_not_drained():
+    budgets = budget(wanted=0, expected=0), budget("other", wanted=0, expected=0)
+    found = codes(before(node("m", labels=MASTER), *budgets, *PODS, scope="control_plane"))
+    assert set(found) == {("overlapping", "warn"), ("uncountable", "warn")}
+
+
 def test_workers_only_warn_when_the_scope_is_the_control_plane():
     master = node("m", labels=MASTER)
     assert before(master, budget(), *PODS, scope="control_plane").status == "warn"
@@ -133,7 +139,7 @@ def test_a_drain_may_wait_a_while_for_pods(minutes, status):
 
 def test_an_old_server_cannot_patch_a_budget():
     (finding,) = run_check(disruption_budgets, MemorySource([*NODES, budget(), *PODS], "3.11.0"), "pre").findings
-    assert finding.remedy.endswith("oc delete pdb -n shop web")
+    assert finding.fix.steps[-1].command.endswith("> ~/pdb-web.yaml && oc delete pdb -n shop web --timeout=2m")
 
 
 def test_an_archive_without_user_namespaces_is_unknown():
