@@ -33,6 +33,7 @@ from .kubeadm.health_job import health_job
 from .kubeadm.kubeadm_config import kubeadm_config
 from .kubeadm.manifest_changes import manifest_changes
 from .kubeadm.static_manifests.check import static_manifests
+from .kubespray.check import kubespray_inventory
 from .network.api_access.check import api_access
 from .network.cluster_dns.check import cluster_dns
 from .network.host_forwarding import host_forwarding
@@ -133,6 +134,7 @@ CHECKS: tuple[Check, ...] = (
     node_sync,
     node_name,
     upgrader_inventory,
+    kubespray_inventory,
     master_config,
     etcd_image,
     rhel_kernel,

@@ -9,6 +9,7 @@ from typing import Any
 from .._model.errors import NotCarried, Unreadable
 from .._model.refs import Ref
 from .._model.versions import Version
+from .checkout import Checkout
 from .installers.others import Unknown
 from .installers.profile import Installer
 from .script import MAX_FILE_BYTES, Answer
@@ -52,6 +53,8 @@ class Inventory:
     members: Callable[[str], Mapping[str, str]] = lambda role: {}
     # The names of this host's variables, also of those whose value cannot be worked out.
     names: Callable[[], Collection[str]] = tuple
+    # The Kubespray in this folder or, given none, the one that holds the inventory.
+    checkout: Callable[[str], Checkout | None] = lambda folder: None
 
 
 @dataclass

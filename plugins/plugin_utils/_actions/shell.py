@@ -9,6 +9,7 @@ from typing import Any
 
 from ansible.errors import AnsibleConnectionFailure, AnsibleError
 
+from ...module_utils._evidence.checkout import Checkout
 from ...module_utils._evidence.host import Inventory
 from ...module_utils._evidence.host_identity import GROUPS
 from ...module_utils._evidence.script import is_whole
@@ -16,6 +17,7 @@ from ...module_utils._model.errors import Unreadable
 from ...module_utils._model.fixes import Place, shell
 from ...module_utils._model.text import excerpt, sentence
 from ...module_utils._run.host import HostAccess
+from .._upgrader.checkout import open_checkout
 from .ansible_internals import AnsibleAction, OutOfTime
 from .arguments import plain
 from .bastion import route_through_bastion
@@ -60,8 +62,11 @@ def host_access(action: AnsibleAction, task_vars: Mapping[str, Any], probe_secon
     def names() -> set[str]:
         return set(hostvars[name] if action.task.delegate_to else task_vars)
 
+    def checkout(folder: str) -> Checkout | None:
+        return open_checkout(folder, action.templar, hostvars[name] if action.task.delegate_to else task_vars)
+
     groups = hostvars[name].get("group_names", ()) if action.task.delegate_to else task_vars.get("group_names", ())
-    inventory = Inventory(plain(list(groups)), variable, members, names)
+    inventory = Inventory(plain(list(groups)), variable, members, names, checkout)
     route_through_bastion(action.connection, name, task_vars)
     seconds = HOST_SECONDS + probe_seconds
     return HostAccess(name, lambda script, marker: _execute(action, script, marker, seconds), inventory)

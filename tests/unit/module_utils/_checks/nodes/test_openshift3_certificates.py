@@ -26,7 +26,9 @@ def test_every_fix_under_an_expired_ca_makes_a_new_one(tmp_path):
     findings = check(tmp_path, files | {f"{MASTER}/admin.kubeconfig": kubeconfig(OLD_CA, leaf)})["findings"]
     assert len(findings) == 2
     for finding in findings:
-        first, second = (step["text"].split("playbooks/")[1] for step in finding["fix"]["steps"] if step["place"])
+        first, second = (
+            step["text"].split("`")[1].split("playbooks/")[1] for step in finding["fix"]["steps"] if step["place"]
+        )
         assert first == "openshift-master/redeploy-openshift-ca.yml"
         assert second == "redeploy-certificates.yml -e openshift_redeploy_openshift_ca=true"
 
