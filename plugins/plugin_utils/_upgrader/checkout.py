@@ -81,7 +81,7 @@ class _Scope:
 
     def _spoken_of(self, condition: str, own: Json) -> list[str]:
         """A variable of the task may list others by name, as it does those that were removed."""
-        names = []
+        names: list[str] = []
         for word in re.findall(r"\w+_\w+", condition):
             listed = self._evaluate(f"{{{{ {word} }}}}", own) if word in own else None
             names += map(str, listed) if isinstance(listed, list) else [word]

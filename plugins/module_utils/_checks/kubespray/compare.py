@@ -16,14 +16,14 @@ from .codes import DIFFERS, WRONG_NAME, WRONG_VERSION
 _REPOSITORY = "imageRepository"
 # Each stored setting, with the variables that give it. The first that is set counts.
 _SETTINGS = {
-    _REPOSITORY: (KUBEADM_CONFIG, "kubeadm_image_repo", "kube_image_repo"),
-    "networking.serviceSubnet": (KUBEADM_CONFIG, "kube_service_addresses"),
-    "networking.podSubnet": (KUBEADM_CONFIG, "kube_pods_subnet"),
-    "networking.dnsDomain": (KUBEADM_CONFIG, "dns_domain", "cluster_name"),
-    "mode": (PROXY_CONFIG, "kube_proxy_mode"),
+    _REPOSITORY: (KUBEADM_CONFIG, ["kubeadm_image_repo", "kube_image_repo"]),
+    "networking.serviceSubnet": (KUBEADM_CONFIG, ["kube_service_addresses"]),
+    "networking.podSubnet": (KUBEADM_CONFIG, ["kube_pods_subnet"]),
+    "networking.dnsDomain": (KUBEADM_CONFIG, ["dns_domain", "cluster_name"]),
+    "mode": (PROXY_CONFIG, ["kube_proxy_mode"]),
 }
 _OF_NODE = ("kube_override_hostname", "container_manager", "containerd_version", "crio_version")
-_NAMES = (*_OF_NODE, *(name for _, *names in _SETTINGS.values() for name in names))
+_NAMES = (*_OF_NODE, *(name for _, names in _SETTINGS.values() for name in names))
 # Anything else is none of these settings, and could hold a login.
 _PLAIN = re.compile(r"[\w./:-]{1,253}", re.ASCII)
 
@@ -47,7 +47,7 @@ def _collect(cluster: Cluster, run: Run) -> Json | None:
     with contextlib.suppress(NotCarried, Unreadable):
         for node in cluster.objects(NODES):
             runtimes[name_of(node)] = bounded(dig(node, "status.nodeInfo.containerRuntimeVersion", ""), 80)
-        for setting, (kind, *_) in _SETTINGS.items():
+        for setting, (kind, _) in _SETTINGS.items():
             if (config := stored(cluster, kind)) and (value := dig(config.document, setting, "")):
                 settings[setting] = [config.path, bounded(value, 253)]
     return {"settings": settings, "runtimes": runtimes}
@@ -69,7 +69,7 @@ def compare(observed: Observed) -> Events:
 
 def _settings(host: str, variables: Mapping[str, str], settings: Json) -> Iterator[Finding]:
     for setting, (path, value) in settings.items():
-        name = next((name for name in _SETTINGS[setting][1:] if name in variables), "")
+        name = next((name for name in _SETTINGS[setting][1] if name in variables), "")
         wanted = variables.get(name)
         # With two stacks, a subnet is one of two.
         if not wanted or wanted in value.split(","):

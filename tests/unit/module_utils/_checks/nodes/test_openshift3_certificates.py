@@ -44,7 +44,7 @@ def test_every_fix_under_an_expired_ca_makes_a_new_one(tmp_path):
 def test_a_sound_ca_is_kept(tmp_path, name, ending):
     expired = Made("old", CA, start=-400, end=-9) if "server" in name else OLD_CA
     remedy = only_finding(check(tmp_path, {f"{MASTER}/{name}": expired.pem}))["remedy"]
-    assert remedy.endswith(ending)
+    assert f"{ending}`" in remedy
     assert "redeploy-openshift-ca.yml" not in remedy
 
 
