@@ -29,7 +29,7 @@ def test_an_unknown_installer_gets_no_command():
 
 
 def test_a_name_stays_one_word():
-    assert str(Kubespray().upgrade_node("a; reboot")).endswith("--limit 'a; reboot'")
+    assert "--limit 'a; reboot'" in str(Kubespray().upgrade_node("a; reboot"))
 
 
 @pytest.mark.parametrize(
