@@ -10,7 +10,8 @@ from typing import Any
 from ..api import CLUSTER_OPERATORS, CLUSTER_VERSIONS, DAEMON_SETS, DEPLOYMENTS, FAIL, FOREVER, NODES, OPENSHIFT4, POST
 from ..api import STATEFUL_SETS, WARN, WHOLE_CLUSTER, Area, Cluster, Code, Effect, Events, Every, Examined, Finding, Fix
 from ..api import Gap, Json, NotCarried, Option, Part, Ref, Run, Status, Version, by_hand, cluster_check, command
-from ..api import condition, condition_is, dig, entries, excerpt, listed, name_of, ref_of, shell, verify
+from ..api import condition, condition_is, dig, entries, excerpt, is_control_plane, listed, name_of, ref_of, shell
+from ..api import verify
 from ..common.explanation.explainer import POD_EVIDENCE, Explainer
 from ..common.openshift import update
 from ..common.openshift.conditions import (
@@ -199,7 +200,11 @@ def _fault(cluster: Cluster, run: Run, operator: Json, code: Code, moving: bool)
     complaints = "\n".join(message_of(condition(operator, kind)) for kind in ("Available", "Degraded"))
     nodes, blamed = nodes_named(complaints, map(name_of, cluster.optional(NODES) or [])), blamed_in(complaints)
     if not nodes and _SHORT_OF_A_MASTER.search(message):
-        blamed.add(Ref.part(Part.MASTERS))
+        masters = filter(is_control_plane, cluster.optional(NODES) or [])
+        blamed |= {
+            Ref.part(Part.MASTERS),
+            *Ref.nodes(name_of(one) for one in masters if not condition_is(one, "Ready")),
+        }
     finding = _finding(code, WARN if blip else FAIL, operator, message, blip or moving, nodes=nodes, reason=reason)
     return replace(finding, depends_on=blamed.union(finding.depends_on or ()))
 

@@ -63,7 +63,8 @@ def boot_loader(host: Host) -> Events:
 
 def _finding(host: Host, status: Status, message: str, fix: Fix) -> Finding:
     fix += by_hand(
-        "A host that already stands at grub> boots once its console is given: configfile (hd0,gpt3)/grub2/grub.cfg"
+        "On a host that already stands at grub>, first type these at its console, with its boot disk for hd0: "
+        "set root=(hd0,gpt3); set prefix=(hd0,gpt3)/grub2; insmod normal; normal"
     )
     return host_finding(host, NO_BOOT_CONFIG, status, "boot loader", message, fix)
 

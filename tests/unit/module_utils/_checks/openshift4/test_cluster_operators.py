@@ -2,10 +2,11 @@ import math
 
 import pytest
 
+from plugins.module_utils._checks.nodes.node_health import node_health
 from plugins.module_utils._checks.openshift4.cluster_operators import cluster_operators as CHECK
 from plugins.module_utils._evidence.source import Coverage
 from tests.fixtures.openshift import clusterversion, cond, node, operator
-from tests.unit.harness import MemorySource, ago, codes, run_check
+from tests.unit.harness import MemorySource, ago, codes, links, run_check
 
 
 def check(*objects, cluster=None, **intent):
@@ -98,3 +99,11 @@ def test_degraded_unknown_counts_as_degraded(since, status):
     assert codes(outcome) == [("degraded", status)]
     assert "Degraded=Unknown" in outcome.findings[0].message
     assert "no word from the driver" in outcome.findings[0].message
+
+
+@pytest.mark.parametrize(("role", "is_cause"), [("master", True), ("worker", False)])
+def test_an_operator_that_is_an_instance_short_follows_from_a_master_that_is_down(role, is_cause):
+    short = operator("authentication", cond("Degraded", True, "1 of 3 requested instances are unavailable"))
+    objects = [clusterversion(), short, node("down", role, ready=False), node("up", "master")]
+    found = links(run_check(CHECK, objects), run_check(node_health, objects))
+    assert found == ({"cluster_operators:degraded": "node_health:not_ready"} if is_cause else {})
