@@ -89,7 +89,6 @@ from .target_changes.applied_manifests import applied_manifests
 from .target_changes.network_deprecations import network_deprecations
 from .target_changes.prometheus_rules import prometheus_rules
 from .target_changes.strict_addresses import strict_addresses
-from .target_changes.volume_labels import volume_labels
 from .workloads.ceph_health import ceph_health
 from .workloads.daemonset_images.check import daemonset_images
 from .workloads.disruption_budgets.check import disruption_budgets
@@ -101,6 +100,7 @@ from .workloads.regressions.check import regressions
 from .workloads.storage import storage
 from .workloads.virtual_machines import virtual_machines
 from .workloads.volume_drivers import volume_drivers
+from .workloads.volume_labels import volume_labels
 from .workloads.workload_rollouts.check import workload_rollouts
 
 # A wait shows the first finding in this order, so the update itself comes before its pods.

@@ -1,6 +1,6 @@
 import pytest
 
-from plugins.module_utils._checks.target_changes.volume_labels import volume_labels
+from plugins.module_utils._checks.workloads.volume_labels import volume_labels
 from tests.unit.harness import MemorySource, codes, run_check
 
 CSI = {"csi": {"driver": "disks.example.com"}}

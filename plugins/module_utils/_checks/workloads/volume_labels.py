@@ -12,7 +12,7 @@ from ..api import NotApplicable, Note, Ref, Run, by_hand, cluster_check, dig, en
 from ..common.coverage import gap_in
 from ..common.target.step import step_of
 from ..common.target.versions import assumption
-from ..workloads.volumes import CSI_DRIVERS, VOLUMES
+from .volumes import CSI_DRIVERS, VOLUMES
 
 LABELS_CLASH = Code(
     "labels_clash",
