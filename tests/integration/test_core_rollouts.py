@@ -247,5 +247,5 @@ def test_a_dead_api_service(control_plane):
         ],
     }
     assert "error" not in {row["status"] for row in check_cluster(others, environ={})["checks"]}
-    control_plane.shell(finding["remedy"])
+    control_plane.shell(finding["remedy"].partition("on purpose: ")[2])
     assert check_cluster(params, environ={})["verdict"] == "pass"

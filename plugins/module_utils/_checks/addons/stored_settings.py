@@ -145,10 +145,11 @@ def _workload_with(cluster: Cluster, name: str, kind: str) -> Ref:
 
 def _correct(cluster: Cluster, program: str, name: str, faults: Sequence[Invalid], nodes: Sequence[str]) -> Fix:
     part = Part.KUBELET if program == KUBELET else Part.SERVICE_PROXY
-    exact = (cluster.installer.change(part, one.correction, True, nodes) for one in faults if one.correction)
-    if others := [fault.name for fault in faults if not fault.correction]:
-        return _edit(name, f"Correct {listed(others)}") + sum(exact, Fix())
-    return sum(exact, Fix())
+    corrections = [fault.correction for fault in faults if fault.correction]
+    # While one fault is left, the restart that comes with each correction would be in vain.
+    if len(corrections) < len(faults):
+        return _edit(name, f"Correct {listed(fault.name for fault in faults)}")
+    return sum((cluster.installer.change(part, one, in_file=True, nodes=nodes) for one in corrections), Fix())
 
 
 def _refused(cluster: Cluster, program: str, name: str, file: ConfigFile, outcome: str) -> Iterator[Finding]:

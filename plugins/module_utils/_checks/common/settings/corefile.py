@@ -5,8 +5,8 @@ from __future__ import annotations
 from collections.abc import Sequence
 
 from ...._releases.coredns import PLUGINS, REMOVED_PLUGINS
-from ...api import Fix, Ref, by_hand, edit_config_map, literal, meant
-from ..pods.repairs import restart
+from ...api import Fix, Ref, by_hand, edit_config_map, listed, literal, meant
+from ..pods.repairs import as_choice, restart
 
 # The options that Kubernetes' installers put in a Corefile.
 _OPTIONS = ("fallthrough", "lameduck", "max_concurrent", "pods", "ttl")
@@ -25,14 +25,19 @@ def successor(word: str, is_plugin: bool = True) -> str:
 def correct_corefile(cli: str, workload: Ref, words: Sequence[str], are_plugins: bool = True) -> Fix:
     scripts = [_script(word, are_plugins) for word in words]
     if all(scripts):
-        fix = edit_config_map(cli, workload.namespace, "coredns", "Corefile", *scripts)
-        return fix + restart(cli, workload)
+        changes = (
+            f"{word} becomes {right}" if (right := successor(word, are_plugins)) else f"{word} goes" for word in words
+        )
+        purpose = f"In the Corefile, {listed(changes)}."
+        edit = edit_config_map(cli, workload.namespace, "coredns", "Corefile", *scripts, purpose=purpose)
+        return edit + restart(cli, workload)
     word = words[scripts.index("")]
     advice = (
         f"This CoreDNS lacks '{word}'. Run the build or the release that the Corefile was written for, or take that "
         f"line and its block out of the key Corefile in the ConfigMap {workload.namespace}/coredns."
     )
-    return by_hand(advice) + restart(cli, workload)
+    # Pasted before the edit, the restart would only cost a pod that still works.
+    return by_hand(advice) + as_choice("Then run:", restart(cli, workload))
 
 
 def _script(word: str, is_plugin: bool) -> str:
