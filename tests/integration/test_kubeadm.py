@@ -6,6 +6,8 @@ The tests share the cluster and run in order. Each fault's first finding must be
 import pytest
 
 from tests.lab.kubeadm import MANIFESTS, PATIENCE, KubeadmCluster, Node
+from tests.lab.pasted import paste
+from tests.lab.planted import FUNCTIONS
 from tests.lab.process import wait_for
 
 # 1.33 knows it, and 1.34 does not.
@@ -149,6 +151,19 @@ def test_the_post_check_waited_through_it_all(cluster, waiting):
 def test_kubeadm_dropped_the_flags_that_were_added_by_hand(cluster):
     assert "oidc" not in cluster.master.run(f"cat {MANIFESTS}/kube-apiserver.yaml")
     cause(cluster.check("post_upgrade", "planted"), cluster.master, "--oidc-issuer-url")
+
+
+def test_a_half_upgraded_master_is_finished_by_its_fix(cluster):
+    """As a `kubeadm upgrade apply` leaves it that was cut off before the scheduler."""
+    master, old = cluster.master, "$(ctr -n k8s.io images list -q | sed -n 's/.*kube-scheduler:\\(v1.33.*\\)/\\1/p')"
+    master.run(
+        f'. {FUNCTIONS}; edit {SCHEDULER} "s/v1.34.*/{old}/"; edit_object configmap/kubeadm-config "s/v1.34.*/{old}/"'
+    )
+    master.wait_until(f"{SCHEDULER_IMAGE} | grep v1.33")
+    cluster.wait_until_healthy()
+    paste(cluster, cause(after(cluster), master, "has not reached", "scheduler"))
+    master.wait_until(f"{SCHEDULER_IMAGE} | grep v1.34")
+    cluster.wait_until_healthy()
 
 
 def test_a_worker_that_does_not_forward(cluster):
