@@ -47,7 +47,7 @@ NEARLY_FULL = Code(
 NO_ROOM_FOR_BACKUP = Code(
     "no_room_for_backup",
     "etcd's mount has less room than openshift-ansible asks for its backup, so the upgrade will stop.",
-    severity=[FAIL, WARN],
+    severity=[FAIL],
     fix="Move the backups of earlier upgrades off the mount, or grow the volume.",
 )
 LOW_INODES = Code(

@@ -45,7 +45,7 @@ REMOVED_CONFIG = Code(
     "removed_config",
     "A configuration file is of a version that the target no longer reads, so its program will not start.",
     [Effect.CANNOT_START],
-    severity=[FAIL, WARN],
+    severity=[FAIL],
     fix="Convert the file to a version that both releases read, on each node that has it.",
 )
 

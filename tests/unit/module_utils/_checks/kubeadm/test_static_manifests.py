@@ -5,6 +5,7 @@ import pytest
 
 from plugins.module_utils._checks.control_plane.component_flags.check import component_flags
 from plugins.module_utils._checks.control_plane.control_plane.check import control_plane
+from tests.unit.edited import edited
 from tests.unit.harness import codes, links, run_check
 from tests.unit.module_utils._checks import kubeadm_builders as build
 from tests.unit.module_utils._checks.kubeadm_builders import MANIFESTS, alarms, manifest, mirror_pod, staged_node
@@ -137,3 +138,19 @@ def test_a_misspelt_flag_fails_and_its_value_stays_out(tmp_path):
     assert codes(result) == [("removed_flag", "fail")]
     assert "s/--oidc-clientid/--oidc-client-id/" in only_finding(result)["remedy"]
     assert "hunter2" not in json.dumps(result)
+
+
+def test_two_files_for_a_pod_outside_the_control_plane_warn(tmp_path):
+    pod = "{apiVersion: v1, kind: Pod, metadata: {name: balancer}, spec: {containers: [{name: a}]}}"
+    result = check(tmp_path, {f"{MANIFESTS}/balancer.{ending}": pod for ending in ("yaml", "old")})
+    assert codes(result) == [("duplicate", "warn")]
+
+
+def test_an_old_audit_policy_is_converted(tmp_path):
+    policy = "apiVersion: audit.k8s.io/v1beta1\n"
+    files = manifest("--audit-policy-file=/etc/kubernetes/a.yaml", version="v1.23.9") | {
+        "/etc/kubernetes/a.yaml": policy
+    }
+    result = staged_node(tmp_path, files, "1.23.9").check("static_manifests", target_version="1.24")
+    assert codes(result) == [("removed_config", "fail")]
+    assert edited(only_finding(result), policy) == "apiVersion: audit.k8s.io/v1\n"

@@ -275,3 +275,8 @@ def test_cri_is_taken_out_of_the_list_and_of_nothing_else(tmp_path, plugins, lef
 def test_swap_is_taken_out_of_fstab(tmp_path):
     kept, swap = "# /dev/sda3 none swap sw 0 0\n/dev/sda1 /swap ext4 defaults 0 1\n", "/dev/sda2\tnone  swap sw 0 0\n"
     assert edited(only_finding(check(tmp_path, {"/etc/fstab": kept + swap})), kept + swap) == f"{kept}#{swap}"
+
+
+def test_a_machine_that_will_be_replaced_only_warns_of_its_static_pod(tmp_path):
+    result = check(tmp_path, static_pod(serviceAccountName="a") | {"/run/cluster-api": None})
+    assert codes(result) == [("static_pod_refused", "warn")]

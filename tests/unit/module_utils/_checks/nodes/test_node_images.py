@@ -5,6 +5,8 @@ from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 import pytest
 
+from plugins.module_utils._model.plan import NEXT_MINOR, Plan, Target
+from plugins.module_utils._model.versions import parse_version
 from tests.unit.harness import codes
 from tests.unit.staged_host import KUBEADM_NODE, SHELLS, StagedHost, only_finding, status
 
@@ -122,3 +124,13 @@ def test_the_targets_images_are_not_looked_for_if_host_packages_is_told_not_to(t
     host, options = master(tmp_path, registry.name, ["pause:3.9"]), {"host_packages": {"check_images": False}}
     assert status(host.check("node_images", target_version="1.32.4", check_options=options)) == "pass"
     assert registry.asked == []
+
+
+def test_a_fetch_that_was_begun_for_an_assumed_target_warns_of_the_rest(tmp_path):
+    with socket.socket() as closed:
+        closed.bind(("127.0.0.1", 0))
+        registry = f"127.0.0.1:{closed.getsockname()[1]}"
+        host = master(tmp_path, registry, ["pause:3.9", "kube-apiserver:v1.32.4"])
+        host.write({"/etc/kubernetes/manifests/kube-scheduler.yaml": f"image: {registry}/k8s/kube-scheduler:v1.31.2\n"})
+        plan = Plan(target=Target(parse_version("1.32"), NEXT_MINOR)).record()
+        assert codes(host.check("node_images", plan=plan)) == [("no_target_image", "warn")]

@@ -307,3 +307,8 @@ def test_the_kubelets_kubeconfig_is_written_anew_from_what_the_node_has(master, 
         written = yaml.safe_load((tmp_path / "written").read_text())
         assert written["clusters"][0]["cluster"]["server"] == server
         assert written["users"][0]["user"]["client-key"] == client
+
+
+def test_a_copy_without_the_kubelets_kubeconfig_only_warns(master):
+    (master.root / K[1:] / "kubelet.conf").unlink()
+    assert codes(master.check("start_files", root=str(master.root))) == [("missing", "warn")]
