@@ -3,11 +3,14 @@ from __future__ import annotations
 import os
 from typing import cast
 
+from ansible import context
+
 from ..module_utils._formats.values import as_bool
 from ..module_utils._model.errors import BadInput
 from ..module_utils._model.results import Json
 from ..module_utils._model.text import counted
 from ..plugin_utils._actions.base import GuardAction
+from ..plugin_utils._actions.check_again import with_check_again
 from ..plugin_utils._actions.node_gate import NodeGate
 from ..plugin_utils._actions.pipeline import publish
 from ..plugin_utils._actions.play_hosts import PlayHosts, add_forgotten_hosts
@@ -53,9 +56,11 @@ class ActionModule(GuardAction):
         gate = NodeGate(self, task_vars, params["gate"], joined) if params["gate"] else None
         if gate:
             gate.prepare(params["phase"])
-            report, files = publish(joined, options, task_vars["groups"]["all"], conclude=gate.conclude)
-        else:
-            report, files = publish(joined, options, task_vars["groups"]["all"])
+
+        def conclude(report: Report) -> Report:
+            return with_check_again(gate.conclude(report) if gate else report, settings, context.CLIARGS)
+
+        report, files = publish(joined, options, task_vars["groups"]["all"], conclude=conclude)
         summary = render_console(report, files)
         self.show(summary)
         artifacts = report_artifacts(report, carry)

@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Sequence
+import re
+from collections.abc import Iterable, Mapping, Sequence, Set
 from typing import Any, TypedDict
 
 from .findings import Finding
@@ -14,7 +15,10 @@ from .text import bounded, bounded_data, excerpt, printable
 
 MAX_SUBJECT = 400
 MAX_MESSAGE = 2000
-MAX_REMEDY = 4000
+MAX_REMEDY = 12_000
+# Kubernetes takes 5,000 nodes.
+MAX_NAMES = 5000
+_NAME = re.compile(r"[\w./:-]{1,253}")
 
 Json = dict[str, Any]
 
@@ -43,12 +47,21 @@ class _FindingRecord(TypedDict):
     waiver: str | None
 
 
+class Forecast(TypedDict):
+    """A finding of the pre-check. The message begins with its subject."""
+
+    id: str
+    message: str
+
+
 class FindingRecord(_FindingRecord, total=False):
     """A module's has `links`. The report takes those out, and adds the others."""
 
     links: Links
     blocking: bool
     nodes: list[str]
+    covers: list[str]
+    foretold_by: list[Forecast]
     same_as: str | None
     differences: list[str]
 
@@ -190,7 +203,7 @@ def finding_record(check: str, finding: Finding, host: str | None = None) -> Fin
         "message": excerpt(finding.message, MAX_MESSAGE),
         "remedy": str(fix),
         "fix": fix.record(),
-        "evidence": bounded_data(finding.details),
+        "evidence": evidence_of(finding.details),
         "caused_by": None,
         "change": None,
         "waiver": None,
@@ -200,6 +213,20 @@ def finding_record(check: str, finding: Finding, host: str | None = None) -> Fin
             "shared_fault": bounded(finding.shared_fault, MAX_SUBJECT),
         },
     }
+
+
+def evidence_of(details: Mapping[str, Any]) -> Json:
+    """All is cut to size but a list of names, since a reader looks for one of them."""
+    evidence: Json = bounded_data(details)
+    for key, value in details.items():
+        if key in evidence and are_names(value) and len(value) > len(evidence[key]):
+            evidence[key] = [bounded_data(name) for name in (sorted(value) if isinstance(value, Set) else value)]
+    return evidence
+
+
+def are_names(value: Any) -> bool:
+    is_list = isinstance(value, (list, tuple, Set)) and len(value) <= MAX_NAMES
+    return is_list and all(isinstance(item, str) and _NAME.fullmatch(item) for item in value)
 
 
 def row_record(

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import os
 from collections.abc import Sequence
+from functools import partial
 from typing import TypedDict, cast
 
 from ...module_utils._formats.values import as_bool, as_choice
@@ -14,6 +15,7 @@ from ...module_utils._run.entry import run_named
 from ...module_utils._run.options import SPECS
 from ...module_utils._run.waiting import Progress
 from .._actions.arguments import validated
+from .._actions.check_again import with_check_again
 from .._actions.pipeline import check_with_baseline, publish
 from .._jobs.artifacts import packed_baseline
 from .._jobs.carrying import restore
@@ -56,7 +58,9 @@ def check_member(
     except BadInput as error:
         joined.findings.append(options_finding(error))
     overview = os.path.relpath(fleet_folder(settings) / PAGE, folder)
-    report, files = publish(joined, options, fleet={"name": host, "overview": overview})
+    # The fleet's playbook, limited to this cluster, would write an overview without the others.
+    again = partial(with_check_again, settings={**settings, "report_dir": str(folder)}, arguments={})
+    report, files = publish(joined, options, fleet={"name": host, "overview": overview}, conclude=again)
     return {
         "entry": entry_of(host, report, files[0] if files else None),
         "carried": packed_baseline(report) if carry else None,

@@ -10,9 +10,11 @@ from pathlib import Path
 
 from ...module_utils._formats.objects import dig, format_time
 from ...module_utils._model.fixes import by_hand
+from ...module_utils._model.results import FindingRecord
 from ...module_utils._model.statuses import ERROR, verdict_of, worst
 from ...module_utils._model.text import listed
 from .._render.fleet import render_fleet_html
+from .._render.outline import Entry, outline_of
 from .._render.wording import check_counts
 from .._report.files import write_whole
 from .._report.shape import Report
@@ -27,10 +29,6 @@ def entry_of(host: str, report: Report, page: str | None) -> ClusterEntry:
     findings = [f for f in report["findings"] if f["blocking"]] or [
         f for f in report["findings"] if f["status"] == report["verdict"] and not f["waiver"]
     ]
-    shown = (
-        FirstFinding(status=f["status"], subject=f["subject"], message=f["message"], remedy=f["remedy"], fix=f["fix"])
-        for f in findings
-    )
     return {
         "host": host,
         "verdict": report["verdict"],
@@ -41,8 +39,25 @@ def entry_of(host: str, report: Report, page: str | None) -> ClusterEntry:
         "target": report["target"],
         "counts": check_counts(report),
         "waived": sum(bool(finding["waiver"]) for finding in report["findings"]),
-        "first_finding": next(shown, None),
+        "first_finding": _first_of(findings, report) if findings else None,
         "report": page,
+    }
+
+
+def _first_of(findings: Sequence[FindingRecord], report: Report) -> FirstFinding:
+    first, outline = findings[0], outline_of(report)
+    alike = [one for one in findings if (one["check"], one["code"]) == (first["check"], first["code"])]
+    return {
+        "status": first["status"],
+        "subject": first["subject"],
+        "message": first["message"],
+        "remedy": first["remedy"],
+        "fix": first["fix"],
+        "covers": Entry(alike).covered,
+        "differences": Entry([first]).differences,
+        "others": sum(
+            all(first not in entry.findings for entry in root.tree()) for root in (*outline.causes, *outline.warnings)
+        ),
     }
 
 

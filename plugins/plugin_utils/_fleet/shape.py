@@ -18,6 +18,11 @@ class _FirstFinding(TypedDict):
 
 class FirstFinding(_FirstFinding, total=False):
     fix: FixRecord
+    # Every host and node that has this kind of fault.
+    covers: list[str]
+    differences: list[str]
+    # How many faults and warnings the report has beside it, without their symptoms.
+    others: int
 
 
 class _ClusterEntry(TypedDict):

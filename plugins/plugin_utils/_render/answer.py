@@ -59,10 +59,18 @@ def explanation(report: Report, outline: Outline) -> str:
     if report["verdict"] != FAIL:
         extent = _doubts(report)
     elif report["name"] == "pre_upgrade":
-        extent = f"{counted(len(outline.causes), 'fault')} must be fixed first: see the list at the end."
+        extent = f"{_faults(outline)} must be fixed first: see the list at the end."
     else:
         extent = _vital_signs(report)
     return " ".join(filter(None, (extent, _gate(report))))
+
+
+def _faults(outline: Outline) -> str:
+    """One fault may be on many machines, and the count of faults alone would make light of it."""
+    machines = {name for entry in outline.causes for name in entry.covered}
+    noun = "host" if machines <= {host for entry in outline.causes for host in entry.hosts} else "node"
+    where = f", on {counted(len(machines), noun)}," if len(machines) > 1 else ""
+    return counted(len(outline.causes), "fault") + where
 
 
 def _not_waived(report: Report) -> list[FindingRecord]:

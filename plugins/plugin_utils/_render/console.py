@@ -2,28 +2,33 @@
 
 from __future__ import annotations
 
+import sys
 import textwrap
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from pathlib import PurePosixPath
 
-from ...module_utils._model.statuses import ERROR, FAIL
+from ...module_utils._model.statuses import ERROR
 from ...module_utils._model.text import bounded, counted, listed
 from .._report.shape import Report
 from . import wording
 from .answer import explanation, headline
 from .inert import MAX_PATH
-from .outline import OF_A_KIND, Entry, Outline, alike, grouped, outline_of
+from .nodes import by_findings
+from .outline import Entry, Names, Outline, alike, grouped, names_beside, outline_of
 from .reading import for_reading
-from .remarks import Remark, advice, left_out
+from .remarks import Remark, advice, extent, gaps, left_out
 from .steps import ShownFix
-from .todo import Task, todo_list
+from .todo import SHOULD, Task, Tasks, is_before_upgrade, todo_list
 
 WIDTH = 100
 RULE = "=" * WIDTH
 # Once a section has this many lines, it begins no further entry.
 _CAUSE_LINES, _LINES_BESIDE_CAUSES, _LINES_WITHOUT_CAUSES = 32, 6, 16
-_MORE_CAUSE_LINES, _SYMPTOM_LINES, _NOT_CHECKED_LINES, _MOST_TASKS = 10, 11, 40, 15
+_MORE_CAUSE_LINES, _SYMPTOM_LINES, _NOT_CHECKED_LINES, _MOST_TASKS = 10, 16, 40, 15
+_MOST_NOTES = 5
 _MARGIN = " " * 3
+# How many characters of names stand beneath a cause. A task has them all.
+_NAMES_LENGTH = 600
 
 Lines = list[str]
 
@@ -32,13 +37,16 @@ def render_console(given: Report, files: Sequence[str]) -> str:
     report = for_reading(given)
     outline = outline_of(report)
     budget = _LINES_BESIDE_CAUSES if outline.causes else _LINES_WITHOUT_CAUSES
+    tasks = todo_list(report, outline) if is_before_upgrade(report) else {}
     blocks = [
         _header(report, outline),
         _causes(outline.causes),
-        _section("Warnings", outline.warnings, _brief, budget),
+        _nodes(by_findings(report)),
+        # A to-do list has the warnings.
+        _section("Warnings", [] if tasks else outline.warnings, _brief, budget),
         _not_checked(outline, left_out(report)),
         _remarks("Notes:", advice(report), budget),
-        _todo(todo_list(report, outline)),
+        _todo(tasks),
         _footer(report, files),
     ]
     return "\n\n".join("\n".join(lines) for lines in blocks if lines) + "\n" + RULE
@@ -64,11 +72,12 @@ def labelled(label: str, text: str, most: int = 3) -> Lines:
 
 
 def fix_lines(fix: ShownFix, label: str = "Fix", margin: str = _MARGIN) -> Lines:
-    """Commands stand on lines of their own, whole, so that they can be pasted."""
-    if not any(block.commands for block in fix.blocks):
-        return wrapped(" ".join(block.text for block in fix.blocks), f"{margin}{label}: ", most=20)
-    inner = margin + "  "
-    return [f"{margin}{fix.label(label)}:", *fix.lines(inner, lambda text: wrapped(text, inner, most=20))]
+    return list(fix.lines(label, margin, lambda text, start: wrapped(text, start, most=30)))
+
+
+def name_lines(groups: Names, margin: str = _MARGIN, length: int = _NAMES_LENGTH) -> Lines:
+    texts = (f"{label}: {wording.some(names, length)}" for label, names in groups.items())
+    return [line for text in texts for line in wrapped(text, margin, margin + "  ", most=len(text))]
 
 
 def file_lines(files: Sequence[str]) -> Lines:
@@ -116,17 +125,23 @@ def _cause(entry: Entry, others: Sequence[Entry]) -> Lines:
     symptoms = list(_symptoms(entry.symptoms, _MARGIN))
     if len(symptoms) > _SYMPTOM_LINES:
         symptoms[_SYMPTOM_LINES - 1 :] = [f"{_MARGIN}... {counted(entry.explains, 'symptom')} in all"]
-    # A cause that only warns may be wrong, or be let be. The failure beneath it then needs its own fix.
-    graver = entry.failures_below()[:OF_A_KIND] if entry.first["status"] != FAIL else []
+    message = entry.first["message"]
     return [
         *wrapped(_heading(entry), rest=_MARGIN, most=3),
-        *wrapped(entry.first["message"], _MARGIN, most=8),
-        *wrapped(" ".join(entry.notes), _MARGIN, most=4),
+        *wrapped(message, _MARGIN, most=8),
+        *name_lines({label: names for label, names in entry.covers.items() if names_beside(names, message)}),
+        *(line for note in entry.notes[:_MOST_NOTES] for line in wrapped(note, _MARGIN, most=4)),
         *symptoms,
+        *(line for text in entry.changes_below()[:_MOST_NOTES] for line in wrapped(text, _MARGIN, most=3)),
         *fix_lines(entry.fix),
-        *(line for symptom in graver for line in fix_lines(symptom.fix, f"Then, for {symptom.title}")),
-        *(wrapped(f"And {wording.more_alike(others)}", _MARGIN, most=2) if others else []),
+        *(line for symptom in entry.graver() for line in fix_lines(symptom.fix, f"Then, for {symptom.title}")),
+        *(wrapped(f"And {wording.more_alike(others)}", _MARGIN) if others else []),
     ]
+
+
+def _nodes(groups: Names) -> Lines:
+    lines = name_lines({f"{label} ({len(names)})": names for label, names in groups.items()}, length=400)
+    return ["Nodes:", *lines] if lines else []
 
 
 def _heading(entry: Entry) -> str:
@@ -140,6 +155,8 @@ def _symptoms(entries: Sequence[Entry], margin: str) -> Iterator[str]:
         inner = margin + ("   " if last else "|  ")
         gist = wording.gist(kind[0].first["message"])
         yield from wrapped(_summary(kind, gist), margin + ("`- " if last else "|- "), inner + "  ", most=2)
+        if len(kind[0].findings) > 1:
+            yield from name_lines(kind[0].covers, inner + "  ", length=130)
         below = [symptom for entry in kind for symptom in entry.symptoms]
         yield from _symptoms(below, inner)
 
@@ -175,7 +192,7 @@ def _not_checked(outline: Outline, omitted: Sequence[Remark]) -> Lines:
     # A cause must not scroll out of sight.
     budget = _NOT_CHECKED_LINES // 4 if outline.causes else _NOT_CHECKED_LINES
     lines = _section("", entries, _unchecked, budget)[1:] + _remarks("", omitted, budget)[1:]
-    return ["Not checked:", *lines] if lines else []
+    return [f"Not checked: {extent([*gaps(outline), *omitted])}".strip(), *lines] if lines else []
 
 
 def _remarks(heading: str, remarks: Sequence[Remark], budget: int) -> Lines:
@@ -189,18 +206,23 @@ def _remarks(heading: str, remarks: Sequence[Remark], budget: int) -> Lines:
     return [heading, *lines] if lines else []
 
 
-def _todo(tasks: dict[str, list[Task]]) -> Lines:
-    """One line for each. The reports have the list with its fixes."""
+def _todo(tasks: Tasks) -> Lines:
+    """The reports have the list with its fixes."""
     lines: Lines = []
     for heading, some in tasks.items():
         lines.append(f"{heading}:")
-        for task in some[:_MOST_TASKS]:
-            more = f" (and {len(task.others)} more like it)" if task.others else ""
-            text = f"{bounded(task.title, 160)}{more}: {wording.gist(task.entry.first['message'])}"
-            lines += wrapped(text, f"{task.number:>4}. ", most=4)
+        lines += [line for task in some[:_MOST_TASKS] for line in _task(task, is_told=heading != SHOULD)]
         if len(some) > _MOST_TASKS:
-            lines.append(f"{_MARGIN}... and {len(some) - _MOST_TASKS} more.")
+            lines.append(f"{_MARGIN}... and {len(some) - _MOST_TASKS} more, which the HTML report lists.")
     return lines
+
+
+def _task(task: Task, is_told: bool) -> Lines:
+    """What `is_told` above, among the causes, needs only its first words here."""
+    message, margin = task.entry.first["message"], " " * 6
+    told = wording.gist(message) if is_told else " ".join([message, *task.entry.differences])
+    lines = wrapped(f"{bounded(task.title, 200)}: {told}", f"{task.number:>4}. ", most=6)
+    return lines + name_lines(task.covers, margin, length=sys.maxsize)
 
 
 def _needs_a_fix(entry: Entry) -> bool:
@@ -211,15 +233,16 @@ def _unchecked(kind: Sequence[Entry]) -> Lines:
     entry, *others = kind
     margin = _MARGIN + "  "
     if not _needs_a_fix(entry):
-        more = f" And {wording.more_alike(others)}." if others else ""
+        more = f" And {wording.more_alike(others, 100)}." if others else ""
         text = f"UNKNOWN {wording.heading(entry)}: {entry.first['message']}{more}"
-        return wrapped(text, _MARGIN, margin, most=3)
+        return wrapped(text, _MARGIN, margin, most=5)
     return [
         *wrapped(_heading(entry), _MARGIN, margin, most=3),
         *wrapped(entry.first["message"], margin),
+        *name_lines(entry.covers, margin),
         *list(_symptoms(entry.symptoms, margin))[:_SYMPTOM_LINES],
         *fix_lines(entry.fix, margin=margin),
-        *(wrapped(f"And {wording.more_alike(others)}", margin, most=2) if others else []),
+        *(wrapped(f"And {wording.more_alike(others)}", margin) if others else []),
     ]
 
 
@@ -239,10 +262,12 @@ def _and_more(count: int, checks: Iterable[str]) -> Lines:
 
 def _footer(report: Report, files: Sequence[str]) -> Lines:
     waived = [finding["check"] for finding in report["findings"] if finding["waiver"]]
+    rehearsed = [wording.answers(program) for program in wording.rehearsed(report)]
     changes = ", ".join(f"{count} {change}" for change, count in wording.changes(report).items())
     return [
         *labelled("Waived", f"{counted(len(waived), 'finding')} of {listed(waived)}" if waived else ""),
         *labelled("Findings", changes),
+        *labelled("Programs", f"Rehearsed {', '.join(rehearsed)}." if rehearsed else "", most=6),
         *labelled("Nodes", wording.nodes_progress(report), most=6),
         *labelled("Baseline", wording.baseline_note(report)),
         *file_lines(files),

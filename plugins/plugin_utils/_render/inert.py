@@ -6,12 +6,20 @@ from collections.abc import Mapping
 from typing import Any
 
 from ...module_utils._model.fixes import Fix
-from ...module_utils._model.results import MAX_MESSAGE, MAX_REMEDY, MAX_SUBJECT, FindingRecord, safe_fix
-from ...module_utils._model.text import bounded, bounded_data, bounded_lines
+from ...module_utils._model.results import (
+    MAX_MESSAGE,
+    MAX_REMEDY,
+    MAX_SUBJECT,
+    FindingRecord,
+    are_names,
+    evidence_of,
+    safe_fix,
+)
+from ...module_utils._model.text import bounded, bounded_lines
 
 MAX_NAME = 253
 MAX_PATH = 1024
-MAX_REMEDY_LINES = 80
+MAX_REMEDY_LINES = 240
 _LIMITS = {
     **dict.fromkeys(("message", "reason", "note", "waiver", "unchecked", "advice", "differences"), MAX_MESSAGE),
     **dict.fromkeys(("id", "caused_by", "same_as", "source", "path", "report", "overview"), MAX_PATH),
@@ -25,7 +33,7 @@ def inert(value: Any, key: str = "") -> Any:
     """A copy in which each text is one short printable line. Only a fix keeps its lines."""
     if isinstance(value, str):
         return _remedy(value) if key == "remedy" else bounded(value, _LIMITS.get(key, MAX_NAME))
-    if key == "fix":
+    if key in ("fix", "check_again"):
         return safe_fix(Fix.from_record(value)).record()
     if key == "evidence":
         return value
@@ -36,10 +44,13 @@ def inert(value: Any, key: str = "") -> Any:
     return value
 
 
-def evidence_pairs(finding: FindingRecord, most: int = 12) -> list[tuple[str, str]]:
+def evidence_pairs(finding: FindingRecord, most: int = 16) -> list[tuple[str, str]]:
     """The only way to show evidence, which `inert` leaves alone because most formats have no use for it."""
-    pairs = [(bounded(key, 60), _flat(value)) for key, value in bounded_data(finding["evidence"] or {}).items()]
-    return [(key, bounded(text, 600)) for key, text in pairs if text][:most]
+    pairs = []
+    for key, value in evidence_of(finding["evidence"] or {}).items():
+        if text := _flat(value):
+            pairs.append((bounded(key, 60), text if are_names(value) else bounded(text, 600)))
+    return pairs if len(pairs) <= most else [*pairs[:most], ("...", "The rest is in the JSON report.")]
 
 
 def _flat(value: Any) -> str:

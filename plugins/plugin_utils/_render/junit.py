@@ -13,7 +13,8 @@ from ...module_utils._run.gate import RUN
 from .._report.shape import Report
 from . import wording
 from .inert import inert
-from .outline import all_findings, grouped
+from .nodes import node_groups
+from .outline import Entry, all_findings, grouped, names_beside
 
 MAX_FINDINGS_IN_A_CASE = 20
 _COUNTERS = {"tests": "testcase", "failures": "failure", "errors": "error", "skipped": "skipped"}
@@ -31,12 +32,12 @@ class _Case:
 def render_junit(report: Report) -> str:
     report = inert(report)
     root = Element("testsuites", name=f"{RUN}.{report['name']}")
-    for cases in grouped(_cases(report), lambda case: case.host):
+    for cases in sorted(grouped(_cases(report), lambda case: case.host), key=lambda cases: bool(cases[0].host)):
         place = cases[0].host or "cluster"
         suite = SubElement(root, "testsuite", name=place, timestamp=report["generated_at"].removesuffix("Z"))
-        if cases[0].host is None:
+        if len(root) == 1:
             properties = SubElement(suite, "properties")
-            for label, value in [("Verdict", report["verdict"]), *wording.facts(report)]:
+            for label, value in _facts(report):
                 SubElement(properties, "property", name=label.lower(), value=value)
         # CI servers take the last dot of a class name for the end of a package.
         classname = f"{report['name']}.{place.replace('.', '_')}"
@@ -46,6 +47,18 @@ def render_junit(report: Report) -> str:
     _count(root)
     indent(root)
     return f'<?xml version="1.0" encoding="UTF-8"?>\n{tostring(root, encoding="unicode")}\n'
+
+
+def _facts(report: Report) -> list[tuple[str, str]]:
+    pairs = [
+        ("Verdict", report["verdict"]),
+        *wording.facts(report),
+        ("Nodes", wording.nodes_progress(report)),
+        *((f"Nodes {label}", ", ".join(names)) for label, names in node_groups(report).items()),
+        ("Rehearsed", ", ".join(map(wording.answers, wording.rehearsed(report)))),
+        (wording.CHECK_AGAIN, "".join(block.script for block in wording.check_again(report).steps)),
+    ]
+    return [(label, value) for label, value in pairs if value]
 
 
 def _cases(report: Report) -> list[_Case]:
@@ -84,17 +97,21 @@ def _summary(finding: FindingRecord) -> str:
 
 def _details(findings: Sequence[FindingRecord]) -> str:
     paragraphs = [_paragraph(finding) for finding in findings[:MAX_FINDINGS_IN_A_CASE]]
-    if len(findings) > MAX_FINDINGS_IN_A_CASE:
-        paragraphs.append(f"And {len(findings) - MAX_FINDINGS_IN_A_CASE} more: see the HTML or JSON report.")
+    if rest := findings[MAX_FINDINGS_IN_A_CASE:]:
+        subjects = ", ".join(finding["subject"] for finding in rest)
+        nodes = names_beside(Entry(list(rest)).covered, subjects)
+        named = f"{subjects}, on {', '.join(nodes)}" if nodes else subjects
+        paragraphs.append(f"The HTML and JSON reports tell of {len(rest)} more: {named}.")
     return "\n\n".join(paragraphs)
 
 
 def _paragraph(finding: FindingRecord) -> str:
     notes = {"Caused by": finding["caused_by"], "Against the baseline": finding["change"], "Waived": finding["waiver"]}
     lines = [f"{finding['status'].upper()} {finding['subject']}", finding["message"]]
-    lines += [text for text in finding.get("differences", ()) if text not in finding["message"]]
+    entry = Entry([finding])
+    lines += [*(f"{label}: {', '.join(names)}" for label, names in entry.covers.items()), *entry.notes]
     lines += [f"{label}: {note}" for label, note in notes.items() if note]
-    return "\n".join(lines + (["Fix:", finding["remedy"]] if finding["remedy"] else []))
+    return "\n".join([*lines, *entry.fix.lines()])
 
 
 def _count(element: Element) -> None:

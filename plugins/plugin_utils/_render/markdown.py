@@ -6,21 +6,23 @@ import re
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 
-from ...module_utils._model.results import Row
-from ...module_utils._model.text import bounded, counted, listed
+from ...module_utils._model.results import FindingRecord, Row
+from ...module_utils._model.text import bounded, counted
 from .._report.shape import EarlierFinding, Report, RolloutProgress
 from . import wording
 from .answer import explanation, headline
-from .outline import OF_A_KIND, Entry, alike, grouped, outline_of
+from .nodes import node_groups
+from .outline import OF_A_KIND, Entry, Names, Outline, alike, grouped, outline_of
 from .reading import for_reading, worst_shown
-from .remarks import Remark, advice, left_out
-from .steps import ShownFix
+from .remarks import Remark, advice, extent, gaps, left_out
+from .steps import RISK, VERIFY, WAY_BACK, Block, ShownFix
 from .tables import Compared, comparison, earlier_findings, unfinished
-from .todo import Task, todo_list
+from .todo import Task, Tasks, todo_list
 
 # GitHub takes 65,536 characters in one comment.
 MAX_LENGTH = 60_000
 _CAUSES_LENGTH, _SECTION_LENGTH, _LIST_LENGTH = 18_000, 6_000, 3_000
+_TASKS_LENGTH = 15_000
 _SYMPTOMS = 15
 _MARKUP = re.compile(r"[\\`*\[\]<>|&~${}]|(?<![^\W_])_|_(?![^\W_])")
 _BLOCK_START = re.compile(r"^(\d+(?=[.)](?: |$))|(?=[#+=-]))")
@@ -36,16 +38,18 @@ def render_markdown(given: Report) -> str:
         f"**{_text(headline(report, outline))}.** {_text(explanation(report, outline))}".strip(),
         "\n".join(f"- **{label}:** {_text(bounded(value, 500))}" for label, value in _facts(report)),
         *_section("Causes", _entries(outline.causes), _CAUSES_LENGTH),
+        *_section("Nodes", _names(node_groups(report), _LIST_LENGTH), 2 * _SECTION_LENGTH),
         *_section("Warnings", _entries(outline.warnings), _SECTION_LENGTH),
-        *_section("Not checked", [*_remarks(left_out(report)), *_entries(outline.unchecked)], 2 * _SECTION_LENGTH),
+        *_section("Not checked", _not_checked(report, outline), 2 * _SECTION_LENGTH),
+        *_list("Rehearsed", (_text(wording.answers(program)) for program in wording.rehearsed(report))),
         *_section("Notes", _remarks(advice(report)), _LIST_LENGTH),
         *_list("Waived", (_waived(entry) for entry in _waived_entries(report))),
         *_list("Unfinished rollouts", map(_rollout, filter(unfinished, report["rollouts"]))),
         *_list("Before and after", map(_compared, comparison(report))),
-        *_list("What the pre-check reported", (_earlier(*pair) for pair in earlier_findings(report))),
+        *_list("What the pre-check reported", (_earlier(*group) for group in earlier_findings(report))),
         *_checks(report["checks"]),
     ]
-    todo = _todo(todo_list(report, outline))
+    todo = [*_todo(todo_list(report, outline)), *_fix(wording.check_again(report), wording.CHECK_AGAIN)]
     room = MAX_LENGTH - 200 - sum(len(block) + 2 for block in todo)
     return "\n\n".join([*_within(blocks, room, 2), *todo]) + "\n"
 
@@ -87,33 +91,59 @@ def _entries(entries: Sequence[Entry]) -> Iterator[str]:
     for kind in alike(entries):
         yield from map(_entry, kind[:OF_A_KIND])
         if others := kind[OF_A_KIND:]:
-            yield f"And {_text(wording.more_alike(others))}."
+            yield f"And {_text(wording.more_alike(others, _LIST_LENGTH))}."
 
 
 def _entry(entry: Entry) -> str:
     first = entry.first
     about = ", ".join([*map(_code, entry.checks[:30]), *map(_text, entry.tags)])
     blocks = [f"### {first['status'].upper()} {_code(entry.title)}", f"{_text(first['message'])} ({about})"]
+    blocks += _names(entry.covers, _LIST_LENGTH)
     blocks += map(_text, entry.notes)
-    if len(entry.subjects) > 2:
-        blocks.append(f"On {_text(bounded(listed(entry.hosts or entry.subjects, 20), 1000))}.")
     if first["waiver"]:
         blocks.append(f"Waived: {_text(first['waiver'])}")
     if symptoms := list(_symptoms(entry.symptoms, "")):
-        more = ["- ..."] if len(symptoms) > _SYMPTOMS else []
+        more = ["- *There is more in the HTML and JSON reports.*"] if len(symptoms) > _SYMPTOMS else []
         blocks += [f"It explains {counted(entry.explains, 'finding')}:", "\n".join(symptoms[:_SYMPTOMS] + more)]
+    blocks += map(_text, entry.changes_below()[:_SYMPTOMS])
     blocks += _fix(entry.fix)
+    for other in entry.other_fixes()[:OF_A_KIND]:
+        blocks += _fix(other.fix, f"For {bounded(other.title, 200)}")
     for symptom in entry.failures_below()[:OF_A_KIND]:
         blocks += _fix(symptom.fix, f"If {bounded(symptom.title, 200)} outlasts it")
     return "\n\n".join(blocks)
 
 
 def _fix(fix: ShownFix, label: str = "Fix") -> list[str]:
-    parts = [f"**{_text(fix.label(label))}:**"] if fix.blocks else []
-    for block in fix.blocks:
-        fence = _ticks(block.script, 3)
-        parts += filter(None, (_text(block.text), block.script and f"{fence}sh\n{block.script}\n{fence}"))
+    """No fence is in a list, whose margin would be copied with a command from the Markdown's source."""
+    if not fix:
+        return []
+    parts = [f"**{_text(fix.label(label))}:**"]
+    if fix.risk:
+        parts.append(f"> **{RISK}:** {_text(fix.risk)}")
+    for number, block in enumerate(fix.steps, 1):
+        parts += _block(block, f"**{number}.** " if len(fix.steps) > 1 else "")
+    for heading, blocks in ((VERIFY, fix.verify), (WAY_BACK, fix.way_back)):
+        if blocks:
+            parts += [f"**{heading}:**", *(part for block in blocks for part in _block(block))]
     return parts
+
+
+def _block(block: Block, start: str = "") -> list[str]:
+    fence = _ticks(block.script, 3)
+    return list(filter(None, (start + _text(block.text), block.script and f"{fence}sh\n{block.script}\n{fence}")))
+
+
+def _names(groups: Names, length: int) -> list[str]:
+    return [f"**{label}:** {_text(wording.some(names, length))}" for label, names in groups.items()]
+
+
+def _not_checked(report: Report, outline: Outline) -> Iterator[str]:
+    omitted = left_out(report)
+    if count := extent([*gaps(outline), *omitted]):
+        yield f"{count}."
+    yield from _remarks(omitted)
+    yield from _entries(outline.unchecked)
 
 
 def _remarks(remarks: Sequence[Remark]) -> list[str]:
@@ -121,28 +151,32 @@ def _remarks(remarks: Sequence[Remark]) -> list[str]:
     return ["\n".join(_within(lines, _SECTION_LENGTH, 1, always=1))] if lines else []
 
 
-def _todo(tasks: dict[str, list[Task]]) -> list[str]:
+def _todo(tasks: Tasks) -> list[str]:
     """Ticks for a tracker. Each fix stands above, under the same name."""
     blocks = ["## To do"] if tasks else []
     for heading, some in tasks.items():
-        lines = (
-            f"- [ ] {task.number}\\. {_code(bounded(task.title, 200))}: "
-            + _text(bounded(f"{wording.gist(task.entry.first['message'])} {task.likewise}", 600))
-            for task in some
-        )
-        blocks += [f"**{heading}**", "\n".join(_within(lines, _SECTION_LENGTH, 1, always=1))]
+        blocks += [f"**{heading}**", "\n".join(_within(map(_task, some), _TASKS_LENGTH, 1, always=1))]
     return blocks
 
 
-def _earlier(fate: str, same: Sequence[EarlierFinding]) -> str:
-    subjects = _code(bounded(listed(finding["subject"] for finding in same), 400))
-    return f"**{fate.capitalize()}:** {same[0]['status'].upper()} {subjects}: {_text(bounded(same[0]['message'], 300))}"
+def _task(task: Task) -> str:
+    gist = _text(bounded(wording.gist(task.entry.first["message"]), 600))
+    covers = _names(task.covers, _TASKS_LENGTH // max(1, len(task.covers)))
+    return "\n  - ".join([f"- [ ] {task.number}\\. {_code(bounded(task.title, 200))}: {gist}", *covers])
+
+
+def _earlier(fate: str, same: Sequence[EarlierFinding], failure: FindingRecord | None) -> str:
+    subjects = _text(wording.some([finding["subject"] for finding in same], 400))
+    outcome = f" It is now {_code(failure['subject'])}." if failure else ""
+    said = f"{same[0]['status'].upper()} {subjects}: {_text(bounded(same[0]['message'], 300))}"
+    return f"**{fate.capitalize()}:** {said}{outcome}"
 
 
 def _symptoms(entries: Sequence[Entry], margin: str) -> Iterator[str]:
     for first, *others in alike(entries):
-        notes = [*first.tags, *([f"and {wording.more_alike(others)}"] if others else [])]
-        words = bounded(first.first["message"], 300) + (f" ({bounded('; '.join(notes), 200)})" if notes else "")
+        named = [f"{label}: {wording.some(names, 600)}" for label, names in first.covers.items() if len(names) > 1]
+        notes = [*first.tags, *named, *([f"and {wording.more_alike(others, 600)}"] if others else [])]
+        words = bounded(first.first["message"], 300) + (f" ({'; '.join(notes)})" if notes else "")
         yield f"{margin}- {first.first['status'].upper()} {_code(bounded(first.title, 200))}: {_text(words)}"
         yield from _symptoms([symptom for entry in (first, *others) for symptom in entry.symptoms], margin + "  ")
 

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections import defaultdict
 from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
@@ -16,10 +17,14 @@ from .._report.shape import Report
 from .steps import ShownFix, shown_fix
 
 T = TypeVar("T")
+# Lists of names, by their labels.
+Names = dict[str, list[str]]
 # A longer chain of causes goes on as siblings at this depth.
 MAX_DEPTH = 6
 # How many entries of one kind of fault are shown before other kinds.
 OF_A_KIND = 3
+_NAMED_IN_A_TITLE = 3
+FORETOLD = "The pre-check warned of this"
 # These say that a check had nothing to look at, in the same words for every check that needed it.
 GAP_CODES = ("unreadable", "not_carried", NO_RESULT)
 
@@ -40,9 +45,30 @@ class Entry:
         return _distinct(finding["host"] for finding in self.findings)
 
     @property
-    def machines(self) -> list[str]:
+    def covered(self) -> list[str]:
         """Every host and node that it is about."""
-        return _distinct([*self.hosts, *(node for finding in self.findings for node in finding.get("nodes", ()))])
+        return _distinct([*self.hosts, *(name for finding in self.findings for name in covered_by(finding))])
+
+    @property
+    def machines(self) -> list[str]:
+        """Those, and the nodes that it depends on."""
+        return _distinct([*self.covered, *(node for finding in self.findings for node in finding.get("nodes", ()))])
+
+    @property
+    def covers(self) -> Names:
+        """All that it is about. A list is left out where the title names the whole of it."""
+        hosts = self.hosts
+        objects = [one["subject"] for one in self.findings if _on_host(one) is None and not _is_of_node(one)]
+        groups = {
+            "Objects": _distinct(objects) if len(self.subjects) > _NAMED_IN_A_TITLE else [],
+            "Hosts": hosts,
+            "Nodes": self.covered[len(hosts) :],
+        }
+        return {
+            label: names
+            for label, names in groups.items()
+            if names and (label == "Objects" or names_beside(names, self.title))
+        }
 
     @property
     def checks(self) -> list[str]:
@@ -56,22 +82,46 @@ class Entry:
     def title(self) -> str:
         subjects, hosts = self.subjects, self.hosts
         if len(subjects) > 1 and hosts and (what := _on_host(self.first)) is not None:
-            where = f"{counted(len(hosts), 'host')} ({listed(hosts, 2)})"
+            where = listed(hosts) if len(hosts) <= _NAMED_IN_A_TITLE else counted(len(hosts), "host")
             return f"{what} on {where}" if what else where
-        return listed(subjects, 2)
+        if len(subjects) <= _NAMED_IN_A_TITLE:
+            return listed(subjects)
+        if all(map(_is_of_node, self.findings)):
+            return counted(len(subjects), "node")
+        return f"{subjects[0]} and {len(subjects) - 1} others"
 
     @property
     def tags(self) -> list[str]:
         return _distinct([self.first["change"], "waived" if self.first["waiver"] else None])
 
     @property
+    def differences(self) -> list[str]:
+        """What changed beneath it, but for what its message says already."""
+        return [text for text in self.first.get("differences", ()) if text not in self.first["message"]]
+
+    @property
+    def forecasts(self) -> list[str]:
+        """What the pre-check said of it. One host speaks for all."""
+        told = next(filter(None, (finding.get("foretold_by") for finding in self.findings)), [])
+        return [earlier["message"] for earlier in told]
+
+    @property
     def notes(self) -> list[str]:
-        """What follows the message: the differences that it does not name, and whose message it is."""
-        first = self.first
-        notes = [text for text in first.get("differences", ()) if text not in first["message"]]
-        if self.variants:
-            notes.append(f"The message and the fix are those for {first['subject']}. The others have the same fault.")
-        return notes
+        """What follows the message in plain text."""
+        forecasts = [f"{FORETOLD}: {text}" for text in self.forecasts]
+        return [*self.differences, *forecasts, *filter(None, [self.whose])]
+
+    @property
+    def whose(self) -> str:
+        """Says whose message and fix are shown, where the others' differ."""
+        if not self.variants:
+            return ""
+        start = f"The message and the fix are those for {self.first['subject']}."
+        if self.other_fixes():
+            return f"{start} The others have the same fault, and fixes of their own."
+        if any(one["remedy"] != self.first["remedy"] for one in self.variants):
+            return f"{start} For each of the others, put its name in the fix."
+        return f"The message is that for {self.first['subject']}. The others have the same fault and the same fix."
 
     @property
     def variants(self) -> list[FindingRecord]:
@@ -94,6 +144,26 @@ class Entry:
     def fix(self) -> ShownFix:
         hosts = _distinct(one["host"] for one in self.findings if one["remedy"] == self.first["remedy"])
         return shown_fix(self.first, hosts)
+
+    def other_fixes(self) -> list[Entry]:
+        """Its findings whose fix is not the first's with another name in it, those with one fix together."""
+        pattern = _nameless_fix(self.first)
+        others = [
+            one for one in self.findings if one["remedy"] != self.first["remedy"] and _nameless_fix(one) != pattern
+        ]
+        return [Entry(same) for same in grouped(others, lambda finding: finding["remedy"])]
+
+    def graver(self) -> list[Entry]:
+        """A cause that only warns may be wrong, or be let be. The failures beneath it then need their own fixes."""
+        return self.failures_below()[:OF_A_KIND] if self.first["status"] != FAIL else []
+
+    def changes_below(self) -> list[str]:
+        """What changed beneath its symptoms, each change once."""
+        subject_of: dict[str, str] = {}
+        for entry in self.tree():
+            for text in entry.first.get("differences", ()):
+                subject_of.setdefault(text, "" if entry is self else entry.title)
+        return [f"{subject}: {text}" for text, subject in subject_of.items() if subject]
 
     def failures_below(self) -> list[Entry]:
         """The symptoms that fail, one of each kind, with a fix that is not this one's."""
@@ -164,6 +234,29 @@ def grouped(items: Iterable[T], key: Callable[[T], Hashable]) -> list[list[T]]:
     return list(groups.values())
 
 
+def covered_by(finding: FindingRecord) -> list[str]:
+    """A report of a release before 1.2.0 lacks `covers`."""
+    return finding["covers"] if "covers" in finding else _distinct([finding["host"], *finding.get("nodes", ())])
+
+
+def names_beside(names: Iterable[str], text: str) -> list[str]:
+    """Those that the text does not name."""
+
+    def is_named(name: str) -> bool:
+        return name in text and bool(re.search(rf"(?<![\w.-]){re.escape(name)}(?![\w-]|\.\w)", text))
+
+    return [name for name in _distinct(names) if not is_named(name)]
+
+
+def _is_of_node(finding: FindingRecord) -> bool:
+    return finding["subject"].startswith("Node/") and finding["subject"][len("Node/") :] in covered_by(finding)
+
+
+def _nameless_fix(finding: FindingRecord) -> tuple[str, ...]:
+    name = finding["host"] or finding["subject"].rpartition("/")[2]
+    return tuple("" if word == name else word for word in re.split(r"([\s=/'\"]+)", finding["remedy"]))
+
+
 def _row_as_finding(row: Row, report: Report) -> FindingRecord:
     finding = run_finding(
         NO_RESULT,
@@ -199,8 +292,9 @@ def _entries(findings: Sequence[FindingRecord], symptoms: dict[str, list[Finding
 def _sameness(finding: FindingRecord) -> Hashable:
     if same_as := finding.get("same_as"):
         return same_as, finding["change"]
-    words = [finding[key] for key in ("code", "status", "message", "remedy", "change", "waiver", "blocking")]
-    return *words, _on_host(finding), None if finding["code"] in GAP_CODES else finding["check"]
+    words = [finding[key] for key in ("code", "status", "message", "change", "waiver", "blocking")]
+    fix = _nameless_fix(finding) if _is_of_node(finding) else finding["remedy"]
+    return *words, fix, _on_host(finding), None if finding["code"] in GAP_CODES else finding["check"]
 
 
 def _on_host(finding: FindingRecord) -> str | None:

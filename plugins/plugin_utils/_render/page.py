@@ -15,8 +15,8 @@ from markupsafe import Markup
 from ...module_utils._model.text import counted, listed
 from . import wording
 from .inert import evidence_pairs
-from .outline import alike, varied
-from .steps import shown_fix
+from .outline import FORETOLD, alike, covered_by, varied
+from .steps import RISK, VERIFY, WAY_BACK, shown_fix
 
 TEMPLATES = Path(__file__).parent / "templates"
 
@@ -52,12 +52,17 @@ def _environment() -> Environment:
         # Even text that escaped its escaping could neither run nor reach the network.
         policy=f"default-src 'none'; style-src {_digest(style)}; script-src {_digest(script)}; "
         "img-src data:; base-uri 'none'; form-action 'none'",
+        FORETOLD=FORETOLD,
+        RISK=RISK,
+        VERIFY=VERIFY,
+        WAY_BACK=WAY_BACK,
         wording=wording,
         counted=counted,
         listed=listed,
         shown_fix=shown_fix,
         alike=alike,
         varied=varied,
+        covered_by=covered_by,
         evidence_pairs=evidence_pairs,
     )
     return environment

@@ -3,15 +3,18 @@
 from __future__ import annotations
 
 from collections import defaultdict
+from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import Literal
 
 from ...module_utils._checks.declaration import ClusterCheck, HostCheck
 from ...module_utils._checks.registry import CHECKS
 from ...module_utils._model.results import Row
-from ...module_utils._model.text import listed
+from ...module_utils._model.text import counted, listed
+from ...module_utils._run.gate import RUN
 from .._report.shape import Report
 from . import wording
+from .outline import Outline
 
 
 @dataclass(frozen=True)
@@ -29,6 +32,17 @@ class Remark:
 def left_out(report: Report) -> list[Remark]:
     """All that was not checked without costing the verdict. The operator's own choices come first."""
     return [*_by_choice(report), *_of_rows(report, "unchecked")]
+
+
+def gaps(outline: Outline) -> list[Remark]:
+    """What could not be seen, in the form of what was left out."""
+    return [Remark(entry.checks, entry.hosts, entry.first["message"]) for entry in outline.unchecked]
+
+
+def extent(remarks: Iterable[Remark]) -> str:
+    """How many checks these cost. One reason may cost twenty, and one check may have three."""
+    checks = {check for remark in remarks for check in remark.checks} - {RUN}
+    return f"{counted(len(checks), 'check')}, in whole or in part" if checks else ""
 
 
 def advice(report: Report) -> list[Remark]:

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Mapping
 from dataclasses import dataclass
 
-from ...module_utils._model.results import Row
+from ...module_utils._model.results import FindingRecord, Row
 from ...module_utils._model.statuses import PASS, SKIP
 from .._report.shape import EarlierFinding, Report, RolloutProgress
 from .outline import grouped
@@ -13,7 +13,7 @@ from .reading import SHOWN_STATUSES, worst_shown
 
 # With more hosts than this, those whose results are the same share a row.
 MAX_SINGLE_HOSTS = 16
-_FATES = ("worse", "still there", "waived", "not checked again", "resolved")
+_FATES = ("came true", "worse", "still there", "waived", "not checked again", "resolved")
 
 
 @dataclass(frozen=True)
@@ -79,20 +79,27 @@ def comparison(report: Report) -> list[Compared]:
     return sorted(rows, key=lambda row: (SHOWN_STATUSES.index(row.after), row.before == row.after))
 
 
-def earlier_findings(report: Report) -> list[tuple[str, list[EarlierFinding]]]:
-    """What the pre-check reported, with what has become of it. Those that say the same go together."""
+def earlier_findings(report: Report) -> list[tuple[str, list[EarlierFinding], FindingRecord | None]]:
+    """What the pre-check reported, with what has become of it, and the failure if it came true.
+
+    Those that say the same go together.
+    """
+    came_true = {told["id"]: finding for finding in report["findings"] for told in finding.get("foretold_by", ())}
     now = {finding["id"]: finding for finding in report["findings"]}
     gone = {finding["id"] for finding in report["resolved"]}
     recorded = report["baseline"].get("findings", []) if report["baseline"] else []
     before = {finding["id"]: finding for finding in [*recorded, *report["resolved"]]}
 
     def fate(earlier: EarlierFinding) -> str:
+        if earlier["id"] in came_true:
+            return "came true"
         if found := now.get(earlier["id"]):
             return "waived" if found["waiver"] else "worse" if found["change"] == "worse" else "still there"
         return "resolved" if earlier["id"] in gone else "not checked again"
 
     groups = grouped(before.values(), lambda earlier: (fate(earlier), earlier["check"], earlier["message"]))
-    return sorted(((fate(same[0]), same) for same in groups), key=lambda pair: _FATES.index(pair[0]))
+    told = [(fate(same[0]), same, came_true.get(same[0]["id"])) for same in groups]
+    return sorted(told, key=lambda group: _FATES.index(group[0]))
 
 
 def unfinished(rollout: RolloutProgress) -> bool:

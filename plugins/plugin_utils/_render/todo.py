@@ -1,18 +1,18 @@
-"""Before an upgrade: what must be fixed and then what should be, in order, as plain text for a ticket."""
+"""What must be fixed and then what should be, in order. Each task names all that it covers."""
 
 from __future__ import annotations
 
-import textwrap
 from dataclasses import dataclass
 
 from ...module_utils._model.plan import PRE
 from ...module_utils._model.statuses import ERROR
-from ...module_utils._model.text import bounded, listed
 from .._report.shape import Report
 from . import wording
-from .outline import OF_A_KIND, Entry, Outline, alike
+from .outline import OF_A_KIND, Entry, Names, Outline, alike, names_beside
 
-MUST, SHOULD = "Must be fixed before the upgrade", "Should be fixed"
+SHOULD = "Should be fixed"
+# A longer list is written out for the first task that has it, and later ones refer to that.
+_SHORT_LIST = 10
 
 
 @dataclass(frozen=True)
@@ -21,39 +21,48 @@ class Task:
     entry: Entry
     # Further faults of its kind, which have no task of their own.
     others: list[Entry]
+    covers: Names
 
     @property
     def title(self) -> str:
         return wording.heading(self.entry)
 
-    @property
-    def likewise(self) -> str:
-        subjects = [subject for entry in self.others for subject in entry.subjects]
-        return f"Likewise {bounded(listed(subjects, 20), 1000)}." if subjects else ""
+
+Tasks = dict[str, list[Task]]
 
 
-def todo_list(report: Report, outline: Outline) -> dict[str, list[Task]]:
+def is_before_upgrade(report: Report) -> bool:
+    return report["phase"] == PRE and report["name"] not in ("diagnose", "bootstrap")
+
+
+def todo_list(report: Report, outline: Outline) -> Tasks:
     """The tasks under each heading that has any. They are numbered through."""
-    if report["phase"] != PRE or report["name"] in ("diagnose", "bootstrap"):
-        return {}
+    must = "Must be fixed before the upgrade" if is_before_upgrade(report) else "Must be fixed"
     unread = [entry for entry in outline.unchecked if entry.blocks or entry.first["status"] == ERROR]
-    tasks: dict[str, list[Task]] = {}
+    tasks: Tasks = {}
+    first_with: dict[frozenset[str], int] = {}
     number = 0
-    for heading, entries in ((MUST, [*outline.causes, *unread]), (SHOULD, outline.warnings)):
+    for heading, entries in ((must, [*outline.causes, *unread]), (SHOULD, outline.warnings)):
         for kind in alike(entries):
             for position, entry in enumerate(kind[:OF_A_KIND], 1):
                 number += 1
-                tasks.setdefault(heading, []).append(
-                    Task(number, entry, kind[position:] if position == OF_A_KIND else [])
-                )
+                others = kind[position:] if position == OF_A_KIND else []
+                covers = _covers(entry, others)
+                for label, names in covers.items():
+                    if len(names) > _SHORT_LIST and (first := first_with.setdefault(frozenset(names), number)) < number:
+                        covers[label] = [f"the {len(names)} that task {first} names"]
+                tasks.setdefault(heading, []).append(Task(number, entry, others, covers))
     return tasks
 
 
-def as_text(tasks: dict[str, list[Task]]) -> str:
-    return "\n\n".join("\n".join([f"{heading}:", *map(_task, some)]) for heading, some in tasks.items())
-
-
-def _task(task: Task) -> str:
-    first = task.entry.first
-    below = "\n".join(filter(None, (str(task.entry.fix), task.likewise)))
-    return f"{task.number}. {task.title}: {first['message']}\n{textwrap.indent(below, '   ')}".rstrip()
+def _covers(entry: Entry, others: list[Entry]) -> Names:
+    likewise = [subject for other in others for subject in other.subjects]
+    own = {name for one in (entry, *others) for name in one.covered}
+    below = [name for root in (entry, *others) for one in root.tree() for name in one.covered]
+    groups = {
+        **entry.covers,
+        "Likewise": likewise,
+        "Those are on": names_beside((name for other in others for name in other.covered), " ".join(likewise)),
+        "Its symptoms are also on": [name for name in dict.fromkeys(below) if name not in own],
+    }
+    return {label: names for label, names in groups.items() if names}

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import itertools
 import re
 from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
@@ -11,10 +12,12 @@ from ...module_utils._model.results import ClusterDescription
 from ...module_utils._model.statuses import ERROR, FAIL, PASS, SKIP, UNKNOWN, WARN
 from ...module_utils._model.text import counted, listed
 from ...module_utils._run.gate import RUN
-from .._report.shape import Report
+from .._report.shape import RehearsedProgram, Report
 from .outline import GAP_CODES, Entry
 from .reading import SHOWN_STATUSES, WAIVED
+from .steps import ShownFix, shown_fix
 
+CHECK_AGAIN = "To check again"
 _TITLES = {
     "pre_upgrade": "Pre-upgrade check",
     "post_upgrade": "Post-upgrade check",
@@ -44,7 +47,7 @@ def title(report: Report) -> str:
 
 
 def nodes_progress(report: Report) -> str:
-    """Empty but for a node's gate."""
+    """In one line, and empty but for a node's gate. The reports name every node."""
     nodes = report.get("nodes")
     if not nodes:
         return ""
@@ -63,10 +66,32 @@ def facts(report: Report) -> list[tuple[str, str]]:
         ("Target", target(report["target"])),
         ("Scope", "control plane only" if report["scope"] == "control_plane" else ""),
         ("Hosts", hosts([host["name"] for host in report["hosts"]])),
-        ("Nodes", nodes_progress(report)),
         ("Source", source(cluster) if cluster else ""),
     ]
     return [(label, value) for label, value in pairs if value]
+
+
+def check_again(report: Report) -> ShownFix:
+    return shown_fix({"fix": report["check_again"]}) if "check_again" in report else ShownFix([])
+
+
+def rehearsed(report: Report) -> list[RehearsedProgram]:
+    """Those that refused something come first."""
+    rehearsal = report.get("rehearsal")
+    return sorted(rehearsal["programs"] if rehearsal else [], key=lambda one: (not one["refused"], not one["unknown"]))
+
+
+def answers(program: RehearsedProgram) -> str:
+    counts = {"refused": program["refused"], "without an answer": program["unknown"], "accepted": program["accepted"]}
+    told = ", ".join(f"{count} {answer}" for answer, count in counts.items() if count)
+    return f"{program['name']} {program['version']} ({told})"
+
+
+def some(names: Sequence[str], length: int) -> str:
+    """For a format that must stay short: the names that fit, and where the rest are."""
+    fitting = sum(total <= length for total in itertools.accumulate(len(name) + 2 for name in names))
+    rest = f" and {len(names) - fitting} more, which the HTML report names" if fitting < len(names) else ""
+    return ", ".join(names[:fitting]) + rest
 
 
 def baseline_note(report: Report) -> str:
@@ -141,10 +166,10 @@ def heading(entry: Entry) -> str:
     return checks_of(entry) if entry.title == "cluster" else f"{checks_of(entry)} on {entry.title}"
 
 
-def more_alike(entries: Sequence[Entry]) -> str:
+def more_alike(entries: Sequence[Entry], length: int = 400) -> str:
     """Stands for the entries that a short format leaves out after the first of their kind."""
     subjects = [subject for entry in entries for subject in entry.subjects]
-    return f"{len(subjects)} more like it: {listed(subjects, 2)}"
+    return f"{len(subjects)} more like it: {some(subjects, length)}"
 
 
 def gist(message: str) -> str:

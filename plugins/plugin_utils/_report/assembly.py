@@ -22,6 +22,7 @@ from .causes import link_causes
 from .changes import mark_changes, resolved_since
 from .comparing import compare_all
 from .differences import add_differences
+from .foretold import mark_foretold
 from .joining import Joined, RowKey, wrong_cluster
 from .lifecycle import Lifecycle
 from .options import ReportOptions, baseline_path
@@ -56,6 +57,9 @@ def assemble(joined: Joined, options: ReportOptions, now: datetime, inventory: S
     late = [*joined.findings, *add_differences(joined, before), *policies.idle_waivers(all_visited)]
     findings = link_causes(in_order(policies.apply(finding) for finding in late), joined.machine_of())
     findings = link_upgrader(findings)
+    if before:
+        mark_foretold(findings, before, joined.machine_of())
+    came_true = {earlier["id"] for finding in findings for earlier in finding.get("foretold_by", ())}
     rows = _rows(joined, findings)
     uses_baseline = mode != "ignore" and (mode, plan.phase) != ("read", PRE)
     return {
@@ -78,7 +82,7 @@ def assemble(joined: Joined, options: ReportOptions, now: datetime, inventory: S
         "rehearsal": rehearsal,
         "checks": rows,
         "findings": findings,
-        "resolved": resolved_since(before, joined) if before else [],
+        "resolved": resolved_since(before, joined, came_true) if before else [],
         "rollouts": [rollout for data in joined.observations.values() for rollout in dig(data, "rollouts", [])],
     }
 

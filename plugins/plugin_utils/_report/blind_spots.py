@@ -17,7 +17,7 @@ from ...module_utils._model.findings import Finding
 from ...module_utils._model.fixes import by_hand
 from ...module_utils._model.plan import BASELINE, CURRENT, DESIRED, GIVEN, MOVED, OPENSHIFT4, PRE, Plan
 from ...module_utils._model.refs import WHOLE_CLUSTER
-from ...module_utils._model.results import Json, finding_record, row_record
+from ...module_utils._model.results import Json, evidence_of, finding_record, row_record
 from ...module_utils._model.statuses import ERROR, FAIL, PASS, SKIP, UNKNOWN, WARN
 from ...module_utils._model.text import counted, listed
 from ...module_utils._model.versions import Version, parse_version
@@ -65,7 +65,8 @@ def add_nodes_without_a_host(joined: Joined, inventory: Sequence[str]) -> None:
         message = f"The host checks did not run on {counted(len(lacking), 'Node')}, "
         message += f"for which no host of the inventory is known: {listed(lacking)}."
         remedy = "Add each to the inventory. If one is left out on purpose, waive this."
-        joined.findings.append(run_finding(NOT_IN_INVENTORY, "inventory", message, remedy, UNKNOWN))
+        found = run_finding(NOT_IN_INVENTORY, "inventory", message, remedy, UNKNOWN)
+        joined.findings.append({**found, "evidence": evidence_of({"nodes": lacking})})
 
 
 def add_skipped_hosts(joined: Joined) -> None:

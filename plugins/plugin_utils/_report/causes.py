@@ -8,6 +8,7 @@ from collections.abc import Hashable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 
 from ...module_utils._checks.registry import BY_ID, code_of
+from ...module_utils._formats.objects import dig
 from ...module_utils._model.codes import Area, Code, Effect, Every
 from ...module_utils._model.refs import Ref
 from ...module_utils._model.results import FindingRecord
@@ -53,7 +54,7 @@ class Link:
 
 
 def link_causes(findings: Sequence[FindingRecord], machine_of: Mapping[str, str]) -> list[FindingRecord]:
-    """Fill in `caused_by`, `same_as` and `nodes`. A cause that a finding has already stays, unless that is waived.
+    """Fill in `caused_by`, `same_as`, `nodes` and `covers`. A cause that a finding has stays, unless it is waived.
 
     `machine_of` maps a host's names, in lower case, to the one that counts.
     """
@@ -70,9 +71,19 @@ def link_causes(findings: Sequence[FindingRecord], machine_of: Mapping[str, str]
         del public["links"]
         public["caused_by"], public["same_as"] = cause_of.get(finding["id"]), same_as.get(finding["id"])
         public["nodes"] = sorted({ref.machine for ref in affects | depends_on if ref.machine})
+        public["covers"] = _covers(finding, affects, machine_of)
         public.setdefault("differences", [])
         reported.append(public)
     return causes_first(reported)
+
+
+def _covers(finding: FindingRecord, affects: frozenset[Ref], machine_of: Mapping[str, str]) -> list[str]:
+    """Its host by its name in the inventory, and then the other machines that it is about."""
+    named = [*(ref.machine for ref in affects), *dig(finding, "evidence.nodes", [])]
+    machines = {machine_of.get(name.lower(), name) for name in named if name and isinstance(name, str)}
+    if not (host := finding["host"]):
+        return sorted(machines)
+    return [host, *sorted(machines - {host, host.lower(), machine_of.get(host.lower())})]
 
 
 def faults_of(findings: Sequence[FindingRecord], machine_of: Mapping[str, str]) -> list[Fault]:

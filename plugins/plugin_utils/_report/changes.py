@@ -27,7 +27,7 @@ def recorded_finding(finding: FindingRecord) -> RecordedFinding:
 
 
 def mark_changes(findings: list[FindingRecord], baseline: Baseline) -> None:
-    before = {finding["id"]: finding for _check, _host, finding in _recorded(baseline)}
+    before = {finding["id"]: finding for _check, _host, finding in recorded_in(baseline)}
     # A pre-check only warns of some faults, or does not look for them. They have not got worse for that.
     for check in baseline["cluster"]["checks"].values() if baseline["cluster"] else ():
         before |= {finding["id"]: finding for finding in check["rehearsed"] or ()}
@@ -62,12 +62,12 @@ def findings_before(baseline: Baseline) -> list[EarlierFinding]:
             "subject": finding["subject"],
             "message": finding["message"],
         }
-        for check, host, finding in _recorded(baseline)
+        for check, host, finding in recorded_in(baseline)
         if finding["status"] in (FAIL, WARN)
     ]
 
 
-def resolved_since(baseline: Baseline, joined: Joined) -> list[EarlierFinding]:
+def resolved_since(baseline: Baseline, joined: Joined, came_true: Collection[str]) -> list[EarlierFinding]:
     """A finding is gone only if its check has looked again, and has nothing else to say of that subject."""
     present = {(finding["check"], finding["subject"]) for finding in joined.findings}
 
@@ -76,7 +76,8 @@ def resolved_since(baseline: Baseline, joined: Joined) -> list[EarlierFinding]:
         cleared = (WARN, PASS) if host else () if joined.one_host else (FAIL, WARN, PASS)
         return dig(joined.rows.get((check, host)), "status") in cleared and (check, subject) not in present
 
-    return [old for old in findings_before(baseline) if is_gone(old["check"], old["host"], old["subject"])]
+    gone = [old for old in findings_before(baseline) if is_gone(old["check"], old["host"], old["subject"])]
+    return [old for old in gone if old["id"] not in came_true]
 
 
 def rows_before(baseline: Baseline) -> list[EarlierRow]:
@@ -87,7 +88,7 @@ def rows_before(baseline: Baseline) -> list[EarlierRow]:
     ]
 
 
-def _recorded(baseline: Baseline) -> list[tuple[str, str | None, RecordedFinding]]:
+def recorded_in(baseline: Baseline) -> list[tuple[str, str | None, RecordedFinding]]:
     return [
         (name, host, finding)
         for host, entry in entries_of(baseline).items()

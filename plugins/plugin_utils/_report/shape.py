@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from typing import TypedDict
 
+from ...module_utils._model.fixes import FixRecord
 from ...module_utils._model.plan import TargetRecord
 from ...module_utils._model.results import ClusterDescription, FindingRecord, Row
 
@@ -109,6 +110,7 @@ class Report(_Report, total=False):
     selection: ReportedSelection
     # Whether any host was given.
     inventory: bool
+    check_again: FixRecord
     fleet: FleetLink
     nodes: NodesSummary
     rehearsal: RehearsalSummary | None

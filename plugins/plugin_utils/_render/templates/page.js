@@ -3,21 +3,24 @@
 document.documentElement.classList.add("scripted");
 
 const all = (selector, within = document) => [...within.querySelectorAll(selector)];
+const list = (text) => text?.split(" ") ?? [];
 const search = document.getElementById("search");
 const toggles = all("[data-only]");
 // A fold with more matches than this stays shut: laying them all out would stall typing.
 const MAX_UNFOLDED = 200;
 const MAX_LIFTED = 10;
+// The check of findings about the run itself.
+const RUN = "upgrade_guard";
 const clear = document.getElementById("clear");
 const items = all("[data-status], [data-row]");
-const machines = new Set(items.flatMap((item) => item.dataset.machines?.split(" ") ?? []));
+const machines = new Set(items.flatMap((item) => list(item.dataset.machines)));
 const lifted = [];
 const texts = new Map();
 
 function ownText(item) {
   if (!texts.has(item)) {
     const own = (item.querySelector(":scope > .own") ?? item).cloneNode(true);
-    all("button", own).forEach((button) => button.remove());
+    all("button, [data-count]", own).forEach((button) => button.remove());
     // Table cells and terms have no blank between them.
     all("*", own).forEach((part) => part.after(" "));
     texts.set(item, `${own.textContent.toLowerCase()} ${item.dataset.machines ?? ""}`);
@@ -33,7 +36,8 @@ function matcher(word) {
 }
 
 function filter() {
-  const words = search.value.toLowerCase().split(/\s+/).filter(Boolean).map(matcher);
+  const typed = search.value.toLowerCase().split(/\s+/).filter(Boolean);
+  const words = typed.map(matcher);
   const only = toggles.filter((toggle) => toggle.getAttribute("aria-pressed") === "true").map((t) => t.dataset.only);
   const active = words.length > 0 || only.length > 0;
   const wanted = (item) => !only.length || only.some((status) => hasStatus(item, status));
@@ -53,9 +57,20 @@ function filter() {
     holder.hidden = active && count === 0;
     if (holder.matches(".more")) refold(holder, active, count);
   }
-  all("h2 > .count").forEach((count) => recount(count, active));
+  const named = typed.filter((word) => machines.has(word));
+  all(".variants").forEach((fold) => showOwnFix(fold, named));
+  const worth = weigher(matches, only, named);
+  all("[data-count]").forEach((count) => recount(count, active && worth));
   clear.disabled = !active;
   document.getElementById("matches").value = active ? tally([...matches], items) : "";
+}
+
+// An entry for many machines shows the first one's fix. Whoever asks for another needs that one's.
+function showOwnFix(fold, named) {
+  const variants = all(":scope > div", fold);
+  const own = variants.filter((variant) => named.some((name) => list(variant.dataset.machines).includes(name)));
+  variants.forEach((variant) => (variant.hidden = own.length > 0 && !own.includes(variant)));
+  fold.open = own.length > 0;
 }
 
 function isAbout(card, words) {
@@ -79,15 +94,43 @@ function lead(cards) {
   }
 }
 
-function recount(count, active) {
-  count.dataset.label ??= count.textContent;
-  const entries = all("article, tr[data-status], .remarks > li", count.closest("section"));
-  const matching = entries.filter((entry) => !entry.hidden).length;
-  count.textContent = active ? `${matching} of ${count.dataset.label}` : count.dataset.label;
+// Gives the function that says for how many things an element counts under this filter.
+function weigher(matches, only, named) {
+  const found = [...matches].filter((item) => item.dataset.status);
+  const places = (item) => ["", ...list(item.dataset.machines)];
+  const troubled = new Set(
+    found.flatMap((item) => list(item.dataset.checks).flatMap((check) => places(item).map((at) => `${check} ${at}`))),
+  );
+  return (element) => {
+    const { result, check } = element.dataset;
+    const item = element.closest("[data-status], [data-row]");
+    if (result && only.length && !only.includes(result)) return 0;
+    // A check's result also counts where one of its findings matches.
+    const hosts = named.length && item.dataset.machines ? named.filter((name) => places(item).includes(name)) : null;
+    const at = hosts ?? (item.dataset.machines ? list(item.dataset.machines) : [""]);
+    if (!matches.has(item) && !at.some((place) => troubled.has(`${check} ${place}`))) return 0;
+    // Of an entry for 200 hosts, one host's filter shows one.
+    return Math.min(Number(item.dataset.weight ?? 1), hosts?.length || Infinity);
+  };
+}
+
+function recount(count, worth) {
+  const label = (count.dataset.label ??= count.textContent);
+  if (!worth) {
+    count.textContent = label;
+    return;
+  }
+  const { count: selector, within = "section", unit } = count.dataset;
+  const scope = count.closest(within);
+  const things = selector === ":scope" ? [scope] : all(selector, scope);
+  const shown = things.filter((thing) => !thing.hidden);
+  const checks = () => new Set(shown.flatMap((thing) => list(thing.dataset.checks)).filter((id) => id !== RUN)).size;
+  const sum = () => things.reduce((total, thing) => total + worth(thing), 0);
+  count.textContent = `${unit === "checks" ? checks() : unit === "entries" ? shown.length : sum()} of ${label}`;
 }
 
 function tally(matches, items) {
-  const entries = (list) => list.filter((item) => item.dataset.status).length;
+  const entries = (some) => some.filter((item) => item.dataset.status).length;
   if (entries(matches)) return `${entries(matches)} of ${entries(items)} entries`;
   return matches.length ? "Only in tables" : "Nothing matches";
 }
@@ -110,17 +153,19 @@ function clearFilter() {
 }
 
 async function copy(button) {
-  const code = button.closest(".fix").querySelector("code");
+  const code = button.closest(".script, .ticket").querySelector("code");
+  const label = (button.dataset.label ??= button.textContent);
   let copied = true;
   try {
     await navigator.clipboard.writeText(code.textContent);
   } catch {
     // There is no clipboard API on a page that is served over plain HTTP.
+    code.closest("details")?.setAttribute("open", "");
     getSelection().selectAllChildren(code);
     copied = document.execCommand("copy");
   }
   button.textContent = document.getElementById("announcer").textContent = copied ? "Copied" : "Press Ctrl+C";
-  setTimeout(() => (button.textContent = "Copy"), 2000);
+  setTimeout(() => (button.textContent = label), 2000);
 }
 
 function reveal(id) {

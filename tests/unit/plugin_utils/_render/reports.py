@@ -1,6 +1,6 @@
 """Reports for the renderers to show. Names and messages are made up."""
 
-from plugins.module_utils._model.fixes import Fix, Place, by_hand, shell
+from plugins.module_utils._model.fixes import Fix, Place, by_hand, risk, shell, verify, way_back
 from plugins.module_utils._model.statuses import worst
 
 HOST_CHECKS = ["sysconfig_credentials", "node_config", "host_disk", "host_clock", "host_dns", "host_certificates"]
@@ -179,6 +179,30 @@ def huge(count=5000, host_count=500):
     rows = [row(check, host=name) for name in names for check in HOST_CHECKS]
     rollouts = [{"subject": f"Deployment/shop/d{n}", "desired": 4, "updated": n % 5, "ready": 4} for n in range(400)]
     return report(findings, rows, hosts=[host(name) for name in names], rollouts=rollouts)
+
+
+def dead_nodes(count):
+    """One fault, as a check reports it of each node."""
+    names = [f"node-{number}" for number in range(count)]
+    same = {"message": "The node is not Ready.", "code": "not_ready"}
+    return [finding(subject=f"Node/{name}", remedy=f"oc describe node {name}", covers=[name], **same) for name in names]
+
+
+def bad_hosts(count):
+    names = [f"node-{number}" for number in range(count)]
+    same = {"message": "It sets a bad value.", "remedy": shell("systemctl restart kubelet", on=Place.HOST)}
+    return [finding("kubelet_config", f"{name}:/etc/k.yaml", host=name, covers=[name], **same) for name in names]
+
+
+HERE_DOCUMENT = "cat <<'EOF'\n  indented: <b>&amp;\n# no comment\nEOF"
+LONG_COMMAND = "echo " + "long-word " * 40 + "end"
+
+
+def long_fix():
+    steps = (
+        by_hand("Choose a member.") + shell(HERE_DOCUMENT, on=Place.NODE, machine="n1") + shell(LONG_COMMAND, "echo 2")
+    )
+    return risk("Data may go.") + steps + verify(shell("echo worked")) + way_back(shell("echo undone\necho undone too"))
 
 
 def fleet():

@@ -39,13 +39,14 @@ def test_a_typical_failure_is_one_screen():
         "      `- FAIL DaemonSet/openshift-sdn/sdn and DaemonSet/openshift-sdn/ovs: No controller has seen",
         "           its new template.",
         "   Fix on master-1:",
-        "     Add both keys to the file.",
-        "       master-restart controllers",
+        "     1. Add both keys to the file.",
+        "     2. Run:",
+        "          master-restart controllers",
         "",
         "Warnings:",
         "   WARN node-2:/var (existing): Only 11 GiB are free.",
         "",
-        "Not checked:",
+        "Not checked: 1 check, in whole or in part",
         "   UNKNOWN host_dns on node-1: Neither dig nor getent is installed.",
         "",
         "Waived:   1 finding of disruption_budgets",
@@ -117,7 +118,7 @@ def test_an_api_that_is_down_is_said_once_with_its_fix():
 def test_200_hosts_that_differ_only_in_a_number_leave_room_for_another_cause():
     full = [finding("host_disk", f"n{n}:/var", host=f"n{n}", message=f"{n} MiB are free.") for n in range(200)]
     text = shown(report([*full, finding("etcd", "Pod/etcd", remedy="etcdctl alarm list")]))
-    assert "And 199 more like it: n1:/var, n2:/var and 197 more" in text
+    assert re.search(r"And 199 more like it: n1:/var, .* and 1\d\d more, which the HTML", " ".join(text.split()))
     assert "etcdctl alarm list" in text
 
 
@@ -213,6 +214,13 @@ def test_before_an_upgrade_it_ends_on_what_must_and_then_should_be_fixed():
     assert "Must be fixed" not in shown(report(findings))
 
 
+@pytest.mark.parametrize("phase", [PRE, {}])
+def test_a_warning_is_printed_once_and_whole(phase):
+    message = "The first sentence says enough to stand for all of the message in a list. The second says more."
+    text = " ".join(shown(report([finding(status="warn", message=message)], **phase)).split())
+    assert (text.count("The first sentence"), text.count(message)) == (1, 1)
+
+
 def test_a_cluster_whose_failure_was_waived_is_not_listed_as_passed():
     overview = fleet()
     overview["clusters"] = [c | {"waived": 1} for c in overview["clusters"] if c["verdict"] == "pass"]
@@ -224,13 +232,15 @@ def test_each_step_says_where_it_is_typed_and_a_risk_comes_first():
     fix += verify(shell("c")) + way_back(by_hand("Restore the file."))
     assert shown(report([finding(remedy=fix)])).split("Fix:\n")[1].split("\n\n")[0].splitlines() == [
         "     Take care: Data may go.",
-        "     Edit the file.",
-        "     Run on n1:",
-        "       a",
-        "       b",
-        "     Then see that it worked. Run where you are logged in to the cluster:",
-        "       c",
-        "     To go back, do this. Restore the file.",
+        "     1. Edit the file.",
+        "     2. Run on n1:",
+        "          a",
+        "          b",
+        "     To see that it worked:",
+        "       Run where you are logged in to the cluster:",
+        "         c",
+        "     # Only to go back:",
+        "     #   Restore the file.",
     ]
 
 

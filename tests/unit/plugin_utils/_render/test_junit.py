@@ -57,4 +57,4 @@ def test_a_case_with_many_findings_shows_those_that_block():
     findings = [*(finding(subject=f"Node/{number}", status="warn") for number in range(99)), finding(subject="Node/x")]
     text = parsed(report(findings)).find(".//failure").text
     assert text.startswith("FAIL Node/x")
-    assert text.endswith("And 80 more: see the HTML or JSON report.")
+    assert text.endswith(f"tell of 80 more: {', '.join(f'Node/{number}' for number in range(19, 99))}.")

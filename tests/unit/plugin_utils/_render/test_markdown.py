@@ -32,6 +32,7 @@ def test_a_ticket_has_every_part_of_the_report():
         "Before and after",
         "What the pre-check reported",
         "Checks",
+        "To do",
     ]
     assert any(text.endswith("Waived: Drained by hand, CHG-1042.") for text in texts(tokens))
 

@@ -34,7 +34,8 @@ def test_the_same_finding_on_200_hosts_is_one_entry_with_all_their_symptoms():
     causes = [on_host(f"n{number}") for number in range(200)]
     symptoms = [finding(subject=f"Node/{cause['host']}", cause=cause) for cause in causes]
     [entry] = outline.outline_of(report(causes + symptoms)).causes
-    assert entry.title == "/etc/node.yaml on 200 hosts (n0, n1 and 198 more)"
+    assert entry.title == "/etc/node.yaml on 200 hosts"
+    assert entry.covers == {"Hosts": [f"n{number}" for number in range(200)]}
     assert (entry.explains, entry.fix.label()) == (200, "Fix on each host")
 
 

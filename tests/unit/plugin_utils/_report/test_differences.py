@@ -216,7 +216,8 @@ def test_two_hundred_equal_faults_are_one_entry_with_all_their_nodes(tmp_path):
     result = report(tmp_path, ["node_health"], objects=nodes)
     (entry,) = outline_of(result).causes
     assert (len(causes(result)), len(entry.machines), entry.symptoms) == (200, 200, [])
-    assert "Node/w0, Node/w1 and 198 more" in render_console(result, [])
+    assert "FAIL 200 nodes" in render_console(result, [])
+    assert "w199," in render_console(result, [])
     assert "Node/w199" in render_html(result)
 
 

@@ -202,6 +202,7 @@ def _progress(pool: Pool) -> Json:
     return {
         "pool": pool.name,
         "outdated": [machine.name for machine in pool.outdated],
+        "updating": [machine.name for machine in pool.machines if machine.working],
         "unavailable": [machine.name for machine in pool.obstacles],
     }
 
