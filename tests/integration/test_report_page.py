@@ -1,4 +1,4 @@
-"""The HTML report and the fleet overview, in real Chromium."""
+"""The HTML report and the fleet overview, in real Chromium. test_report_readers.py has what Firefox must do too."""
 
 import base64
 import re
@@ -83,13 +83,6 @@ def stuck_nodes():
     return [causes[0], pool, *causes[1:]]
 
 
-def pasted(browser):
-    """What Ctrl+V puts into a text box."""
-    box = browser.execute_script("return document.body.appendChild(document.createElement('textarea'))")
-    box.send_keys(Keys.CONTROL, "v")
-    return box.get_property("value")
-
-
 def test_the_verdict_the_cause_and_its_fix_are_on_the_first_screen(browser, show):
     show(height=720)
     assert browser.visible_text("h1") == "FAIL The upgrade failed"
@@ -113,7 +106,7 @@ def test_rollouts_the_comparison_and_the_grid(browser, show):
 def test_why_a_check_was_skipped_on_hosts_is_said_once(browser, show):
     rows = [reports.row("host_etcd", "skip", name, "It runs no etcd.") for name in ("a", "b")]
     show(render_html(reports.report(rows=rows)))
-    assert browser.visible_text("#hosts .list").endswith("host_etcd on a and b\nIt runs no etcd.")
+    assert browser.visible_text("#hosts .list").endswith("host_etcd on a, b\nIt runs no etcd.")
 
 
 def test_a_fix_is_copied_with_the_keyboard(browser, show):
@@ -124,7 +117,7 @@ def test_a_fix_is_copied_with_the_keyboard(browser, show):
             break
     press(browser, Keys.ENTER)
     WebDriverWait(browser, 20).until(lambda _: browser.one("#announcer").get_property("textContent") == "Copied")
-    assert pasted(browser) == REMEDY
+    assert browser.pasted() == REMEDY
 
 
 def test_a_fix_is_copied_where_there_is_no_clipboard_api(browser, show):
@@ -132,7 +125,7 @@ def test_a_fix_is_copied_where_there_is_no_clipboard_api(browser, show):
     show(render_html(reports.report([reports.finding(remedy=remedy)])))
     browser.execute_script("Object.defineProperty(navigator, 'clipboard', {value: undefined})")
     browser.one(".copy").click()
-    assert pasted(browser) == remedy
+    assert browser.pasted() == remedy
 
 
 def test_filtering_keeps_a_symptom_beneath_its_cause(browser, show):
@@ -274,18 +267,6 @@ def test_a_link_into_a_fold_opens_it(browser, show):
     browser.get(address)
     assert "oc debug node/node-11" in browser.visible_text(":target")
     assert browser.one(":target").is_displayed()
-
-
-def test_the_to_do_list_is_copied_as_text_for_a_ticket(browser, show):
-    findings = [reports.finding(), reports.finding("host_disk", "a:/var", "warn", remedy="Free some space.")]
-    show(render_html(reports.report(findings, name="pre_upgrade", phase="pre")))
-    assert browser.all("section")[-1].get_attribute("id") == "todo"
-    browser.one("#todo .copy").click()
-    WebDriverWait(browser, 20).until(lambda _: browser.one("#announcer").get_property("textContent") == "Copied")
-    assert pasted(browser) == (
-        "Must be fixed before the upgrade:\n1. Node/a: Something is wrong with Node/a.\n   Fix:\n     oc get nodes\n\n"
-        "Should be fixed:\n2. a:/var: Something is wrong with a:/var.\n   Fix:\n     Free some space."
-    )
 
 
 def test_a_waived_failure_reads_as_waived_and_never_as_passed(browser, show):
