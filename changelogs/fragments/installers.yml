@@ -6,6 +6,9 @@ minor_changes:
     certificates, etcd member, cgroups, data folders and way to the API server are now checked, and can fail a run that passed.
   - cluster_checks - with no kubeconfig on the controller, the roles borrow that of a k3s or RKE2 server.
   - cluster_checks - on EKS, AKS and GKE, the fix for old nodes names their pools, and the cluster where the Nodes tell it.
+  - cluster_checks - with ``read_kubelets`` (``upgrade_guard_read_kubelets``), the new check ``running_kubelets`` asks one kubelet of
+    each pool and version for its settings and cgroup version, for clusters without SSH. It is off by default, and takes the new
+    role ``examples/rbac/cluster-role-kubelets.yml``.
 bugfixes:
   - cluster_checks - a Deployment called ``dns-autoscaler`` no longer makes a kubeadm cluster count as Kubespray's, which hid flags
     that ``kubeadm upgrade`` drops. A cluster with control-plane Nodes no longer counts as managed.

@@ -61,6 +61,12 @@ options:
     type: bool
     default: false
     version_added: 1.1.0
+  read_kubelets:
+    description: Whether checks may ask one kubelet of each pool for its settings and cgroup version, through the
+      API server. That needs no SSH, but it takes the right to get C(nodes/proxy), which also allows commands in pods.
+    type: bool
+    default: false
+    version_added: 1.2.0
   policy:
     description: If a later M(upgrade_guard.cluster.report) gives the verdict, pass its C(fail_on), C(only_new) and
       C(waivers) here, so that this module knows which findings are worth waiting for. It waits for warnings only if

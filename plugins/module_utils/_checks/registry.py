@@ -57,6 +57,7 @@ from .nodes.node_images.check import node_images
 from .nodes.node_runtime import node_runtime
 from .nodes.pending_csrs.check import pending_csrs
 from .nodes.rancher_config.check import rancher_config
+from .nodes.running_kubelets.check import running_kubelets
 from .nodes.start_files.check import start_files
 from .nodes.start_files.unread import unread_files
 from .nodes.version_skew.check import version_skew
@@ -174,6 +175,7 @@ CHECKS: tuple[Check, ...] = (
     host_rehearsal,
     host_cgroups,
     host_coreos,
+    running_kubelets,
     node_runtime,
     pod_health,
     daemonset_images,

@@ -15,6 +15,7 @@ from .identity import Identity
 from .installers.detection import installer_of_cluster
 from .installers.profile import Installer
 from .kinds import CONFIG_MAPS, NODES, POD_LOGS, PODS
+from .kubelet_pages import Pages, ProxiesKubelets, read_pages
 from .needs import Access, Document, Kind, Need
 from .nodes import is_windows
 from .pod_logs import ContainerName, LogName
@@ -172,6 +173,12 @@ class Cluster:
         """Have a live API server call each pod's kubelet, and give what went wrong. Nothing of a log is kept."""
         self._allow(POD_LOGS)
         return self._snapshot.logs.try_each(names)
+
+    def kubelet_pages(self, access: Access, nodes: Sequence[str], pages: Sequence[str]) -> dict[str, Pages]:
+        self._allow(access)
+        if access.enabled_by not in self._enabled or not isinstance(self._source, ProxiesKubelets):
+            raise NotEnabled(f"No kubelet was asked: that takes a live cluster and upgrade_guard_{access.enabled_by}.")
+        return read_pages(self._source, nodes, pages)
 
     def route_document(self, access: Access, host: str, path: str, extra_ca: str = "") -> str:
         self._allow(access)

@@ -117,6 +117,8 @@ class Access:
     resource_name: str = ""
     # Any other is for a dry run, which no generated role grants.
     verb: str = "get"
+    # As for a Kind.
+    enabled_by: str = ""
 
 
 Need = Kind[Any] | Document | Access

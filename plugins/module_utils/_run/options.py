@@ -104,6 +104,7 @@ SPECS: dict[str, Spec] = {
         "host_results": {"type": "str"},
         "baseline": {"type": "raw"},
         "read_secrets": {"type": "bool", "default": False, "no_log": False},
+        "read_kubelets": {"type": "bool", "default": False},
         "policy": {"type": "dict"},
         "borrow_kubeconfig": {"type": "bool", "default": False},
     },

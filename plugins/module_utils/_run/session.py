@@ -187,7 +187,9 @@ class Session:
             plan.node,
             options=self._selection.options[check.id],
             left_out=frozenset(BY_ID) - running,
-            enabled=frozenset(name for name in ("read_secrets", "target_programs") if self.params.get(name)),
+            enabled=frozenset(
+                name for name in ("read_secrets", "read_kubelets", "target_programs") if self.params.get(name)
+            ),
             diagnosing=plan.diagnosing,
             before=self._before.get("observations", {}).get(check.id),
             moments=moments_of(self.params),

@@ -33,6 +33,7 @@ SETTINGS = (
     "check_options",
     "custom_checks",
     "read_secrets",
+    "read_kubelets",
     "quote_logs",
     "upgrader_log",
     "wait_timeout",

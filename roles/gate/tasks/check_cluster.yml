@@ -15,6 +15,7 @@
     quote_logs: "{{ upgrade_guard_quote_logs | default(omit) }}"
     custom_checks: "{{ upgrade_guard_custom_checks | default(omit) }}"
     read_secrets: "{{ upgrade_guard_read_secrets | default(omit) }}"
+    read_kubelets: "{{ upgrade_guard_read_kubelets | default(omit) }}"
     # Empty text is passed on, to be refused. A null is not, since ansible-core 2.16 would make empty text of it.
     source: "{{ upgrade_guard_source if upgrade_guard_source | default(none) is not none else omit }}"
     kubeconfig: >-

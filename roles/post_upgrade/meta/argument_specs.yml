@@ -72,6 +72,11 @@ argument_specs:
       upgrade_guard_settle_seconds:
         description: For how many seconds a live cluster must stay healthy before a wait ends.
         type: raw
+      upgrade_guard_read_kubelets:
+        description: >-
+          Whether checks may ask one kubelet of each pool for its settings and cgroup version, through the API server.
+          That needs no SSH, but it takes the right to get C(nodes/proxy), which also allows commands in pods.
+        type: raw
       upgrade_guard_read_secrets:
         description: >-
           Whether checks may list the Secrets of a live cluster, to find certificates and Helm releases. No secret value

@@ -69,6 +69,11 @@ argument_specs:
           The server tarball of the target release, or a folder with its programs, on the controller. The programs are
           started in a sandbox, where they accept or refuse the settings that the upgrade will give them.
         type: raw
+      upgrade_guard_read_kubelets:
+        description: >-
+          Whether checks may ask one kubelet of each pool for its settings and cgroup version, through the API server.
+          That needs no SSH, but it takes the right to get C(nodes/proxy), which also allows commands in pods.
+        type: raw
       upgrade_guard_read_secrets:
         description: >-
           Whether checks may list the Secrets of a live cluster, to find certificates and Helm releases. No secret value

@@ -81,6 +81,10 @@ class LiveSource:
     def log_byte(self, namespace: str, pod: str, container: str) -> str:
         return self._log(namespace, pod, {"container": container, "limitBytes": 1})
 
+    def kubelet_page(self, node: str, page: str) -> str:
+        path = f"/api/v1/nodes/{quote(node, safe='')}/proxy/{page}"
+        return self.client.get_briefly(path, f"a kubelet's /{page}", LOG_SECONDS)
+
     def route_document(self, host: str, path: str, extra_ca: str) -> str:
         client = self.client.through_route(host, extra_ca)
         if client is None:

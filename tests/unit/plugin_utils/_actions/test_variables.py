@@ -110,9 +110,9 @@ NO_EFFECT = {
     "post_upgrade": {"target_programs"},
     "bootstrap": {"target_version", "scope", "custom_checks", "only_new", "baseline", "carry_baseline", "read_secrets"}
     | {"kubeconfig", "context", "api_host", "api_key", "ca_cert", "validate_certs", "request_timeout", "retry_timeout"}
-    | {"settle_seconds", "target_programs", "upgrader_log"},
-    "pre_node": {"scope", "custom_checks", "only_new", "settle_seconds", "target_programs"},
-    "post_node": {"scope", "custom_checks", "target_programs"},
+    | {"settle_seconds", "target_programs", "upgrader_log", "read_kubelets"},
+    "pre_node": {"read_kubelets", "scope", "custom_checks", "only_new", "settle_seconds", "target_programs"},
+    "post_node": {"read_kubelets", "scope", "custom_checks", "target_programs"},
 }
 
 
