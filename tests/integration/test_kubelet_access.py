@@ -52,9 +52,10 @@ def test_a_kubelet_that_answers_is_asked_for_one_byte(check_port, tmp_path):
     assert (result["verdict"], [path.partition("?")[2] for path in server.asked]) == ("pass", ["limitBytes=1"])
 
 
-def test_a_closed_port_fails_although_the_node_is_ready(check_port):
+def test_a_closed_port_is_found_although_the_node_is_ready(check_port):
     with socket.socket() as closed:
         closed.bind(("127.0.0.1", 0))
         result = check_port(closed.getsockname()[1])
-    assert codes(result) == [("unreachable", "fail")]
+    # No baseline says that it was ever open.
+    assert codes(result) == [("unreachable", "warn")]
     assert "A firewall is in the way" in result["findings"][0]["message"]

@@ -72,7 +72,8 @@ class Kubeadm(Installer):
         renew = f"{back_up('/etc/kubernetes')} && kubeadm certs renew all"
         aside = f"{self.manifests}.stopped"
         restart = f"mkdir -p {aside} && mv {self.manifests}/*.yaml {aside} && sleep 20 && mv {aside}/* {self.manifests}"
-        steps = shell(f"{renew} && {restart}", on=Place.MASTERS, purpose="Renew them, and restart the static pods.")
+        purpose = "Restart the static pods. If the cluster still works, let them get Ready before the next node."
+        steps = shell(renew, on=Place.MASTERS) + shell(restart, on=Place.MASTERS, purpose=purpose)
         return steps + _NEW_KUBECONFIG + verify(static_pods_ready("kube-apiserver"))
 
     def remake_certificate(self, path: str) -> Fix:
