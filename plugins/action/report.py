@@ -58,7 +58,10 @@ class ActionModule(GuardAction):
             gate.prepare(params["phase"])
 
         def conclude(report: Report) -> Report:
-            return with_check_again(gate.conclude(report) if gate else report, settings, context.CLIARGS)
+            report = gate.conclude(report) if gate else report
+            # Only the roles take the cluster from the variables. For other tasks, the command could check another.
+            is_of_role = "_upgrade_guard_name" in task_vars
+            return with_check_again(report, settings, context.CLIARGS) if is_of_role else report
 
         report, files = publish(joined, options, task_vars["groups"]["all"], conclude=conclude)
         summary = render_console(report, files)

@@ -32,3 +32,5 @@ def test_the_demo_stops_one_upgrade_in_time_and_shows_three_causes_in_the_other(
     assert causes["pod_health:crash_loop"] == causes["node_health:not_ready"] == "node_config"
     assert causes["daemonset_images:on_delete"] == "daemonset_images"
     assert "api_services:x509" in causes
+    came_true = [(f["code"], told["id"].split(":")[1]) for f in findings.values() for told in f.get("foretold_by", ())]
+    assert came_true == [("credentials_differ", "files_disagree")]

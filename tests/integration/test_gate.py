@@ -254,6 +254,17 @@ def test_hosts_that_are_checked_in_turns_share_one_wait(ansible, tmp_path):
     assert "n2: Waiting" not in run.output
 
 
+def test_the_command_that_checks_again_does_so_and_upgrades_nothing(ansible, inventory, tmp_path):
+    check = in_role("pre_upgrade", vars={"upgrade_guard_target_version": "3.10"})
+    first = ansible.run([check, UPGRADE], inventory=inventory, args=["-e", "unrelated=hush"]).report("pre_upgrade")
+    (tmp_path / "upgrade-guard/pre_upgrade.json").unlink()
+
+    again = ansible.command("sh", "-c", first["check_again"]["steps"][0]["command"], cwd=ansible.home)
+
+    assert (again.rc, "UPGRADING" in again.output, "hush" in json.dumps(first)) == (0, False, False)
+    assert [again.report("pre_upgrade")[key] for key in ("checks", "target")] == [first["checks"], first["target"]]
+
+
 def test_the_modules_can_be_joined_by_hand(ansible, inventory, tmp_path):
     del inventory["all"]["vars"]["ansible_python_interpreter"]
     ours = "upgrade_guard.cluster."
@@ -269,6 +280,7 @@ def test_the_modules_can_be_joined_by_hand(ansible, inventory, tmp_path):
     ]
     run = ansible.run([{"hosts": "m1", "gather_facts": False, "tasks": tasks}], inventory=inventory)
     assert (run.rc, by_host(run.report("pre_upgrade"))["m1"]) == (0, "pass")
+    assert "check_again" not in run.report("pre_upgrade")
     migrate(tmp_path / "m1", "second-secret")
     args = {"root": tmp_path / "m1", "baseline": "upgrade-guard/baseline.json"}
     result = ansible.run_module("sysconfig_credentials", args, host="m1", inventory=inventory)

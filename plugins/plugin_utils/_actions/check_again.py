@@ -44,9 +44,9 @@ def with_check_again(report: Report, settings: Json, arguments: Mapping[str, Any
         words = ["env", f"KUBECONFIG={paths}", *words] if all(map(os.path.exists, paths.split(":"))) else words
     ours = [PREFIX + name for name in (*_PATHS, *_OF_THE_RUN, "api_key") if name in settings]
     lacking = [name for name in (*typed, *ours) if name not in repeated]
-    purpose = f"Give it {listed(lacking, 30)} as before: their values are not shown." if lacking else ""
-    if len(set(lacking)) == 1:
-        purpose = f"Give it {lacking[0]} as before: its value is not shown."
+    purpose = f"Give it {listed(lacking, 30)} as before: no value that may be secret is shown." if lacking else ""
+    if any(map(_is_of_bridge, arguments.get("inventory") or ())):
+        purpose = f"Add -i and the upgrader's inventory, to check the hosts too. {purpose}"
     fix = shell(f"{command('cd', os.getcwd())} && {command(*words)}", on=Place.CONTROLLER, purpose=purpose)
     return {**report, "check_again": fix.record()}
 
@@ -63,12 +63,17 @@ def _options(arguments: Mapping[str, Any]) -> Iterator[str]:
         given = arguments.get(key) or ()
         # The default inventory is there too, whether or not it exists.
         for value in [given] if isinstance(given, str) else given:
-            if key != "inventory" or "," in value or os.path.exists(value):
+            if key != "inventory" or "," in value or (os.path.exists(value) and not _is_of_bridge(value)):
                 yield from (option, value)
     for key, option in _OPTIONS.items():
         if arguments.get(key):
             yield from (option, arguments[key])
     yield from (switch for key, switch in _SWITCHES.items() if arguments.get(key))
+
+
+def _is_of_bridge(inventory: str) -> bool:
+    """Under an old Ansible, a hook runs the checks with a script that waits for the inventory on standard input."""
+    return os.path.basename(inventory) == "inventory-from-stdin"
 
 
 def _names_in(extra_vars: str) -> list[str]:

@@ -268,7 +268,7 @@ def _footer(report: Report, files: Sequence[str]) -> Lines:
         *labelled("Waived", f"{counted(len(waived), 'finding')} of {listed(waived)}" if waived else ""),
         *labelled("Findings", changes),
         *labelled("Programs", f"Rehearsed {', '.join(rehearsed)}." if rehearsed else "", most=6),
-        *labelled("Nodes", wording.nodes_progress(report), most=6),
+        *labelled("Nodes", wording.nodes_progress(report), most=14),
         *labelled("Baseline", wording.baseline_note(report)),
         *file_lines(files),
     ]

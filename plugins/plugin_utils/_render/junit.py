@@ -53,7 +53,6 @@ def _facts(report: Report) -> list[tuple[str, str]]:
     pairs = [
         ("Verdict", report["verdict"]),
         *wording.facts(report),
-        ("Nodes", wording.nodes_progress(report)),
         *((f"Nodes {label}", ", ".join(names)) for label, names in node_groups(report).items()),
         ("Rehearsed", ", ".join(map(wording.answers, wording.rehearsed(report)))),
         (wording.CHECK_AGAIN, "".join(block.script for block in wording.check_again(report).steps)),

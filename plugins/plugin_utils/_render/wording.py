@@ -47,12 +47,12 @@ def title(report: Report) -> str:
 
 
 def nodes_progress(report: Report) -> str:
-    """In one line, and empty but for a node's gate. The reports name every node."""
+    """In one line, and empty but for a node's gate."""
     nodes = report.get("nodes")
     if not nodes:
         return ""
-    parts = {"Done": listed(nodes["done"]) or "none", "Failed": listed(nodes["failed"])}
-    parts |= {"Under way": listed(nodes["under_way"]), "Untouched": listed(nodes["untouched"]) or "none"}
+    parts = {"Done": some(nodes["done"], 200) or "none", "Failed": some(nodes["failed"], 200)}
+    parts |= {"Under way": some(nodes["under_way"], 200), "Untouched": some(nodes["untouched"], 200) or "none"}
     return " ".join(f"{label}: {names}." for label, names in parts.items() if names)
 
 

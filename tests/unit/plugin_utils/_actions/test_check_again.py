@@ -3,6 +3,7 @@ import shlex
 import pytest
 
 from plugins.plugin_utils._actions.check_again import with_check_again
+from tests.lab import ROOT
 from tests.unit.plugin_utils._render.reports import report
 
 
@@ -61,3 +62,10 @@ def test_it_never_runs_a_playbook_that_may_upgrade(fields, playbook):
         "ansible-playbook",
         f"upgrade_guard.cluster.{playbook}",
     ]
+
+
+def test_the_inventory_of_a_hooks_second_ansible_is_not_repeated():
+    [script] = ROOT.glob("hooks/**/inventory-from-stdin")
+    shown = step(inventory=[str(script)])
+    assert " -i " not in shown["command"]
+    assert "Add -i" in shown["text"]
