@@ -7,6 +7,7 @@ minor_changes:
   - >-
     ``upgrader_inventory`` warns of a floating or fixed image tag that would keep the old images, and of an edit in
     ``openshift_node_groups`` that gives a kubelet argument no list.
+  - "``master_config`` warns where the inventory would replace the cluster's mirror or its default node selector."
   - "``node_name`` also warns before an upgrade to a release below 3.10."
   - "``host_etcd_version`` fails if ``etcd_version`` in the inventory would take etcd back by a minor."
   - A fix that runs a playbook of Kubespray or openshift-ansible names the play's inventory if it is the upgrader's own, and is otherwise a step by hand.

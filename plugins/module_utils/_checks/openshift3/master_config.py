@@ -14,9 +14,16 @@ from ..._evidence.installers.openshift import (
     edit_by_hand,
 )
 from ..._formats.documents import decode_text, load_documents
-from ..api import FAIL, MASTER, OPENSHIFT3, PRE, Area, Code, Events, Examined, Finding, Fix, Host, Json, Note, Place
-from ..api import Run, back_up, bounded, by_hand, dig, entries, host_check, listed, probes, risk, shell
-from ..common.openshift.openshift_ansible import V311, is_310_or_later, is_on, refusal_status, require_release
+from ..api import FAIL, MASTER, OPENSHIFT3, PRE, WARN, Area, Code, Events, Examined, Finding, Fix, Host, Json, Note
+from ..api import Place, Run, back_up, bounded, by_hand, dig, entries, host_check, listed, probes, risk, shell
+from ..common.openshift.openshift_ansible import (
+    V311,
+    deployment_type,
+    is_310_or_later,
+    is_on,
+    refusal_status,
+    require_release,
+)
 from ..common.target.versions import assumption
 
 PATH_OUTSIDE = Code(
@@ -40,7 +47,14 @@ CA_IS_A_BUNDLE = Code(
     severity=[FAIL],
     fix="Keep the whole chain in ca-bundle.crt, and in ca.crt only the certificate that belongs to ca.key.",
 )
+WILL_BE_REPLACED = Code(
+    "will_be_replaced",
+    "The inventory and master-config.yaml disagree on a setting, and the upgrade goes by the inventory.",
+    severity=[WARN],
+    fix="Unless you mean to change the setting now, give the variable the value that master-config.yaml has.",
+)
 
+_PUBLIC_REGISTRIES = ("", "registry.access.redhat.com", "registry.redhat.io", "docker.io", "quay.io")
 _CA = f"{MASTER_DIR}/ca.crt"
 # From master_check_paths_in_config.py. 3.11 takes /dev/null as well.
 _MOUNTED = (
@@ -63,7 +77,7 @@ _COUNT_CAS = f'ug_open master_config {_CA} && ug_say count "$(grep -c "BEGIN CER
 
 
 @host_check(
-    codes=[PATH_OUTSIDE, NOT_ETCD3, CA_IS_A_BUNDLE],
+    codes=[PATH_OUTSIDE, NOT_ETCD3, CA_IS_A_BUNDLE, WILL_BE_REPLACED],
     area=Area.CONTROL_PLANE,
     phases=[PRE],
     platforms=[OPENSHIFT3],
@@ -111,12 +125,43 @@ def master_config(host: Host, run: Run) -> Events:
             "If one is a link to the other, make them two files first."
         )
         yield refused(CA_IS_A_BUNDLE, _CA, f"{_CA} holds {count} certificates, and must hold one.", fix, {})
+    if deployment_type(host.inventory):
+        yield from _replaced(host, config)
     host.require_access("master_config")
     if is_on(host, "openshift_upgrade_pre_storage_migration_enabled", default=True):
         yield Note(
             "openshift-ansible also stops if a stored object no longer validates. That shows only by writing each, "
             "so try it ahead of the window: oc adm migrate storage --include='*'"
         )
+
+
+def _replaced(host: Host, config: Json) -> Iterator[Finding]:
+    def finding(variable: str, setting: str, message: str) -> Finding:
+        fix = by_hand(f"Unless you mean to change it now, set {variable} to the value of {setting} in {MASTER_CONFIG}.")
+        subject = host.subject(variable)
+        return Finding(WILL_BE_REPLACED, status=WARN, subject=subject, message=message, fix=fix, shared_fault=variable)
+
+    mirror, url = _registry(dig(config, "imageConfig.format", "")), host.inventory.variable("oreg_url")
+    is_unset = not {"oreg_url", "oreg_url_master"} & set(host.inventory.names())
+    if mirror not in _PUBLIC_REGISTRIES and (is_unset or (url and _registry(str(url)) != mirror)):
+        state = "is not set" if is_unset else "names another registry"
+        message = (
+            f"The cluster takes its images from {mirror}, but oreg_url {state}. The upgrade will not use that mirror."
+        )
+        yield finding("oreg_url", "imageConfig.format", message)
+    variable, setting = "osm_default_node_selector", "projectConfig.defaultNodeSelector"
+    coming, now = host.inventory.variable(variable), dig(config, setting, "")
+    if coming is not None and str(coming) != now:
+        message = (
+            f"{setting} is '{bounded(now, 100)}', and the upgrade will put '{bounded(coming, 100)}' from {variable} "
+            "in its place. New pods will then go to other nodes."
+        )
+        yield finding(variable, setting, message)
+
+
+def _registry(image: str) -> str:
+    first = image.partition("/")[0].rpartition("@")[2]
+    return bounded(first, 100) if re.search("[.:]", first) and "/" in image else ""
 
 
 def _strays(host: Host, config: Json, mounted: tuple[str, ...]) -> list[str]:

@@ -1,3 +1,5 @@
+import subprocess
+
 import pytest
 
 from plugins.module_utils._checks.etcd.etcd_version import etcd_version
@@ -99,3 +101,14 @@ def test_diagnose_only_warns_about_the_next_minor():
     pinned, intent = build.stored_config(etcd={"local": {"imageTag": "3.5.21-0"}}), {"target_origin": "next_minor"}
     assert codes(before("1.34", "3.4.13-0", diagnosing=True, **intent)) == [("skips_a_minor", "warn")]
     assert codes(before("1.36", "3.5.21-0", others=[pinned], diagnosing=True, **intent)) == [("pinned_too_old", "warn")]
+
+
+def test_the_fix_for_a_pinned_image_leaves_the_tag_of_dns():
+    pinned = build.stored_config(etcd={"local": {"imageTag": "3.5.21-0"}})
+    (step,) = before("1.36", "3.5.21-0", others=[pinned]).findings[0].fix.steps
+    (edit,) = (part.partition(' "$old"')[0] for part in step.command.split(" && ") if part.startswith("sed"))
+    kept = "dns:\n  imageTag: v1\netcd:\n  local:\n    dataDir: /a\n{}kind: ClusterConfiguration\n"
+    done = subprocess.run(
+        ["sh", "-c", edit], input=kept.format("    imageTag: 3.5.21-0\n"), capture_output=True, text=True
+    )
+    assert done.stdout == kept.format("")

@@ -60,3 +60,23 @@ def test_the_storage_backend_must_be_said_to_be_etcd3(tmp_path, arguments):
 
 def test_a_chain_in_ca_crt(tmp_path):
     assert codes(check(tmp_path, ca=CA.pem * 2)) == [("ca_is_a_bundle", "fail")]
+
+
+@pytest.mark.parametrize(
+    ("registry", "variables", "named"),
+    [
+        ("mirror.lab.test:5000", {}, ["oreg_url"]),
+        ("mirror.lab.test:5000", {"oreg_url": "me:hush@other.lab.test/a"}, ["oreg_url"]),
+        ("mirror.lab.test:5000", {"oreg_url": "mirror.lab.test:5000/okd/origin-${component}:${version}"}, []),
+        ("mirror.lab.test:5000", {"oreg_url": None}, []),
+        ("registry.access.redhat.com", {"osm_default_node_selector": "zone=a"}, []),
+        ("openshift3", {"osm_default_node_selector": "region=primary"}, ["osm_default_node_selector"]),
+    ],
+)
+def test_what_the_inventory_would_replace(tmp_path, registry, variables, named):
+    stored = {
+        "imageConfig": {"format": f"{registry}/ose-${{component}}:${{version}}"},
+        "projectConfig": {"defaultNodeSelector": "zone=a"},
+    }
+    findings = check(tmp_path, stored, openshift_deployment_type="origin", **variables)["findings"]
+    assert [(f["status"], f["subject"]) for f in findings] == [("warn", f"host1:{name}") for name in named]
