@@ -69,7 +69,11 @@ def _severity(run: Run, node: str) -> Status:
 
 
 @cluster_check(
-    codes=[UNREACHABLE], area=Area.NODES, part_is_enough=EVIDENCE, remember=True, moments=[Moment.AFTER_NODE]
+    codes=[UNREACHABLE],
+    area=Area.NODES,
+    part_is_enough=EVIDENCE,
+    remember=True,
+    moments=[Moment.BEFORE_DRAIN, Moment.AFTER_NODE],
 )
 def kubelet_access(cluster: Cluster, run: Run) -> Events:
     """The API server reaches each kubelet, as it must for logs and exec. It is asked for one byte of a pod's log."""

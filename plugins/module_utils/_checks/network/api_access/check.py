@@ -81,7 +81,7 @@ def _rules_before_kubelets(observed: Observed) -> Events:
     remember=True,
     observer=ClusterObserver(_closed_ports, EVIDENCE),
     compare=_rules_before_kubelets,
-    moments=[Moment.AFTER_NODE],
+    moments=[Moment.BEFORE_DRAIN, Moment.AFTER_NODE],
 )
 def api_access(host: Host, run: Run) -> Events:
     """Each node reaches the API server that its kubelet uses, and its firewall refuses neither of them."""
@@ -91,9 +91,7 @@ def api_access(host: Host, run: Run) -> Events:
     if not kubeconfig:
         host.require_access("api_access")
         raise NotApplicable("It takes a running host whose kubelet's kubeconfig names an API server.")
-    # Without a record, a rule may always have been there.
-    old_rules = dig(run.before, "rules", [] if run.diagnosing else rules) if run.phase == POST else []
-    yield Observe({"rules": rules, "old_rules": old_rules})
+    yield Observe({"rules": rules, "old_rules": _old_rules(run, rules)})
     server = host.said("api_server")[kubeconfig]
     output = host.output(f"{_PROBE}{server}")
     yield Examined(1)
@@ -109,6 +107,14 @@ def api_access(host: Host, run: Run) -> Events:
         yield Note(f"The name in {server} did not resolve in time, so the connection was not tried.")
     else:
         yield _cut_off(host, server, kubeconfig, "(28)" in output.text, rules)
+
+
+def _old_rules(run: Run, rules: list[str]) -> list[str]:
+    """Without a record, any rule may always have been there. `diagnose` asks only what is broken now."""
+    records = [dig(record, "rules", []) for record in (run.before, run.before_node) if record]
+    if run.diagnosing and not records:
+        return []
+    return [rule for rule in rules if all(rule in record for record in records)]
 
 
 def _in_use(host: Host) -> str:

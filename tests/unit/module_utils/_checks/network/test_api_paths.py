@@ -108,6 +108,8 @@ def test_a_kubelet_that_goes_through_a_proxy_is_not_cut_off(tmp_path):
         (Relaying(REFUSED), {}, "pass"),
         (Relaying(REFUSED, REFUSED), WAS_OPEN, "fail"),
         (Relaying(*["Cannot read from the server: it did not answer in time."] * 2), WAS_OPEN, "fail"),
+        (Relaying(REFUSED, REFUSED), {"before_node": {"reached": ["w1"]}}, "fail"),
+        (Relaying(REFUSED, REFUSED), {"diagnosing": True}, "fail"),
         (Relaying(REFUSED, REFUSED), {}, "warn"),
         (Relaying(REFUSED, REFUSED), {"before": {"unreachable": [], "reached": ["w2"]}}, "warn"),
         (Relaying(REFUSED, REFUSED), {"phase": "pre"}, "warn"),
