@@ -118,7 +118,8 @@ def identify(host: Host, roles: Sequence[str] = ()) -> None:
 def _roles_in(bundle: Bundle, host: Host) -> set[str]:
     """Only a server has the folder server, which only root may enter."""
     parts = {NODE: "agent", MASTER: "server/tls", ETCD: "server/db/etcd/config"}
-    return {role for role, part in parts.items() if host.raw_state(f"{bundle.data}/{part}") != ABSENT}
+    roles = {role for role, part in parts.items() if host.raw_state(f"{bundle.data}/{part}") != ABSENT}
+    return roles | {MASTER} if "server" in host.said("rancher") else roles
 
 
 def is_bystander(host: Host) -> bool:

@@ -2,8 +2,8 @@
 
 from __future__ import annotations
 
-from ..api import MASTER, NODE, POST, WARN, Code, Events, Examined, Finding, Host, Moment, NotApplicable, Observe, Run
-from ..api import by_hand, dig, host_check, probes
+from ..api import MASTER, NODE, POST, WARN, Code, Events, Examined, Finding, Host, Moment, NotApplicable, Observe, Place
+from ..api import Run, by_hand, dig, host_check, probes, shell, verify
 
 BACK_TO_V1 = Code(
     "back_to_v1",
@@ -36,5 +36,9 @@ def host_cgroups(host: Host, run: Run) -> Events:
             status=WARN,
             subject=host.subject("cgroup"),
             message="The host had cgroup v2 before the upgrade, and has v1 now, which Kubernetes is giving up.",
-            fix=by_hand("Unless that was meant, boot the host with systemd.unified_cgroup_hierarchy=1."),
+            fix=by_hand(
+                "Unless that was meant, drain the node and boot it with systemd.unified_cgroup_hierarchy=1: take any "
+                "other value out of GRUB_CMDLINE_LINUX in /etc/default/grub, or of what writes the kernel's arguments."
+            )
+            + verify(shell(f"test -e {_SIGNS['v2']}", on=Place.HOST)),
         )

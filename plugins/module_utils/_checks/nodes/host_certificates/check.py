@@ -16,7 +16,7 @@ from ...api import probes, shell, shell_file
 from ...common.hosts.basics import RESTART_PATIENCE, host_finding, number_in, require_absolute
 from ...common.target.versions import assumption
 from ..host_clock import host_time
-from .files import KUBELET_CLIENT, parts_that_need, use_of
+from .files import KUBELET_CLIENT, new_kubelet_login, parts_that_need, use_of
 from .openshift3 import WITH_NEW_CA, ExpiryLimit, expiry_limit
 from .reading import AUTHORITY, CLIENT, FILE, Held, read_held
 
@@ -195,6 +195,13 @@ def _stranger(leaf: Certificate, bundle: list[Certificate]) -> str:
     return f"the signer is {issuer}"
 
 
+def _locks_out_kubelet(defect: _Defect) -> bool:
+    """A certificate that is embedded in its kubeconfig is never renewed, so it counts before it has expired too."""
+    if defect.held.path == KUBELET_CLIENT:
+        return defect.code != EXPIRING
+    return (defect.held.path, defect.held.part) == (Installer.kubelet_kubeconfig, CLIENT)
+
+
 def _findings(host: Host, run: Run, defects: list[_Defect], now: datetime) -> Events:
     groups: dict[tuple[Code, Status, str, Fix], list[Held]] = defaultdict(list)
     ending = [defect.held for defect in defects if defect.code in (EXPIRED, EXPIRING) and defect.held.is_bundle]
@@ -205,6 +212,8 @@ def _findings(host: Host, run: Run, defects: list[_Defect], now: datetime) -> Ev
         stops = defect.code != EXPIRING and (use.vital or defect.held.path in run.options["paths"])
         status = FAIL if stops else WARN
         fix = use.renewal(host)
+        if host.installer.runs_kubeadm and _locks_out_kubelet(defect):
+            fix = new_kubelet_login(host)
         if WITH_NEW_CA.get(fix) in new_cas:
             fix = WITH_NEW_CA[fix]
         consequence = _consequence(host, defect.code, status, now)

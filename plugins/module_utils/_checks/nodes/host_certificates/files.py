@@ -8,7 +8,7 @@ from dataclasses import dataclass
 
 from ...._evidence.installers.openshift import MASTER_DIR, NODE_DIR
 from ...._evidence.installers.rancher import Bundle
-from ...api import KUBERNETES, Fix, Host, Installer, Part, Place, by_hand, shell
+from ...api import KUBERNETES, Fix, Host, Installer, Part, Place, back_up, by_hand, shell
 from .openshift3 import REDEPLOY, REDEPLOY_ALL, REDEPLOY_CA, REDEPLOY_ETCD, REDEPLOY_ETCD_CA, REDEPLOY_NAMED
 
 _PKI = Installer.pki
@@ -20,10 +20,16 @@ _MASTER_CAS = (f"{MASTER_DIR}/ca-bundle.crt", f"{MASTER_DIR}/ca.crt")
 _NODE_CAS = (f"{NODE_DIR}/client-ca.crt", f"{NODE_DIR}/ca.crt", *_MASTER_CAS)
 
 _NEW_CA = by_hand(
-    "Replace the CA on every host, as the Kubernetes page 'Manual Rotation of CA Certificates' describes."
+    "If another control-plane node has a sound copy of this CA, copy it here. Otherwise replace the CA on every host, "
+    "as the Kubernetes page 'Manual Rotation of CA Certificates' describes."
 )
 _NEW_KOPS_CA = by_hand("Rotate the CA with kops create keypair, as kOps's page on rotating secrets describes.")
 _REISSUE = by_hand("Issue the certificate again with the tool that made it, or delete the file if nothing uses it.")
+_NEW_LOGIN = by_hand(
+    "The kubelet cannot renew this one itself. On a control-plane node, run kubeadm kubeconfig user "
+    "--org system:nodes --client-name system:node: followed by this node's name, and save its output here as "
+    f"{Installer.kubelet_kubeconfig}."
+)
 _NEW_IGNITION = by_hand("Boot the host from new Ignition files.")
 
 
@@ -47,9 +53,24 @@ class Use:
         if not self.rotates:
             return self.fix or host.installer.renew_certificates()
         cli = "kubectl" if host.platform == KUBERNETES else "oc"
-        purpose = "The kubelet renews it once its request is approved. Look for one that is pending."
         log = "journalctl -u kubelet -u atomic-openshift-node -u origin-node | grep -i certificate | tail"
-        return shell(f"{cli} get csr", purpose=purpose) + shell(log, on=Place.HOST)
+        approve = "kubectl certificate approve" if cli == "kubectl" else "oc adm certificate approve"
+        return (
+            shell(f"{cli} get csr", purpose="The kubelet renews it once its request is approved.")
+            + by_hand(f"If one from this node is pending, and you expect it, approve it with {approve}.")
+            + shell(log, on=Place.HOST, purpose="If there is none, see what keeps the kubelet from asking.")
+        )
+
+
+def new_kubelet_login(host: Host) -> Fix:
+    """As kubeadm's page on troubleshooting has it."""
+    folder = f"{Installer.kubelet_folder}/pki"
+    forget = f"{back_up(folder)} && rm -f {folder}/kubelet-client-*.pem"
+    follow = by_hand(
+        f"Once {KUBELET_CLIENT} is back, name it as client-certificate and client-key in "
+        f"{Installer.kubelet_kubeconfig}, in place of the embedded ones, and restart the kubelet again."
+    )
+    return _NEW_LOGIN + shell(forget, on=Place.HOST) + host.installer.restart_kubelet() + follow
 
 
 # The first match counts.

@@ -156,9 +156,12 @@ def _restore(host: Host, file: ConfigFile) -> Fix:
     if file.flag.name == "--config-dir":
         if file.path == file.flag.value:
             return shell(command("mkdir", "-p", file.path), on=Place.HOST) + restart
-        return by_hand("Correct the file, or move it out of the folder.") + restart
+        return by_hand(f"Correct {file.path}, or move it out of its folder.") + restart
     if installer.reads_stored_config and file.path == installer.kubelet_config:
         return installer.rewrite_kubelet_config()
     if installer.writes_from_inventory:
         return installer.change(Part.KUBELET, "Correct the settings", in_file=True)
-    return by_hand(f"Copy {file.path} from a healthy node of the same pool, then restart the kubelet.")
+    if installer.replaces_nodes:
+        anew = "If the file was changed on this node, replace the node. If new nodes have the same, correct it"
+        return installer.change(Part.KUBELET, anew, in_file=True)
+    return by_hand(f"Copy {file.path} from a healthy node of the same pool.") + restart

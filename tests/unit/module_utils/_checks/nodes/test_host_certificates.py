@@ -138,3 +138,28 @@ def test_further_paths_are_vital_and_must_exist(tmp_path):
 def test_no_certificate_or_no_authority_is_never_a_pass(tmp_path):
     assert status(check(tmp_path / "a", KUBEADM_NODE)) == "unknown"
     assert status(check(tmp_path / "b", KUBEADM_NODE | {"/etc/kubernetes/pki/apiserver.crt": GOOD.pem})) == "unknown"
+
+
+@pytest.mark.parametrize(("end", "words"), [(-1, "kubeadm kubeconfig user"), (3, "kubectl certificate approve")])
+def test_only_a_kubelet_that_can_log_in_renews_its_own(tmp_path, end, words):
+    authority = Made("kubernetes", start=-500)
+    files = {
+        "/var/lib/kubelet/kubeadm-flags.env": "A=b\n",
+        "/etc/kubernetes/pki/ca.crt": authority.pem,
+        "/var/lib/kubelet/pki/kubelet-client-current.pem": Made("node", authority, start=-360, end=end).pem,
+    }
+    (finding,) = StagedHost(tmp_path, files).check("host_certificates")["findings"]
+    assert words in finding["remedy"]
+
+
+@pytest.mark.parametrize(
+    ("files", "code"),
+    [
+        ({"/etc/kubernetes/pki/old.crt": ""}, "damaged"),
+        ({"/etc/kubernetes/pki/old.crt": Made("early", CA, start=5).pem}, "not_yet_valid"),
+        ({"/etc/kubernetes/super-admin.conf": "client-certificate: /etc/gone.crt\n"}, "missing"),
+        ({"/etc/kubernetes/super-admin.conf": kubeconfig(CA, Made("admin", NAMESAKE))}, "untrusted"),
+    ],
+)
+def test_a_file_that_the_cluster_can_do_without_only_warns(tmp_path, files, code):
+    assert codes(check(tmp_path, WORKER | {CURRENT: GOOD.pem} | files)) == [(code, "warn")]

@@ -88,6 +88,11 @@ def test_on_kops_a_gate_of_the_users_still_warns(tmp_path):
     assert "kops edit cluster" in finding["remedy"]
 
 
+def test_a_node_of_kops_that_has_lost_its_file_is_replaced(tmp_path):
+    staged = StagedHost(tmp_path, kops_files() | {"/var/lib/kubelet/kubelet.conf": ""})
+    assert "replace the node" in only_finding(staged.check("kubelet_config", target_version="1.34"))["remedy"]
+
+
 def test_a_k3s_server_without_etcd_has_none_to_ask(tmp_path):
     staged = running(rancher_host(tmp_path, "k3s", "server"), "k3s")
     (staged.root / "var/lib/rancher/k3s/server/db/etcd/config").unlink()

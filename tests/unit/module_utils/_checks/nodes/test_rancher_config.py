@@ -101,6 +101,12 @@ def test_a_drop_in_replaces_a_list_unless_its_key_ends_in_a_plus(tmp_path, drop_
     assert (row["status"], "would add to it" in str(row["advice"])) == (verdict, verdict == "pass")
 
 
+def test_a_server_is_known_by_its_unit_where_its_keys_were_not_saved(tmp_path):
+    staged = StagedHost(tmp_path, k3s_unit("server", "--no-flannel") | {f"{DATA}/agent": None})
+    finding = only_finding(check(staged, "1.25.3", phase="post", root=str(staged.root)))
+    assert finding["fix"]["steps"][-1]["command"].endswith("restart k3s")
+
+
 def test_an_agent_skips_the_keys_of_a_server(tmp_path):
     files = {CONFIG: "kube-apiserver-arg: [cloud-provider=external]\n"}
     assert status(check(rancher_host(tmp_path, "k3s", "agent", files, "1.32.1"), "1.33")) == "pass"
