@@ -11,7 +11,7 @@ from ..._evidence.installers.detection import INSTALLERS
 from ..api import FAIL, KUBERNETES, POST, WARN, Advice, Area, Cluster, Code, Effect, Events, Examined, Finding, Fix
 from ..api import Installer, Moment, NotApplicable, Note, Observe, Observed, Option, Place, Ref, Run, by_hand
 from ..api import cluster_check, command, dig, edit_manifest, eventually, listed, literal, parse_version, replacement
-from ..api import risk, shell
+from ..api import risk, shell, verify
 from ..common.settings.changes import chosen
 from ..common.settings.diff import diff
 from ..common.settings.manifests import MIRROR_PODS, PARTS, is_patched, mirror_pods, parts_on
@@ -156,7 +156,7 @@ def _lost(installer: Installer, program: str, lost: _Nodes, changed: _Nodes) -> 
         )
     folders = [name for name in lost if name.startswith("data folder ") and installer.reads_stored_config]
     for name in folders:
-        fix += _back_to_its_data(installer, name.split(" ", 2)[2], lost[name], is_shared=len(folders) == 1)
+        fix += _back_to_its_data(installer, name.split(" ", 2)[2], lost[name])
     others = [name for name in (*names, *changed) if name not in folders]
     if not all(map(is_patched, others)):
         fix += installer.change(PARTS[program], "Put that back")
@@ -175,7 +175,7 @@ def _lost(installer: Installer, program: str, lost: _Nodes, changed: _Nodes) -> 
     )
 
 
-def _back_to_its_data(installer: Installer, folder: str, nodes: Sequence[str], is_shared: bool) -> Fix:
+def _back_to_its_data(installer: Installer, folder: str, nodes: Sequence[str]) -> Fix:
     """Only the volume's path changes, so the flag and the mount stay as kubeadm wrote them."""
     usual = installer.etcd_data
     fix = risk(
@@ -189,7 +189,15 @@ def _back_to_its_data(installer: Installer, folder: str, nodes: Sequence[str], i
         # The API server's cache is of the other data.
         fix += replace(mend, steps=(guarded,)) + installer.restart_static_pod("kube-apiserver", node)
     fix += shell(eventually("kubectl get namespace kube-system"), purpose="Wait for the API server.")
-    return fix + set_stored("etcd.local.dataDir", folder) if is_shared else fix
+    # A host sees only its own member, and the stored folder holds for all of them.
+    (store,) = set_stored("etcd.local.dataDir", folder).steps
+    members = "kubectl get pods -n kube-system -l component=etcd -o name | wc -l"
+    purpose = (
+        "If etcd has one member, this stores the folder for the next upgrade. With several, set etcd.local.dataDir in "
+        "kubeadm-config only once all of them use it."
+    )
+    fix += shell(f'if [ "$({members})" -eq 1 ]; then {store.command}; fi', purpose=purpose)
+    return fix + verify(shell("kubectl get nodes"))
 
 
 def _proxy_gained(installer: Installer, program: str, proxies: _Nodes) -> Finding:

@@ -13,6 +13,7 @@ from plugins.module_utils._checks.common.settings.stored_config import set_store
 from plugins.module_utils._checks.common.signatures.signature import Program, Speaker
 from plugins.module_utils._checks.registry import BY_ID
 from plugins.module_utils._evidence.installers.kubeadm import Kubeadm
+from plugins.module_utils._model.fixes import Fix
 from plugins.module_utils._model.refs import Ref
 from tests.unit.harness import MemorySource, codes, run_check
 from tests.unit.module_utils._checks import kubeadm_builders as kubeadm
@@ -103,6 +104,28 @@ def test_no_fix_for_a_windows_node_has_a_linux_command():
         ("lin", True, False),
         ("win", False, True),
     ] * 2
+
+
+def test_kubeadm_is_not_asked_to_upgrade_a_kube_proxy_that_is_not_its_own():
+    proxies = [
+        build.daemon_set({"kube-proxy": "registry.example.com/kube-proxy:v1.32.1"}, name, "kube-system")
+        for name in ("kube-proxy", "proxy-win")
+    ]
+    found = judged("core_addons", [kubeadm.mirror_pod(), *proxies], target="1.33.4").findings
+    assert {one.subject.name: "kubeadm upgrade" in one.remedy for one in found} == {
+        "kube-proxy": True,
+        "proxy-win": False,
+    }
+
+
+def test_a_stored_slip_is_also_mended_on_the_nodes_that_it_may_have_stopped():
+    text = "kubeReserved:\n  memroy: 1Gi\n"
+    nodes = kubeadm.node("up"), kubeadm.node("down", ready=False)
+    fix = only(
+        judged("stored_settings", [kubeadm.mirror_pod(), kubeadm.shared_kubelet_config(text), *nodes], "pre")
+    ).fix
+    assert {step.machine for step in fix.steps} == {"down", ""}
+    assert edited(Fix(fix.steps[-1:]), text) == "kubeReserved:\n  memory: 1Gi\n"
 
 
 def stateful_set(*pods, strategy="RollingUpdate", updated=1):

@@ -123,6 +123,14 @@ def test_an_operation_that_never_ended(minutes, found):
     assert codes(before(revision(NEW), pending)) == found
 
 
+@pytest.mark.parametrize("was_deployed", [True, False])
+def test_a_pending_release_goes_back_to_its_deployed_revision_and_is_never_uninstalled_by_a_paste(was_deployed):
+    pending = revision(NEW, 4, "pending-upgrade", creationTimestamp=ago(hours=9))
+    (finding,) = before(*[revision(NEW, 2)] * was_deployed, pending).findings
+    (words,) = (step.command.split() for step in finding.fix.steps if step.command)
+    assert (words[1], "2" in words) == (("rollback", True) if was_deployed else ("history", False))
+
+
 def test_nothing_of_the_values_is_kept():
     assert PASSWORD not in repr(IN_SECRETS.parse(revision()))
     assert PASSWORD not in str(before(revision(), revision(f"{OLD}a: [{PASSWORD}\n", name="broken")).records())
