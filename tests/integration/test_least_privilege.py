@@ -29,7 +29,8 @@ def control_plane():
 @pytest.fixture(scope="module")
 def kubeconfig(control_plane, kubelet):
     """A ServiceAccount set up by the commands in the manual, in a cluster with enough faults to make checks dig."""
-    commands = (ROOT / "docs" / "checks.md").read_text().rpartition("```sh\n")[2].partition("```")[0]
+    manual = (ROOT / "docs" / "connecting.md").read_text()
+    commands = re.search(r"^kubectl apply -f examples/rbac.*\n(kubectl .*\n)+", manual, re.MULTILINE)[0]
     control_plane.shell(f"cd '{ROOT}'\n{commands}")
     for name in ("a", "b"):
         kubelet.add_node(name)
