@@ -56,9 +56,12 @@ def of_everything():
 
 
 def copied(browser, button):
-    browser.execute_script("arguments[0].scrollIntoView({block: 'center'})", button)
+    announcer = browser.one("#announcer")
+    browser.execute_script(
+        "arguments[0].scrollIntoView({block: 'center'}); arguments[1].textContent = ''", button, announcer
+    )
     button.click()
-    WebDriverWait(browser, 20, 0.05).until(lambda _: button.text == "Copied")
+    WebDriverWait(browser, 20, 0.05).until(lambda _: announcer.get_property("textContent") == "Copied")
     return browser.pasted()
 
 

@@ -48,7 +48,7 @@ class _FindingRecord(TypedDict):
 
 
 class Forecast(TypedDict):
-    """A finding of the pre-check. The message begins with its subject."""
+    """A finding of the pre-check. The message names its subject."""
 
     id: str
     message: str

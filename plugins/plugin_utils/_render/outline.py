@@ -158,12 +158,13 @@ class Entry:
         return self.failures_below()[:OF_A_KIND] if self.first["status"] != FAIL else []
 
     def changes_below(self) -> list[str]:
-        """What changed beneath its symptoms, each change once."""
+        """What changed beneath its symptoms, each change once, but for what its own message says."""
         subject_of: dict[str, str] = {}
         for entry in self.tree():
             for text in entry.first.get("differences", ()):
                 subject_of.setdefault(text, "" if entry is self else entry.title)
-        return [f"{subject}: {text}" for text, subject in subject_of.items() if subject]
+        told = self.first["message"]
+        return [f"{name}: {text}" for text, name in subject_of.items() if name and text.split(": ")[-1] not in told]
 
     def failures_below(self) -> list[Entry]:
         """The symptoms that fail, one of each kind, with a fix that is not this one's."""

@@ -8,8 +8,8 @@ from .._report.shape import Report
 from . import wording
 from .answer import headline
 from .nodes import node_groups
-from .outline import Names, Outline
-from .remarks import gaps, left_out
+from .outline import Names, Outline, names_beside
+from .remarks import Remark, gaps, left_out
 from .todo import Task, Tasks
 
 _MARGIN = " " * 3
@@ -17,10 +17,7 @@ _MARGIN = " " * 3
 
 def ticket(report: Report, outline: Outline, tasks: Tasks) -> str:
     facts = [*wording.facts(report), ("Date", wording.moment(report["generated_at"]))]
-    unchecked = [
-        f"- {', '.join(remark.checks)}{' on ' if remark.hosts else ''}{', '.join(remark.hosts)}: {remark.text}"
-        for remark in (*gaps(outline), *left_out(report))
-    ]
+    unchecked = [line for remark in (*gaps(outline), *left_out(report)) for line in _remark(remark)]
     waived = [f"- {one['subject']}: {one['waiver']}" for one in report["findings"] if one["waiver"]]
     sections = {
         **{heading: [line for task in some for line in _task(task)][:-1] for heading, some in tasks.items()},
@@ -47,6 +44,13 @@ def _task(task: Task) -> Iterator[str]:
     for symptom in entry.graver():
         yield from symptom.fix.lines(f"Then, for {symptom.title}", _MARGIN)
     yield ""
+
+
+def _remark(remark: Remark) -> list[str]:
+    """A long list follows the reason, which would be lost behind it."""
+    groups = {"Checks": remark.checks, "Hosts": remark.hosts}
+    unnamed = {label: names for label, names in groups.items() if names_beside(names, remark.about)}
+    return [f"- {remark.about}: {remark.text}", *_names(unnamed, "  ")]
 
 
 def _names(groups: Names, start: str) -> list[str]:

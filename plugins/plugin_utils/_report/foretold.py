@@ -60,5 +60,6 @@ def mark_foretold(findings: Sequence[FindingRecord], baseline: Baseline, machine
 
     for _check, host, earlier in recorded_in(baseline):
         if earlier["status"] in (FAIL, WARN) and (found := outcome(earlier, host)):
-            told = f"{earlier['subject']}: {earlier['message']}"
+            subject, message = earlier["subject"], earlier["message"]
+            told = message if subject.rpartition(":")[2] in message else f"{subject}: {message}"
             found["foretold_by"] = [*found.get("foretold_by", ()), {"id": earlier["id"], "message": told}]

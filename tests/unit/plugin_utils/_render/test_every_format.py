@@ -120,6 +120,7 @@ def test_a_ticket_has_each_fix_that_is_more_than_another_name():
 def test_a_ticket_stands_by_itself():
     gap = finding("storage", "cluster", "unknown", code="not_carried", message="It holds no volumes.")
     rows = [row("certificates") | {"unchecked": ["Secrets were not read."]}]
+    rows += [row(check) | {"unchecked": ["No host was given."]} for check in "abcd"]
     again = shell("ansible-playbook again", on=Place.CONTROLLER).record()
     text = ticket(report([finding(), gap, finding(subject="Node/z", waiver="CHG-7.")], rows, check_again=again, **PRE))
     for part in (
@@ -127,6 +128,7 @@ def test_a_ticket_stands_by_itself():
         "Date: 2026-03-01 12:00 UTC",
         "Waived:\n- Node/z: CHG-7.",
         "Not checked:\n- storage: It holds no volumes.\n- certificates: Secrets were not read.",
+        "- 4 checks: No host was given.\n  Checks: a, b, c, d\n",
     ):
         assert part in text
     assert text.endswith("To check again:\n  Run where you run this playbook:\n    ansible-playbook again")
@@ -187,6 +189,14 @@ def test_what_changed_beneath_a_symptom_and_what_was_rehearsed_are_told(show):
     text = show(report([cause, symptom], rehearsal={"programs": [program], "note": None}))
     assert "Its image changed." in text
     assert re.search(r"kube-proxy\s+1.34.1\W+1\D*0?\D*2", text)
+
+
+def test_a_change_that_the_cause_names_is_not_told_again_of_its_symptom():
+    cause = finding(message="They broke, and their nodes changed: kernel from 5 to 6.")
+    symptom = finding(
+        "pod_health", "Pod/a/b", cause=cause, differences=["Its node changed with it: kernel from 5 to 6."]
+    )
+    assert console(report([cause, symptom])).count("kernel") == 1
 
 
 @pytest.mark.parametrize("show", [page, markdown, junit, ticket])
