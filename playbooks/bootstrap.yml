@@ -5,5 +5,7 @@
   gather_facts: false
   any_errors_fatal: true
   tags: always
+  vars:
+    _upgrade_guard_whole_play: true
   roles:
     - upgrade_guard.cluster.bootstrap

@@ -5,12 +5,14 @@
   gather_facts: false
   any_errors_fatal: true
   tags: always
+  vars:
+    _upgrade_guard_whole_play: true
   roles:
     - role: upgrade_guard.cluster.gate
       _upgrade_guard_withdraws: diagnose
   tasks:
     - name: Check the hosts and the cluster, and report
-      ansible.builtin.include_role:
+      ansible.builtin.import_role:
         name: upgrade_guard.cluster.gate
         tasks_from: check_all
       vars:

@@ -1,6 +1,5 @@
 ---
-# Include this, never import it. run_once picks the first host that has the task, which must be one that a `when`
-# around the role lets through.
+# A role comes here through enter.yml, since a `when` may stand around it.
 - name: Check hosts and cluster, report, and stop on a failure
   any_errors_fatal: true
   # Inherited from the play or the role, it would make one host's result every host's.

@@ -1,14 +1,9 @@
 ---
 # The other roles depend on this one, so that it runs even before their arguments are validated.
+# A condition around a role may leave out the first host, so every host has to come here, at the cost of a fork.
+# A playbook of ours has no such condition, and says so in _upgrade_guard_whole_play.
 - name: Withdraw the last run's report and verdict
-  ansible.builtin.set_stats:
-    data: {upgrade_guard_verdict: error, upgrade_guard_outcome: {blocked: true}}
-    aggregate: false
-  # A condition is the one part of a task that Ansible works out before a vaulted login can fail it.
-  # It always holds. An `is` test would make every host's fork load Ansible's test plugins.
-  when: >-
-    query('upgrade_guard.cluster.withdraw_report', _upgrade_guard_withdraws,
-          report_dir=upgrade_guard_report_dir | default('')) != none
-  # A condition around the role may leave out the first host.
+  ansible.builtin.import_tasks:
+    file: "{{ 'withdraw_once.yml' if _upgrade_guard_whole_play | default(false) else 'withdraw.yml' }}"
   run_once: false # noqa: run-once[task]
   tags: always
