@@ -10,7 +10,7 @@ from dataclasses import dataclass, field
 
 from .._model.plan import Run
 from .host import Inventory
-from .script import quote
+from .script import BLOCK_START, quote
 
 
 @dataclass(frozen=True)
@@ -49,6 +49,9 @@ def run(name: str, tool: str, command: str, seconds: int) -> str:
 
 
 def block(*shell: str, **values: object) -> str:
-    """Shell that may `exit`, and define functions of its own. Each value becomes a variable, and so stays text."""
+    """Shell that may `exit`, and define functions of its own. Each value becomes a variable, and so stays text.
+
+    It is a whole probe: nothing that follows it would run.
+    """
     settings = [f"{name}={quote(str(value))}" for name, value in values.items()]
-    return "\n".join(["(", *settings, *shell, "wait ) &"])
+    return "\n".join([BLOCK_START, *settings, *shell, "exit"])

@@ -25,6 +25,9 @@ MAX_FILE_BYTES = 4 * 1024 * 1024
 SPARE_SECONDS, COMMANDS_IN_TURN = 60, 2
 # In place of a probe's number, for the lines that have none.
 _SUPERVISOR = -1
+BLOCK_START = "trap ug_done EXIT"
+# Looks at one path in /etc share a process: if that folder hangs, the host cannot be judged in any case.
+_IN_ETC = re.compile(r"ug_(?:stat|read) /etc/\S+")
 
 
 @dataclass
@@ -71,15 +74,17 @@ def overall_limit(command_limits: Iterable[int] = ()) -> int:
 def build_script(probes: Sequence[str], root: str, marker: str, seconds: int = SPARE_SECONDS) -> str:
     prefix = root.rstrip("/")
     shared = dict.fromkeys(filter(_is_shared, probes))
-    jobs = [f"(M=$M.{number}\n{probe}\nug_done) &" for number, probe in enumerate(_jobs(probes))]
-    body = "\n".join([shell_file(__file__, "script.sh"), *shared, *jobs, "wait"])
+    jobs = {probe: f"M=${{M%.*}}.{number}\n{probe}\nug_done" for number, probe in enumerate(_jobs(probes))}
+    in_etc = [jobs.pop(probe) for probe in list(jobs) if _IN_ETC.fullmatch(probe)]
+    processes = [f"({job}) &" for job in (*jobs.values(), "\n".join(in_etc)) if job]
+    body = "\n".join([shell_file(__file__, "script.sh"), *shared, *processes, "wait"])
     settings = f"M={marker} R={quote(prefix)} LIVE={'' if prefix else 1} LIMIT={MAX_FILE_BYTES + 1} OVERALL={seconds}"
     return "\n".join([settings, f"PROBES={shlex.quote(body)}", shell_file(__file__, "supervisor.sh")])
 
 
 def _is_shared(probe: str) -> bool:
     """Outside a block, shell that defines a function ug_NAME does so for the other probes, and must read nothing."""
-    return not probe.startswith("(") and re.search(r"^ug_\w+\(\) ", probe, re.MULTILINE) is not None
+    return not probe.startswith(BLOCK_START) and re.search(r"^ug_\w+\(\) ", probe, re.MULTILINE) is not None
 
 
 def _jobs(probes: Sequence[str]) -> list[str]:
