@@ -1,12 +1,18 @@
 """What a run asks of the API server, by its audit log: no more than the work needs, and nothing twice."""
 
+import contextlib
 from collections import Counter
 from urllib.parse import parse_qsl, urlsplit
 
 import pytest
 
 from benchmarks.large_cluster import DAEMON_SETS, STALE_NAME, STALE_NAMESPACE, large_cluster
+from plugins.module_utils._evidence.kinds import PODS
+from plugins.module_utils._evidence.snapshot import Snapshot
+from plugins.module_utils._formats.objects import name_of
 from plugins.module_utils._run.cluster import check_cluster
+from plugins.module_utils._sources.live.kubeconfig import find_login, with_environment
+from plugins.module_utils._sources.live.source import LiveSource
 
 # Enough for a second page of pods.
 NODES = 26
@@ -65,3 +71,15 @@ def test_a_whole_pass_makes_one_paged_list_of_each_kind(cluster, phase):
     begun = Counter(target["resource"] for target, query in lists if "continue" not in query and "name" not in target)
     assert {"nodes", "pods", "daemonsets"} <= set(begun)
     assert [resource for resource, count in begun.items() if count > 1] == []
+
+
+def test_a_view_by_labels_gets_from_the_whole_list_what_the_server_would_give(cluster):
+    options = with_environment({"kubeconfig": str(cluster.kubeconfig)}, {})
+    view = PODS.view(name_of).where(namespace=STALE_NAMESPACE, label_selector=f"app.kubernetes.io/name={STALE_NAME}")
+    with contextlib.closing(LiveSource(find_login(options, {}), options, {})) as source:
+        snapshot = Snapshot(source, declared=[view, PODS])
+        cluster.requests()
+        snapshot.prefetch([view, PODS])
+        names = snapshot.objects(view)
+        assert [event for event in cluster.requests() if "labelSelector" in event["requestURI"]] == []
+        assert (names, len(names)) == (source.objects(view), NODES)
