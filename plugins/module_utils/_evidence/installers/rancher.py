@@ -13,6 +13,7 @@ from ..._releases import flags
 from .profile import Installer
 
 RANCHER_DECIDES = "If Rancher made the cluster, change it there too, or Rancher writes it back."
+_KUBELETS_FORM = "A setting of the kubelet stands under kubelet-arg as a flag, such as fail-cgroupv1=false."
 
 
 @dataclass(frozen=True)
@@ -45,10 +46,10 @@ class Bundle(Installer):
     def _advise(self, part: Part, change: str, in_file: bool) -> Fix:
         # One process, and one journal, serve every component, so what looks like the kubelet's may be another's.
         key = {**PROGRAMS, Part.SERVICE_PROXY: flags.KUBE_PROXY}.get(part)
-        under = f"under {key}-arg" if key else "(the kubelet's settings stand under kubelet-arg)"
         where = f"in {self.config_file}, in a file of {self.config_file}.d, or in the unit's arguments"
         restart = self.on(self.control_plane or part in PROGRAMS).restart_kubelet()
-        return by_hand(f"{change} {under} {where}. {RANCHER_DECIDES}") + restart
+        form = f"It stands under {key}-arg." if key else _KUBELETS_FORM
+        return by_hand(f"{change} {where}. {form} {RANCHER_DECIDES}") + restart
 
     def upgrade_node(self, node: str = "") -> Fix:
         return by_hand(
