@@ -95,12 +95,17 @@ def _cannot_load(host: Host, file: ConfigFile, runtime: str) -> Finding:
         message=f"{file.path} {file.problem}, so {runtime} cannot start again, and then no pod can.",
         fix=shell(f"{ask} 2>&1 >/dev/null | tail -n 5", on=Place.HOST, purpose="This names the fault.")
         + by_hand(f"Correct {file.path} there, or restore it from a backup.")
-        + shell(f"{ask} >/dev/null && systemctl restart {runtime} kubelet", on=Place.HOST)
+        + shell(f"{ask} >/dev/null && {_restart(runtime)}", on=Place.HOST)
         + verify(stays_active("kubelet")),
         details={"nodes": [host.hostname]},
         affects={Ref.part(Part.RUNTIME, host.name), Ref.part(Part.KUBELET, host.name)},
         shared_fault=file.path,
     )
+
+
+def _restart(runtime: str) -> str:
+    """One after the other: a kubelet that starts before its runtime serves dies again."""
+    return f"systemctl restart {runtime} && systemctl restart kubelet"
 
 
 def _uses_docker(host: Host, endpoint: str) -> bool:
@@ -127,7 +132,7 @@ def _cri_disabled(host: Host, driver_setting: str) -> Finding:
         subject=host.subject(_CONTAINERD),
         message=f"{_CONTAINERD} has cri among its disabled_plugins, as Docker's package ships it. Once containerd has "
         "restarted with that, the kubelet cannot run.",
-        fix=fix + shell("systemctl restart containerd kubelet", on=Place.HOST) + verify(stays_active("kubelet")),
+        fix=fix + shell(_restart("containerd"), on=Place.HOST) + verify(stays_active("kubelet")),
         details={"nodes": [host.hostname]},
         affects={Ref.part(Part.RUNTIME, host.name), Ref.part(Part.KUBELET, host.name)},
         shared_fault="cri",
@@ -150,9 +155,7 @@ def _cgroup_driver(host: Host, run: Run, kubelet: Configuration, runtime: _Runti
     if runtime is None or not setting:
         return
     driver = kubelet.setting("cgroupDriver", "--cgroup-driver", "cgroupfs")
-    fix = by_hand(f"Drain the node, and set {setting}.") + shell(
-        f"systemctl restart {runtime.name} kubelet", on=Place.HOST
-    )
+    fix = by_hand(f"Drain the node, and set {setting}.") + shell(_restart(runtime.name), on=Place.HOST)
     if host.installer.writes_from_inventory:
         fix = by_hand(
             "In Kubespray's inventory, remove kubelet_cgroup_driver so that it follows the runtime's, and run it again."
