@@ -128,7 +128,7 @@ def test_a_patch_upgrade_is_only_advised_before_and_after():
 
 
 def test_kubespray_will_upgrade_its_own_network_plugin():
-    mark = build.pod("dns-autoscaler", namespace="kube-system")
+    mark = build.pod("nodelocaldns", namespace="kube-system")
     assert before(running("calico/node:v3.29.3", namespace="kube-system"), mark).status == "pass"
 
 
