@@ -38,7 +38,9 @@ from typing import Any
 from ansible.plugins.lookup import LookupBase
 
 from ..module_utils._evidence.host_identity import GROUPS
+from ..module_utils._formats.objects import dig
 from ..module_utils._model.plan import MASTER
+from ..plugin_utils._actions.ansible_internals import registered
 
 
 class LookupModule(LookupBase):
@@ -48,7 +50,7 @@ class LookupModule(LookupBase):
         unchecked: list[str] = []
         unreachable: list[str] = []
         for host in dict.fromkeys([*masters, *groups["all"]]):
-            seen = variables["hostvars"][host].get(terms[0], {}).get("observations", {}).get("host", {})
+            seen = dig(registered(variables, host, terms[0]), "observations.host", {})
             if seen.get("admin_kubeconfig"):
                 return [host]
             if host in masters and "admin_kubeconfig" not in seen:

@@ -19,6 +19,7 @@ from ansible.plugins.action import ActionBase
 from ansible.plugins.loader import vars_loader
 from ansible.plugins.lookup import LookupBase
 
+from ...module_utils._formats.objects import dig
 from ...module_utils._model.results import Json
 
 
@@ -123,6 +124,13 @@ def _give_up(_signal: int, frame: FrameType | None) -> None:
 def parsed_inventories(task_vars: Mapping[str, Any]) -> list[str]:
     """No variable tells which files were parsed. A folder leaves a None among them."""
     return list(filter(None, task_vars["hostvars"]._inventory._inventory.processed_sources))
+
+
+def registered(task_vars: Mapping[str, Any], host: str, variable: str) -> Any:
+    """A host's variable. A result of ours holds no template, and Ansible is slow to search all of it for one."""
+    hostvars = task_vars["hostvars"]
+    value = hostvars.raw_get(host).get(variable)
+    return value if dig(value, "observations.play") else hostvars[host].get(variable)
 
 
 def templar_of(lookup: LookupBase) -> Any:

@@ -17,7 +17,7 @@ from ...module_utils._model.statuses import SKIP, UNKNOWN
 from ...module_utils._run.gate import RUN
 from .._report.about_run import BAD_INPUT, NO_RESULT, NOT_VISITED, run_finding
 from .._report.joining import Joined
-from .ansible_internals import AnsibleAction, parsed_inventories
+from .ansible_internals import AnsibleAction, parsed_inventories, registered
 from .arguments import plain
 
 TaskVars = Mapping[str, Any]
@@ -34,7 +34,7 @@ class PlayHosts:
         self._batch, self._active = set(task_vars["ansible_play_batch"]), set(task_vars["ansible_play_hosts"])
         in_play = set(task_vars["ansible_play_hosts_all"])
         self._hostvars = {host: task_vars["hostvars"][host] for host in self._inventory if host in in_play}
-        self._results = {host: plain(variables.get(variable)) for host, variables in self._hostvars.items()}
+        self._results = {host: plain(registered(task_vars, host, variable)) for host in self._hostvars}
         self._hosts_read = Counter(dig(result, "observations.host.name") for result in self._results.values())
         self._roots_read = Counter(dig(result, "observations.local_root") for result in self._results.values())
 
@@ -100,7 +100,7 @@ def add_forgotten_hosts(joined: Joined, task_vars: TaskVars, speaks_for_batch: b
 def selection_of_batch(variable: str, task_vars: TaskVars, only: list[str], skip: list[str]) -> Json:
     """The cluster's task has the first host's `only` and `skip`, but runs whatever any host asks for."""
     for host in task_vars["ansible_play_batch"] if only or skip else ():
-        if wanted := task_vars["hostvars"][host].get(variable, {}).get("plan"):
+        if wanted := dig(registered(task_vars, host, variable), "plan"):
             wanted = plain(wanted)
             only = list(dict.fromkeys([*only, *wanted["only"]])) if only and wanted["only"] else []
             skip = [name for name in skip if name in wanted["skip"]]

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import functools
 from collections.abc import Mapping
 from typing import Any
 
@@ -27,18 +28,20 @@ _LIMITS = {
 }
 # A remedy that the engine has cut ends in a line that says so, which must not make it too long again.
 _REMEDY_SLACK = 100
+# Every host's rows repeat the same few keys and sentences.
+_bounded = functools.lru_cache(maxsize=4096)(bounded)
 
 
 def inert(value: Any, key: str = "") -> Any:
     """A copy in which each text is one short printable line. Only a fix keeps its lines."""
     if isinstance(value, str):
-        return _remedy(value) if key == "remedy" else bounded(value, _LIMITS.get(key, MAX_NAME))
+        return _remedy(value) if key == "remedy" else _bounded(value, _LIMITS.get(key, MAX_NAME))
     if key in ("fix", "check_again"):
         return safe_fix(Fix.from_record(value)).record()
     if key == "evidence":
         return value
     if isinstance(value, Mapping):
-        return {bounded(str(name), MAX_NAME): inert(item, name) for name, item in value.items()}
+        return {_bounded(str(name), MAX_NAME): inert(item, name) for name, item in value.items()}
     if isinstance(value, (list, tuple)):
         return [inert(item, key) for item in value]
     return value

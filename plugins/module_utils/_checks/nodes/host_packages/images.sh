@@ -10,8 +10,11 @@ if [ -n "$TAG" ] && ug_has /etc/origin; then
       FORMAT=$(sed -n "/^imageConfig:/,/^[a-z]/s/^ *format: *//p" "$P" | tr -d "\"\047\r")
   done
   ug_has /etc/origin/master/master-config.yaml || MASTER_PARTS=
+  # fill NAME VALUE: puts the value in the place of the first ${NAME} in the image.
+  fill() { mark="\${$1}"; case $image in *"$mark"*) image=${image%%"$mark"*}$2${image#*"$mark"};; esac; }
   for c in $PARTS $MASTER_PARTS; do
-    look release "$(printf %s "$FORMAT" | sed "s/[$]{component}/$c/; s/[$]{version}/$TAG/")"
+    image=$FORMAT; fill component "$c"; fill version "$TAG"
+    look release "$image"
   done
 elif [ -n "$RELEASE" ] && ug_open images /etc/kubernetes/manifests/kube-apiserver.yaml; then
   from=$(sed -n "s,^[ -]*image: *\(.*\)/kube-apiserver:.*,\1,p" "$P" | head -n 1)
