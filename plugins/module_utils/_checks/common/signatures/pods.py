@@ -21,8 +21,9 @@ ROWS = (
         r"failed to get sandbox image \W{1,3}(?P<image>[\w./:@-]+)",
         "The node lacks the sandbox image {image} and cannot pull it, so it starts no pod.",
         do(
-            "Let the node pull it, import it there, or name a mirror's copy in the runtime's configuration.",
-            on_node=["crictl pull {image}"],
+            "Make the registry offer {image} to the node. Or save it to an archive on a node that has it, and give "
+            "that to ctr --namespace k8s.io images import on this one. The pods start once this lists it:",
+            on_node=["ctr --namespace k8s.io images list --quiet | grep -F {image}"],
         ),
     ),
     _PULLER.prints(
