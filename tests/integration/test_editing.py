@@ -1,6 +1,12 @@
-"""The printed edit of a ConfigMap, pasted at a real API server."""
+"""The printed edits of a ConfigMap, pasted at a real API server."""
+
+import json
+
+import pytest
+import yaml
 
 from plugins.module_utils._model.editing import edit_config_map
+from plugins.module_utils._run.cluster import check_cluster
 
 DATA = {"config.conf": 'mode: iptabels \n\tquoted: "$(it\'s)"\n', "other": "mode: iptabels"}
 PATH = "/api/v1/namespaces/default/configmaps/proxy"
@@ -20,3 +26,44 @@ def test_one_key_is_edited_and_the_way_back_restores_it(control_plane, tmp_path)
     (kept,) = tmp_path.glob("proxy.??????")
     control_plane.shell(f"old={kept}; {back.command}")
     assert control_plane.get(PATH)["data"] == DATA
+
+
+SECRET = 'it\'s "a=b" \\ $(id) <&>'
+STORED = {
+    "v1beta4": "apiServer:\n    extraArgs:\n        - {name: v, value: '2'}\n",
+    "v1beta4 without the section": "",
+    "v1beta3": "apiServer:\n  extraArgs:\n    v: '2'\n",
+    "v1beta3 with an empty section": "apiServer: {}\n",
+}
+
+
+@pytest.mark.parametrize("form", STORED)
+def test_flags_that_an_upgrade_would_drop_are_stored_by_the_fix(control_plane, tmp_path, form):
+    text = f"apiVersion: kubeadm.k8s.io/{form.split()[0]}\nkind: ClusterConfiguration\n{STORED[form]}"
+    metadata = {"name": "kubeadm-config", "namespace": "kube-system"}
+    config = {"apiVersion": "v1", "kind": "ConfigMap", "metadata": metadata, "data": {"ClusterConfiguration": text}}
+    control_plane.apply(config)
+    flags = {"oidc-client-id": SECRET, "oidc-issuer-url": "https://login.example.com"}
+    command = ["kube-apiserver", *(f"--{name}={value}" for name, value in flags.items())]
+    control_plane.apply({"apiVersion": "v1", "kind": "Node", "metadata": {"name": "cp1"}})
+    metadata = {
+        "name": "kube-apiserver-cp1",
+        "namespace": "kube-system",
+        "labels": {"tier": "control-plane", "component": "kube-apiserver"},
+        "annotations": {"kubernetes.io/config.mirror": "0"},
+    }
+    spec = {"nodeName": "cp1", "containers": [{"name": "kube-apiserver", "image": "api:v1.34.0", "command": command}]}
+    control_plane.apply({"apiVersion": "v1", "kind": "Pod", "metadata": metadata, "spec": spec})
+
+    def findings():
+        params = {"kubeconfig": str(control_plane.kubeconfig), "phase": "pre", "only": ["kubeadm_config"]}
+        return [one for one in check_cluster(params, environ={})["findings"] if one["code"] == "will_be_lost"]
+
+    (finding,) = findings()
+    assert "a=b" not in json.dumps(finding)
+    control_plane.shell("\n".join([f"HOME={tmp_path}", *(step["command"] for step in finding["fix"]["steps"])]))
+
+    assert findings() == []
+    args = yaml.safe_load(control_plane.get(config)["data"]["ClusterConfiguration"])["apiServer"]["extraArgs"]
+    kept = args if isinstance(args, dict) else {entry["name"]: entry["value"] for entry in args}
+    assert kept == flags | ({"v": "2"} if "extraArgs" in text else {})

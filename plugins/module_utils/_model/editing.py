@@ -50,11 +50,16 @@ def edit_manifest(path: str, *scripts: str, on: Place, machine: str = "", purpos
 
 
 def edit_config_map(cli: str, namespace: str, name: str, key: str, *scripts: str, purpose: str = "") -> Fix:
-    """Edits one key with `sed -E`. Its old text stays in the home folder, in a file that is named after the map."""
+    """Edits one key with `sed -E`."""
+    edit = f'{command("sed", "-E", *_options(scripts))} "$old"'
+    return rewrite_config_map(cli, namespace, name, key, edit, purpose)
+
+
+def rewrite_config_map(cli: str, namespace: str, name: str, key: str, edit: str, purpose: str = "") -> Fix:
+    """`edit` prints the key's new text from the file $old. That stays in the home folder, named after the map."""
     read = command(
         cli, "get", "configmap", "-n", namespace, name, "-o", "jsonpath={.data." + key.replace(".", r"\.") + "}"
     )
-    edit = command("sed", "-E", *_options(scripts))
 
     def write(file: str) -> str:
         patch = command(cli, "create", "configmap", "-n", namespace, name, "--dry-run=client", "-o", "json")
@@ -64,7 +69,7 @@ def edit_config_map(cli: str, namespace: str, name: str, key: str, *scripts: str
     steps = (
         f"old=$(mktemp ~/{command(name)}.XXXXXX)",
         f'{read} > "$old"',
-        f'{edit} "$old" > "$old.new"',
+        f'{edit} > "$old.new"',
         write("$old.new"),
     )
     return shell(" && ".join(steps), purpose=purpose) + way_back(shell(write("$old")))

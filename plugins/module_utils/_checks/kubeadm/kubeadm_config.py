@@ -11,7 +11,7 @@ from ..._releases.coredns import oldest_coredns
 from ..._releases.kubeadm import KEEPS_OLD_REGISTRY, OLD_REGISTRY, REMOVED_CONFIG_VERSIONS, REMOVED_GATES
 from ..api import DEPLOYMENTS, FAIL, KUBERNETES, PRE, WARN, Advice, Area, Cluster, Code, Effect, Events, Examined
 from ..api import Finding, Fix, Gap, Installer, Json, NotApplicable, Option, Place, Ref, Run, Status, Version, by_hand
-from ..api import cluster_check, dig, entries, excerpt, format_time, listed, name_of, shell
+from ..api import cluster_check, dig, entries, excerpt, format_time, listed, name_of, shell, verify
 from ..common.settings.configuration import ConfigFile, Configuration
 from ..common.settings.diff import diff
 from ..common.settings.edits import Edit, last_edit
@@ -22,6 +22,7 @@ from ..common.settings.values import Settings
 from ..common.target.forecasts import minor_ahead, minor_ahead_of
 from ..common.target.versions import assumption, severity
 from .additions import gravest_first, harm_of_losing, is_proxy
+from .storing import store_flags
 
 UNUSABLE = Code(
     "unusable",
@@ -284,10 +285,18 @@ def _keep(installer: Installer, config: ConfigFile, pods: Sequence[Configuration
         return fix
     fields = [field for field in (_field(program, name) for name in names) if field]
     where = f"under {listed(fields, 4)} in the ConfigMap kube-system/kubeadm-config" if fields else "to a kubeadm patch"
-    fix += by_hand(f"Add {listed(names, 8)} {where}. {patches}, and pass --patches to every kubeadm upgrade.")
+    is_new = all(name not in stored_configuration(config, program).settings for name in names)
+    if (
+        is_new
+        and all(field.endswith(".extraArgs") for field in fields)
+        and (copy := store_flags(config.document, pods, names))
+    ):
+        fix += copy
+    else:
+        fix += by_hand(f"Add {listed(names, 8)} {where}. {patches}, and pass --patches to every kubeadm upgrade.")
     # It compares the other three manifests, and never etcd's.
     if program != "etcd":
-        fix += shell("kubeadm upgrade diff", on=Place.MASTER, purpose="To see what would still change:")
+        fix += verify(shell("kubeadm upgrade diff", on=Place.MASTER, purpose="This shows what would still change."))
     return fix
 
 

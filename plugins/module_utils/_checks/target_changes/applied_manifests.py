@@ -8,9 +8,9 @@ from dataclasses import dataclass
 
 from ..._evidence.needs import LAST_APPLIED
 from ..._releases.api_removals import NAMESPACED, NEVER_APPLIED, REMOVED_KINDS, plural_of, versions_of
-from ..api import KUBERNETES, OPENSHIFT4, PRE, WARN, Cluster, Code, Events, Examined, Finding, Json, Kind, NotApplicable
-from ..api import Note, NotEnabled, Ref, Run, annotations_of, by_hand, cluster_check, dig, entries, labels_of, listed
-from ..api import name_of, namespace_of
+from ..api import DAEMON_SETS, DEPLOYMENTS, KUBERNETES, OPENSHIFT4, PRE, WARN, Cluster, Code, Events, Examined, Finding
+from ..api import Json, Kind, NotApplicable, Note, NotEnabled, Ref, Run, annotations_of, by_hand, cluster_check, dig
+from ..api import entries, labels_of, listed, name_of, namespace_of
 from ..common.coverage import gap_in
 from ..common.target.step import step_of
 from ..common.target.versions import assumption
@@ -65,7 +65,7 @@ _KINDS = {
     kind: Kind(kind, plural_of(kind), versions_of(kind), kind in NAMESPACED, _parse)
     for _version, kind in REMOVED_KINDS
     if kind not in NEVER_APPLIED
-}
+} | {kind.kind: kind.view(_parse) for kind in (DAEMON_SETS, DEPLOYMENTS)}
 
 
 @cluster_check(

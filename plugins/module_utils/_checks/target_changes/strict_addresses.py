@@ -8,6 +8,7 @@ import re
 from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
 
+from ..._releases.api_removals import versions_of
 from ..._releases.behaviour import STRICT_ADDRESSES
 from ..api import DAEMON_SETS, DEPLOYMENTS, ENDPOINT_SLICES, FAIL, KUBERNETES, OPENSHIFT4, PRE, SERVICES, STATEFUL_SETS
 from ..api import WARN, Cluster, Code, Events, Examined, Finding, Fix, Json, Kind, NotApplicable, Note, Ref, Run
@@ -30,7 +31,7 @@ AMBIGUOUS = Code(
     severity=[WARN],
     fix="Write the address in its plain form, in the object and in its manifest.",
 )
-_NETWORK_POLICIES = Kind("NetworkPolicy", "networkpolicies", ("networking.k8s.io/v1",), True, trimmed)
+_NETWORK_POLICIES = Kind("NetworkPolicy", "networkpolicies", versions_of("NetworkPolicy"), True, trimmed)
 _OF_PODS = ("spec/template/spec/hostAliases/*/ip", "spec/template/spec/dnsConfig/nameservers/*")
 _BLOCKS = ("spec/ingress/*/from/*/ipBlock", "spec/egress/*/to/*/ipBlock")
 _FIELDS: Mapping[Kind[Json], Sequence[str]] = {

@@ -12,6 +12,7 @@ from plugins.module_utils._model import errors, findings
 from plugins.module_utils._model.codes import Code, Effect
 from plugins.module_utils._model.fixes import by_hand
 from plugins.module_utils._model.refs import Ref
+from plugins.module_utils._model.statuses import FAIL
 from plugins.module_utils._run import runner
 from tests.unit.harness import MemorySource, codes, run_check
 from tests.unit.module_utils._checks.readiness_builders import node
@@ -21,7 +22,7 @@ CODE = Code("fault", "A fault.")
 
 
 def finding(message, code=CODE, **fields):
-    fields = {"status": findings.FAIL, "subject": Ref.node("a"), "fix": by_hand("Fix it."), **fields}
+    fields = {"status": FAIL, "subject": Ref.node("a"), "fix": by_hand("Fix it."), **fields}
     return findings.Finding(code, message=message, **fields)
 
 

@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
+from ...._releases.api_removals import versions_of
 from ...api import FAIL, WARN, Cluster, Code, Effect, Finding, Json, Kind, Ref, by_hand, command, dig, entries, listed
 from ...api import name_of, shell, verify
 from ...common.pods.repairs import restart
@@ -26,7 +27,7 @@ NO_RIGHTS = Code(
     fix="Restore the ClusterRole and the ClusterRoleBinding that it was installed with.",
 )
 
-_RBAC = ("rbac.authorization.k8s.io/v1",)
+_RBAC = versions_of("ClusterRole")
 # By container: what every release of it lists, and the role and the binding that kubeadm gives it.
 _NEEDS = {
     "coredns": (("services", "namespaces"), "system:coredns", "system:coredns"),

@@ -7,6 +7,7 @@ from dataclasses import dataclass
 
 from ...._formats.cel import evaluate
 from ...._formats.selectors import selects
+from ...._releases.api_removals import versions_of
 from ...api import FAIL, NAMESPACES, WARN, Cluster, Code, Effect, Events, Finding, Fix, Json, Kind, Note, Ref, dig
 from ...api import entries, excerpt, labels_of, listed, name_of, risk, trimmed
 from ...common.pods.repairs import patch
@@ -54,10 +55,9 @@ def _mutates_pods(item: Json) -> bool:
 
 _QUOTAS = Kind("ResourceQuota", "resourcequotas", ("v1",), True, _parse_rule, namespace=NAMESPACE)
 _LIMIT_RANGES = Kind("LimitRange", "limitranges", ("v1",), True, trimmed, namespace=NAMESPACE)
-_POLICIES = Kind("ValidatingAdmissionPolicy", "validatingadmissionpolicies", (f"{_GROUP}/v1",), False, _parse_rule)
-_BINDINGS = Kind(
-    "ValidatingAdmissionPolicyBinding", "validatingadmissionpolicybindings", (f"{_GROUP}/v1",), False, _parse_rule
-)
+_VERSIONS = versions_of("ValidatingAdmissionPolicy")
+_POLICIES = Kind("ValidatingAdmissionPolicy", "validatingadmissionpolicies", _VERSIONS, False, _parse_rule)
+_BINDINGS = Kind("ValidatingAdmissionPolicyBinding", "validatingadmissionpolicybindings", _VERSIONS, False, _parse_rule)
 _MUTATORS = Kind(
     "MutatingWebhookConfiguration",
     "mutatingwebhookconfigurations",

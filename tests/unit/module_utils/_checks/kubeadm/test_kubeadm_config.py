@@ -146,3 +146,16 @@ def test_the_old_registry(settings, target, frozen):
 def test_a_gate_that_needs_another_is_still_an_edit_that_is_lost():
     pod = mirror_pod("--feature-gates=ClusterTrustBundleProjection=true,ClusterTrustBundle=true", version="v1.34.1")
     assert "ClusterTrustBundleProjection" in before(pod, stored_config(), target="1.35").findings[0].message
+
+
+@pytest.mark.parametrize(
+    "pods",
+    [
+        [mirror_pod("--audit-policy-file=/etc/audit/policy.yaml", mounts=["/etc/audit"])],
+        [mirror_pod("--api-audiences=a", "--api-audiences=b")],
+        [mirror_pod("--oidc-client-id=a"), mirror_pod("--oidc-client-id=b", on="cp2")],
+    ],
+)
+def test_a_flag_with_a_mount_or_without_one_clear_value_is_not_stored_by_a_command(pods):
+    (record,) = before(*pods, stored_config()).records()
+    assert [step["command"] for step in record["fix"]["steps"]] == [None]
