@@ -89,6 +89,12 @@ rules:
     verbs:
       - list
   - apiGroups:
+      - autoscaling
+    resources:
+      - horizontalpodautoscalers
+    verbs:
+      - list
+  - apiGroups:
       - batch
     resources:
       - cronjobs
@@ -141,6 +147,15 @@ rules:
       - daemonsets
       - deployments
       - ingresses
+      - networkpolicies
+      - podsecuritypolicies
+    verbs:
+      - list
+  - apiGroups:
+      - flowcontrol.apiserver.k8s.io
+    resources:
+      - flowschemas
+      - prioritylevelconfigurations
     verbs:
       - list
   - apiGroups:
@@ -187,9 +202,24 @@ rules:
     verbs:
       - get
   - apiGroups:
+      - monitoring.coreos.com
+    resources:
+      - prometheusrules
+    verbs:
+      - list
+  - apiGroups:
       - networking.k8s.io
     resources:
+      - ingressclasses
       - ingresses
+      - networkpolicies
+      - servicecidrs
+    verbs:
+      - list
+  - apiGroups:
+      - node.k8s.io
+    resources:
+      - runtimeclasses
     verbs:
       - list
   - apiGroups:
@@ -235,6 +265,7 @@ rules:
       - policy
     resources:
       - poddisruptionbudgets
+      - podsecuritypolicies
     verbs:
       - list
   - apiGroups:
@@ -242,6 +273,15 @@ rules:
     resources:
       - clusterrolebindings
       - clusterroles
+      - rolebindings
+      - roles
+    verbs:
+      - list
+  - apiGroups:
+      - resource.k8s.io
+    resources:
+      - deviceclasses
+      - resourceclaimtemplates
     verbs:
       - list
   - apiGroups:
@@ -250,6 +290,12 @@ rules:
       - routes
     resourceNames:
       - thanos-querier
+    verbs:
+      - list
+  - apiGroups:
+      - scheduling.k8s.io
+    resources:
+      - priorityclasses
     verbs:
       - list
   - apiGroups:
@@ -265,6 +311,7 @@ rules:
       - csinodes
       - storageclasses
       - volumeattachments
+      - volumeattributesclasses
     verbs:
       - list
   - nonResourceURLs:
