@@ -53,7 +53,7 @@ def pytest_configure():
             # A custom check's remedy is its user's own.
             if name:
                 record_commands(name, event.fix)
-            if event.code.severity and event.status not in event.code.severity:
+            if event.status not in event.code.severity:
                 pytest.fail(f"{event.code.name} was reported as {event.status}, which its severity does not declare")
 
     def recording_find_links(faults):

@@ -82,8 +82,8 @@ class Code:
     explained_by: Sequence[Effect | Every] = ()
     _: KW_ONLY
     # For the catalogue: each status that a check gives it, and what to do, whatever the cluster.
-    severity: Sequence[Status] = ()
-    fix: str = ""
+    severity: Sequence[Status]
+    fix: str
     # Whether it shows an unfinished upgrade, which `only_new` never excuses.
     unfinished: bool = False
     # Whether the upgrade is at work on it, as opposed to having stopped short.

@@ -10,7 +10,14 @@ NAMES = [f"node-{number:03}" for number in range(300)]
 
 
 def record(host=None, **fields):
-    found = Finding(Code("a", "A."), status=FAIL, subject=Ref.named("a"), message="A.", fix=Fix(), **fields)
+    found = Finding(
+        Code("a", "A.", severity=[FAIL], fix="B."),
+        status=FAIL,
+        subject=Ref.named("a"),
+        message="A.",
+        fix=Fix(),
+        **fields,
+    )
     return finding_record("a", found, host)
 
 

@@ -1,3 +1,5 @@
+from functools import partial
+
 import pytest
 
 from plugins.module_utils._checks.declaration import cluster_check
@@ -18,7 +20,8 @@ from tests.unit.harness import MemorySource, codes, run_check
 from tests.unit.module_utils._checks.readiness_builders import node
 from tests.unit.module_utils._checks.workload_builders import pod
 
-CODE = Code("fault", "A fault.")
+code = partial(Code, severity=[FAIL], fix="Fix it.")
+CODE = code("fault", "A fault.")
 
 
 def finding(message, code=CODE, **fields):
@@ -50,7 +53,7 @@ def outcome_of(*steps, source=None, **declaration):
         (errors.NotApplicable("Not this platform."), "skip"),
         (errors.Unreadable("Denied."), "error"),
         (lambda cluster: cluster.objects(PODS), "error"),
-        (finding("Odd.", Code("undeclared", "Odd.")), "error"),
+        (finding("Odd.", code("undeclared", "Odd.")), "error"),
     ],
 )
 def test_what_a_check_yields_or_raises_makes_its_status(step, status):
@@ -70,7 +73,7 @@ def test_a_checks_own_words_are_masked():
 
 
 def test_a_code_that_others_explain_needs_depends_on():
-    symptom = Code("symptom", "A symptom.", explained_by=[Effect.NODE_DOWN])
+    symptom = code("symptom", "A symptom.", explained_by=[Effect.NODE_DOWN])
     assert codes(outcome_of(finding("Down.", symptom), codes=[symptom])) == [("internal_error", "error")]
     linked = finding("Down.", symptom, depends_on={Ref.node("a")})
     assert codes(outcome_of(linked, codes=[symptom])) == [("symptom", "fail")]

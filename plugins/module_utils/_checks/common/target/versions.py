@@ -14,6 +14,8 @@ _PRERELEASES = ("alpha", "beta", "ec", "fc", "rc")
 WRONG_NUMBERING = Code(
     "wrong_numbering",
     "The target is a version of another platform, such as a Kubernetes version for OpenShift.",
+    severity=[FAIL],
+    fix="Give the target in the platform's own numbering, or see that you are checking the cluster that you mean.",
     unfinished=True,
 )
 
