@@ -82,6 +82,20 @@ def test_the_checkout_that_holds_the_inventory_answers(release, checkout, tmp_pa
     assert ("hush" in run.output + json.dumps(report), list(checkout.rglob("made"))) == (False, [])
 
 
+@pytest.mark.parametrize("release", ["oldest", "newest"])
+def test_no_lookup_is_called_and_a_bastion_that_comes_first_hides_nothing(release, checkout, tmp_path):
+    def lookup(name):
+        return f"{{{{ lookup('password', '{tmp_path}/made-{name}') }}}}"
+
+    task = {"name": "Own", "vars": {"own_token": lookup("task")}, "assert": {"that": "own_token == 'a'"}}
+    write_files(checkout, {"roles/validate_inventory/tasks/main.yml": json.dumps([*VALIDATION, task])})
+    own = {"old_switch": 1, "proxy_kind": lookup("kind"), "dns_zones": [lookup("zone")], "yq_version": lookup("yq")}
+    hosts = {("bastion", "bastion"): {"upgrade_guard_host_root": str(checkout)}, ("kube_control_plane", "cp"): own}
+    report = pre_upgrade(Ansible(tmp_path, release), checkout / "inventory/mine", hosts).report("pre_upgrade")
+    assert [(one["subject"], one["code"]) for one in report["findings"]] == [("cp:old_switch", "refused")]
+    assert list(tmp_path.glob("made-*")) == []
+
+
 def test_a_checkout_elsewhere_is_named_and_a_wrong_folder_is_refused(checkout, tmp_path):
     ansible, hosts = Ansible(tmp_path), {("kube_control_plane", "cp"): {"proxy_kind": "other"}}
     for folder, words in ((checkout, "its task 'Choices'"), (tmp_path, "which has no Kubespray in it")):

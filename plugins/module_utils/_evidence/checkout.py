@@ -24,6 +24,6 @@ class Checkout:
     path: str
     # Those of every role, with their templates as they are written.
     defaults: Mapping[str, Any]
-    # A variable as the playbooks will see it, or None.
+    # A variable as the playbooks will see it. None where that is not known, or would take a lookup.
     value: Callable[[str], Any]
     assertions: Callable[[], Sequence[Assertion]]

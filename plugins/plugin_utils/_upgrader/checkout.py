@@ -1,6 +1,6 @@
 """Find a checkout of Kubespray, and work out its own defaults and assertions with one host's variables.
 
-None of its tasks is run, and no template that calls a lookup: some of those write files.
+None of its tasks is run, and no lookup, be it the checkout's or the inventory's: some write files or run commands.
 """
 
 from __future__ import annotations
@@ -12,7 +12,6 @@ from typing import Any
 
 import yaml
 from ansible import template
-from ansible.errors import AnsibleError
 from ansible.module_utils.common.yaml import yaml_load
 
 from ...module_utils._evidence.checkout import Assertion, Checkout
@@ -24,7 +23,10 @@ from .._actions.arguments import plain
 _DEFAULTS = "roles/kubespray[-_]defaults"
 # Kubespray keeps here, from 2.28 on, the assertions that need no facts of a host.
 _VALIDATION = "roles/validate_inventory/tasks/main.yml"
-_LOOKUP = re.compile(r"""\b(lookup|query|q)\s*\((?!['"]varnames['"])""")
+# A variable hides Ansible's function of the same name, however deep in other variables that is called.
+_NO_LOOKUPS = dict.fromkeys(("lookup", "query", "q"))
+# The one lookup that the assertions need only lists the variables' names, which a filter can do too.
+_VARNAMES, _NAMES = re.compile(r"""\b(?:query|q)\(\s*['"]varnames['"]\s*,"""), "upgrade_guard_variable_names"
 # The groups that its role dynamic_groups makes, in that order.
 _GROUPS = {
     "kube_control_plane": ("kube-master",),
@@ -54,10 +56,12 @@ class _Scope:
     def __init__(self, root: Path, templar: Any, task_vars: Mapping[str, Any]) -> None:
         self.defaults = _variables(root, f"{_DEFAULTS}/defaults")
         self._root, self._templar, self._names = root, templar, set(task_vars) - {"groups", "group_names"}
-        self._is_first = task_vars["inventory_hostname"] == task_vars["groups"]["all"][0]
+        groups = _groups(task_vars)
+        self._is_first = task_vars["inventory_hostname"] == _first_host(groups["groups"], task_vars)
         # A role's vars come before the inventory. The architecture is a fact, and amd64 has every version.
         fixed = _trusted(_variables(root, f"{_DEFAULTS}/vars"))
-        self._variables = {**_trusted(self.defaults), "image_arch": "amd64", **task_vars, **fixed, **_groups(task_vars)}
+        variables = {**_trusted(self.defaults), "image_arch": "amd64", **task_vars, **fixed, **groups}
+        self._variables = {**variables, _NAMES: list(variables), **_NO_LOOKUPS}
 
     def value(self, name: str) -> Any:
         return self._evaluate(f"{{{{ {name} }}}}", {})
@@ -93,13 +97,11 @@ class _Scope:
         )
 
     def _evaluate(self, text: str, own: Json) -> Any:
-        if _LOOKUP.search(text):
-            return None
         templar = self._templar.copy_with_new_env(available_variables=self._variables | own)
         try:
             return plain(templar.template(_trusted(text)))
-        # Before 2.19, Ansible lets some of a filter's own errors through.
-        except (AnsibleError, ArithmeticError, LookupError, ValueError):
+        # Before 2.19, Ansible lets a filter's own errors through, and those may be of any class.
+        except Exception:
             return None
 
 
@@ -115,6 +117,13 @@ def _groups(task_vars: Mapping[str, Any]) -> Json:
     return {"groups": groups, "group_names": own}
 
 
+def _first_host(groups: Json, task_vars: Mapping[str, Any]) -> str | None:
+    """The one that is asked what Kubespray asks only once. A bastion is not checked, nor a host outside --limit."""
+    checked = {*groups["k8s_cluster"], *groups.get("etcd", ())}
+    checked &= set(task_vars.get("ansible_play_hosts_all") or checked)
+    return next((host for host in groups["all"] if host in checked), None)
+
+
 def _conditions(given: Any) -> list[str]:
     conditions: Iterable[Any] = given if isinstance(given, list) else [] if given is None else [given]
     return [str(condition).strip().removeprefix("{{").removesuffix("}}").strip() for condition in conditions]
@@ -123,7 +132,7 @@ def _conditions(given: Any) -> list[str]:
 def _variables(root: Path, folders: str) -> Json:
     paths = sorted([*root.glob(f"{folders}/main.y*ml"), *root.glob(f"{folders}/main/*.y*ml")])
     documents = [document for document in map(_load, paths) if isinstance(document, dict)]
-    return {name: value for one in documents for name, value in one.items() if not _LOOKUP.search(str(value))}
+    return {name: value for one in documents for name, value in one.items()}
 
 
 def _load(path: Path) -> Any:
@@ -139,4 +148,6 @@ def _trusted(value: Any) -> Any:
         return {key: _trusted(item) for key, item in value.items()}
     if isinstance(value, list):
         return [_trusted(item) for item in value]
-    return getattr(template, "trust_as_template", str)(value) if isinstance(value, str) else value
+    if not isinstance(value, str):
+        return value
+    return getattr(template, "trust_as_template", str)(_VARNAMES.sub(f"{_NAMES} | select('search',", value))

@@ -43,7 +43,7 @@ def by_checkout(host: Host, checkout: Checkout) -> Iterator[Finding | Note]:
     yield from _assertions(host, checkout)
     # Not the other way round: several variables that take a list have {} for their default.
     for name in sorted(name for name, default in checkout.defaults.items() if isinstance(default, list)):
-        if name in names and isinstance(value := host.inventory.variable(name), dict) and value:
+        if name in names and isinstance(value := checkout.value(name), dict) and value:
             message = f"{name} is a mapping, and its default in {checkout.path} is a list."
             yield about(host, WRONG_TYPE, WARN, name, message, "Write it as that release's sample inventory does.")
 
@@ -80,7 +80,7 @@ def _pins(host: Host, checkout: Checkout, names: Collection[str]) -> Iterator[Fi
             elif variable in names:
                 known[variable] += _versions_in(checkout.value(table))
     for variable, versions in known.items():
-        pinned = str(host.inventory.variable(variable))
+        pinned = str(checkout.value(variable))
         if versions and variable not in own_checksum and _VERSION.fullmatch(pinned) and pinned not in versions:
             message = f"{variable} is {pinned}, for which {checkout.path} has no checksum, so its download stops."
             advice = f"Remove {variable}, or choose one of {listed(dict.fromkeys(versions), 5)}. {_IF_GIVEN}"
