@@ -15,5 +15,7 @@ def with_inventory_options(check_options: Any, variable: Callable[[str], Any]) -
     for check in CHECKS:
         for name, option in check.options.items():
             if option.variable and (value := variable(option.variable)) not in (None, ""):
+                # Any inventory may use the name for something else, and that must not stop the run.
+                value = str(value) if option.type is str else value
                 given[check.id] = {name: value, **as_dict(given.get(check.id), f"check_options.{check.id}")}
     return given

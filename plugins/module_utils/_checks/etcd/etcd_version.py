@@ -7,7 +7,7 @@ import re
 from ..._evidence.installers.kubespray import Kubespray
 from ..._releases.etcd import KUBEADM_NEEDS, STEPS, etcd_minor
 from ..api import ETCD, FAIL, KUBERNETES, NEXT_MINOR, PRE, WARN, Advice, Area, Cluster, Code, Events, Examined, Finding
-from ..api import Host, Installer, NotApplicable, NotCarried, Note, Ref, Run, Version, by_hand, cluster_check
+from ..api import Host, Installer, NotApplicable, NotCarried, Note, Option, Ref, Run, Version, by_hand, cluster_check
 from ..api import edit_config_map, host_check, listed, parse_version
 from ..common.settings.manifests import MIRROR_PODS, mirror_pods
 from ..common.settings.stored_config import KUBEADM_CONFIG, pinned_etcd
@@ -39,19 +39,20 @@ WILL_GO_BACK = Code(
     fix="Remove etcd_version from the inventory, or set it to the running version or a later one.",
 )
 
-_ENVIRONMENT = Kubespray.etcd_environment
+_ENVIRONMENT, _VARIABLE = Kubespray.etcd_environment, "etcd_version"
 # Kubespray writes the version in the first line. Its `etcd` command may start a container, so that is never run.
 _PROBE = f'! ug_open etcd_version {_ENVIRONMENT} || {{ read -r w <"$P"; ug_say etcd_version - "$w"; }}'
 
 
 @cluster_check(
-    codes=[PATCH_TOO_OLD, SKIPS_A_MINOR, PINNED_TOO_OLD],
+    codes=[PATCH_TOO_OLD, SKIPS_A_MINOR, PINNED_TOO_OLD, WILL_GO_BACK],
     area=Area.CONTROL_PLANE,
     phases=(PRE,),
     platforms=(KUBERNETES,),
     uses=[MIRROR_PODS],
     part_is_enough=[KUBEADM_CONFIG],
     platform_is_enough=[MIRROR_PODS],
+    options={"pinned": Option(str, "", f"The etcd that Kubespray will install. By default {_VARIABLE}.", _VARIABLE)},
 )
 def etcd_version(cluster: Cluster, run: Run) -> Events:
     """Each etcd pod is new enough for the minor of etcd that kubeadm or Kubespray brings with the target."""
@@ -63,9 +64,12 @@ def etcd_version(cluster: Cluster, run: Run) -> Events:
     if not members:
         yield Note("No pod shows etcd's version. host_etcd_version reads it on Kubespray's hosts.")
         return
-    pinned = pinned_etcd(cluster)
-    if pinned and pinned.minor < ahead:
-        yield _held_back(run, pinned, ahead)
+    if pinned := pinned_etcd(cluster):
+        if pinned.minor < ahead:
+            yield _held_back(run, pinned, ahead)
+    elif cluster.installer.writes_from_inventory and (pinned := parse_version(run.options["pinned"])):
+        newest = max(members.values(), key=lambda version: version.release)
+        yield from _pinned_by_inventory(pinned, newest, ahead, Ref("etcd"))
     oldest = min(members.values(), key=lambda version: version.release)
     where = f" on {listed(sorted(node for node in members if members[node] == oldest))}"
     yield from _path(cluster.installer, run, oldest, pinned.minor if pinned else ahead, Ref("etcd"), where)
@@ -89,18 +93,20 @@ def host_etcd_version(host: Host, run: Run) -> Events:
     run.require_target()
     yield Examined(1)
     version = Version(int(found[1]), int(found[2]), int(found[3]))
-    pinned = parse_version(str(host.inventory.variable("etcd_version") or ""))
-    if pinned and pinned.series < version.series:
-        message = f"etcd is {version}, and etcd_version would take it back to {pinned}, which refuses the newer data."
-        fix = by_hand(f"Remove etcd_version from Kubespray's inventory, or set it to {version} or later.")
-        yield Finding(
-            WILL_GO_BACK, status=FAIL, subject=host.subject("etcd"), message=message, fix=fix, shared_fault="etcd"
-        )
-        return
+    pinned = parse_version(str(host.inventory.variable(_VARIABLE) or ""))
     ahead = etcd_minor_ahead(run, host.installer)
-    if pinned and pinned.minor < ahead:
-        yield Advice(f"etcd_version holds etcd at {pinned}, while the target comes with 3.{ahead}.")
+    if pinned:
+        yield from _pinned_by_inventory(pinned, version, ahead, host.subject("etcd"))
     yield from _path(host.installer, run, version, pinned.minor if pinned else ahead, host.subject("etcd"), "")
+
+
+def _pinned_by_inventory(pinned: Version, running: Version, ahead: int, subject: Ref) -> Events:
+    if pinned.series < running.series:
+        message = f"etcd is {running}, and {_VARIABLE} would take it back to {pinned}, which refuses the newer data."
+        fix = by_hand(f"Remove {_VARIABLE} from Kubespray's inventory, or set it to {running} or later.")
+        yield Finding(WILL_GO_BACK, status=FAIL, subject=subject, message=message, fix=fix, shared_fault="etcd")
+    elif pinned.minor < ahead:
+        yield Advice(f"{_VARIABLE} holds etcd at {pinned}, while the target comes with 3.{ahead}.")
 
 
 def _held_back(run: Run, pinned: Version, ahead: int) -> Finding | Advice:

@@ -3,6 +3,7 @@ import subprocess
 import pytest
 
 from plugins.module_utils._checks.etcd.etcd_version import etcd_version
+from plugins.plugin_utils._actions.inventory_options import with_inventory_options
 from tests.unit.harness import codes, run_check
 from tests.unit.module_utils._checks import kubeadm_builders as build
 from tests.unit.staged_host import SHELLS, StagedHost, inventory, only_finding, status
@@ -54,6 +55,21 @@ def test_a_pinned_image_decides_which_etcd_comes(target, tag, found):
 def test_kubespray_moves_a_release_later_and_others_bring_their_own():
     assert [before(t, "v3.5.21", others=[build.KUBESPRAY_MARK]).status for t in ("1.34", "1.35")] == ["pass", "warn"]
     assert before("1.34", "v3.5.21-k3s1", others=[build.node(version="v1.33.4+rke2r1")]).status == "skip"
+
+
+@pytest.mark.parametrize(
+    ("marks", "pin", "found"),
+    [
+        ([build.KUBESPRAY_MARK], "3.5.22", []),
+        ([build.KUBESPRAY_MARK], 3.5, []),
+        ([build.KUBESPRAY_MARK], "3.6.5", [("patch_too_old", "warn")]),
+        ([build.KUBESPRAY_MARK], "v3.4.9", [("will_go_back", "fail")]),
+        ([], "3.4.9", [("patch_too_old", "warn")]),
+    ],
+)
+def test_only_kubespray_takes_the_pods_version_from_the_inventory(marks, pin, found):
+    options = with_inventory_options(None, {"etcd_version": pin}.get)["etcd_version"]
+    assert codes(before("1.35", "v3.5.21", others=marks, options=options)) == found
 
 
 def test_etcd_outside_pods_is_noted():
