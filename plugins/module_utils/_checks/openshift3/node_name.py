@@ -9,8 +9,8 @@ from dataclasses import asdict, dataclass, replace
 from ..._evidence.installers.openshift import HOSTNAME_OVERRIDE, NODE_DIR, NODE_SYSCONFIGS, unit_of
 from ..api import FAIL, NODE, NODES, OPENSHIFT3, PRE, WARN, Cluster, ClusterObserver, Code, Effect, Events, Examined
 from ..api import Finding, Fix, Host, Json, NotApplicable, NotCarried, Note, Observe, Observed, Place, Ref, Run, Status
-from ..api import Unreadable, back_up, bounded, by_hand, command, condition_is, dig, host_check, name_of, probes, risk
-from ..api import shell, verify
+from ..api import Unreadable, back_up, bounded, by_hand, command, condition_is, dig, host_check, name_of, probes
+from ..api import put_back, risk, shell, verify, way_back
 from ..common.openshift.openshift_ansible import (
     is_310_or_later,
     is_before_310,
@@ -182,7 +182,7 @@ def _differs(host: str, own: _Name, node: str, registered: bool) -> Finding:
         rename = _rename(node)
     else:
         rename = by_hand(f"Set {_OVERRIDE}={node} in the inventory too.")
-        rename += shell(f"{command('echo', node)} > {HOSTNAME_OVERRIDE}", on=Place.HOST)
+        rename += _write_override(node, exists=own.origin == HOSTNAME_OVERRIDE)
         rename += by_hand(f"Correct nodeName too, wherever a file in {NODE_DIR} sets it.")
     if registered:
         message += "It has joined as a second Node, and the first will stay NotReady."
@@ -207,6 +207,13 @@ def _differs(host: str, own: _Name, node: str, registered: bool) -> Finding:
 def _finding(code: Code, host: str, own: _Name, node: str, message: str, fix: Fix) -> Finding:
     subject, details = Ref.on_host(host, "hostname"), {"node": node, "name": own.name}
     return Finding(code, status=own.status, subject=subject, message=message, fix=fix, details=details, host=host)
+
+
+def _write_override(name: str, exists: bool) -> Fix:
+    write, undo = f"{command('echo', name)} > {HOSTNAME_OVERRIDE}", f"rm {HOSTNAME_OVERRIDE}"
+    if exists:
+        write, undo = f"{back_up(HOSTNAME_OVERRIDE)} && {write}", put_back(HOSTNAME_OVERRIDE)
+    return shell(write, on=Place.HOST) + way_back(shell(undo, on=Place.HOST))
 
 
 def _rename(name: str, purpose: str = "") -> Fix:

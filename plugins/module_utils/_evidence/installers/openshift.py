@@ -48,7 +48,8 @@ def upgrade_playbook(target: Version | None, masters: bool, purpose: str = "") -
     """For the control plane, or else for the other nodes. Both can be run again after they have stopped half way."""
     name = "upgrade_control_plane.yml" if masters else "upgrade_nodes.yml"
     if target is None:
-        return by_hand(f"{purpose} Run openshift-ansible's {name} of the new release to its end.".lstrip())
+        run = f"Run openshift-ansible's {name} to its end, in the release of the last upgrade that was begun."
+        return by_hand(f"{purpose} {run}".lstrip())
     return playbooks(f"byo/openshift-cluster/upgrades/v{target.major}_{target.minor}/{name}", purpose=purpose)
 
 

@@ -164,13 +164,18 @@ def _agreement(host: Host, run: Run, installed: dict[str, Version]) -> Events:
     else:
         mixed = len(set(installed.values())) > 1
     if mixed:
-        # Before an upgrade, running it is the cure.
+        # Before an upgrade it only warns, since that installs all of them anew.
         stops = run.phase == POST and host.platform == OPENSHIFT3
         message = f"The host has {versions}. An upgrade stopped half way, or some were updated by hand."
         yield host_finding(host, MIXED_VERSIONS, FAIL if stops else WARN, "packages", message, fix, installed=shown)
 
 
 def _finish_upgrade(host: Host, run: Run) -> Fix:
+    if run.phase == PRE:
+        return by_hand(
+            "If an earlier upgrade stopped on this host, finish that one first. Otherwise install the version that the "
+            "cluster runs now of each of these."
+        )
     purpose = "Run the upgrade again for this host, so that it finishes."
     if host.platform == OPENSHIFT3:
         return upgrade_playbook(stated_target(run), MASTER in host.roles, purpose)

@@ -15,8 +15,8 @@ from ...._evidence.installers.openshift import (
 )
 from ...._formats.env_sync import read_config_name
 from ...._formats.env_systemd import read_systemd
-from ...api import DIRECTORY, FAIL, FILE, FOREVER, MASTER, BadInput, Code, Events, Finding, Fix, Host, Json, Note, Part
-from ...api import Place, Ref, Run, Unreadable, Version, back_up, bounded, by_hand, command, listed, probes, shell
+from ...api import DIRECTORY, FAIL, FILE, FOREVER, MASTER, POST, BadInput, Code, Events, Finding, Fix, Host, Json, Note
+from ...api import Part, Place, Ref, Run, Unreadable, Version, back_up, bounded, by_hand, command, listed, probes, shell
 from ...api import shell_file
 from ...common.openshift.openshift_ansible import node_sysconfig
 from . import codes
@@ -37,10 +37,11 @@ class Node:
     # As the sync pod reads it.
     config_name: str | None
     hostname_override: str
-    target: Version | None
+    # None before an upgrade, which the target's playbook would start.
+    upgraded_to: Version | None
 
     def upgrade(self) -> Fix:
-        return upgrade_playbook(self.target, masters=MASTER in self.host.roles)
+        return upgrade_playbook(self.upgraded_to, masters=MASTER in self.host.roles)
 
     def path(self, name: str) -> str:
         return f"{self.folder}/{name}"
@@ -78,7 +79,8 @@ def node_probes(run: Run) -> list[str]:
 def read_node(host: Host, run: Run) -> Node:
     sysconfig = node_sysconfig(host)
     name = read_config_name(host.text(sysconfig) or "") if sysconfig else None
-    return Node(host, _folder(run), sysconfig, name, bounded(host.text(HOSTNAME_OVERRIDE) or "", 253), run.target)
+    override = bounded(host.text(HOSTNAME_OVERRIDE) or "", 253)
+    return Node(host, _folder(run), sysconfig, name, override, run.target if run.phase == POST else None)
 
 
 def sysconfig_faults(node: Node) -> Iterator[Finding]:

@@ -250,3 +250,13 @@ def test_a_missing_image_only_warns_where_the_upgrader_does_not_look(tmp_path):
     assert codes(staged.check("host_packages", inventory=known, target_version="3.10")) == [
         ("image_unavailable", "warn")
     ]
+
+
+def test_mixed_packages_beforehand_get_no_command_that_starts_the_upgrade(tmp_path):
+    for staged, target in (
+        (openshift(tmp_path / "a", node="3.7.2"), "3.10"),
+        (debian(tmp_path / "b", kubeadm="1.35.1"), "1.34"),
+    ):
+        findings = staged.check("host_packages", target_version=target)["findings"]
+        (remedy,) = (one["remedy"] for one in findings if one["code"] == "mixed_versions")
+        assert ("ansible-playbook" in remedy, "kubeadm upgrade" in remedy) == (False, False)

@@ -85,6 +85,12 @@ class TestChain:
         assert codes(result) == [(expected, "fail")]
         assert "node-config.yaml" in result["findings"][0]["message"]
 
+    @pytest.mark.parametrize(("phase", "target", "named"), [("pre", "3.11", False), ("post", "3.10", True)])
+    def test_no_fix_starts_the_coming_upgrade(self, on_host, phase, target, named):
+        result = on_host(without(NODE_310, f"{DIR}/bootstrap.kubeconfig"), phase=phase, target_version=target)
+        (finding,) = result["findings"]
+        assert ("upgrade_nodes.yml" in finding["remedy"], "upgrades/v3_" in finding["remedy"]) == (True, named)
+
     def test_a_stray_folder_points_at_the_sync_pod(self, on_host):
         (finding,) = on_host(without(NODE_310, FILE) | {STRAY: None, OVERRIDE: "n1\n"})["findings"]
         assert f"{STRAY} is a folder" in finding["message"]

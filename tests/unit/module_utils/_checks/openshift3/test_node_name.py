@@ -116,3 +116,16 @@ def test_before_310_the_full_host_name_or_openshift_hostname_decides(tmp_path, f
     result = host.check("node_name", inventory=inventory(["OSEv3"], **variables), target_version="3.9")
     assert status(result) == verdict
     assert all(f"openshift_hostname={FULL}" in finding["remedy"] for finding in result["findings"])
+
+
+@pytest.mark.parametrize(
+    ("files", "saved"),
+    [
+        ({"/etc/sysconfig/KUBELET_HOSTNAME_OVERRIDE": f"{SHORT}\n"}, True),
+        ({"/etc/origin/node/node-config.yaml": f"{CONFIG}nodeName: {SHORT}\n"}, False),
+    ],
+)
+def test_an_override_that_exists_is_saved_before_it_is_written(tmp_path, files, saved):
+    (finding,) = compared(check(tmp_path, NEW | files, FULL, "post"), {FULL: False}).findings
+    (write,) = (step.command for step in finding.fix.steps if f"echo {FULL} >" in step.command)
+    assert ("upgrade-guard-backups" in write) is saved
