@@ -9,7 +9,7 @@ minor_changes:
     Fixes on OpenShift 4 open no editor, put the risk first, and say how to see that they worked. A stalled update says how to go
     on, which later release is offered, and that there is no supported way back.
 breaking_changes:
-  - "``cluster_operators`` takes ``Degraded=Unknown`` for degraded, as the cluster-version operator does. Repair the operator, or waive ``degraded``."
+  - "``cluster_operators`` takes ``Degraded=Unknown`` for degraded, as the cluster-version operator does, and warns of an operator without that condition. Repair the operator, or waive ``degraded``."
   - "``upgrade_path`` fails for a target of 5.0 before OpenShift 4.22. Update to 4.22 first."
 bugfixes:
   - Manual cloud credentials only warn on Nutanix, IBM Cloud, Power VS and Alibaba Cloud, where nothing blocks the update.

@@ -57,7 +57,7 @@ UNAVAILABLE = _operator_down(
 DEGRADED = _operator_down(
     "degraded",
     "The operator is degraded, or cannot tell whether it is, and an update stops at it in both cases. That only "
-    "warns while it is recent.",
+    "warns while it is recent, or if the operator has no such condition at all.",
     severity=[FAIL, WARN],
     fix="Repair the pod, the node or the other operator that its message names.",
 )
@@ -104,6 +104,8 @@ def cluster_operators(cluster: Cluster, run: Run) -> Events:
     followed = partial(_followed, Explainer(cluster, run))
     for operator in operators:
         faults = [_fault(cluster, run, operator, code, moving) for code in _fault_codes(operator)]
+        if not faults and _lacks_degraded(operator):
+            faults = [_silent(operator, moving)]
         if run.diagnosing and moving:
             faults = [fault for fault in faults if not _is_routine(cluster, operator, fault)]
         if faults:
@@ -139,6 +141,19 @@ def _fault_codes(operator: Json) -> list[Code]:
 def _is_degraded(operator: Json) -> bool:
     """The cluster-version operator stops at Unknown too."""
     return bool(condition(operator, "Degraded")) and not condition_is(operator, "Degraded", "False")
+
+
+def _lacks_degraded(operator: Json) -> bool:
+    """The cluster-version operator waits only for the release's own operators, and 4.1's could say Failing instead."""
+    version = update.operator_version(operator)
+    is_own = version is not None and is_numbered_for(version, OPENSHIFT4)
+    return is_own and not (condition(operator, "Degraded") or condition(operator, "Failing"))
+
+
+def _silent(operator: Json, moving: bool) -> Finding:
+    """It only warns: nothing says since when, and the cluster's version reports it once it stops there."""
+    message = f"The {name_of(operator)} operator has no Degraded condition. An update waits until it says False."
+    return _finding(DEGRADED, WARN, operator, message, may_clear=moving)
 
 
 def _condition_of(operator: Json, code: Code) -> Json:

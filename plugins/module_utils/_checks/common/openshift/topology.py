@@ -71,7 +71,7 @@ def is_rhel_worker(node: Json) -> bool:
 
 def rhel_upgrade(names: list[str]) -> Fix:
     return by_hand(
-        f"Pools do not update RHEL's packages. Enable the new release's repositories on {listed(names)}. Then, from "
-        "that release's openshift-ansible and with the RHEL hosts in the inventory's group workers, run: "
-        "ansible-playbook -i INVENTORY playbooks/upgrade.yml"
+        f"Pools do not update RHEL's packages. Enable the new release's repositories on {listed(names)}. Then run "
+        "playbooks/upgrade.yml of that release's openshift-ansible, with an inventory that has these hosts in the "
+        "group workers and sets openshift_kubeconfig_path."
     )

@@ -9,18 +9,21 @@ from __future__ import annotations
 import re
 from posixpath import dirname
 
-from ...api import FAIL, WARN, Code, Events, Examined, Finding, Fix, Host, Place, Status, by_hand, command, probes
-from ...api import shell, verify
+from ...api import FAIL, WARN, Code, Events, Examined, Finding, Fix, Host, Note, Place, Status, by_hand, command, probes
+from ...api import shell, shell_file, verify
 from ...common.hosts.basics import host_finding
 
 _UEFI, _VENDORS = "/sys/firmware/efi", "/boot/efi/EFI"
 _INSTALLED_FROM, _BOOTUPD = "/sysroot/.coreos-aleph-version.json", "/boot/bootupd-state.json"
 _CENTOS_GRUB = re.compile(r"grub2-efi[^\",]{0,60}\.el\d")
+# In what names the image. The labels of another system's may mention Fedora too.
+_FEDORA_IMAGE = re.compile(r'"(?:ref|imgid|target)":\s*"[^"]*fedora')
 BOOT_PROBES = (
     probes.stat(_UEFI),
     probes.stat_matching(_VENDORS, "*/grub*"),
     probes.read(_INSTALLED_FROM),
     probes.read(_BOOTUPD),
+    probes.block(shell_file(__file__, "boot_loader.sh"), BOOTUPD=_BOOTUPD),
 )
 
 NO_BOOT_CONFIG = Code(
@@ -47,18 +50,30 @@ def boot_loader(host: Host) -> Events:
         folder = min(in_use)
         message = f"The boot loader in {folder} has no grub.cfg beside it, so the next reboot stops at grub>."
         yield _finding(host, FAIL, message, _copy(min(configured), folder) if configured else _from_a_twin(folder))
-    elif not loaders and has_centos_grub and "fedora" in (host.text(_INSTALLED_FROM) or ""):
-        message = (
-            "The host was installed from Fedora CoreOS, and now has CentOS's boot loader. Unless someone has copied "
-            "grub.cfg to EFI/centos, the next reboot stops at grub>. The EFI partition is not mounted, so "
-            "that is not seen."
+    elif not loaders and has_centos_grub and _FEDORA_IMAGE.search(host.text(_INSTALLED_FROM) or ""):
+        yield from _unseen(host)
+
+
+def _unseen(host: Host) -> Events:
+    """Where the EFI partition is not mounted."""
+    if host.said("coreos_loader_booted"):
+        yield Note(
+            "The host has booted since its boot loader last changed. If that took help at grub>, mount the EFI "
+            "partition at /boot/efi and check again."
         )
-        mount = shell(
-            "mount /dev/disk/by-label/EFI-SYSTEM /boot/efi",
-            on=Place.HOST,
-            purpose="With mirrored boot disks, do this for esp-1 and esp-2 instead.",
-        )
-        yield _finding(host, WARN, message, mount + _copy(f"{_VENDORS}/fedora", f"{_VENDORS}/centos"))
+        return
+    message = (
+        "The host was installed from Fedora CoreOS, and has yet to boot with the CentOS boot loader that it has now. "
+        "Unless someone has copied grub.cfg to EFI/centos, the next reboot stops at grub>. The EFI partition is not "
+        "mounted, so that is not seen."
+    )
+    mount = shell(
+        "mount /dev/disk/by-label/EFI-SYSTEM /boot/efi",
+        on=Place.HOST,
+        purpose="Leave it mounted, so that this check sees the copy. With mirrored boot disks, take esp-1 and then "
+        "esp-2 instead.",
+    )
+    yield _finding(host, WARN, message, mount + _copy(f"{_VENDORS}/fedora", f"{_VENDORS}/centos"))
 
 
 def _finding(host: Host, status: Status, message: str, fix: Fix) -> Finding:

@@ -107,3 +107,10 @@ def test_an_operator_that_is_an_instance_short_follows_from_a_master_that_is_dow
     objects = [clusterversion(), short, node("down", role, ready=False), node("up", "master")]
     found = links(run_check(CHECK, objects), run_check(node_health, objects))
     assert found == ({"cluster_operators:degraded": "node_health:not_ready"} if is_cause else {})
+
+
+@pytest.mark.parametrize(("version", "expected"), [("4.15.3", [("degraded", "warn")]), ("v20240101.1", [])])
+def test_an_operator_of_the_release_must_say_that_it_is_not_degraded(version, expected):
+    silent = operator("dns", version=version)
+    silent["status"]["conditions"] = [cond("Available", True)]
+    assert codes(check(silent)) == expected

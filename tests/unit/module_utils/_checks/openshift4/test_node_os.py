@@ -33,7 +33,9 @@ def check(*objects, phase="pre", at="4.18.3", target="4.19", function=node_os):
 )
 def test_rhel_workers(at, target, expected):
     worker = ready.labelled(make.node("w"), RHEL, osImage="Red Hat Enterprise Linux 8.10 (Ootpa)")
-    assert codes(check(worker, at=at, target=target)) == expected
+    outcome = check(worker, at=at, target=target)
+    assert codes(outcome) == expected
+    assert not any("INVENTORY" in finding.remedy for finding in outcome.findings)
 
 
 def test_coreos_that_calls_itself_rhel_passes():
