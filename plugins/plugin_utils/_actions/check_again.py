@@ -11,19 +11,25 @@ import re
 from collections.abc import Iterator, Mapping
 from typing import Any
 
-import yaml
+from ansible.parsing.dataloader import DataLoader
 from ansible.parsing.splitter import parse_kv
 
 from ...module_utils._model.fixes import Place, shell
 from ...module_utils._model.results import Json
 from ...module_utils._model.text import command, listed
+from ...module_utils._sources.live.kubeconfig import with_environment
 from .._report.shape import Report
 from .variables import PREFIX
 
 _PLAYBOOKS = ("pre_upgrade", "post_upgrade", "diagnose", "bootstrap")
 # Some of these may be given as content or as a URL, with a secret in it. Only a path that exists is repeated.
 _PATHS = ("kubeconfig", "ca_cert", "source", "report_dir", "baseline", "target_programs", "upgrader_log")
-_OF_THE_RUN = ("target_version", "scope", "context", "api_host", "validate_certs", "read_secrets", "quote_logs")
+_OF_THE_RUN = (
+    *("target_version", "scope", "context", "api_host", "validate_certs"),
+    *("read_secrets", "read_kubelets", "quote_logs"),
+)
+# The modules' options that choose the cluster, and the variable of each.
+_LOGIN = {name: name for name in ("kubeconfig", "context", "api_key", "ca_cert")} | {"host": "api_host"}
 # A host may have its own, so these are repeated only from the command line.
 _OF_A_HOST = ("only", "skip", "fail_on", "only_new", "wait_timeout")
 _SWITCHES = {"become": "--become", "become_ask_pass": "-K", "ask_pass": "-k", "ask_vault_pass": "-J"}
@@ -33,6 +39,8 @@ _LISTS = {"inventory": "-i", "vault_password_files": "--vault-password-file", "v
 
 def with_check_again(report: Report, settings: Json, arguments: Mapping[str, Any]) -> Report:
     """`settings` are the run's variables without their prefix, and `arguments` Ansible's command line."""
+    if "source" not in settings:
+        settings = {**settings, **_login(settings)}
     extra_vars = arguments.get("extra_vars") or ()
     typed = [name for text in extra_vars if not text.startswith("@") for name in _names_in(text)]
     repeated = {PREFIX + name: value for name, value in settings.items() if _is_repeated(name, value, typed)}
@@ -49,6 +57,12 @@ def with_check_again(report: Report, settings: Json, arguments: Mapping[str, Any
         purpose = f"Add -i and the upgrader's inventory, to check the hosts too. {purpose}"
     fix = shell(f"{command('cd', os.getcwd())} && {command(*words)}", on=Place.CONTROLLER, purpose=purpose)
     return {**report, "check_again": fix.record()}
+
+
+def _login(settings: Json) -> Json:
+    """With what K8S_AUTH_* variables say. Without them, another terminal would check its own default cluster."""
+    options = with_environment({option: settings.get(name) for option, name in _LOGIN.items()}, os.environ)
+    return {name: options[option] for option, name in _LOGIN.items() if options[option]}
 
 
 def _playbook(report: Report) -> str:
@@ -77,15 +91,16 @@ def _is_of_bridge(inventory: str) -> bool:
 
 
 def _names_in(extra_vars: str) -> list[str]:
-    given = yaml.load(extra_vars, yaml.BaseLoader) if extra_vars.startswith("{") else parse_kv(extra_vars)
-    return [str(name) for name in given]
+    """A slip such as {token:abc} makes a value part of a key, which is then no variable's name."""
+    given = DataLoader().load(extra_vars) if extra_vars.startswith("{") else parse_kv(extra_vars)
+    return [str(name) for name in given if str(name).isidentifier() and name != "_raw_params"]
 
 
 def _is_repeated(name: str, value: object, typed: list[str]) -> bool:
     if name in _PATHS:
         return isinstance(value, str) and (name == "report_dir" or os.path.exists(os.path.expanduser(value)))
     if name in _OF_THE_RUN:
-        return name != "api_host" or "@" not in str(value)
+        return name != "api_host" or not re.search("[@?#]", str(value))
     return name in _OF_A_HOST and PREFIX + name in typed
 
 

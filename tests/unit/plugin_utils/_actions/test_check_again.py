@@ -1,3 +1,4 @@
+import os
 import shlex
 
 import pytest
@@ -10,7 +11,8 @@ from tests.unit.plugin_utils._render.reports import report
 @pytest.fixture(autouse=True)
 def folder(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
-    monkeypatch.delenv("KUBECONFIG", raising=False)
+    for name in [name for name in os.environ if name.startswith(("KUBECONFIG", "K8S_AUTH_"))]:
+        monkeypatch.delenv(name)
     for name in ("my config", "hosts.ini"):
         (tmp_path / name).touch()
 
@@ -42,6 +44,30 @@ def test_what_may_be_a_secret_is_only_named():
     assert "hush" not in str(shown)
     for name in ("ansible_password", "note", *(f"upgrade_guard_{name}" for name in settings)):
         assert name in shown["text"]
+
+
+@pytest.mark.parametrize(
+    ("settings", "extra_vars"),
+    [({"api_host": "https://a.example/?access_token=hush"}, []), ({}, ["{token:hush}"]), ({}, ["a=b c/hush=d"])],
+)
+def test_a_secret_in_a_query_or_in_a_mistyped_variable_is_left_out(settings, extra_vars):
+    assert "hush" not in str(step(settings, extra_vars=extra_vars))
+
+
+def test_json_that_is_no_yaml_is_read_as_ansible_reads_it():
+    assert "Give it note as before" in step(extra_vars=['{\n\t"note": "a"\n}'])["text"]
+
+
+def test_a_cluster_that_the_environment_chose_is_checked_again(monkeypatch):
+    for name, value in {"KUBECONFIG": "hosts.ini", "CONTEXT": "prod", "API_KEY": "hush"}.items():
+        monkeypatch.setenv(f"K8S_AUTH_{name}", value)
+    assert words({"read_kubelets": True})[3::2] == [
+        '{"upgrade_guard_read_kubelets": true}',
+        "upgrade_guard_kubeconfig=hosts.ini",
+        "upgrade_guard_context=prod",
+    ]
+    assert "upgrade_guard_context=test" in words({"context": "test"})
+    assert "upgrade_guard_api_key" in step()["text"]
 
 
 def test_the_kubeconfig_of_the_environment_is_kept(monkeypatch):
