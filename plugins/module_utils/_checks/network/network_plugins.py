@@ -17,6 +17,8 @@ PLUGIN_MISSING = Code(
     fix="Put the plugin back, or point containerd's bin_dir at the folder that has it.",
 )
 _CONTAINERD, _CONFIGS = "/etc/containerd/config.toml", "/etc/cni/net.d"
+# These run their ipam as a program. Others may have it built in, as azure-vnet has azure-cns.
+_RUN_THEIR_IPAM = ("bridge", "calico", "host-device", "ipvlan", "macvlan", "ptp", "vlan")
 
 
 @host_check(
@@ -66,5 +68,9 @@ def _plugins_in(text: str) -> list[str]:
         config = json.loads(text)
     except ValueError:
         return []
-    plugins = entries(config, "plugins") or [config]
-    return list(dict.fromkeys(name for one in plugins for key in ("type", "ipam.type") if (name := dig(one, key, ""))))
+    names = []
+    for plugin in entries(config, "plugins") or [config]:
+        names.append(dig(plugin, "type", ""))
+        if names[-1] in _RUN_THEIR_IPAM:
+            names.append(dig(plugin, "ipam.type", ""))
+    return list(dict.fromkeys(filter(None, names)))

@@ -51,6 +51,15 @@ def test_a_new_package_that_looks_in_another_folder_fails(tmp_path):
     assert "not in /usr/lib/cni." in finding["message"]
 
 
+@pytest.mark.parametrize(
+    ("plugin", "ipam", "verdict"),
+    [("azure-vnet", "azure-cns", "pass"), ("antrea", "antrea-ipam", "pass"), ("ptp", "host-local", "fail")],
+)
+def test_an_ipam_that_may_be_built_in_needs_no_program(tmp_path, plugin, ipam, verdict):
+    config = json.dumps({"plugins": [{"type": plugin, "ipam": {"type": ipam}}]})
+    assert check(tmp_path, [plugin], files={"/etc/cni/net.d/05-own.conflist": config})["verdict"] == verdict
+
+
 def test_only_the_first_configuration_counts(tmp_path):
     others = {"/etc/cni/net.d/87-podman.conf": '{"type": "bridge"}', "/etc/cni/net.d/00-old.conf.bak": '{"type": "x"}'}
     assert check(tmp_path, files=others)["verdict"] == "pass"
