@@ -46,11 +46,13 @@ class _Provider(Installer):
         return by_hand(f"The provider runs the {part.value}: open a support case with this line.")
 
 
-def _replacing(label: str, pool: str, upgrade: str) -> Fix:
+def _replacing(label: str, pool: str, show_version: str, upgrade: str) -> Fix:
+    """`show_version` prints the control plane's. Without a version, a pool may get only a new image of its old one."""
+    script = f'to=$({show_version}) && {upgrade} --kubernetes-version "$to"'
     nodes = shell(command("kubectl", "get", "nodes", "-l", f"{label}={pool}"), purpose="Look again as it goes on.")
     return (
         risk("The provider drains and replaces each node of the pool. What pods keep on its disks is lost.")
-        + shell(upgrade, purpose=f"Bring the pool {pool} to the control plane's version.")
+        + shell(script, purpose=f"Bring the pool {pool} to the control plane's version.")
         + verify(nodes)
     )
 
@@ -64,8 +66,8 @@ class Eks(_Provider):
     own_settings = ("KubeletCredentialProviders",)
     settings = "in the user data of the pool's launch template, or in its EC2NodeClass, and replace its nodes"
     node_upgrade = (
-        "Update the node's group (aws eks update-nodegroup-version), or replace a self-managed node. On Fargate, "
-        "restart the node's pod."
+        "Update the node's group (aws eks update-nodegroup-version --kubernetes-version), or replace a self-managed "
+        "node. On Fargate, restart the node's pod."
     )
 
     def upgrade_addon(self, addon: str, server: Version) -> Fix:
@@ -74,6 +76,11 @@ class Eks(_Provider):
 
     def _upgrade_pool(self, pool: str, node: Json) -> Fix:
         labels, (managed, karpenter, _) = labels_of(node), self.pool_labels
+        if labels.get("eks.amazonaws.com/compute-type") == "auto":
+            return by_hand(
+                f"EKS Auto Mode replaces the nodes of the NodePool {pool} by itself. See that its disruption budgets, "
+                "and those of its pods, allow it."
+            )
         if karpenter in labels and managed not in labels:
             return by_hand(
                 f"Karpenter replaces the nodes of the NodePool {pool} once they have drifted. See that the "
@@ -83,13 +90,19 @@ class Eks(_Provider):
             return by_hand(f"Replace the self-managed group {pool} with one of the new version, and drain the old.")
         # Only eksctl writes the cluster's name on a Node.
         cluster, region = labels.get("alpha.eksctl.io/cluster-name"), labels.get("topology.kubernetes.io/region")
-        if not cluster or not region:
-            return by_hand(f"Run aws eks update-nodegroup-version --nodegroup-name {pool} with your --cluster-name.")
-        names = command("--region", region, "--cluster-name", cluster, "--nodegroup-name", pool)
         own_image = by_hand(
-            "If the group has an image of your own, give it a new version of its launch template instead."
+            f"If the group {pool} has an image of your own, give it a new version of its launch template, and stop here."
         )
-        return _replacing(managed, pool, f"aws eks update-nodegroup-version --no-cli-pager {names}") + own_image
+        if not cluster or not region:
+            return own_image + by_hand(
+                f"Run aws eks update-nodegroup-version --nodegroup-name {pool} with your --cluster-name, and the "
+                "cluster's version as --kubernetes-version."
+            )
+        eks = command("aws", "--no-cli-pager", "--region", region, "eks")
+        show = command("describe-cluster", "--name", cluster, "--query", "cluster.version", "--output", "text")
+        upgrade = command("update-nodegroup-version", "--cluster-name", cluster, "--nodegroup-name", pool)
+        account = by_hand("See that aws uses this cluster's account: another may have a cluster of the same name.")
+        return own_image + account + _replacing(managed, pool, f"{eks} {show}", f"{eks} {upgrade}")
 
 
 class Gke(_Provider):
@@ -116,15 +129,14 @@ class Aks(_Provider):
         labels = labels_of(node)
         # The nodes' resource group is MC_GROUP_CLUSTER_REGION, unless it was named by hand or cut to fit a label.
         match = re.fullmatch(r"MC_([^_]+)_([^_]+)_([^_]+)", labels.get("kubernetes.azure.com/cluster", ""))
-        if not match or match[3] != labels.get("topology.kubernetes.io/region"):
+        # The default subscription may be another, with a cluster of the same name.
+        subscription = re.match(r"azure:///subscriptions/([\w-]+)/", dig(node, "spec.providerID", ""))
+        if not subscription or not match or match[3] != labels.get("topology.kubernetes.io/region"):
             return by_hand(f"Run az aks nodepool upgrade --name {pool} with your cluster, its group and its version.")
-        group, cluster = match[1], match[2]
-        show = command(
-            "az", "aks", "show", "-g", group, "-n", cluster, "--query", "currentKubernetesVersion", "-o", "tsv"
-        )
-        upgrade = command("az", "aks", "nodepool", "upgrade", "-g", group, "--cluster-name", cluster, "-n", pool)
-        label = next(label for label in self.pool_labels if label in labels)
-        return _replacing(label, pool, f'to=$({show}) && {upgrade} --kubernetes-version "$to" --yes --no-wait')
+        where, cluster = command("--subscription", subscription[1], "-g", match[1]), match[2]
+        show = f"az aks show {where} {command('-n', cluster)} --query currentKubernetesVersion -o tsv"
+        upgrade = f"az aks nodepool upgrade {where} {command('--cluster-name', cluster, '-n', pool)} --yes --no-wait"
+        return _replacing(next(label for label in self.pool_labels if label in labels), pool, show, upgrade)
 
 
 class OtherProvider(_Provider):

@@ -59,7 +59,9 @@ ON_AKS = {"kubernetes.azure.com/agentpool": "web", REGION: "westus"}
 @pytest.mark.parametrize(
     ("profile", "labels", "words", "is_command"),
     [
-        (Eks, BY_EKSCTL, "--region eu-north-1 --cluster-name shop --nodegroup-name web", True),
+        (Eks, BY_EKSCTL, "--region eu-north-1 eks describe-cluster --name shop", True),
+        (Eks, BY_EKSCTL, '--cluster-name shop --nodegroup-name web --kubernetes-version "$to"', True),
+        (Eks, {"karpenter.sh/nodepool": "system", "eks.amazonaws.com/compute-type": "auto"}, "Auto Mode", False),
         (Eks, {"eks.amazonaws.com/nodegroup": "web"}, "--nodegroup-name web", False),
         (Eks, {"karpenter.sh/nodepool": "spot"}, "NodePool spot", False),
         (Eks, {"alpha.eksctl.io/nodegroup-name": "own"}, "self-managed group own", False),
@@ -67,7 +69,7 @@ ON_AKS = {"kubernetes.azure.com/agentpool": "web", REGION: "westus"}
         (
             Aks,
             ON_AKS | {"kubernetes.azure.com/cluster": "MC_prod_shop_westus"},
-            "-g prod --cluster-name shop -n web",
+            "--subscription 0a-1b -g prod --cluster-name shop -n web",
             True,
         ),
         (Aks, ON_AKS | {"kubernetes.azure.com/cluster": "MC_prod_a_shop_westus"}, "--name web", False),
@@ -75,7 +77,8 @@ ON_AKS = {"kubernetes.azure.com/agentpool": "web", REGION: "westus"}
     ],
 )
 def test_a_providers_fix_has_the_names_that_the_nodes_tell(profile, labels, words, is_command):
-    nodes = [pool_node(name, labels, "gce://acme/us-east1-b/n") for name in ("n1", "n2")]
+    provider_id = "azure:///subscriptions/0a-1b/resourceGroups/mc/n" if profile is Aks else "gce://acme/us-east1-b/n"
+    nodes = [pool_node(name, labels, provider_id) for name in ("n1", "n2")]
     fix = profile(nodes=nodes).upgrade_nodes(["n1", "n2"])
     assert str(fix).count(words) == 1
     assert [bool(fix.risk), any(step.command for step in fix.steps)] == [is_command] * 2
