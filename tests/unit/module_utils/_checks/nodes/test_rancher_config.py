@@ -192,6 +192,22 @@ def test_no_credential_leaves_the_host(tmp_path, shell):
     assert "hunter2" not in staged.sent()
 
 
+@pytest.mark.parametrize("shell", SHELLS)
+@pytest.mark.parametrize(
+    "text",
+    [
+        "token: two words hunter2\ndatastore-endpoint: https://a:2379,https://u:hunter2@b:2379\n",
+        "token: 'it''s hunter2'\n",
+        '{"token":"hunter2","agent-token": "a\\", hunter2"}',
+        "node-label: [routing-key=hunter2]\n",
+    ],
+)
+def test_a_credential_is_blanked_whole_and_the_file_still_loads(tmp_path, text, shell):
+    staged = server(tmp_path, {CONFIG: text}, shell=shell)
+    assert status(check(staged)) == "pass"
+    assert "hunter2" not in staged.sent()
+
+
 def with_template(tmp_path, current):
     text = f'[plugins.cri.cni]\n  bin_dir = "{OLD}/bin"\n'
     return server(tmp_path, {TEMPLATE: text, f"{current}/bin": None}).link(f"{DATA}/data/current", current)
