@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from ...api import WARN, Advice, Code, Events, Finding, Installer, Json, Part, Ref, by_hand, listed
+from ...api import WARN, Advice, Code, Events, Finding, Installer, Json, Note, Part, Ref, by_hand, listed
 from ...common.settings.diff import diff
 from ...common.settings.values import shown
 from ..host_cgroups import BACK_TO_V1
@@ -45,8 +45,11 @@ def record(sample: Sample) -> Json:
 def changes(installer: Installer, sample: Sample, before: list[Json]) -> Events:
     now, group = record(sample), sample.group
     earlier = [one for one in before if one["of"] == now["of"]]
+    if not earlier:
+        yield Note(f"The baseline has no kubelet of {group.title}, so lost settings cannot be seen there.")
+        return
     # A pool that was already mixed has lost nothing if any of its old nodes was like this one.
-    if not earlier or now in earlier:
+    if now in earlier:
         return
     old, subject = earlier[-1], Ref("Pool", name=group.pool) if group.pool else Ref.node(group.asked)
     details = {"nodes": group.names, "count": len(group.names)}

@@ -144,3 +144,8 @@ def test_a_machine_of_another_size_has_other_limits():
 
 def test_a_pool_that_goes_back_to_cgroup_v1_warns():
     assert codes(upgraded({}, {"cgroup": 1})) == [("back_to_v1", "warn")]
+
+
+def test_a_pool_that_has_taken_anothers_place_is_said_not_to_be_compared():
+    outcome = upgraded({"podPidsLimit": 4096}, {}, {"eks.amazonaws.com/nodegroup": "web-2"})
+    assert "no kubelet of the pool web-2" in str(outcome.reasons)
