@@ -28,7 +28,14 @@ if ug_open etcd $K/manifests/etcd.yaml; then
   login "$(value trusted-ca-file)" "$(value peer-cert-file)" "$(value peer-key-file)"
 fi
 # On k3s and RKE2 the client port may speak only gRPC.
-if ug_rancher && ug_open etcd "$DATA/server/db/etcd/config"; then U="$U $(grep "^listen-metrics-urls:" "$P" | urls | head -n 1)"; fi
+if ug_rancher && ug_open etcd "$DATA/server/db/etcd/config"; then
+  U="$U $(grep "^listen-metrics-urls:" "$P" | urls | head -n 1)"
+  # The peers' CA is not the client port's, which is what given endpoints name. Loopback is listed first.
+  if [ -z "$GIVEN" ]; then
+    OWN=$(grep "^listen-peer-urls:" "$P" | urls | tail -n 1) c=$DATA/server/tls/etcd
+    login "$c/peer-ca.crt" "$c/peer-server-client.crt" "$c/peer-server-client.key"
+  fi
+fi
 if ug_open etcd $K/manifests/etcd-pod.yaml; then
   U="$U $(tr -d " \n\"" <"$P" | grep -oE "name:ETCDCTL_ENDPOINTS,?value:[][a-zA-Z0-9.:/,_-]*" | head -n 1 | urls)"
   for c in etcd-all-bundles/server-ca-bundle.crt etcd-serving-ca/ca-bundle.crt; do
