@@ -12,6 +12,9 @@ ug_rancher() {
   for BUNDLE in rke2 k3s; do
     ug_u=/etc/systemd/system/$BUNDLE
     ug_has /etc/rancher/$BUNDLE /var/lib/rancher/$BUNDLE $ug_u.service $ug_u-agent.service || continue
+    # kubeadm reset removes this file. Beside it, a k3s or RKE2 that does not start at boot is a leftover.
+    ug_w=/etc/systemd/system/multi-user.target.wants/$BUNDLE
+    ! ug_has /etc/kubernetes/kubelet.conf || ug_has $ug_w.service $ug_w-server.service $ug_w-agent.service || continue
     ug_start_with=$(ug_rancher_text "/etc/default/$BUNDLE*" "/etc/sysconfig/$BUNDLE*" "$ug_u*.service.env" "$ug_u*.service" \
       $ug_u.service.d/"*.conf" $ug_u-server.service.d/"*.conf" $ug_u-agent.service.d/"*.conf")
     CONFIG=$(ug_rancher_path "(K3S|RKE2)_CONFIG_FILE=| --config[= ]+|(server|agent) +-c +" "$ug_start_with")

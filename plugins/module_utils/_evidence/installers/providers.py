@@ -91,7 +91,7 @@ class Eks(_Provider):
         # Only eksctl writes the cluster's name on a Node.
         cluster, region = labels.get("alpha.eksctl.io/cluster-name"), labels.get("topology.kubernetes.io/region")
         own_image = by_hand(
-            f"If the group {pool} has an image of your own, give it a new version of its launch template, and stop here."
+            f"If the group {pool} has your own image, give it a new version of its launch template, and stop here."
         )
         if not cluster or not region:
             return own_image + by_hand(

@@ -6,7 +6,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import ClassVar
 
-from ..._model.fixes import Fix, Place, by_hand, shell, verify
+from ..._model.fixes import Fix, Place, by_hand, risk, shell, verify
 from ..._model.refs import PROGRAMS, Part
 from ..._model.text import command
 from ..._releases import flags
@@ -71,7 +71,8 @@ class Bundle(Installer):
         rotate = command(self.program, "certificate", "rotate", *(("--data-dir", self.data) if self.data else ()))
         purpose = "On one server at a time. The old certificates are kept in a folder beside server/tls."
         return (
-            shell(f"systemctl stop {unit} && {rotate}; timeout 600 systemctl start {unit}", on=place, purpose=purpose)
+            risk("With only one server, the API is away until it has started again. Pods keep running.")
+            + shell(f"systemctl stop {unit} && {rotate}; timeout 600 systemctl start {unit}", on=place, purpose=purpose)
             + by_hand(f"Copy {self.admin_kubeconfig} over your kubeconfig. Each agent renews its own when restarted.")
             + verify(shell(f"systemctl is-active {unit}", on=place))
         )

@@ -149,7 +149,7 @@ def _cgroup_v1(host: Host, run: Run, kubelet: Configuration) -> Events:
     if not refusing.installed and host.installer.writes_from_inventory:
         setting = str(host.inventory.variable("kubelet_fail_cgroup_v1")).lower()
     if setting == "false":
-        if not refusing.installed:
+        if not refusing.installed and not host.installer.bundled:
             yield Advice(_ALLOWED)
         return
     finding = Finding(

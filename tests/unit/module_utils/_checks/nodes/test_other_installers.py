@@ -6,7 +6,7 @@ from plugins.module_utils._run.host import collect
 from tests.unit.harness import codes
 from tests.unit.installed_hosts import CAS, RKE2_PODS, UNITS, issued, k3s_unit, kops_files, rancher_host
 from tests.unit.made_certificates import Made
-from tests.unit.staged_host import SHELLS, StagedHost, only_finding, status
+from tests.unit.staged_host import KUBEADM_NODE, SHELLS, StagedHost, only_finding, status
 
 KERNEL = {
     "/proc/1/comm": "systemd\n",
@@ -115,7 +115,8 @@ def test_a_cgroup_v1_host_of_rke2_fails_for_135_unless_it_is_allowed(tmp_path):
     (staged.root / "sys/fs/cgroup/cgroup.controllers").unlink()
     assert codes(staged.check("kubelet_restart", target_version="1.35")) == [("cgroup_v1", "fail")]
     staged.write({"/etc/rancher/rke2/config.yaml.d/c.yml": "kubelet-arg: fail-cgroupv1=false\n"})
-    assert status(staged.check("kubelet_restart", target_version="1.35")) == "pass"
+    result = staged.check("kubelet_restart", target_version="1.35")
+    assert (status(result), "kubeadm" in str(result["checks"])) == ("pass", False)
 
 
 EXPIRED = {"start": -400, "end": -35}
@@ -151,6 +152,15 @@ def test_what_newer_releases_no_longer_renew_is_not_judged(tmp_path):
 def test_a_leftover_of_kubeadm_only_warns(tmp_path):
     old = {"/etc/kubernetes/pki/apiserver.crt": Made("old", CAS["server-ca"], **EXPIRED).pem}
     assert codes(rancher_host(tmp_path, "rke2", "server", old).check("host_certificates")) == [("expired", "warn")]
+
+
+def test_a_disabled_k3s_beside_a_node_of_kubeadm_is_a_leftover(tmp_path):
+    staged = rancher_host(tmp_path, "k3s", "agent", KUBEADM_NODE | {"/etc/kubernetes/kubelet.conf": "kind: Config\n"})
+    assert not collect(staged.access(), []).installer.bundled
+    staged.link(
+        "/etc/systemd/system/multi-user.target.wants/k3s-agent.service", "/etc/systemd/system/k3s-agent.service"
+    )
+    assert collect(staged.access(), []).installer.bundled
 
 
 def test_a_node_of_kops_is_replaced_for_a_new_certificate(tmp_path):
