@@ -26,7 +26,7 @@ _VALIDATION = "roles/validate_inventory/tasks/main.yml"
 # A variable hides Ansible's function of the same name, however deep in other variables that is called.
 _NO_LOOKUPS = dict.fromkeys(("lookup", "query", "q"))
 # The one lookup that the assertions need only lists the variables' names, which a filter can do too.
-_VARNAMES, _NAMES = re.compile(r"""\b(?:query|q)\(\s*['"]varnames['"]\s*,"""), "upgrade_guard_variable_names"
+_VARNAMES, _NAMES = re.compile(r"""\b(?:query|q)\(\s*['"]varnames['"]\s*,"""), "names_of_all_variables"
 # The groups that its role dynamic_groups makes, in that order.
 _GROUPS = {
     "kube_control_plane": ("kube-master",),
@@ -55,7 +55,7 @@ def open_checkout(named: str, templar: Any, task_vars: Mapping[str, Any]) -> Che
 class _Scope:
     def __init__(self, root: Path, templar: Any, task_vars: Mapping[str, Any]) -> None:
         self.defaults = _variables(root, f"{_DEFAULTS}/defaults")
-        self._root, self._templar, self._names = root, templar, set(task_vars) - {"groups", "group_names"}
+        self._root, self._evaluator, self._names = root, templar, set(task_vars) - {"groups", "group_names"}
         groups = _groups(task_vars)
         self._is_first = task_vars["inventory_hostname"] == _first_host(groups["groups"], task_vars)
         # A role's vars come before the inventory. The architecture is a fact, and amd64 has every version.
@@ -97,7 +97,7 @@ class _Scope:
         )
 
     def _evaluate(self, text: str, own: Json) -> Any:
-        templar = self._templar.copy_with_new_env(available_variables=self._variables | own)
+        templar = self._evaluator.copy_with_new_env(available_variables=self._variables | own)
         try:
             return plain(templar.template(_trusted(text)))
         # Before 2.19, Ansible lets a filter's own errors through, and those may be of any class.

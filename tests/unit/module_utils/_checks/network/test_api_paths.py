@@ -174,6 +174,7 @@ def test_only_the_installers_own_kubeconfig_counts(tmp_path, silent, expected):
         "/var/lib/kubelet/pods": None,
         "/etc/kubernetes/kubelet.conf": f"server: {SERVER}\n",
         "/var/lib/rancher/k3s/agent/kubelet.kubeconfig": "server: https://127.0.0.1:6444\n",
+        "/etc/systemd/system/multi-user.target.wants/k3s-agent.service": "[Unit]\n",
     }
     curl = f'case "$*" in *{silent[6:]}*) {SILENT};; *) {ANSWERS};; esac'
     assert status(gather(StagedHost(tmp_path, files, "dash", "w1").tools(curl=curl, sleep=":"))) == expected
