@@ -15,3 +15,4 @@ bugfixes:
   - >-
     After an upgrade, ``kubelet_access`` and ``api_access`` fail for a closed kubelet port only if it is on record as open before.
     Otherwise they warn. Run ``pre_upgrade`` or ``pre_node`` first to have that record.
+  - The fix for a missing sandbox image no longer advises the pull that has just failed.
