@@ -4,7 +4,7 @@ changes_file: changelog.yaml
 changes_format: combined
 changelog_nice_yaml: true
 changelog_sort: version
-keep_fragments: true
+keep_fragments: false
 notesdir: fragments
 mention_ancestor: false
 use_fqcn: true
