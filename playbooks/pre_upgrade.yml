@@ -8,4 +8,6 @@
   vars:
     _upgrade_guard_whole_play: true
   roles:
-    - upgrade_guard.cluster.pre_upgrade
+    # Its arguments are then validated once, and not in a fork for each host. The checks still run for each.
+    - role: upgrade_guard.cluster.pre_upgrade
+      run_once: true # noqa: run-once[task]

@@ -10,6 +10,7 @@ from __future__ import annotations
 import base64
 import binascii
 import functools
+import os
 import re
 import shlex
 from collections import defaultdict
@@ -25,6 +26,7 @@ MAX_FILE_BYTES = 4 * 1024 * 1024
 SPARE_SECONDS, COMMANDS_IN_TURN = 60, 2
 # In place of a probe's number, for the lines that have none.
 _SUPERVISOR = -1
+_ONE_WORD, _SPECIAL = re.compile(r"[\w@%+:,./-]+", re.ASCII), re.compile(r'([\\"$`])')
 BLOCK_START = "trap ug_done EXIT"
 # Looks at one path in /etc share a process: if that folder hangs, the host cannot be judged in any case.
 _IN_ETC = re.compile(r"ug_(?:stat|read) /etc/\S+")
@@ -42,9 +44,9 @@ class Answer:
 
 def quote(text: str) -> str:
     """One shell word. Ansible quotes the script again and again, which triples every single quote each time."""
-    if re.fullmatch(r"[\w@%+:,./-]+", text, re.ASCII):
+    if _ONE_WORD.fullmatch(text):
         return text
-    return '"' + re.sub(r'([\\"$`])', r"\\\1", text.replace("\0", "\ufffd")) + '"'
+    return '"' + _SPECIAL.sub(r"\\\1", text.replace("\0", "\ufffd")) + '"'
 
 
 def shell_file(beside: str, name: str) -> str:
@@ -52,18 +54,18 @@ def shell_file(beside: str, name: str) -> str:
 
     Call it when the probes are asked for, never on import: Ansible sends only Python to a bastion.
     """
-    return _stripped(Path(beside).with_name(name))
+    return _stripped(os.path.join(os.path.dirname(beside), name))
 
 
 def read_shell_files() -> None:
     """Ahead of their first use, so that the forks of a process share the work."""
     for path in Path(__file__).parents[1].rglob("*.sh"):
-        _stripped(path)
+        _stripped(str(path))
 
 
 @functools.cache
-def _stripped(path: Path) -> str:
-    lines = (line.strip() for line in path.read_text(encoding="utf-8").splitlines())
+def _stripped(path: str) -> str:
+    lines = (line.strip() for line in Path(path).read_text(encoding="utf-8").splitlines())
     return "\n".join(line for line in lines if line and not line.startswith("#"))
 
 

@@ -44,7 +44,9 @@ def fingerprints(values: Mapping[str, str], salt: str) -> Json:
     each = {
         key: "" if is_no_proxy(key) else _slow_hash(salt, json.dumps({key: value})) for key, value in values.items()
     }
-    record = {"scheme": SCHEME, "salt": salt, "each": each, "all": _hash_of_all(values, salt)}
+    # One hash of all spares the later check those of each. For two values, that is no more than it costs here.
+    together = _hash_of_all(values, salt) if len(values) > 2 else ""
+    record = {"scheme": SCHEME, "salt": salt, "each": each, "all": together}
     entries = {key: " ".join(sorted(_entry_hashes(salt, value))) for key, value in values.items() if is_no_proxy(key)}
     return {**record, "entries": entries} if entries else record
 
@@ -57,7 +59,7 @@ def changed_keys(record: Json, values: Mapping[str, str]) -> list[str]:
     """The recorded keys that are missing from `values`, differ, or have lost an entry."""
     salt, each = record["salt"], record["each"]
     present = {key: values[key] for key in each if key in values}
-    if len(present) == len(each) and _hash_of_all(present, salt) == record.get("all"):
+    if record.get("all") and len(present) == len(each) and _hash_of_all(present, salt) == record["all"]:
         return []
     return [key for key in each if key not in present or not _is_kept(record, key, present[key])]
 
@@ -74,7 +76,7 @@ def _entry_hashes(salt: str, value: str) -> set[str]:
 
 
 def _hash_of_all(values: Mapping[str, str], salt: str) -> str:
-    return _slow_hash(salt, json.dumps(dict(values), sort_keys=True)) if values else ""
+    return _slow_hash(salt, json.dumps(dict(values), sort_keys=True))
 
 
 @functools.lru_cache(maxsize=256)

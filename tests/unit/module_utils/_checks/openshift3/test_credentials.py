@@ -5,6 +5,7 @@ import subprocess
 
 import pytest
 
+from plugins.module_utils._formats.fingerprints import fingerprint
 from plugins.module_utils._model import errors
 from plugins.module_utils._model.editing import BACKUPS
 from plugins.plugin_utils._report.migration import from_format_1
@@ -256,6 +257,7 @@ class TestNoProxy:
         for record in result["observations"]["checks"]["sysconfig_credentials"].values():
             if isinstance(record, dict):
                 del record["entries"]
+                record["each"]["NO_PROXY"] = fingerprint("NO_PROXY", ".svc,hush.lan", record["salt"]).split("$")[2]
         checks = result["observations"]["checks"]
         entry = {"frozen": False, "checks": {name: {"observation": data} for name, data in checks.items()}}
         opened = from_format_1({**SAMPLE_BASELINE, "hosts": {"host1": entry}})["hosts"]["host1"]
