@@ -1,6 +1,7 @@
 """The example roles are enough, and the API server's audit log shows nothing but reads."""
 
 import contextlib
+import itertools
 import re
 
 import pytest
@@ -17,6 +18,7 @@ from tests.lab.control_plane import ControlPlane
 from tests.lab.openshift import OpenShift
 
 ROLES = ROOT / "examples" / "rbac"
+RELEASES = ["1.0.0", "1.1.0"]
 USER = "system:serviceaccount:default:upgrade-guard"
 
 
@@ -82,44 +84,58 @@ def test_secrets_take_the_second_role(control_plane, kubeconfig):
 
 
 @pytest.fixture(scope="module")
-def first_kubeconfig(control_plane, kubeconfig):
-    control_plane.kubectl("apply", "-f", ROOT / "tests" / "fixtures" / "cluster-role-1.0.0.yml")
-    control_plane.kubectl(
-        "create", "clusterrolebinding", "first", "--clusterrole=upgrade-guard-first", "--user=unprivileged"
-    )
-    path = str(control_plane.unprivileged_kubeconfig)
-    control_plane.wait_for(lambda: not errors(path, only=["node_health"]), 30, "the binding")
-    return path
+def released(control_plane, kubeconfig):
+    """For each release, a login with its role."""
+
+    def login(release):
+        name = f"upgrade-guard-{release}"
+        control_plane.kubectl("apply", "-f", ROOT / "tests" / "fixtures" / f"cluster-role-{release}.yml")
+        control_plane.kubectl("create", "serviceaccount", name)
+        control_plane.kubectl(
+            "create", "clusterrolebinding", name, f"--clusterrole={name}", f"--serviceaccount=default:{name}"
+        )
+        path = str(
+            control_plane.write_kubeconfig(name, {"token": control_plane.kubectl("create", "token", name).strip()})
+        )
+        control_plane.wait_for(lambda: not errors(path, only=["node_health"]), 30, "the binding")
+        return path
+
+    return {release: login(release) for release in RELEASES}
 
 
-def expect_only_more_unknown(first_kubeconfig, kubeconfig, **params):
-    first, full = (check_cluster({"kubeconfig": path, **params}, environ={}) for path in (first_kubeconfig, kubeconfig))
-    faults = [{(f["id"], f["status"]) for f in r["findings"] if f["status"] != "unknown"} for r in (first, full)]
+@pytest.fixture(params=RELEASES)
+def old_kubeconfig(request, released):
+    return released[request.param]
+
+
+def expect_only_more_unknown(old_kubeconfig, kubeconfig, **params):
+    old, full = (check_cluster({"kubeconfig": path, **params}, environ={}) for path in (old_kubeconfig, kubeconfig))
+    faults = [{(f["id"], f["status"]) for f in r["findings"] if f["status"] != "unknown"} for r in (old, full)]
     assert faults[0] == faults[1]
-    added = [f for f in first["findings"] if f["status"] == "unknown" and f not in full["findings"]]
+    added = [f for f in old["findings"] if f["status"] == "unknown" and f not in full["findings"]]
     for finding in added:
         assert re.match(r"The login may not (list|get) \S+", finding["message"]), finding
         assert "examples/rbac" in finding["remedy"]
     return added
 
 
-def test_the_first_releases_role_names_what_it_lacks_and_finds_the_same(first_kubeconfig, kubeconfig):
-    assert expect_only_more_unknown(first_kubeconfig, kubeconfig, phase="pre", target_version="1.35")
+def test_a_released_role_names_what_it_lacks_and_finds_the_same(old_kubeconfig, kubeconfig):
+    assert expect_only_more_unknown(old_kubeconfig, kubeconfig, phase="pre", target_version="1.35")
     for phase in ("post", "auto"):
-        expect_only_more_unknown(first_kubeconfig, kubeconfig, phase=phase)
+        expect_only_more_unknown(old_kubeconfig, kubeconfig, phase=phase)
 
 
-def test_the_first_releases_role_passes_the_gate(first_kubeconfig, ansible):
-    variables = {"upgrade_guard_kubeconfig": first_kubeconfig, "upgrade_guard_skip": ["webhooks"]}
+def test_a_released_role_passes_the_gate(old_kubeconfig, ansible):
+    variables = {"upgrade_guard_kubeconfig": old_kubeconfig, "upgrade_guard_skip": ["webhooks"]}
     role = {"name": "upgrade_guard.cluster.pre_upgrade"}
     run = ansible.run([{"hosts": "localhost", "gather_facts": False, "roles": [role], "vars": variables}])
     assert run.rc == 0
     assert "The login may not list" in run.output
 
 
-def test_no_evidence_that_a_check_declares_is_an_error_with_the_first_role(first_kubeconfig):
+def test_no_evidence_that_a_check_declares_is_an_error_with_a_released_role(old_kubeconfig):
     """The checks dig for some of it only on clusters that the lab cannot be."""
-    options = with_environment({"kubeconfig": first_kubeconfig}, {})
+    options = with_environment({"kubeconfig": old_kubeconfig}, {})
     with contextlib.closing(LiveSource(find_login(options, {}), options, {})) as source:
         snapshot, lacking = Snapshot(source), []
         for need in {need for check in CLUSTER_CHECKS for need in check.declared if isinstance(need, (Kind, Document))}:
@@ -130,10 +146,10 @@ def test_no_evidence_that_a_check_declares_is_an_error_with_the_first_role(first
                     snapshot.objects(need)
             except NotCarried as absent:
                 lacking.append(absent.message)
-    assert any(message.startswith("The login may not list events") for message in lacking)
+    assert any(message.startswith("The login may not list clusterrolebindings") for message in lacking)
 
 
-def test_the_role_is_enough_for_openshift_4(control_plane, kubeconfig, first_kubeconfig):
+def test_the_role_is_enough_for_openshift_4(control_plane, kubeconfig, released):
     status = {"desired": {"version": "4.21.0"}, "history": [{"state": "Completed", "version": "4.21.0"}]}
     kind = {"apiVersion": "config.openshift.io/v1", "kind": "ClusterVersion"}
     OpenShift(control_plane).apply(
@@ -144,8 +160,8 @@ def test_the_role_is_enough_for_openshift_4(control_plane, kubeconfig, first_kub
     assert refused(control_plane, since) == set()
     read = {event.get("objectRef", {}).get("resource") for event in control_plane.audit_events(USER)[since:]}
     assert {"clusteroperators", "machineconfigpools", "configmaps", "routes"} <= read
-    for phase in ("pre", "post"):
-        expect_only_more_unknown(first_kubeconfig, kubeconfig, phase=phase)
+    for old_kubeconfig, phase in itertools.product(released.values(), ("pre", "post")):
+        expect_only_more_unknown(old_kubeconfig, kubeconfig, phase=phase)
 
 
 def test_nothing_but_reads_is_sent(control_plane, kubeconfig):
