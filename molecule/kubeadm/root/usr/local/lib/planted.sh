@@ -8,7 +8,8 @@ system() { kubectl --namespace kube-system "$@"; }
 
 # Files. What is kept is put back with its old time, and only once.
 
-keep() { [[ -e $kept$1 ]] || cp --archive --parents "$1" $kept; }
+# In coreutils 9.1, --parents takes a full path only from the root folder.
+keep() { [[ -e $kept$1 ]] || env --chdir=/ cp --archive --parents "$1" $kept; }
 restore() { [[ ! -e $kept$1 ]] || mv "$kept$1" "$1"; }
 remove() { keep "$1" && rm "$1"; }
 
