@@ -21,7 +21,8 @@ complaints = []
 
 
 def record_commands(origin, fix):
-    commands.update((origin, step.command) for step in (*fix.steps, *fix.verify, *fix.way_back) if step.command)
+    given = (step.command or step.choice for step in (*fix.steps, *fix.verify, *fix.way_back))
+    commands.update((origin, command) for command in given if command)
 
 
 def link_name(code, effect):

@@ -214,6 +214,9 @@ breaking_changes:
   - >-
     ``workload_rollouts`` reports a StatefulSet as stuck, and no longer as under way, if a broken pod still holds up its
     rollout after the template was corrected. Delete that pod, as the fix says.
+  - >-
+    After an upgrade of RKE2, ``core_addons`` fails a kube-proxy that is at an older patch release than its own node. If
+    you pin ``kube-proxy-image``, waive ``left_behind``.
   # OpenShift
   - >-
     The new check ``etcd_image`` fails an OpenShift 3 master whose etcd the upgrade would take, or has taken, back to an
@@ -317,6 +320,7 @@ minor_changes:
   - >-
     ``bootstrap_progress`` words a failed pull and a full disk as the other checks do, and its fixes name the host for
     each command.
+  - While something is newly broken, a fix that would upgrade further nodes says to mend that first.
   - A warning of something that is down comes before forecasts and cordons.
   - >-
     Under ansible-core 2.16 or later, the hooks of the installed collection run in the upgrader's own play, unless

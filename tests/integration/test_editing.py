@@ -5,6 +5,9 @@ import json
 import pytest
 import yaml
 
+from plugins.module_utils._checks.common.logs.quote import quote_line
+from plugins.module_utils._checks.common.signatures.signature import Program, Speaker
+from plugins.module_utils._evidence.installers.kubeadm import Kubeadm
 from plugins.module_utils._model.editing import edit_config_map
 from plugins.module_utils._run.cluster import check_cluster
 
@@ -24,7 +27,7 @@ def test_one_key_is_edited_and_the_way_back_restores_it(control_plane, tmp_path)
     assert edited["metadata"]["labels"] == metadata["labels"]
 
     (kept,) = tmp_path.glob("proxy.??????")
-    control_plane.shell(f"old={kept}; {back.command}")
+    control_plane.shell(f"old_proxy={kept}; {back.command}")
     assert control_plane.get(PATH)["data"] == DATA
 
 
@@ -67,3 +70,33 @@ def test_flags_that_an_upgrade_would_drop_are_stored_by_the_fix(control_plane, t
     args = yaml.safe_load(control_plane.get(config)["data"]["ClusterConfiguration"])["apiServer"]["extraArgs"]
     kept = args if isinstance(args, dict) else {entry["name"]: entry["value"] for entry in args}
     assert kept == flags | ({"v": "2"} if "extraArgs" in text else {})
+
+
+@pytest.mark.parametrize(("plural", "count"), [("carts", 2), ("empties", 0)])
+def test_a_version_that_a_new_crd_drops_is_left_by_the_fix(control_plane, tmp_path, plural, count):
+    def crd(*versions):
+        schema = {"openAPIV3Schema": {"type": "object"}}
+        served = [{"name": one, "served": True, "storage": one == versions[-1], "schema": schema} for one in versions]
+        names = {"plural": plural, "kind": plural.title()[:-1]}
+        return {
+            "apiVersion": "apiextensions.k8s.io/v1",
+            "kind": "CustomResourceDefinition",
+            "metadata": {"name": f"{plural}.example.com"},
+            "spec": {"group": "example.com", "scope": "Namespaced", "names": names, "versions": served},
+        }
+
+    control_plane.apply(crd("v1beta1"))
+    control_plane.kubectl("wait", "--for=condition=Established", f"crd/{plural}.example.com")
+    for number in range(count):
+        item = {"apiVersion": "example.com/v1beta1", "kind": "Cart", "metadata": {"name": f"c{number}"}}
+        (tmp_path / "item.json").write_text(json.dumps(item))
+        control_plane.kubectl("create", "-f", tmp_path / "item.json")
+    control_plane.apply(crd("v1beta1", "v1"))
+    (tmp_path / "new.json").write_text(json.dumps(crd("v1")))
+    apply = f"kubectl apply --server-side --force-conflicts -f {tmp_path}/new.json"
+
+    refusal = control_plane.shell(f"! {apply} 2>&1")
+    fix = quote_line(refusal, Program.POD, source="").fix(Speaker(Kubeadm()))
+    control_plane.shell(f"{fix.steps[0].command} && {apply}")
+
+    assert len(control_plane.get(f"/apis/example.com/v1/{plural}")["items"]) == count

@@ -13,6 +13,7 @@ from .._evidence.kinds import (
     CLUSTER_OPERATORS,
     CLUSTER_VERSIONS,
     CONFIG_MAPS,
+    CRON_JOBS,
     DAEMON_SETS,
     DEPLOYMENT_CONFIGS,
     DEPLOYMENTS,
@@ -75,7 +76,7 @@ from .._model.editing import (
 )
 from .._model.errors import BadInput, NotApplicable, NotCarried, NotEnabled, NotPermitted, Unreadable
 from .._model.findings import FOREVER, QUOTED, Advice, Await, Events, Examined, Finding, Gap, Note, Observe, Withdraw
-from .._model.fixes import Fix, Place, by_hand, risk, shell, verify, way_back
+from .._model.fixes import Fix, Place, as_choice, by_hand, risk, shell, verify, way_back
 from .._model.plan import (
     BASELINE,
     CONTROL_PLANE,

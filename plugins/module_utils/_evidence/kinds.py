@@ -31,6 +31,7 @@ DEPLOYMENTS = Kind("Deployment", "deployments", _WORKLOAD_VERSIONS, True, trimme
 STATEFUL_SETS = Kind(
     "StatefulSet", "statefulsets", ("apps/v1", "apps/v1beta2", "apps/v1beta1"), True, trimmed, required=True
 )
+CRON_JOBS = Kind("CronJob", "cronjobs", ("batch/v1", "batch/v1beta1"), True, trimmed)
 DEPLOYMENT_CONFIGS = Kind(
     "DeploymentConfig", "deploymentconfigs", ("apps.openshift.io/v1",), True, trimmed, required=True
 )

@@ -7,6 +7,7 @@ from dataclasses import KW_ONLY, dataclass, replace
 from .editing import literal, replacement
 
 GATES = "--feature-gates"
+_QUOTED = r"""\\?"[^" ][^"]*"|\x27[^\x27 ][^\x27]*\x27"""
 
 
 @dataclass(frozen=True)
@@ -41,7 +42,11 @@ class Change:
 
     def in_manifest(self) -> str:
         """For a static pod, which has a line for each flag."""
-        return rf"""/^ *- ["\x27]?{literal(self.name)}(=|["\x27]?$)/{self._on_its_lines(self.name, self.to, "=")}"""
+        start = rf"""^ *- ["\x27]?{literal(self.name)}"""
+        if self.item or self.to:
+            return rf"""/{start}(=|["\x27]?$)/{self._on_its_lines(self.name, self.to, "=")}"""
+        # Its value may be the list's next item.
+        return rf"""/{start}=/d;/{start}["\x27]?$/{{$!N;/^( *-).*\n\1 ["\x27]?[^-"\x27]/d;D}}"""
 
     def in_extra_args(self, section: str) -> str:
         """For a ClusterConfiguration. A flag is a key up to v1beta3, and since then a name and a value on two lines."""
@@ -54,14 +59,15 @@ class Change:
         """For a unit or an environment file, which has many flags on a line."""
         flag = literal(self.name)
         if not self.item and not self.to:
-            return rf"""s/ ?{flag}([= ][^- "\x27][^ "\x27]*|=)?([ "\x27]|$)/\2/g"""
+            return rf"""s/ ?{flag}([= ]({_QUOTED})|=[^ "\x27]*| [^- "\x27][^ "\x27]*)?([ "\x27]|$)/\3/g"""
         if not self.item:
             return rf"""s/{flag}([= "\x27]|$)/{replacement(self.to)}\1/g"""
+        before = rf"""({flag}[= ]([^ ]*[,"\x27])?)"""
         if self.to:
-            return rf"""s/({flag}[= ]([^ ]*,)?){literal(self.item)}([=, "\x27]|$)/\1{replacement(self.to)}\3/"""
-        entry, end = rf"""{literal(self.item)}(=[^, "\x27]*)?""", r"""([ "\x27]|$)"""
-        among_others = rf"s/({flag}[= ]([^ ]*,)?){entry},/\1/;s/({flag}[= ][^ ]*),{entry}{end}/\1\3/"
-        return rf"{among_others};s/ ?{flag}[= ]{entry}{end}/\2/"
+            return rf"""s/{before}{literal(self.item)}([=, \\"\x27]|$)/\1{replacement(self.to)}\3/"""
+        entry, end = rf"""{literal(self.item)}(=[^, \\"\x27]*)?""", r"""([ \\"\x27]|$)"""
+        among_others = rf"s/{before}{entry},/\1/;s/({flag}[= ][^ ]*),{entry}{end}/\1\3/"
+        return rf"""{among_others};s/ ?{flag}[= ](\\?["\x27]|){entry}\1{end}/\3/"""
 
     def in_yaml(self) -> str:
         """For a configuration file in block style, as kubeadm writes it."""

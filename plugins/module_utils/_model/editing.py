@@ -51,12 +51,11 @@ def edit_manifest(path: str, *scripts: str, on: Place, machine: str = "", purpos
 
 def edit_config_map(cli: str, namespace: str, name: str, key: str, *scripts: str, purpose: str = "") -> Fix:
     """Edits one key with `sed -E`."""
-    edit = f'{command("sed", "-E", *_options(scripts))} "$old"'
-    return rewrite_config_map(cli, namespace, name, key, edit, purpose)
+    return rewrite_config_map(cli, namespace, name, key, command("sed", "-E", *_options(scripts)), purpose)
 
 
 def rewrite_config_map(cli: str, namespace: str, name: str, key: str, edit: str, purpose: str = "") -> Fix:
-    """`edit` prints the key's new text from the file $old. That stays in the home folder, named after the map."""
+    """`edit` reads the key's old text, and prints the new."""
     read = command(
         cli, "get", "configmap", "-n", namespace, name, "-o", "jsonpath={.data." + key.replace(".", r"\.") + "}"
     )
@@ -66,13 +65,18 @@ def rewrite_config_map(cli: str, namespace: str, name: str, key: str, edit: str,
         apply = command(cli, "patch", "configmap", "-n", namespace, name, "--type=merge")
         return f'{apply} -p "$({patch} --from-file {command(key)}="{file}")"'
 
-    steps = (
-        f"old=$(mktemp ~/{command(name)}.XXXXXX)",
-        f'{read} > "$old"',
-        f'{edit} > "$old.new"',
-        write("$old.new"),
-    )
-    return shell(" && ".join(steps), purpose=purpose) + way_back(shell(write("$old")))
+    save, old = save_output(read, name)
+    steps = (save, f'{edit} < "{old}" > "{old}.new"', write(f"{old}.new"))
+    return shell(" && ".join(steps), purpose=purpose) + way_back(shell(write(old)))
+
+
+def save_output(read: str, name: str) -> tuple[str, str]:
+    """A command that saves what `read` prints to a new private file in the home folder, and the variable that names it.
+
+    Both are named after the object, so that the way back of one fix still holds after another was pasted.
+    """
+    variable = "old_" + re.sub(r"\W", "_", name, flags=re.ASCII)
+    return f'{variable}=$(mktemp ~/{command(name)}.XXXXXX) && {read} > "${variable}"', f"${variable}"
 
 
 def eventually(condition: str, seconds: int = 300) -> str:

@@ -26,6 +26,7 @@ class StepRecord(TypedDict):
     command: str | None
     place: str | None
     machine: str | None
+    choice: str | None
 
 
 class FixRecord(TypedDict):
@@ -44,6 +45,12 @@ class Step:
     place: Place | None = None
     # The machine's name, where the place is one that is known.
     machine: str = ""
+    # The command of a step by hand, which a person may choose to run. A paste of the whole fix does not run it.
+    choice: str = ""
+
+    @property
+    def words(self) -> str:
+        return f"{self.text} {self.choice}".strip()
 
     @property
     def where(self) -> str:
@@ -52,13 +59,18 @@ class Step:
         return self.place.value if self.place else ""
 
     def record(self) -> StepRecord:
-        place = self.place.name.lower() if self.place else None
-        return {"text": self.text, "command": self.command or None, "place": place, "machine": self.machine or None}
+        return {
+            "text": self.text,
+            "command": self.command or None,
+            "place": self.place.name.lower() if self.place else None,
+            "machine": self.machine or None,
+            "choice": self.choice or None,
+        }
 
     @classmethod
     def from_record(cls, record: StepRecord) -> Step:
         place = Place[record["place"].upper()] if record["place"] else None
-        return cls(record["text"], record["command"] or "", place, record["machine"] or "")
+        return cls(record["text"], record["command"] or "", place, record["machine"] or "", record["choice"] or "")
 
 
 @dataclass(frozen=True)
@@ -75,13 +87,13 @@ class Fix:
         return bool(self.steps)
 
     def __add__(self, other: Fix) -> Fix:
-        risks = " ".join(filter(None, dict.fromkeys((self.risk, other.risk))))
+        risks = self.risk if other.risk in self.risk else f"{self.risk} {other.risk}".lstrip()
         return Fix(self.steps + other.steps, risks, self.verify + other.verify, other.way_back + self.way_back)
 
     def __str__(self) -> str:
         """The `remedy` of a result: plain sentences, or else shell in which all that is not to be run is a comment."""
         if not any(step.command for step in (*self.steps, *self.verify, *self.way_back)):
-            texts = (step.text for step in (*self.steps, *self.verify, *self.way_back))
+            texts = (step.words for step in (*self.steps, *self.verify, *self.way_back))
             return " ".join(filter(None, (self.risk, *texts)))
         return "\n".join(self._script())
 
@@ -110,8 +122,8 @@ class Fix:
             if heading and steps:
                 yield _comment(heading)
             for step in steps:
-                if step.text:
-                    yield _comment(step.text)
+                if step.words:
+                    yield _comment(step.words)
                 if step.command and step.where != where:
                     where = step.where
                     yield _comment(f"{where[0].upper()}{where[1:]}:")
@@ -131,6 +143,12 @@ def shell(*commands: str, on: Place = Place.CLIENT, machine: str = "", purpose: 
     """Commands that work when pasted, a step each. Build them with `command`, which quotes. Empty ones are left out."""
     given = enumerate(filter(None, commands))
     return Fix(tuple(Step("" if number else purpose, text, on, machine) for number, text in given))
+
+
+def as_choice(words: str, fix: Fix) -> Fix:
+    """A fix that is for a person to choose, so that a paste does not run it. `words` lead up to its commands."""
+    commands = " && ".join(step.command for step in fix.steps if step.command)
+    return Fix((Step(f"{fix.risk} {words}".lstrip(), choice=commands),))
 
 
 def risk(text: str) -> Fix:

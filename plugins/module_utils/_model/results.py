@@ -270,10 +270,11 @@ def safe_fix(fix: Fix) -> Fix:
         room = MAX_REMEDY
         for step in steps:
             text = excerpt(step.text, MAX_MESSAGE)
-            room -= len(text) + len(step.command)
+            room -= len(text) + len(step.command) + len(step.choice)
             if room < 0:
                 return (*kept, Step("The rest is too long to show."))
-            kept.append(Step(text, printable(step.command), step.place, bounded(step.machine, MAX_SUBJECT)))
+            machine = bounded(step.machine, MAX_SUBJECT)
+            kept.append(Step(text, printable(step.command), step.place, machine, printable(step.choice)))
         return tuple(kept)
 
     return Fix(safe(fix.steps), excerpt(fix.risk, MAX_MESSAGE), safe(fix.verify), safe(fix.way_back))

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 from ...module_utils._model.fixes import Fix, Place, Step
@@ -19,13 +19,16 @@ class Block:
 
     text: str
     commands: list[str] = field(default_factory=list)
+    is_choice: bool = False
 
     @property
     def script(self) -> str:
         return "\n".join(self.commands)
 
     def indented(self, margin: str) -> list[str]:
-        """A margin would change a command of several lines, such as a here-document."""
+        """A choice is a comment. A margin would change a command of several lines, such as a here-document."""
+        if self.is_choice:
+            return [f"{margin}# {line}" for line in self.script.split("\n")]
         if any("\n" in command for command in self.commands):
             return self.script.split("\n")
         return [margin + command for command in self.commands]
@@ -107,13 +110,13 @@ def shown_fix(finding: Mapping[str, Any], hosts: Sequence[str] = ()) -> ShownFix
                 shown[-1].commands.append(step.command)
                 continue
             # A sentence that ends in a colon leads to what follows it.
-            lead = shown.pop().text if before and not before.command and before.text.endswith(":") else ""
+            lead = shown.pop().text if shown and not shown[-1].commands and shown[-1].text.endswith(":") else ""
             text = " ".join(filter(None, (lead, step.text)))
             if step.command and not is_implied:
                 text = f"{text[:-1]}, {where(step)}:" if text.endswith(":") else f"{text} Run {where(step)}:".lstrip()
-            shown.append(Block(text, [step.command] if step.command else []))
+            shown.append(Block(text, list(filter(None, [step.command or step.choice])), bool(step.choice)))
         # Among numbered steps, each needs words.
-        return [Block(block.text or "Run:", block.commands) for block in shown] if len(shown) > 1 else shown
+        return [replace(block, text=block.text or "Run:") for block in shown] if len(shown) > 1 else shown
 
     label = on_hosts if places == {on_hosts} else ""
     return ShownFix(blocks(fix.steps), label, fix.risk, blocks(fix.verify), blocks(fix.way_back))

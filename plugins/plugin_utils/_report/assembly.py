@@ -23,6 +23,7 @@ from .changes import mark_changes, resolved_since
 from .comparing import compare_all
 from .differences import add_differences
 from .foretold import mark_foretold
+from .holding import hold_further_upgrades
 from .joining import Joined, RowKey, wrong_cluster
 from .lifecycle import Lifecycle
 from .options import ReportOptions, baseline_path
@@ -57,6 +58,7 @@ def assemble(joined: Joined, options: ReportOptions, now: datetime, inventory: S
     late = [*joined.findings, *add_differences(joined, before), *policies.idle_waivers(all_visited)]
     findings = link_causes(in_order(policies.apply(finding) for finding in late), joined.machine_of())
     findings = link_upgrader(findings)
+    hold_further_upgrades(findings)
     if before:
         mark_foretold(findings, before, joined.machine_of())
     came_true = {earlier["id"] for finding in findings for earlier in finding.get("foretold_by", ())}

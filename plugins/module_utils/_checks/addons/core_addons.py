@@ -2,12 +2,14 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterator, Sequence
+
 from ..._formats.images import version_of
 from ..._releases.coredns import oldest_coredns
 from ..._releases.skew import allowed_skew
 from ..api import DAEMON_SETS, FAIL, FOREVER, KUBERNETES, NODES, PODS, POST, SYSTEM_PODS, WARN, Advice, Area, Cluster
-from ..api import Code, Events, Examined, Finding, Fix, Gap, NotApplicable, Note, Run, Version, by_hand, cluster_check
-from ..api import command, kubelet_version, name_of, shell
+from ..api import Code, Events, Examined, Finding, Fix, Gap, NotApplicable, Note, Pod, Run, Version, by_hand
+from ..api import cluster_check, command, kubelet_version, name_of, shell
 from ..common.target.step import Step, step_of
 from ..common.target.versions import assumption, policy_severity, stated_target
 from .programs import WORKLOADS, Program, programs
@@ -43,7 +45,10 @@ def core_addons(cluster: Cluster, run: Run) -> Events:
     # Other installers pin a CoreDNS of their own choosing.
     is_kubeadm = cluster.installer.reads_stored_config
     dns = [program for program in system if program.workload.name == program.container == "coredns" and is_kubeadm]
-    yield Examined(len(proxies) + len(dns))
+    static = [pod for pod in cluster.optional(SYSTEM_PODS) or () if pod.mirror and pod.name.startswith(f"{_PROXY}-")]
+    passed_over = list(_passed_over(cluster, run, static)) if run.phase == POST and cluster.installer.bundled else []
+    yield Examined(len(proxies) + len(dns) + len(passed_over))
+    yield from passed_over
     for proxy in proxies:
         if proxy.version and proxy.version.major == 1:
             yield from _proxy(cluster, run, step, proxy, proxy.version, reached)
@@ -54,7 +59,7 @@ def core_addons(cluster: Cluster, run: Run) -> Events:
             yield from _coredns(cluster, step, coredns, coredns.version)
     if not proxies and not (cluster.covers(DAEMON_SETS, "kube-system") or cluster.covers(PODS, "kube-system")):
         yield Gap("The source holds neither the DaemonSets nor the pods of kube-system, so kube-proxy is not seen.")
-    elif not proxies and not dns:
+    elif not (proxies or dns or passed_over):
         raise NotApplicable("There is no kube-proxy that is upgraded apart from its node.")
 
 
@@ -68,6 +73,24 @@ def _proxy_pods(cluster: Cluster) -> list[Program]:
             if not (pod.mirror and version and kubelet and version.series == kubelet.series):
                 by_version.setdefault(version, Program(pod.workload, _PROXY, image, version))
     return list(by_version.values())
+
+
+def _passed_over(cluster: Cluster, run: Run, static: Sequence[Pod]) -> Iterator[Finding]:
+    """Those that a patch release left behind their own kubelet. The pod is Ready, and the node shows as upgraded."""
+    kubelets = {name_of(node): kubelet_version(node) for node in cluster.optional(NODES) or ()}
+    for pod in static:
+        version, kubelet = version_of(pod.containers[0].image) if pod.containers else None, kubelets.get(pod.node)
+        if version and kubelet and version.series == kubelet.series and version.release < kubelet.release:
+            yield Finding(
+                LEFT_BEHIND,
+                status=FAIL if stated_target(run) else WARN,
+                subject=pod.ref,
+                message=f"kube-proxy on {pod.node} is {version}, although that node was upgraded to {kubelet}.",
+                fix=cluster.installer.upgrade_static_proxy(pod.node) or cluster.installer.upgrade_node(pod.node),
+                details={"nodes": [pod.node]},
+                patience=FOREVER if stated_target(run) else 0,
+                shared_fault=_PROXY,
+            )
 
 
 def _reached_target(cluster: Cluster, run: Run) -> Version | None:

@@ -8,11 +8,11 @@ from dataclasses import replace
 
 from ..._formats.selectors import selector_text
 from ..api import API_SERVICES, FAIL, FOREVER, SERVICES, Cluster, Code, Effect, Events, Every, Examined, Finding, Fix
-from ..api import Json, Part, Ref, Run, by_hand, cluster_check, command, condition, condition_is, dig, excerpt, listed
-from ..api import name_of, sentence, shell, verify
+from ..api import Json, Part, Ref, Run, as_choice, by_hand, cluster_check, command, condition, condition_is, dig
+from ..api import excerpt, listed, name_of, sentence, shell, verify
 from ..common.explanation.explainer import POD_EVIDENCE, Explainer
 from ..common.pods.backends import behind, pods_among, selector_of
-from ..common.pods.repairs import as_choice, delete
+from ..common.pods.repairs import delete
 
 # What does not clear by itself may still be in the middle of being installed or restarted.
 SHORT_PATIENCE = 60

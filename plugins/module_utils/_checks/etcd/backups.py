@@ -3,12 +3,11 @@
 from __future__ import annotations
 
 from ..._evidence.script import quote
-from ..api import FAIL, OPENSHIFT4, PRE, Area, BadInput, Cluster, Code, Events, Examined, Finding, Fix, Gap, Host, Kind
-from ..api import NotApplicable, Note, Observe, Observed, Option, Place, Ref, Run, Unreadable, bounded, by_hand
+from ..api import CRON_JOBS, FAIL, OPENSHIFT4, PRE, Area, BadInput, Cluster, Code, Events, Examined, Finding, Fix, Gap
+from ..api import Host, NotApplicable, Note, Observe, Observed, Option, Place, Ref, Run, Unreadable, bounded, by_hand
 from ..api import cluster_check, command, dig, duration, host_check, name_of, namespace_of, number_in, probes, shell
-from ..api import shell_file, trimmed, verify
+from ..api import shell_file, verify
 
-CRON_JOBS = Kind("CronJob", "cronjobs", ("batch/v1", "batch/v1beta1"), True, trimmed)
 NO_BACKUP = Code(
     "no_backup",
     "There is no backup of etcd where one was said to be, so a failed upgrade would have no way back.",

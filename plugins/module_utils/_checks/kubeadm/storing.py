@@ -33,7 +33,7 @@ def store_flags(stored: Json, pods: Sequence[Configuration], flags: Sequence[str
     section = SECTIONS[PARTS[pods[0].program]]
     patch = json.dumps(_operations(stored, section, [name[2:] for name in flags]))
     filled = _VALUE.sub(r""""'"$(value_of \1)"'""", patch)
-    edit = f"""kubectl patch --local -f "$old" --type=json -o yaml -p '{filled}'"""
+    edit = f"""kubectl patch --local -f - --type=json -o yaml -p '{filled}'"""
     purpose = f"Copy the flags from the pod {pod} to {section}.extraArgs in the ConfigMap kube-system/kubeadm-config."
     return shell(value_of, purpose=purpose) + rewrite_config_map(
         "kubectl", "kube-system", "kubeadm-config", "ClusterConfiguration", edit

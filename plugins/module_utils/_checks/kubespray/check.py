@@ -48,13 +48,14 @@ def kubespray_inventory(host: Host, run: Run) -> Events:
 
 def _judge(host: Host, run: Run) -> Iterator[Finding | Note]:
     pinned, stated = parse_version(str(host.inventory.variable(_VERSION))), stated_target(run)
-    # Where nobody named the target, the inventory's is a better guess than the next minor.
-    target = stated or pinned or run.target
+    # Where nobody named the target, the inventory's is a better guess than the next minor, once it has been raised.
+    raised = pinned if pinned and (host.version is None or pinned.is_after(host.version)) else None
+    target = stated or raised or run.target
     if target:
-        yield from by_table(host, target, "" if stated or pinned else assumption(run))
+        yield from by_table(host, target, "" if stated or raised else assumption(run))
     if _speaks_for_a_group(host):
         if checkout := host.inventory.checkout(run.options["checkout"]):
-            yield from _ask(host, run, checkout, stated or pinned)
+            yield from _ask(host, run, checkout, stated or raised)
         else:
             yield Note(
                 "No checkout of Kubespray holds the inventory, so only the main changes up to its release "

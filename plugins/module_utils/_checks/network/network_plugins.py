@@ -71,6 +71,8 @@ def _plugins_in(text: str) -> list[str]:
     names = []
     for plugin in entries(config, "plugins") or [config]:
         names.append(dig(plugin, "type", ""))
+        if names[-1] == "flannel":
+            names += [dig(plugin, "delegate.type", "bridge"), dig(plugin, "ipam.type", "host-local")]
         if names[-1] in _RUN_THEIR_IPAM:
             names.append(dig(plugin, "ipam.type", ""))
     return list(dict.fromkeys(filter(None, names)))

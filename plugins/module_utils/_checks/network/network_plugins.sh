@@ -1,7 +1,9 @@
 # Sends the CNI configuration that containerd uses, and the programs in the folders where it looks for plugins.
 ug_has "$containerd" && ! ug_has /etc/crio || exit
-folders="" versioned="" in_list=""
+seen="" folders="" imports="" versioned="" in_list=""
 named() {
+  case $seen in *"|$1|"*) return;; esac
+  seen="$seen|$1|"
   ug_open cni "$1" || exit
   while read -r l || [ -n "$l" ]; do
     l=${l%%#*}
@@ -9,14 +11,26 @@ named() {
       version*=*[2-9]*) versioned=1;;
       conf_dir*=*"$configs"*) ;;
       conf_dir*=*/*) exit;;
-      bin_dir*=*) in_list=1;;
+      bin_dir*=*) in_list=folders;;
+      imports*=*) in_list=imports;;
     esac
-    [ -z "$in_list" ] || folders="$folders $(echo "$l" | grep -oE "/[A-Za-z0-9_./-]+")"
+    case $in_list in
+      folders) folders="$folders $(echo "$l" | grep -oE "/[A-Za-z0-9_./-]+")";;
+      imports) imports="$imports $(echo "${l#*=}" | grep -oE "[A-Za-z0-9_./*-]+")";;
+    esac
     case $l in *\[|*,) ;; *) in_list="";; esac
   done <"$P"
 }
 named "$containerd"
-ug_each named "${containerd%/*}/conf.d" "*.toml"
+# The globs are for ug_each to expand, under the root.
+set -f
+# shellcheck disable=SC2086
+set -- $imports conf.d/*.toml
+set +f
+for glob; do
+  case $glob in /*) ;; *) glob=${containerd%/*}/$glob;; esac
+  ug_each named "${glob%/*}" "${glob##*/}"
+done
 # Upstream's default and Debian's. A file of the first format may name a folder that is passed over.
 case $versioned$folders in 1*/*) ;; *) folders="$folders /opt/cni/bin /usr/lib/cni";; esac
 first=""

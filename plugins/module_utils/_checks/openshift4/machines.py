@@ -4,8 +4,8 @@ from __future__ import annotations
 
 from ..api import CLUSTER_VERSIONS, FAIL, INFRASTRUCTURES, MACHINE_CONFIG_POOLS, NODES, OPENSHIFT4, PRE, WARN, Advice
 from ..api import Area, Cluster, Code, Effect, Events, Examined, Finding, Fix, Json, Kind, NotApplicable, Option, Ref
-from ..api import Run, annotations_of, by_hand, cluster_check, command, condition, condition_is, counted, dig, entries
-from ..api import excerpt, is_control_plane, labels_of, name_of, ref_of, risk, sentence, shell, trimmed, verify
+from ..api import Run, annotations_of, as_choice, by_hand, cluster_check, command, condition, condition_is, counted, dig
+from ..api import entries, excerpt, is_control_plane, labels_of, name_of, ref_of, risk, sentence, shell, trimmed, verify
 from ..api import way_back
 from ..common.openshift.conditions import is_recent, lasting, message_of
 from ..common.openshift.topology import flavour, is_hosted
@@ -120,7 +120,7 @@ def _failed(machine: Json, is_up: bool) -> Finding:
         )
         delete = _oc("delete", MACHINES, machine, "--timeout=10m")
         # One that had a node may still hold data.
-        fix += (by_hand(f"If {node} is gone for good: {delete}") if node else delete) + _SHOW_MACHINES
+        fix += (as_choice(f"If {node} is gone for good:", delete) if node else delete) + _SHOW_MACHINES
     else:
         fix += by_hand("No MachineSet replaces it. Mend the cause, save the Machine, delete it and create it anew.")
     return Finding(

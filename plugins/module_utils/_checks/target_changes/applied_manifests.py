@@ -43,7 +43,8 @@ class _Applied:
 def _parse(item: Json) -> _Applied:
     name = "/".join(filter(None, (namespace_of(item), name_of(item))))
     marks = (*labels_of(item), *annotations_of(item))
-    if any(mark.startswith(_OF_THE_PLATFORM) for mark in marks) or name.startswith(("system:", "eks-", "eks:")):
+    is_reserved = namespace_of(item) in ("", "kube-system") and name_of(item).startswith(("system:", "eks-", "eks:"))
+    if is_reserved or any(mark.startswith(_OF_THE_PLATFORM) for mark in marks):
         return _Applied(name, frozenset())
     # A controller's writes, and its status, say nothing of a manifest.
     on_server = (

@@ -10,9 +10,10 @@ from typing import Any
 
 from ..._releases.api_removals import versions_of
 from ..._releases.behaviour import STRICT_ADDRESSES
-from ..api import DAEMON_SETS, DEPLOYMENTS, ENDPOINT_SLICES, FAIL, KUBERNETES, OPENSHIFT4, PRE, SERVICES, STATEFUL_SETS
-from ..api import WARN, Cluster, Code, Events, Examined, Finding, Fix, Json, Kind, NotApplicable, Note, Ref, Run
-from ..api import by_hand, cluster_check, command, excerpt, listed, ref_of, shell, trimmed, way_back
+from ..api import CRON_JOBS, DAEMON_SETS, DEPLOYMENT_CONFIGS, DEPLOYMENTS, ENDPOINT_SLICES, FAIL, KUBERNETES, OPENSHIFT4
+from ..api import PRE, SERVICES, STATEFUL_SETS, WARN, Cluster, Code, Events, Examined, Finding, Fix, Json, Kind
+from ..api import NotApplicable, Note, Ref, Run, by_hand, cluster_check, command, excerpt, listed, ref_of, shell
+from ..api import trimmed, way_back
 from ..common.coverage import gap_in
 from ..common.target.step import step_of
 from ..common.target.versions import assumption, severity
@@ -38,6 +39,8 @@ _FIELDS: Mapping[Kind[Json], Sequence[str]] = {
     DEPLOYMENTS: _OF_PODS,
     STATEFUL_SETS: _OF_PODS,
     DAEMON_SETS: _OF_PODS,
+    DEPLOYMENT_CONFIGS: _OF_PODS,
+    CRON_JOBS: [f"spec/jobTemplate/{field}" for field in _OF_PODS],
     SERVICES: ("spec/externalIPs/*", "spec/loadBalancerSourceRanges/*"),
     ENDPOINT_SLICES: ("endpoints/*/addresses/*",),
     _NETWORK_POLICIES: [f"{block}/{field}" for block in _BLOCKS for field in ("cidr", "except/*")],
@@ -59,7 +62,7 @@ def strict_addresses(cluster: Cluster, run: Run) -> Events:
         for item in objects:
             found = (pair for field in fields for pair in _at(item, field.split("/")))
             if odd := {path: value for path, value in found if plain_form(value) != value.strip()}:
-                yield _finding(cluster, run, ref_of(kind.kind, item), odd, makes_pods=fields is _OF_PODS)
+                yield _finding(cluster, run, ref_of(kind.kind, item), odd, makes_pods="/template/" in fields[0])
 
 
 def plain_form(text: str) -> str:

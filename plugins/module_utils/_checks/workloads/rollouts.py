@@ -7,8 +7,8 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 
 from ..._formats.images import DIFFERENT, REWRITTEN, parse_image
-from ..api import FAIL, FOREVER, OPENSHIFT4, WARN, Cluster, Code, Finding, Fix, Json, Pod, Ref, Run, Status, by_hand
-from ..api import command, counted, dig, eventually, is_platform_namespace, listed, shell, verify
+from ..api import FAIL, FOREVER, OPENSHIFT4, WARN, Cluster, Code, Finding, Fix, Json, Pod, Ref, Run, Status, as_choice
+from ..api import by_hand, command, counted, dig, eventually, is_platform_namespace, listed, shell, verify
 from ..common.explanation.explainer import Explainer
 from ..common.explanation.fixes import refusal_fix
 from ..common.explanation.needs import provided
@@ -16,7 +16,7 @@ from ..common.logs.quote import Quote
 from ..common.pods import faults
 from ..common.pods.components import CONTROLLER_MANAGER, platform_of, revive
 from ..common.pods.faults import RETRY_PATIENCE, by_code, makes_way, needs_of, pods_details
-from ..common.pods.repairs import as_choice, await_rollout, delete, on_object
+from ..common.pods.repairs import await_rollout, delete, on_object
 from ..common.pods.workloads import Mismatch, Workload, image_mismatch
 from .rollout_codes import IMAGE_REWRITTEN, IN_PROGRESS, NOT_OBSERVED, NOT_REPLACED, ON_DELETE, PODS_MISSING, STUCK
 

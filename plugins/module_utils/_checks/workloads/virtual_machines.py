@@ -5,12 +5,11 @@ from __future__ import annotations
 from dataclasses import dataclass
 
 from ..api import CONTROL_PLANE, FAIL, KUBERNETES, NODES, OPENSHIFT4, PRE, WARN, Advice, Cluster, Code, Effect, Events
-from ..api import Examined, Finding, Gap, Json, Kind, NotApplicable, Ref, Run, Status, by_hand, cluster_check, command
-from ..api import condition, condition_is, dig, is_control_plane, is_cordoned, labels_of, listed, name_of, ref_of, shell
-from ..api import trimmed
+from ..api import Examined, Finding, Gap, Json, Kind, NotApplicable, Ref, Run, Status, as_choice, by_hand, cluster_check
+from ..api import command, condition, condition_is, dig, is_control_plane, is_cordoned, labels_of, listed, name_of
+from ..api import ref_of, shell, trimmed
 from ..common.coverage import add_on_objects, require_several_nodes
 from ..common.openshift.conditions import quoted
-from ..common.pods.repairs import as_choice
 
 
 @dataclass(frozen=True)

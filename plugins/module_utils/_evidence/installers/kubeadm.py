@@ -12,7 +12,7 @@ from ..._model.fixes import Fix, Place, by_hand, risk, shell, verify
 from ..._model.refs import PROGRAMS, Part
 from ..._model.versions import Version
 from ..._releases import etcd
-from .profile import Installer, static_pods_ready, stays_active
+from .profile import Installer, risk_of_stopping, static_pods_ready, stays_active
 
 # Each program's part of a ClusterConfiguration.
 SECTIONS = {
@@ -22,7 +22,7 @@ SECTIONS = {
     Part.ETCD: "etcd.local",
 }
 _NEW_KUBECONFIG = by_hand(f"Copy {Installer.admin_kubeconfig} over your kubeconfig.")
-_ETCD_PODS = "kubectl get pods -n kube-system -l component=etcd -o name"
+_ETCD_PODS = "kubectl get pods -n kube-system -l component=etcd"
 _ETCD_LOGIN = {"cacert": "ca.crt", "cert": "server.crt", "key": "server.key"}
 # The names that `kubeadm certs renew` knows are in these paths.
 _RENEWABLE = re.compile(
@@ -74,7 +74,7 @@ class Kubeadm(Installer):
         restart = f"mkdir -p {aside} && mv {self.manifests}/*.yaml {aside} && sleep 20 && mv {aside}/* {self.manifests}"
         purpose = "Restart the static pods. If the cluster still works, let them get Ready before the next node."
         steps = shell(renew, on=Place.MASTERS) + shell(restart, on=Place.MASTERS, purpose=purpose)
-        return steps + _NEW_KUBECONFIG + verify(static_pods_ready("kube-apiserver"))
+        return risk_of_stopping("etcd") + steps + _NEW_KUBECONFIG + verify(static_pods_ready("kube-apiserver"))
 
     def remake_certificate(self, path: str) -> Fix:
         if not (name := _RENEWABLE.fullmatch(path)):
@@ -95,19 +95,22 @@ class Kubeadm(Installer):
 
     def shrink_etcd(self, first: Fix) -> Fix:
         login = " ".join(f"--{flag}={self.pki}/etcd/{file}" for flag, file in _ETCD_LOGIN.items())
-        in_pod = f'kubectl exec -n kube-system "$({_ETCD_PODS} | head -n 1)" --'
+        in_pod = f'kubectl exec -n kube-system "$({_ETCD_PODS} -o name | head -n 1)" --'
+        # That is the one folder of the host to which the pod can write.
+        mount = '{.items[0].spec.containers[0].volumeMounts[?(@.name=="etcd-data")].mountPath}'
+        folder = f"$({_ETCD_PODS} -o 'jsonpath={mount}')"
         revision = """$(etcd_ctl endpoint status -w fields | sed -n 's/^"Revision" : //p')"""
         return (
             shell(
                 f'etcd_ctl() {{ {in_pod} etcdctl {login} --command-timeout=5m "$@"; }}',
-                f"etcd_ctl snapshot save {self.etcd_data}/before-compaction.db",
-                purpose="Take a snapshot. For an external etcd, give the same arguments to etcdctl on a member.",
+                f'etcd_saved=; etcd_ctl snapshot save "{folder}/before-compaction.db" && etcd_saved=yes',
+                purpose="Take a snapshot, which lands on the first member, beside its data. For an external etcd, "
+                "give the same arguments to etcdctl on a member.",
             )
             + first
             + shell(
-                f'etcd_ctl compact --physical "{revision}"',
-                "etcd_ctl defrag --cluster",
-                "etcd_ctl alarm disarm",
+                f'test -n "$etcd_saved" && etcd_ctl compact --physical "{revision}"',
+                'test -n "$etcd_saved" && etcd_ctl defrag --cluster && etcd_ctl alarm disarm',
                 purpose="Drop the old revisions, free their room on one member after another, and lift the alarm.",
             )
             + verify(shell("etcd_ctl endpoint status --cluster -w table"))
@@ -133,8 +136,9 @@ class Kubeadm(Installer):
             purpose = f"{change}. The kubelet then starts {program} anew."
             manifest = f"{self.manifests}/{program}.yaml"
             fix += edit_manifest(manifest, change.in_manifest(), on=self.place, machine=machine, purpose=purpose)
-            if part in (Part.API_SERVER, Part.ETCD):
-                fix += shell("sleep 20", purpose="Wait for it to stop, and to be back.") + static_pods_ready(program)
+            if (warning := risk_of_stopping(program)).risk:
+                fix += warning + shell("sleep 20", purpose="Wait for it to stop, and to be back.")
+                fix += static_pods_ready(program)
         fix += _edit_stored("kubeadm-config", "ClusterConfiguration", change, change.in_extra_args(SECTIONS[part]))
         return fix + verify(static_pods_ready(program)) if machines else fix
 

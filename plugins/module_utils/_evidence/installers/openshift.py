@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from ..._model.editing import back_up
-from ..._model.fixes import Fix, Place, by_hand, risk, shell
+from ..._model.fixes import Fix, Place, as_choice, by_hand, risk, shell
 from ..._model.playbooks import run_playbooks
 from ..._model.refs import Part
 from ..._model.text import command
@@ -57,7 +57,7 @@ def restart_master_pod(name: str, node: str) -> Fix:
     """For a static pod of 3.10 or later, and empty for any other."""
     if not name.startswith("master-"):
         return Fix()
-    return by_hand(f"To restart it at once, on {node}: {command('master-restart', name.split('-')[1])}")
+    return as_choice(f"To restart it at once, on {node}:", shell(command("master-restart", name.split("-")[1])))
 
 
 class OpenShiftAnsible(Installer):

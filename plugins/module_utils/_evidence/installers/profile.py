@@ -9,18 +9,24 @@ from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from typing import ClassVar
 
-from ..._formats.objects import Json, labels_of
+from ..._formats.objects import Json, labels_of, name_of
 from ..._model.changes import Change
 from ..._model.editing import eventually
-from ..._model.fixes import Fix, Place, by_hand, shell
+from ..._model.fixes import Fix, Place, by_hand, risk, shell
 from ..._model.refs import PROGRAMS, Part
 from ..._model.versions import Version
+from ..nodes import is_control_plane
 
 
 def static_pods_ready(program: str) -> Fix:
     ready = f"kubectl wait -n kube-system --for=condition=Ready --timeout=5s pod -l component={program}"
     # A pod that the kubelet has replaced still shows as Ready for a while.
     return shell(eventually(f"kubectl get --raw /readyz >/dev/null && {ready}"))
+
+
+def risk_of_stopping(program: str) -> Fix:
+    loss = {"etcd": "etcd can lose its quorum", "kube-apiserver": "the API can go down"}.get(program)
+    return risk(f"Take one control-plane node at a time, and let it get Ready first, or {loss}.") if loss else Fix()
 
 
 def stays_active(unit: str, on: Place = Place.HOST, machine: str = "") -> Fix:
@@ -103,6 +109,11 @@ class Installer:
         """As it is on a control-plane node, or on a worker."""
         return replace(self, control_plane=control_plane)
 
+    def at(self, *names: str) -> list[Installer]:
+        """As it is on these Nodes: once for each role that is among them."""
+        roles = {is_control_plane(node) for node in self.nodes if name_of(node) in names} if names else ()
+        return [self.on(role) for role in sorted(roles, reverse=True)] or [self]
+
     def pool_of(self, node: Json) -> str:
         """Empty for a node that is in none."""
         labels = labels_of(node)
@@ -127,14 +138,14 @@ class Installer:
         return shell(restart, on=self.place, purpose=purpose)
 
     def read_kubelet_log(self, node: str) -> Fix:
-        look = f"{self.kubelet_journal} -n 50 --no-pager"
+        look = f"{self.at(node)[0].kubelet_journal} -n 50 --no-pager"
         return shell(look, on=Place.NODE, machine=node, purpose="If the machine is up, read the kubelet's log.")
 
     def restart_static_pod(self, program: str, machine: str = "") -> Fix:
         """Without it, a pod that has crashed may wait five minutes for its next try."""
         manifest, aside = f"{self.manifests}/{program}.yaml", f"{self.manifests}.{program}"
         restart = f"mv {manifest} {aside} && sleep 20 && mv {aside} {manifest}"
-        return shell(restart, on=self.place, machine=machine, purpose=f"Restart {program}.")
+        return risk_of_stopping(program) + shell(restart, on=self.place, machine=machine, purpose=f"Restart {program}.")
 
     def change(self, part: Part, change: str | Change, in_file: bool = False, nodes: Sequence[str] = ()) -> Fix:
         """For a setting of one of Kubernetes' programs. `in_file` is for the kubelet's or kube-proxy's configuration.
@@ -143,7 +154,7 @@ class Installer:
         finding's host or, for a finding of the cluster, on the `nodes`.
         """
         exact = self._edit(part, change, in_file, nodes) if isinstance(change, Change) else Fix()
-        return exact or self._advise(part, str(change), in_file)
+        return exact or self._advise(part, str(change), in_file, nodes)
 
     def upgrade_node(self, node: str = "") -> Fix:
         """How one node is brought to the control plane's version."""
@@ -155,6 +166,10 @@ class Installer:
     def upgrade_addon(self, addon: str, server: Version) -> Fix:
         """For kube-proxy or CoreDNS. Empty where the operator sets the image."""
         return self.on(control_plane=True).upgrade_node() if self.upgrades_proxy else Fix()
+
+    def upgrade_static_proxy(self, node: str) -> Fix:
+        """For a kube-proxy that is a static pod. Empty unless the installer keeps that at its kubelet's release."""
+        return Fix()
 
     def remake_certificate(self, path: str) -> Fix:
         """A new certificate and key for this file or kubeconfig on the finding's host. Empty if it has no such way."""
@@ -197,7 +212,7 @@ class Installer:
     def _edit(self, part: Part, change: Change, in_file: bool, nodes: Sequence[str]) -> Fix:
         return Fix()
 
-    def _advise(self, part: Part, change: str, in_file: bool) -> Fix:
+    def _advise(self, part: Part, change: str, in_file: bool, nodes: Sequence[str]) -> Fix:
         if part is Part.KUBELET:
             return self._change_kubelet(change, in_file)
         return self._change_proxy(change) if part is Part.SERVICE_PROXY else self._change_control_plane(part, change)

@@ -6,6 +6,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import ClassVar
 
+from ..._model.editing import back_up
 from ..._model.fixes import Fix, Place, by_hand, risk, shell, verify
 from ..._model.refs import PROGRAMS, Part
 from ..._model.text import command
@@ -43,11 +44,13 @@ class Bundle(Installer):
         restart = f"systemctl daemon-reload && timeout 600 systemctl restart {self.kubelet_unit}"
         return shell(restart, on=self.place, purpose=purpose)
 
-    def _advise(self, part: Part, change: str, in_file: bool) -> Fix:
+    def _advise(self, part: Part, change: str, in_file: bool, nodes: Sequence[str]) -> Fix:
         # One process, and one journal, serve every component, so what looks like the kubelet's may be another's.
         key = {**PROGRAMS, Part.SERVICE_PROXY: flags.KUBE_PROXY}.get(part)
         where = f"in {self.config_file}, in a file of {self.config_file}.d, or in the unit's arguments"
-        restart = self.on(self.control_plane or part in PROGRAMS).restart_kubelet()
+        roles = self.on(self.control_plane or part in PROGRAMS).at(*nodes)
+        purposes = ("This is for a server.", "This is for an agent.") if len(roles) > 1 else ("",)
+        restart = sum((role.restart_kubelet(purpose) for role, purpose in zip(roles, purposes, strict=True)), Fix())
         form = f"It stands under {key}-arg." if key else _KUBELETS_FORM
         return by_hand(f"{change} {where}. {form} {RANCHER_DECIDES}") + restart
 
@@ -99,6 +102,13 @@ class Rke2(Bundle):
     @property
     def kubelet_unit(self) -> str:
         return "rke2-server" if self.control_plane else "rke2-agent"
+
+    def upgrade_static_proxy(self, node: str) -> Fix:
+        manifest = f"{self.data or '/var/lib/rancher/rke2'}/agent/pod-manifests/kube-proxy.yaml"
+        restart = f"timeout 600 systemctl restart {self.at(node)[0].kubelet_unit}"
+        return by_hand("Unless kube-proxy-image holds it back on purpose, have RKE2 write its manifest anew.") + shell(
+            f"{back_up(manifest)} && rm {manifest} && sleep 20 && {restart}", on=Place.NODE, machine=node
+        )
 
     def read_kubelet_log(self, node: str) -> Fix:
         """Its kubelet writes to a file, and not to the journal."""

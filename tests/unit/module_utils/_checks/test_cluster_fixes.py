@@ -35,7 +35,7 @@ def commands(fix):
 def edited(fix, text):
     """What the fix's own sed makes of a ConfigMap's text."""
     words = shlex.split(fix.steps[0].command)
-    sed = words[words.index("sed") : words.index("$old", words.index("sed"))]
+    sed = words[words.index("sed") : words.index("<", words.index("sed"))]
     return subprocess.run(sed, input=text, capture_output=True, text=True, check=True).stdout
 
 

@@ -3,6 +3,8 @@ import re
 import pytest
 
 from plugins.module_utils._evidence.installers.detection import INSTALLERS, Aks, Eks, Gke, Kubeadm, Kubespray, Unknown
+from plugins.module_utils._evidence.installers.rancher import K3s
+from plugins.module_utils._model.changes import Change
 from plugins.module_utils._model.refs import PROGRAMS, Part
 from plugins.module_utils._run.host import collect
 from tests.pasting import objections
@@ -88,3 +90,18 @@ def test_a_providers_fix_has_the_names_that_the_nodes_tell(profile, labels, word
 def test_only_the_pools_of_the_named_nodes_are_upgraded():
     nodes = [pool_node(pool, {"cloud.google.com/gke-nodepool": pool}) for pool in ("a", "b", "c")]
     assert re.findall(r"--node-pool (\w)", str(Gke(nodes=nodes).upgrade_nodes(["a", "c"]))) == ["a", "c"]
+
+
+@pytest.mark.parametrize(("names", "units"), [(["s"], ["k3s"]), (["a"], ["k3s-agent"]), ("as", ["k3s", "k3s-agent"])])
+def test_a_node_is_told_to_restart_the_unit_of_its_role(names, units):
+    k3s = K3s(nodes=[pool_node("s", {"node-role.kubernetes.io/control-plane": "true"}), pool_node("a", {})])
+    fix = k3s.change(Part.KUBELET, "Remove --old", nodes=list(names))
+    assert [step.command.split()[-1] for step in fix.steps if step.command] == units
+    assert f"-u {units[-1]} " in str(k3s.read_kubelet_log(names[0]))
+
+
+@pytest.mark.parametrize(("program", "words"), [("etcd", "quorum"), ("kube-apiserver", "API"), ("kube-scheduler", "")])
+def test_stopping_etcd_or_an_api_server_says_its_risk_once(program, words):
+    (part,) = (part for part, name in PROGRAMS.items() if name == program)
+    for fix in (Kubeadm().restart_static_pod(program), Kubeadm().change(part, Change("", "--old"), nodes=["a", "b"])):
+        assert fix.risk.count(words) == 1

@@ -86,3 +86,27 @@ def test_a_configuration_file(change, changed):
 @pytest.mark.parametrize(("wrong", "right"), [("Requst", "Request"), ("none", "None"), ("Loud", ""), ("ipv", "")])
 def test_a_word_is_corrected_only_where_one_choice_is_close(wrong, right):
     assert meant(wrong, ["None", "Request", "RequestResponse", "ipv4", "ipv6"]) == right
+
+
+@pytest.mark.parametrize("quote", ['"', "'", '\\"'])
+@pytest.mark.parametrize(("change", "changed"), CHANGES)
+def test_values_in_quotes(change, changed, quote):
+    def line(flags):
+        return " ".join(["kubelet", *(f"{name}={quote}{value}{quote}" for name, value in flags.items())])
+
+    assert sorted(sed(change.in_command_line(), line(FLAGS)).split()) == sorted(line(after(changed)).split())
+
+
+@pytest.mark.parametrize("flag", ["--old", "--old=", "--old=-1", "--old a", '--old="a b"', "--old 'a b'"])
+def test_a_flag_goes_whole_in_any_spelling(flag):
+    assert sed(Change("", "--old").in_command_line(), f"ARGS=--a=1 {flag} --b\n") == "ARGS=--a=1 --b\n"
+
+
+@pytest.mark.parametrize("flag", [["--old"], ["--old", "value"]])
+@pytest.mark.parametrize("following", [["--b"], []])
+def test_a_manifest_with_a_value_on_the_next_line(flag, following):
+    def pod(*flags):
+        return [{"command": ["etcd", *flags]}, {"name": "other"}]
+
+    edited = sed(Change("", "--old").in_manifest(), yaml.safe_dump(pod(*flag, *following)))
+    assert yaml.safe_load(edited) == pod(*following)

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from ...api import Cluster, Fix, Part, Pod, Ref, by_hand, command, listed, shell
+from ...api import Cluster, Fix, Part, Pod, Ref, as_choice, by_hand, command, listed, shell
 from ..logs.quote import Quote
 from ..pods.components import SCHEDULER, component_of, is_service_proxy, revive
 from ..pods.faults import CANNOT_START, CRASH_LOOP, IMAGE_PULL, NOT_READY, PENDING, TERMINATING, UNSCHEDULABLE, Fault
@@ -26,12 +26,12 @@ def fault_fix(cluster: Cluster, fault: Fault, quote: Quote) -> Fix:
         delete = command(cli, "delete", "pod", "-n", pod.namespace, pod.name, "--grace-period=0", "--force")
         look = shell(describe, purpose="Look for a finalizer, or a node that is down.")
         warning = "If the pod still runs, a forced deletion lets a second one use its name and its volumes."
-        return look + by_hand(f"{warning} Only if the node is off for good: {delete}")
+        return look + as_choice(f"{warning} Only if the node is off for good:", shell(delete))
     if pod.awaits_scheduler:
         return by_hand(f"Get the scheduler {pod.scheduler} running.") if pod.scheduler else revive(cluster, SCHEDULER)
     if fault.code == PENDING and not quote and pod.node and pod.controller and not pod.runs:
-        delete = command(cli, "delete", "pod", "-n", pod.namespace, pod.name)
-        return shell(describe) + by_hand(f"If nothing says what it waits for, have it made anew: {delete}")
+        delete = command(cli, "delete", "pod", "-n", pod.namespace, pod.name, "--timeout=2m")
+        return shell(describe) + as_choice("If nothing says what it waits for, have it made anew:", shell(delete))
     if container is None or fault.code not in (CRASH_LOOP, NOT_READY):
         is_quoted = quote and fault.code in (PENDING, NOT_READY)
         return by_hand("Mend what the quoted line names." if is_quoted else _ADVICE[fault.code]) + shell(describe)
@@ -55,7 +55,8 @@ def refusal_fix(cluster: Cluster, workload: Ref, quote: Quote) -> Fix:
 def speaker_of(cluster: Cluster, pod: Pod) -> Speaker:
     component = component_of(pod)
     part = Part.SERVICE_PROXY if is_service_proxy(pod) else component
-    return Speaker(cluster.installer.on(component is not None), cluster.cli, part, pod.workload, pod.node)
+    (installer,) = cluster.installer.on(component is not None).at(pod.node)
+    return Speaker(installer, cluster.cli, part, pod.workload, pod.node)
 
 
 def _mend_quoted(cluster: Cluster, pod: Pod) -> Fix:

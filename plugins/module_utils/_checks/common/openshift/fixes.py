@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import json
 
+from ...._model.editing import save_output
 from ...api import Fix, Json, Place, Version, by_hand, command, entries, parse_version, shell, verify, way_back
 from .update import desired_version
 
@@ -26,8 +27,7 @@ def patch_command(patch: Json, *target: str) -> str:
 
 def after_saving(change: str, *target: str) -> Fix:
     """Runs the command only once the object is in a file of the home folder, which only its owner may read."""
-    file = f"$(mktemp ~/{command(target[1])}.yaml.XXXXXX)"
-    save = f'saved={file} && {command("oc", "get", *target, "-o", "yaml")} > "$saved"'
+    save, _file = save_output(command("oc", "get", *target, "-o", "yaml"), target[1])
     return shell(f"{save} && {change}", purpose="This first saves the object in your home folder.")
 
 

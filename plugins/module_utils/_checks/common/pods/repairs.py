@@ -5,7 +5,7 @@ from __future__ import annotations
 import json
 from collections.abc import Sequence
 
-from ...api import Fix, Json, Ref, by_hand, command, is_platform_namespace, risk, shell, verify, way_back
+from ...api import Fix, Json, Ref, as_choice, by_hand, command, is_platform_namespace, risk, shell, verify, way_back
 
 ENFORCE = "pod-security.kubernetes.io/enforce"
 _ROLLING = ("DaemonSet", "Deployment", "DeploymentConfig", "StatefulSet")
@@ -57,12 +57,6 @@ def retry(cli: str, workloads: Sequence[Ref]) -> Fix:
         "annotation has it try again. That restarts no pod.",
     )
     return sum((verify(await_rollout(cli, one)) for one in chosen), fix)
-
-
-def as_choice(words: str, fix: Fix) -> Fix:
-    """A fix that is for a person to choose, so that a paste does not run it. `words` lead up to its commands."""
-    commands = " && ".join(step.command for step in fix.steps if step.command)
-    return by_hand(" ".join(filter(None, (fix.risk, words, commands))))
 
 
 def meet_pod_security(cli: str, namespace: str, level: str, refused: Sequence[Ref]) -> Fix:

@@ -5,8 +5,8 @@ from __future__ import annotations
 from collections.abc import Sequence
 
 from ...._releases.coredns import PLUGINS, REMOVED_PLUGINS
-from ...api import Fix, Ref, by_hand, edit_config_map, listed, literal, meant
-from ..pods.repairs import as_choice, restart
+from ...api import Fix, Ref, as_choice, by_hand, edit_config_map, listed, literal, meant
+from ..pods.repairs import restart
 
 # The options that Kubernetes' installers put in a Corefile.
 _OPTIONS = ("fallthrough", "lameduck", "max_concurrent", "pods", "ttl")

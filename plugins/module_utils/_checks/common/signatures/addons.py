@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Mapping
 
-from ...api import Fix, by_hand, risk
+from ...api import Fix, by_hand, command, risk, shell
 from .signature import Program, Speaker, do
 
 _UPGRADE = "Upgrade it to a version that supports this Kubernetes release."
@@ -33,6 +33,22 @@ def _make_anew(_speaker: Speaker, names: Mapping[str, str]) -> Fix:
         return anew
     claims = " Its claims go too, if its persistentVolumeClaimRetentionPolicy says so." if kind == "StatefulSet" else ""
     return risk(f"Its pods go with it, unless you delete it with --cascade=orphan.{claims}") + anew
+
+
+def _leave_stored_version(speaker: Speaker, names: Mapping[str, str]) -> Fix:
+    cli, crd = speaker.cli, names["crd"]
+    storage = command(cli, "get", "crd", crd, "-o", "jsonpath={.spec.versions[?(@.storage==true)].name}")
+    objects = command(cli, "get", crd, "-A", "-o")
+    forget = command(cli, "patch", "crd", crd, "--subresource=status", "--type=merge", "-p")
+    steps = (
+        f'stored=$({storage}) && test "$stored" != {command(names["version"])}',
+        f"objects=$({objects} name)",
+        f'{{ test -z "$objects" || {objects} json | {cli} replace -f -; }}',
+        f"""{forget} '{{"status":{{"storedVersions":["'"$stored"'"]}}}}'""",
+    )
+    purpose = "Write each object again, which stores it in the present version, and only then strike the old one off."
+    other = f"If {names['version']} is still the version that is stored, first install a release that serves both."
+    return shell(" && ".join(steps), purpose=purpose) + by_hand(f"{other} Then apply the new CRD again.")
 
 
 ROWS = (
@@ -76,6 +92,16 @@ ROWS = (
         ),
         "The new version changes a field of the {kind} {name} that cannot be changed.",
         _make_anew,
+    ),
+    (Program.API_CLIENT | Program.UPGRADER).prints(
+        "stored_version_dropped",
+        "kubernetes: apiextensions-apiserver/pkg/apis/apiextensions/validation",
+        (
+            r"[\"'](?P<crd>[a-z0-9][\w.-]{0,250})\W{1,3} is invalid: \[?status\.storedVersions\[\d+\]: Invalid value: ",
+            r"(?P<version>v\d\w{0,20})\W{1,3}: (?:must appear in|missing from) spec\.versions",
+        ),
+        "The new CRD {crd} lacks the version {version}, in which objects may still be stored.",
+        _leave_stored_version,
     ),
     Program.POD.prints(
         "release_unsupported",
@@ -131,6 +157,20 @@ ROWS = (
         do(
             "Give it its keys or its IAM role again. If it used the node's role, the new nodes may keep pods from "
             "the metadata service (a hop limit of 1)."
+        ),
+    ),
+    Program.POD.prints(
+        "no_metadata_service",
+        "aws/aws-sdk-go-v2: feature/ec2/imds; aws/aws-sdk-go: aws/ec2metadata",
+        (
+            r"operation error ec2imds: |EC2MetadataError: |EC2Metadata request",
+            r"deadline exceeded|[Tt]imeout|code: 401",
+        ),
+        "It does not reach the metadata service of EC2.",
+        do(
+            "The node may keep pods from that service, as those of AL2023 do by default. Give the program what it "
+            "asks for there, such as its region and VPC, in its own settings. Or set HttpPutResponseHopLimit to 2 in "
+            "the nodes' launch template, which lets every pod use the node's role."
         ),
     ),
     Program.API_CLIENT.prints(

@@ -5,8 +5,8 @@ from __future__ import annotations
 import json
 from collections.abc import Mapping
 
-from ...api import PROGRAMS, Fix, Part, Ref, by_hand, command, is_platform_namespace, risk, shell, way_back
-from ..pods.repairs import ENFORCE, as_choice, meet_pod_security, patch, retry
+from ...api import PROGRAMS, Fix, Part, Ref, as_choice, by_hand, command, is_platform_namespace, risk, shell, way_back
+from ..pods.repairs import ENFORCE, meet_pod_security, patch, retry
 from .signature import FixTemplate, Program, Speaker, do, when
 
 _CONFIGURATIONS = "validatingwebhookconfigurations,mutatingwebhookconfigurations"

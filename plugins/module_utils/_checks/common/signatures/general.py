@@ -83,7 +83,10 @@ ROWS = (
         r"|etcdserver: (?:request timed out|no leader|leader changed)"
         r"|\"command failed\" err=\"context deadline exceeded",
         "It gets no answer from etcd.",
-        do("Get etcd running with a quorum, and check the API server's --etcd-servers and its client certificate."),
+        do(
+            "Get etcd running with a quorum. If it does run, see that its --listen-client-urls has the address that "
+            "was asked, and check the API server's --etcd-servers and its client certificate."
+        ),
         follows=(Part.ETCD,),
         symptom=True,
     ),
@@ -116,7 +119,7 @@ ROWS = (
         r"connection refused",
         "It looks for the API server at {address}, where nothing listens.",
         do(
-            "If that is a proxy, start it. Otherwise correct `server` in the file that its --kubeconfig names, "
+            "If that is a proxy, start it. Otherwise correct the server in the file that its --kubeconfig names, "
             "and restart it: it reads that file only once."
         ),
         follows=(Part.API_SERVER,),

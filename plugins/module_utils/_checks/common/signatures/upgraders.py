@@ -29,7 +29,12 @@ ROWS = (
         "kubeadm, util/apiclient/wait.go",
         r"static Pod hash for component (?P<component>[\w-]+) on Node \S+ did not change",
         "The kubelet did not bring up {component} from its new manifest.",
-        do("See why in the kubelet's log.", on_node=["journalctl -u {unit} -n 200 --no-pager"]),
+        do(
+            "See why in the kubelet's log. If that shows no error, and the upgrade does not change the image of "
+            "{component}, the new manifest makes the same pod and kubeadm waits in vain. For etcd, then give kubeadm "
+            "--etcd-upgrade=false.",
+            on_node=["journalctl -u {unit} -n 200 --no-pager"],
+        ),
         symptom=True,
     ),
     _prints(

@@ -173,7 +173,7 @@ def _arrival(cluster: Cluster, run: Run, actual: Version, patience: float, verb:
     elif not reaches(actual, target) or _went_back_within(run, actual, target):
         yield _not_at_target(cluster, run, actual, patience, verb)
     elif target.patch is None and actual == run.started_from:
-        message = f"The cluster runs {actual}, as it did before the upgrade. That is a {target}, but nothing has moved."
+        message = f"The cluster runs {actual}, which is a {target}, but its control plane ran that before the upgrade."
         fix = by_hand(
             "If a patch update was meant, run it, and give the whole release as upgrade_guard_target_version."
         )

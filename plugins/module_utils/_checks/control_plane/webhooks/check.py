@@ -5,12 +5,12 @@ from __future__ import annotations
 from collections import defaultdict
 
 from ...api import DAEMON_SETS, FAIL, FOREVER, INFRASTRUCTURES, OPENSHIFT4, PODS, PRE, WARN, Cluster, Code, Effect
-from ...api import Events, Examined, Finding, Fix, Gap, Note, Ref, Run, by_hand, cluster_check, command, dig, listed
-from ...api import risk, shell, way_back
+from ...api import Events, Examined, Finding, Fix, Gap, Note, Ref, Run, as_choice, by_hand, cluster_check, command, dig
+from ...api import listed, risk, shell, way_back
 from ...common.openshift.topology import is_hosted
 from ...common.pods.backends import BACKEND_KINDS, Backend, backend_of, behind, pods_among, ports_of
 from ...common.pods.components import platform_of
-from ...common.pods.repairs import as_choice, fail_open, retry
+from ...common.pods.repairs import fail_open, retry
 from ...common.pods.workloads import lacking_pods
 from .rules import CRDS, HOOK_KINDS, REACH_KINDS, Hook, owners_of, reached_resources
 from .traps import ADMITS_ITSELF, BUNDLE_EXPIRED, admits_itself, expired_bundle, show

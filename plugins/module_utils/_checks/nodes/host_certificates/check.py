@@ -16,7 +16,7 @@ from ...api import probes, shell, shell_file
 from ...common.hosts.basics import RESTART_PATIENCE, host_finding, number_in, require_absolute
 from ...common.target.versions import assumption
 from ..host_clock import host_time
-from .files import KUBELET_CLIENT, new_kubelet_login, parts_that_need, use_of
+from .files import KUBELET_CLIENT, parts_that_need, reissue_kubelet_login, use_of, use_renewed_login
 from .openshift3 import WITH_NEW_CA, ExpiryLimit, expiry_limit
 from .reading import AUTHORITY, CLIENT, FILE, Held, read_held
 
@@ -121,7 +121,8 @@ def host_certificates(host: Host, run: Run) -> Events:
             elif not held.use.rotates and not any(other.path in held.use.signers for other in everything):
                 yield Gap(f"{held.use.signers[0]} is absent, so what it signed is not verified.", "Restore that file.")
     yield Examined(len(everything))
-    yield from _findings(host, run, defects, now)
+    in_order = {held.path for held in sound} - {defect.held.path for defect in defects}
+    yield from _findings(host, run, defects, now, has_renewed_login=KUBELET_CLIENT in in_order)
     _require_all(host, found=bool(everything))
 
 
@@ -202,7 +203,7 @@ def _locks_out_kubelet(defect: _Defect) -> bool:
     return (defect.held.path, defect.held.part) == (Installer.kubelet_kubeconfig, CLIENT)
 
 
-def _findings(host: Host, run: Run, defects: list[_Defect], now: datetime) -> Events:
+def _findings(host: Host, run: Run, defects: list[_Defect], now: datetime, has_renewed_login: bool) -> Events:
     groups: dict[tuple[Code, Status, str, Fix], list[Held]] = defaultdict(list)
     ending = [defect.held for defect in defects if defect.code in (EXPIRED, EXPIRING) and defect.held.is_bundle]
     renewals = [(held.part, held.use.renewal(host)) for held in ending if held.use.vital]
@@ -213,7 +214,7 @@ def _findings(host: Host, run: Run, defects: list[_Defect], now: datetime) -> Ev
         status = FAIL if stops else WARN
         fix = use.renewal(host)
         if host.installer.runs_kubeadm and _locks_out_kubelet(defect):
-            fix = new_kubelet_login(host)
+            fix = use_renewed_login(host) if has_renewed_login else reissue_kubelet_login(host)
         if WITH_NEW_CA.get(fix) in new_cas:
             fix = WITH_NEW_CA[fix]
         consequence = _consequence(host, defect.code, status, now)

@@ -8,7 +8,7 @@ from dataclasses import dataclass
 
 from ...._evidence.installers.openshift import MASTER_DIR, NODE_DIR
 from ...._evidence.installers.rancher import Bundle
-from ...api import KUBERNETES, Fix, Host, Installer, Part, Place, back_up, by_hand, shell
+from ...api import KUBERNETES, Fix, Host, Installer, Part, Place, back_up, by_hand, edit_file, shell
 from .openshift3 import REDEPLOY, REDEPLOY_ALL, REDEPLOY_CA, REDEPLOY_ETCD, REDEPLOY_ETCD_CA, REDEPLOY_NAMED
 
 _PKI = Installer.pki
@@ -62,7 +62,14 @@ class Use:
         )
 
 
-def new_kubelet_login(host: Host) -> Fix:
+def use_renewed_login(host: Host) -> Fix:
+    script = rf"s#^( *client-(certificate|key))-data:.*#\1: {KUBELET_CLIENT}#"
+    purpose = "Have the kubelet log in with the certificate that it renews itself, in place of the embedded one."
+    edit = edit_file(Installer.kubelet_kubeconfig, script, on=Place.HOST, purpose=purpose)
+    return edit + host.installer.restart_kubelet()
+
+
+def reissue_kubelet_login(host: Host) -> Fix:
     """As kubeadm's page on troubleshooting has it."""
     folder = f"{Installer.kubelet_folder}/pki"
     forget = f"{back_up(folder)} && rm -f {folder}/kubelet-client-*.pem"

@@ -1,10 +1,12 @@
 # Sends the unit of k3s or RKE2, its configuration files, and those of its kubelet. Credentials are blanked first.
 ug_rancher || exit
 k="(token|secret|-key|datastore-endpoint|vpn-auth|password)" a=$(printf "\047") q=$(printf "\042\047")
-# In turn: a key on a line of its own, a key in JSON, name=value, a flag and its value, and the same on two lines.
+# In turn: the lines below a key, a key on a line of its own, a key in JSON, name=value, a flag and its value, and the
+# same on two lines.
 # What closes a list or continues a line stays, since the rest must still parse.
 blank() {
-  sed -E "s/^([a-z0-9-]*$k: +)[^$q ].*/\1x/
+  sed -E "/^[^ #-]/h;G;s/^( *- +| +)[^ #].*\\n[a-z0-9-]*$k:.*/\1x/;s/\\n.*//
+    s/^([a-z0-9-]*$k: +)[^$q ].*/\1x/
     s/($k([$q]: *|: +))(\"([^\"\\\\]|\\\\.)*\"|(${a}[^$a]*$a)+|[^$q ,}]+)/\1 x/g
     s/($k=)[^$q, ]*[^]$q, \\\\]/\1x/g
     s/((--[a-z0-9-]*$k| -t)[$q]? +[$q]?)[^$q \\-][^$q ]*/\1x/g

@@ -92,7 +92,8 @@ def _invalid(host: Host, bundle: Bundle, program: Configuration) -> Events:
 def _refused(host: Host, bundle: Bundle, options: Options, program: Configuration, known: list[Release]) -> Events:
     installed = next((release.version for release in known if release.installed), None)
     ahead = known[-1].version.minor if known else KNOWN_THROUGH[1]
-    for refusal in refusals(replace(program, version=installed), ahead, bundle, host.version):
+    refused = list(refusals(replace(program, version=installed), ahead, bundle, host.version))
+    for refusal in refused:
         gives = f"{refusal.source} gives {refusal.program} {refusal.what}. {refusal.reason}"
         if not known:
             yield Gap(f"{gives}, and the host's version is not known.", "Set upgrade_guard_target_version, in quotes.")
@@ -104,7 +105,7 @@ def _refused(host: Host, bundle: Bundle, options: Options, program: Configuratio
             status=release.status,
             subject=subject,
             message=f"{gives}, so it will not start in {bundle.name} {release.version}.{release.assumption}",
-            fix=mend(bundle, options, refusal),
+            fix=mend(bundle, options, refusal, refused),
             details={"nodes": [host.hostname], "flag": refusal.name, "removed_in": f"1.{refusal.since}"},
             affects=_stopped(host, bundle, refusal.program) if release.installed else {subject},
             depends_on={refusal.setting},

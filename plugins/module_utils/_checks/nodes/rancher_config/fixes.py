@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from collections.abc import Sequence
 from dataclasses import replace
 
 from ...._evidence.installers.rancher import RANCHER_DECIDES, Bundle
@@ -23,14 +24,31 @@ def restart(bundle: Bundle) -> Fix:
     return bundle.restart_kubelet(purpose) + verify(shell(f"systemctl is-active {bundle.kubelet_unit}", on=Place.HOST))
 
 
-def mend(bundle: Bundle, options: Options, refusal: Refusal) -> Fix:
+def mend(bundle: Bundle, options: Options, refusal: Refusal, all_refusals: Sequence[Refusal]) -> Fix:
     path, change = refusal.source, refusal.edit
     scripts = _scripts(options, refusal.program, change) if isinstance(change, Change) else []
-    if scripts:
+    if path != options.unit and _empty_a_list_together(options, refusal, all_refusals):
+        fix = by_hand(f"{change} in {path}. If {refusal.program}-arg then has no item left, remove that key too.")
+    elif scripts:
         fix = edit_file(path, *scripts, on=Place.HOST, purpose=f"{change} in {path}.")
     else:
         fix = by_hand(f"{change} in {path}.")
     return fix + by_hand(_SCRIPT_DECIDES if path == options.unit else RANCHER_DECIDES) + restart(bundle)
+
+
+def _items(options: Options, program: str, source: str) -> list[Flag]:
+    return [flag_in(one) for one in options.flags if (one.name, one.source) == (f"--{program}-arg", source)]
+
+
+def _empty_a_list_together(options: Options, refusal: Refusal, all_refusals: Sequence[Refusal]) -> bool:
+    """No one of their edits can know that it is the last to be pasted."""
+    edits = [one.edit for one in all_refusals if one.source == refusal.source and isinstance(one.edit, Change)]
+    items = _items(options, refusal.program, refusal.source)
+    removals = [[edit for edit in edits if edit.name == flag.name and not edit.to] for flag in items]
+    are_gone = (
+        own and (not own[0].item or len(own) >= len(flag.items)) for flag, own in zip(items, removals, strict=True)
+    )
+    return sum(map(len, removals)) > 1 and all(are_gone)
 
 
 def _scripts(options: Options, program: str, change: Change) -> list[str]:
@@ -39,7 +57,7 @@ def _scripts(options: Options, program: str, change: Change) -> list[str]:
     if program == K3S:
         return _for_own_option(options, change)
     key = f"{program}-arg"
-    items = [flag_in(one) for one in options.flags if (one.name, one.source) == (f"--{key}", change.source)]
+    items = _items(options, program, change.source)
     mine = [flag for flag in items if flag.name == change.name]
     if len(mine) != 1:
         return []

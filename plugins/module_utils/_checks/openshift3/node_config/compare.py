@@ -14,7 +14,7 @@ from .cluster import MD5_ANNOTATION
 from .file import digest
 from .sync import as_administrator, mismatch, mount_fix, mounts_file, reads_file
 
-_SAVE_THEM = f"Add the output of `oc get configmaps,daemonsets -n {NAMESPACE} -o yaml` to the source."
+_SAVE_THEM = f"Add the output of oc get configmaps,daemonsets -n {NAMESPACE} -o yaml to the source."
 
 
 def compare(observed: Observed) -> Events:

@@ -8,6 +8,7 @@ from dataclasses import replace
 from functools import partial
 
 from ...._formats.selectors import selector_text
+from ...._model.editing import save_output
 from ...api import FAIL, FOREVER, OPENSHIFT3, POST, WARN, Cluster, Code, Effect, Finding, Fix, Json, NotCarried, Part
 from ...api import Pod, Ref, Run, Status, command, counted, duration, excerpt, listed, risk, shell, way_back
 from ...common.pods.faults import pods_details
@@ -139,12 +140,10 @@ def _awaits_pods(
 def _loosen(cluster: Cluster, budget: Budget, pods: int | None) -> Fix:
     """With `pods`, by a minimum of one less."""
     if _is_immutable(cluster):
-        file = f"~/{command(f'pdb-{budget.name}.yaml')}"
-        remove = (
-            f"{_show(cluster, budget)} > {file} && {delete(cluster.cli, 'pdb', '-n', budget.namespace, budget.name)}"
-        )
+        save, file = save_output(_show(cluster, budget), f"pdb.{budget.namespace}.{budget.name}")
+        remove = f"{save} && {delete(cluster.cli, 'pdb', '-n', budget.namespace, budget.name)}"
         fix = risk("Without the budget, a drain may take all of its pods at once.")
-        back = shell(f"{cluster.cli} create -f {file}")
+        back = shell(f'{cluster.cli} create -f "{file}"')
         return fix + shell(remove, purpose="Save the budget and remove it for the upgrade.") + way_back(back)
     spec: Json = {"minAvailable": None, "maxUnavailable": 1}
     if pods is not None:

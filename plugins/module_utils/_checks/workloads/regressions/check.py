@@ -7,10 +7,10 @@ from functools import partial
 
 from ...api import DAEMON_SETS, DEPLOYMENT_CONFIGS, DEPLOYMENTS, FAIL, NODES, OPENSHIFT4, PODS, POST, PRE, STATEFUL_SETS
 from ...api import WARN, Advice, Await, Cluster, Code, Effect, Events, Examined, Finding, Gap, Json, NotApplicable
-from ...api import NotCarried, Observe, Observed, Ref, Run, admin_command, by_hand, cluster_check, command, counted, dig
-from ...api import is_platform_namespace, listed, shell
+from ...api import NotCarried, Observe, Observed, Ref, Run, admin_command, as_choice, by_hand, cluster_check, command
+from ...api import counted, dig, is_platform_namespace, listed, shell
 from ...common.node_findings import node_finding
-from ...common.pods.repairs import as_choice, on_object
+from ...common.pods.repairs import on_object
 from .downgrades import DOWNGRADED, downgrades
 from .inventory import CLOUD, ELASTIC, LIFETIME, take_inventory, would_show
 from .traffic import (

@@ -108,3 +108,20 @@ def test_its_pods_stand_in_for_a_daemon_set_that_was_not_saved():
 
 def test_an_image_with_no_version_is_noted():
     assert "does not show" in run_check(core_addons, [proxy("latest")]).unchecked[0]
+
+
+@pytest.mark.parametrize(
+    ("kubelet", "tag", "phase", "status"),
+    [
+        ("v1.33.4+rke2r1", "v1.33.2-rke2r1-build20250618", "post", "fail"),
+        ("v1.33.4+rke2r2", "v1.33.4-rke2r1-build20250814", "post", "skip"),
+        ("v1.33.4+rke2r1", "v1.33.2-rke2r1-build20250618", "pre", "skip"),
+        # A provider pairs its builds as it likes.
+        ("v1.33.4-gke.1000", "v1.33.2-gke.500", "post", "skip"),
+    ],
+)
+def test_a_static_pod_of_rke2_must_follow_its_nodes_patch_release(kubelet, tag, phase, status):
+    static = proxy_pod(tag, annotations={"kubernetes.io/config.mirror": "1"})
+    outcome = run_check(core_addons, [node("a", kubelet), static], phase=phase, target="1.33.4")
+    assert outcome.status == status
+    assert all(one.fix.steps[-1].command.endswith("restart rke2-agent") for one in outcome.findings)

@@ -122,7 +122,7 @@ def test_diagnose_only_warns_about_the_next_minor():
 def test_the_fix_for_a_pinned_image_leaves_the_tag_of_dns():
     pinned = build.stored_config(etcd={"local": {"imageTag": "3.5.21-0"}})
     (step,) = before("1.36", "3.5.21-0", others=[pinned]).findings[0].fix.steps
-    (edit,) = (part.partition(' "$old"')[0] for part in step.command.split(" && ") if part.startswith("sed"))
+    (edit,) = (part.partition(' < "$old')[0] for part in step.command.split(" && ") if part.startswith("sed"))
     kept = "dns:\n  imageTag: v1\netcd:\n  local:\n    dataDir: /a\n{}kind: ClusterConfiguration\n"
     done = subprocess.run(
         ["sh", "-c", edit], input=kept.format("    imageTag: 3.5.21-0\n"), capture_output=True, text=True

@@ -159,7 +159,7 @@ def test_the_fix_for_a_new_repository_changes_only_kubernetes_own(host):
     (finding,) = compared(host, {"kube_image_repo": "new.lab.test:5/k8s"}).records()
     (edit,) = (part for part in finding["fix"]["steps"][0]["command"].split(" && ") if part.startswith("sed"))
     stored = "dns:\n  imageRepository: a\nimageRepository: old.lab.test/k8s\n"
-    done = subprocess.run(["sh", "-c", edit.partition(' "$old"')[0]], input=stored, capture_output=True, text=True)
+    done = subprocess.run(["sh", "-c", edit.partition(' < "$old')[0]], input=stored, capture_output=True, text=True)
     assert done.stdout == stored.replace("old.lab.test", "new.lab.test:5")
 
 
@@ -167,3 +167,9 @@ def test_the_node_must_have_the_name_that_kubespray_goes_by(host):
     assert codes(compared(host, {}, "host1.lab.test")) == [("wrong_name", "warn")]
     assert codes(compared(host, {"kube_override_hostname": "HOST1.lab.test"}, "host1.lab.test")) == []
     assert codes(compared(host, {"cloud_provider": "aws"}, "host1.lab.test")) == []
+
+
+@pytest.mark.parametrize(("pinned", "verdict"), [("1.31.4", "fail"), ("1.31.9", "pass")])
+def test_a_version_that_was_not_raised_yet_is_not_the_target(tmp_path, pinned, verdict):
+    host = StagedHost(tmp_path, {"/etc/kubernetes/kubelet.env": "A=1\n"}).tools(kubelet="echo Kubernetes v1.31.4")
+    assert status(check(host, None, {"kube_version": pinned, "etcd_version": "v3.5.16"})) == verdict

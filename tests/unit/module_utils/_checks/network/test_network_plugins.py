@@ -72,3 +72,17 @@ def test_only_the_first_configuration_counts(tmp_path):
 )
 def test_another_runtime_or_another_folder_of_configurations_is_not_judged(tmp_path, files):
     assert check(tmp_path, [], files=files)["verdict"] == "skip"
+
+
+@pytest.mark.parametrize("imports", ['["/etc/containerd/more.d/*.toml"]', '[\n  "more.d/cni.toml",\n]'])
+def test_an_imported_file_may_name_the_folder(tmp_path, imports):
+    files = {"/etc/containerd/more.d/cni.toml": f'{TABLE}bin_dir = "/srv/cni"\n'}
+    containerd = f"version = 2\nimports = {imports}\n"
+    assert check(tmp_path, folder="/srv/cni", containerd=containerd, files=files)["verdict"] == "pass"
+    assert check(tmp_path / "b", [], "/srv/cni", containerd, files)["verdict"] == "fail"
+
+
+@pytest.mark.parametrize(("others", "verdict"), [(["bridge", "host-local"], "pass"), (["host-local"], "fail")])
+def test_flannel_needs_the_plugins_that_it_hands_its_work_to(tmp_path, others, verdict):
+    config = {"/etc/cni/net.d/05-flannel.conflist": json.dumps({"plugins": [{"type": "flannel", "delegate": {}}]})}
+    assert check(tmp_path, ["flannel", *others], files=config)["verdict"] == verdict

@@ -163,3 +163,11 @@ def test_only_a_kubelet_that_can_log_in_renews_its_own(tmp_path, end, words):
 )
 def test_a_file_that_the_cluster_can_do_without_only_warns(tmp_path, files, code):
     assert codes(check(tmp_path, WORKER | {CURRENT: GOOD.pem} | files)) == [(code, "warn")]
+
+
+@pytest.mark.parametrize(("renewed", "is_kept"), [(GOOD, True), (EXPIRED, False)])
+def test_a_sound_renewed_login_takes_the_place_of_an_embedded_one(tmp_path, renewed, is_kept):
+    files = {"/etc/kubernetes/kubelet.conf": kubeconfig(CA, EXPIRED), CURRENT: renewed.pem + renewed.key}
+    files["/var/lib/kubelet/kubeadm-flags.env"] = ""
+    remedies = [one["remedy"] for one in check(tmp_path, WORKER | files)["findings"]]
+    assert {("sed -E" in remedy, "rm -f" not in remedy) for remedy in remedies} == {(is_kept, is_kept)}

@@ -26,9 +26,7 @@ def test_every_fix_under_an_expired_ca_makes_a_new_one(tmp_path):
     findings = check(tmp_path, files | {f"{MASTER}/admin.kubeconfig": kubeconfig(OLD_CA, leaf)})["findings"]
     assert len(findings) == 2
     for finding in findings:
-        first, second = (
-            step["text"].split("`")[1].split("playbooks/")[1] for step in finding["fix"]["steps"] if step["place"]
-        )
+        first, second = (step["choice"].split("playbooks/")[1] for step in finding["fix"]["steps"] if step["place"])
         assert first == "openshift-master/redeploy-openshift-ca.yml"
         assert second == "redeploy-certificates.yml -e openshift_redeploy_openshift_ca=true"
 
@@ -43,9 +41,9 @@ def test_every_fix_under_an_expired_ca_makes_a_new_one(tmp_path):
 )
 def test_a_sound_ca_is_kept(tmp_path, name, ending):
     expired = Made("old", CA, start=-400, end=-9) if "server" in name else OLD_CA
-    remedy = only_finding(check(tmp_path, {f"{MASTER}/{name}": expired.pem}))["remedy"]
-    assert f"{ending}`" in remedy
-    assert "redeploy-openshift-ca.yml" not in remedy
+    steps = only_finding(check(tmp_path, {f"{MASTER}/{name}": expired.pem}))["fix"]["steps"]
+    (run,) = (step["choice"] for step in steps if step["choice"])
+    assert run.endswith(ending)
 
 
 @pytest.mark.parametrize(

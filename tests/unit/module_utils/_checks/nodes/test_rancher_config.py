@@ -200,6 +200,8 @@ def test_no_credential_leaves_the_host(tmp_path, shell):
         "token: 'it''s hunter2'\n",
         '{"token":"hunter2","agent-token": "a\\", hunter2"}',
         "node-label: [routing-key=hunter2]\n",
+        "token:\n  hunter2\nagent-token: |\n  hunter2\n",
+        "token: first\n\n  hunter2\nkubelet-arg:\n  - v=2\n",
     ],
 )
 def test_a_credential_is_blanked_whole_and_the_file_still_loads(tmp_path, text, shell):
@@ -263,3 +265,10 @@ def test_through_the_api_too_rke2_keeps_its_log_flags():
         [node("v1.25.9+rke2r1", "--kubelet-arg", "--log-file=/l", "--kubelet-arg=v=2")], "1.25.9+rke2r1"
     )
     assert run_check(component_flags, source, "pre", "1.26").status == "pass"
+
+
+@pytest.mark.parametrize(("kept", "is_exact"), [("", False), ("- v=2\n", True)])
+def test_no_two_edits_leave_a_key_without_a_value(tmp_path, kept, is_exact):
+    text = f"kubelet-arg:\n- {GONE}=true\n- feature-gates=ReadWriteOncePod=true\n{kept}"
+    findings = check(server(tmp_path, {CONFIG: text}))["findings"]
+    assert [bool(one["fix"]["steps"][0]["command"]) for one in findings] == [is_exact] * 2

@@ -156,7 +156,7 @@ def test_runc_is_unpinned_where_it_comes_from():
         fix = check(make.node("w"), config, at=OKD, target="4.20").findings[0].fix
         return " ".join(step.command for step in fix.steps)
 
-    assert f'> "$saved" && oc delete machineconfig {KEEPS_RUNC} ' in commands(sets_runtime(KEEPS_RUNC))
+    assert f'_runtime" && oc delete machineconfig {KEEPS_RUNC} ' in commands(sets_runtime(KEEPS_RUNC))
     assert commands(sets_runtime("99-generated", owner="old")).startswith("oc patch containerruntimeconfig old ")
     assert not commands(sets_runtime("50-own"))
 

@@ -53,6 +53,14 @@ def test_a_current_manifest_the_platforms_own_and_a_torn_record_pass(item):
     assert check(item).status == "pass"
 
 
+@pytest.mark.parametrize(
+    ("namespace", "name", "status"),
+    [("kube-system", "eks-a", "pass"), ("eks-shop", "a", "warn"), ("shop", "eks-a", "warn")],
+)
+def test_a_providers_prefix_counts_only_in_its_own_namespace(namespace, name, status):
+    assert check(cron_job(name, namespace=namespace)).status == status
+
+
 def test_a_removal_that_is_past_or_still_to_come_is_no_news():
     assert codes(check(cron_job(), version="1.25.1", target="1.26")) == []
     assert codes(check(cron_job(), version="1.23.1", target="1.24")) == []

@@ -45,6 +45,12 @@ def test_what_is_plain_or_no_address_stays(given):
     assert plain_form(given) == given
 
 
+def test_the_templates_of_other_workloads_count_too():
+    web = deployment("010.0.0.5")
+    for item in (web | {"kind": "DeploymentConfig"}, web | {"kind": "CronJob", "spec": {"jobTemplate": web}}):
+        assert codes(check(item)) == [("pods_refused", "fail")]
+
+
 def test_a_template_whose_pods_will_be_refused_fails():
     assert codes(check(deployment("010.0.0.5"))) == [("pods_refused", "fail")]
     assumed = check(deployment("010.0.0.5"), target_origin="next_minor", diagnosing=True)

@@ -139,7 +139,8 @@ def test_a_drain_may_wait_a_while_for_pods(minutes, status):
 
 def test_an_old_server_cannot_patch_a_budget():
     (finding,) = run_check(disruption_budgets, MemorySource([*NODES, budget(), *PODS], "3.11.0"), "pre").findings
-    assert finding.fix.steps[-1].command.endswith("> ~/pdb-web.yaml && oc delete pdb -n shop web --timeout=2m")
+    assert finding.fix.steps[-1].command.endswith('"$old_pdb_shop_web" && oc delete pdb -n shop web --timeout=2m')
+    assert finding.fix.way_back[0].command == 'oc create -f "$old_pdb_shop_web"'
 
 
 def test_an_archive_without_user_namespaces_is_unknown():
