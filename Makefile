@@ -22,7 +22,7 @@ demo: .venv/.requirements collection
 
 # The unit tests need no lab.
 test: lint $(if $(filter tests/unit%,$(firstword $(PYTEST_ARGS))),,lab)
-	.venv/bin/pytest -n 2 --dist loadfile --no-loadscope-reorder $(or $(PYTEST_ARGS),$(EVERY_CODE))
+	.venv/bin/pytest -n 3 --dist loadscope --no-loadscope-reorder $(or $(PYTEST_ARGS),$(EVERY_CODE))
 
 bench: lab
 	.venv/bin/python -m benchmarks $(BENCH_ARGS)

@@ -26,8 +26,13 @@ def captures() -> Path:
 
 
 def pytest_collection_modifyitems(items):
-    """The real cluster takes as long as all the rest, so one worker starts with it."""
-    items.sort(key=lambda item: not item.path.name.startswith("test_kubeadm") or item.path.parent.name != "integration")
+    """The unit tests go first. Then come the real clusters, which take longest, so that the rest fills the gaps."""
+
+    def turn(item):
+        is_integration = item.path.parent.name == "integration"
+        return is_integration, is_integration and not item.path.name.startswith("test_kubeadm")
+
+    items.sort(key=turn)
 
 
 def pytest_terminal_summary(terminalreporter):

@@ -88,10 +88,6 @@ def cluster(tmp_path_factory):
         yield cluster
 
 
-def test_every_fault_is_planted():
-    assert {*EXPECTED, *AT_THE_GATE} == planted.FAULTS.keys()
-
-
 def leave_no_alarm(cluster: KubeadmCluster) -> None:
     """An alarm that outlasts a fault is false. It fails that fault's test, and is cleared away for the next."""
     failures = []
@@ -108,8 +104,7 @@ def leave_no_alarm(cluster: KubeadmCluster) -> None:
         pytest.fail(f"The cluster is healthy again, but still has these alarms: {failures}")
 
 
-@pytest.mark.parametrize("name", AT_THE_GATE)
-def test_a_broken_node_stops_the_play_at_its_gate(cluster, name):
+def expect_a_stop_at_the_gate(cluster: KubeadmCluster, name: str) -> None:
     fault, reports = planted.FAULTS[name], cluster.folder / f"gate-{name}"
     (following,) = cluster.nodes.keys() - {fault.node}
     play = {
@@ -136,8 +131,7 @@ def test_a_broken_node_stops_the_play_at_its_gate(cluster, name):
     assert (report["nodes"]["failed"], report["nodes"]["untouched"]) == ([fault.node], [following])
 
 
-@pytest.mark.parametrize("name", EXPECTED)
-def test_a_fault_is_foreseen_named_first_and_cleared_by_its_fix(cluster, name):
+def expect_foreseen_named_first_and_cleared(cluster: KubeadmCluster, name: str) -> None:
     fault, expected = planted.FAULTS[name], EXPECTED[name]
 
     def cause_if_first() -> dict | None:
@@ -155,3 +149,23 @@ def test_a_fault_is_foreseen_named_first_and_cleared_by_its_fix(cluster, name):
             paste(cluster, cause, BY_HAND.get(name))
             planted.wait_until_cleared(cluster, fault)
     leave_no_alarm(cluster)
+
+
+# Most of the time goes to waiting for restarts. So there are two classes, which two workers run on a cluster each.
+class TestOneHalf:
+    def test_every_fault_is_planted(self):
+        assert {*EXPECTED, *AT_THE_GATE} == planted.FAULTS.keys()
+
+    @pytest.mark.parametrize("name", AT_THE_GATE)
+    def test_a_broken_node_stops_the_play_at_its_gate(self, cluster, name):
+        expect_a_stop_at_the_gate(cluster, name)
+
+    @pytest.mark.parametrize("name", list(EXPECTED)[::2])
+    def test_a_fault_is_foreseen_named_first_and_cleared_by_its_fix(self, cluster, name):
+        expect_foreseen_named_first_and_cleared(cluster, name)
+
+
+class TestOtherHalf:
+    @pytest.mark.parametrize("name", list(EXPECTED)[1::2])
+    def test_a_fault_is_foreseen_named_first_and_cleared_by_its_fix(self, cluster, name):
+        expect_foreseen_named_first_and_cleared(cluster, name)

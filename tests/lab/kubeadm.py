@@ -41,7 +41,7 @@ class Node:
         assert not self.stuck, f"{self.name} never recovered from an earlier step"
         self.stuck = True
         # Most tries are made inside the node, since `podman exec` costs more than they do.
-        tries = f"until {{ {script}; }}; do sleep 1; ((SECONDS < 10)); done"
+        tries = f"until {{ {script}; }}; do sleep 2; ((SECONDS < 10)); done"
         wait_for(lambda: self._exec(tries).returncode == 0, PATIENCE / 2, f"`{script}`")
         self.stuck = False
 
