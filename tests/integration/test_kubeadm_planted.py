@@ -63,7 +63,7 @@ BY_HAND = {
 NOT_PASTED = {"target_image_absent"}
 # Faults that a node's turn may leave behind, and what the gate after that node must say first.
 AT_THE_GATE = {
-    "cni_plugin_missing": "failed to find plugin",
+    "cni_plugin_missing": "plugin bridge.*not in /usr/lib/cni",
     "sandbox_image_gone": "sandbox image",
     "forwarding_off": "ip_forward",
     "firewall_before_api_server": "firewall refuses port 6443",
