@@ -90,3 +90,10 @@ def test_so_is_pyyaml_for_a_saved_file(monkeypatch):
     monkeypatch.setitem(sys.modules, "yaml", None)
     with pytest.raises(Unreadable, match=r"the required Python library \(PyYAML\)"):
         load_documents("kind: &anchor Node", "nodes.yaml")
+
+
+def test_a_module_that_crashes_says_of_what(ansible):
+    inventory = inventory_of(bastion=python_without(ansible.folder, "difflib"))
+    result = ansible.run_module("cluster_checks", {"source": "none.yaml"}, host="bastion", inventory=inventory)
+    assert (result["failed"], result["verdict"]) == (True, "error")
+    assert "difflib" in result["msg"] + result.get("module_stderr", "")

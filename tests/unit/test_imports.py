@@ -1,6 +1,9 @@
 """Imports flow one way, as docs/contributing.md lays out."""
 
 import ast
+import shutil
+import subprocess
+import sys
 from importlib.util import resolve_name
 
 import pytest
@@ -42,3 +45,10 @@ def test_a_topic_of_checks_imports_no_other_topic_and_no_source(topic):
         if parts[0] == "_sources" or (parts[0] == "_checks" and parts[1] not in (topic, "common", "api"))
     ]
     assert foreign == []
+
+
+def test_the_modules_load_from_their_python_files_alone(tmp_path):
+    """Ansible sends no other file to a bastion."""
+    shutil.copytree(SHIPPED, tmp_path / "shipped", ignore=shutil.ignore_patterns("*.sh"))
+    done = subprocess.run([sys.executable, "-c", "import shipped._run.entry"], cwd=tmp_path, capture_output=True)
+    assert (done.returncode, done.stderr) == (0, b"")

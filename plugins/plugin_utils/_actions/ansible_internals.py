@@ -82,7 +82,9 @@ class AnsibleAction(ActionBase):
     def run_module(self, name: str, args: Json, task_vars: Json) -> Json:
         result = self._execute_module(name, args, task_vars=task_vars)
         self._remove_tmp_path(self._connection._shell.tmpdir)
-        # From 2.19 on these are objects of Ansible's own. `msg` has the error.
+        # From 2.19 on these are objects of Ansible's own, and a module that crashed has no `msg`.
+        if event := getattr(result.get("exception"), "event", None):
+            result.setdefault("msg", event.msg)
         for warning in result.pop("warnings", None) or ():
             self._display.warning(warning if isinstance(warning, str) else warning.event.msg)
         return {key: value for key, value in result.items() if key not in ("exception", "deprecations")}

@@ -18,13 +18,6 @@ _INSTALLED_FROM, _BOOTUPD = "/sysroot/.coreos-aleph-version.json", "/boot/bootup
 _CENTOS_GRUB = re.compile(r"grub2-efi[^\",]{0,60}\.el\d")
 # In what names the image. The labels of another system's may mention Fedora too.
 _FEDORA_IMAGE = re.compile(r'"(?:ref|imgid|target)":\s*"[^"]*fedora')
-BOOT_PROBES = (
-    probes.stat(_UEFI),
-    probes.stat_matching(_VENDORS, "*/grub*"),
-    probes.read(_INSTALLED_FROM),
-    probes.read(_BOOTUPD),
-    probes.block(shell_file(__file__, "boot_loader.sh"), BOOTUPD=_BOOTUPD),
-)
 
 NO_BOOT_CONFIG = Code(
     "no_boot_config",
@@ -33,6 +26,16 @@ NO_BOOT_CONFIG = Code(
     severity=[FAIL, WARN],
     fix="Before the host reboots, copy grub.cfg and bootuuid.cfg from the old vendor's folder to the new one's.",
 )
+
+
+def boot_probes() -> list[str]:
+    return [
+        probes.stat(_UEFI),
+        probes.stat_matching(_VENDORS, "*/grub*"),
+        probes.read(_INSTALLED_FROM),
+        probes.read(_BOOTUPD),
+        probes.block(shell_file(__file__, "boot_loader.sh"), BOOTUPD=_BOOTUPD),
+    ]
 
 
 def boot_loader(host: Host) -> Events:

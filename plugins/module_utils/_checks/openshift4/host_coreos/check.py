@@ -11,7 +11,7 @@ from ...api import verify
 from ...common.hosts.basics import each_of, host_finding, is_about_to_be_upgraded
 from ...common.signatures.openshift import PULL_SECRET, repair_pull_secret
 from ...common.target.versions import is_numbered_for
-from .boot_loader import BOOT_PROBES, NO_BOOT_CONFIG, boot_loader
+from .boot_loader import NO_BOOT_CONFIG, boot_loader, boot_probes
 
 _OS_RELEASE = "/etc/os-release"
 _OF_OKD = re.compile(r"""^ID=["']?(?:centos|scos|fedora)\b""", re.MULTILINE)
@@ -37,7 +37,7 @@ BAD_PULL_SECRET = Code(
 
 def _probes(run: Run) -> list[str]:
     facts = probes.block(shell_file(__file__, "probe.sh"), PULL_SECRET=PULL_SECRET)
-    return [*BOOT_PROBES, *([probes.read(_OS_RELEASE), facts] if run.phase == PRE else [])]
+    return [*boot_probes(), *([probes.read(_OS_RELEASE), facts] if run.phase == PRE else [])]
 
 
 @host_check(
