@@ -280,7 +280,8 @@ minor_changes:
     still 1.
   - >-
     The checks of a large live cluster take half the CPU time, and a large List that was saved as YAML takes less than
-    half the memory. The playbook ``pre_upgrade`` runs one task for each host in place of five.
+    half the memory. The playbook ``pre_upgrade`` runs one task for each host in place of five. Python keeps the
+    collection's bytecode between runs, which saves each run about half a second.
   - A file or ConfigMap that changed after its program started gives a warning, unless the program reloads it.
   - >-
     The option ``dry_run`` of ``platform_pods`` asks the API server whether it would admit the platform's pods. It

@@ -86,6 +86,12 @@ def test_the_playbooks_run_by_their_full_names(from_tarball):
     assert from_tarball.run("bootstrap").report("bootstrap")["findings"][0]["code"] == "nothing_examined"
 
 
+def test_a_run_keeps_the_bytecode_for_the_next(from_tarball):
+    assert from_tarball.run("diagnose", extra_vars=on_saved_cluster(from_tarball)).rc == 0
+    checks = from_tarball.folder / "collections" / INSTALLED / "plugins/module_utils/_checks"
+    assert list(checks.glob("__pycache__/registry.*.pyc"))
+
+
 def test_git_installs_the_same_files_and_they_run(from_git, from_tarball):
     def files(ansible):
         collection = ansible.folder / "collections" / INSTALLED
