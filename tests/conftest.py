@@ -26,11 +26,13 @@ def captures() -> Path:
 
 
 def pytest_collection_modifyitems(items):
-    """The unit tests go first. Then come the real clusters, which take longest, so that the rest fills the gaps."""
+    """The unit tests go first. Then come the real clusters, the largest first, so that the rest fills the gaps."""
 
     def turn(item):
-        is_integration = item.path.parent.name == "integration"
-        return is_integration, is_integration and not item.path.name.startswith("test_kubeadm")
+        name = item.path.stem
+        if item.path.parent.name != "integration":
+            return 0
+        return 1 if name == "test_kubeadm_rolling" else 2 if name.startswith("test_kubeadm") else 3
 
     items.sort(key=turn)
 

@@ -38,6 +38,13 @@ def objections(commands):
     return [f"{origin} {reason}: {command}" for (origin, reason), command in sorted(found.items())]
 
 
+def unset_variables(commands):
+    """The variables that a fix's commands use and none of them sets. Those in capitals are the environment's."""
+    text = "\n".join(commands)
+    used = set(re.findall(r"(?<!\\)\$\{?([a-z_]\w*)", QUOTED.sub("''", text)))
+    return sorted(name for name in used if not re.search(rf"\b{name}=|\b(for|read -r( \w+)*) {name}\b", text))
+
+
 def _against_rules(commands):
     for command in commands:
         bare = QUOTED.sub("''", command)

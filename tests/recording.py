@@ -11,7 +11,7 @@ from plugins.module_utils._model.codes import Every
 from plugins.module_utils._model.findings import Finding
 from plugins.module_utils._run.runner import Outcome
 from plugins.plugin_utils._report import causes
-from tests.pasting import objections
+from tests.pasting import objections, unset_variables
 
 # A code that several checks share goes by the first of them.
 NAMES = {code: f"{check.id}:{code.name}" for check in reversed(CHECKS) for code in check.codes}
@@ -21,8 +21,11 @@ complaints = []
 
 
 def record_commands(origin, fix):
-    given = (step.command or step.choice for step in (*fix.steps, *fix.verify, *fix.way_back))
-    commands.update((origin, command) for command in given if command)
+    steps = (*fix.steps, *fix.verify, *fix.way_back)
+    given = list(filter(None, (step.command or step.choice for step in steps)))
+    commands.update((origin, command) for command in given)
+    if unset := unset_variables(given):
+        pytest.fail(f"The fix of {origin} uses {unset}, which none of its commands sets: {given}")
 
 
 def link_name(code, effect):

@@ -387,6 +387,9 @@ bugfixes:
   - >-
     ``host_packages`` no longer fails on OKD for want of the repository that openshift-ansible adds itself, and only
     warns if ``openshift_additional_repos`` is set.
+  - >-
+    A busy host no longer stops a run by answering slowly. ``host_clock``, ``host_disk``, ``host_services`` and
+    ``host_static_pods`` give a command 30 seconds in place of 10, and a wait tries a command again if it timed out.
   # Missed faults
   - >-
     ``version_skew`` holds a master's kubelet to its own API server, and a worker's to the oldest, whichever server

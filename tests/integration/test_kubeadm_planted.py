@@ -152,7 +152,13 @@ def expect_foreseen_named_first_and_cleared(cluster: KubeadmCluster, name: str) 
 
 
 # Most of the time goes to waiting for restarts. So there are two classes, which two workers run on a cluster each.
-class TestOneHalf:
+class TestSlowerHalf:
+    @pytest.mark.parametrize("name", list(EXPECTED)[1::2])
+    def test_a_fault_is_foreseen_named_first_and_cleared_by_its_fix(self, cluster, name):
+        expect_foreseen_named_first_and_cleared(cluster, name)
+
+
+class TestFasterHalf:
     def test_every_fault_is_planted(self):
         assert {*EXPECTED, *AT_THE_GATE} == planted.FAULTS.keys()
 
@@ -161,11 +167,5 @@ class TestOneHalf:
         expect_a_stop_at_the_gate(cluster, name)
 
     @pytest.mark.parametrize("name", list(EXPECTED)[::2])
-    def test_a_fault_is_foreseen_named_first_and_cleared_by_its_fix(self, cluster, name):
-        expect_foreseen_named_first_and_cleared(cluster, name)
-
-
-class TestOtherHalf:
-    @pytest.mark.parametrize("name", list(EXPECTED)[1::2])
     def test_a_fault_is_foreseen_named_first_and_cleared_by_its_fix(self, cluster, name):
         expect_foreseen_named_first_and_cleared(cluster, name)

@@ -2,7 +2,7 @@
 
 import pytest
 
-from tests.pasting import objections
+from tests.pasting import objections, unset_variables
 
 
 @pytest.mark.parametrize(
@@ -35,3 +35,8 @@ def test_what_is_not_fit_to_paste_is_named(command, reason):
 )
 def test_a_command_that_ends_by_itself_is_accepted(command):
     assert objections({("check:code", command)}) == []
+
+
+def test_a_variable_must_be_set_by_the_same_fix():
+    save, restore = 'old=$(mktemp) && cp a "$old"', 'cp "$old" "$HOME/a" && awk \'{print $other}\' a'
+    assert (unset_variables([save, restore]), unset_variables([restore])) == ([], ["old"])

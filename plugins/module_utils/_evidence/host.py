@@ -160,6 +160,8 @@ class Host:
             raise Unreadable(
                 f"The probe '{name}' gave no answer within its limit of {values['limit', name]} seconds.",
                 "Find out on the host what hangs, or raise the check's time limit in check_options.",
+                # The host may only be busy.
+                transient=True,
             )
         return Output(status, self.answer.data.get(("output", name), b"").decode("utf-8", "replace"))
 

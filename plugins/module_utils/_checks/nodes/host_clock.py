@@ -119,7 +119,7 @@ def _offset(seconds: float) -> str:
     options={
         "max_skew_seconds": Option(float, 2, "The difference between hosts that fails, beyond the doubt in reading."),
         "check_sync": Option(bool, True, "Whether time sync must be on. Turn off where the hypervisor sets the time."),
-        **time_limit(10),
+        **time_limit(30),
     },
     probes=_probes,
     compare=_compare,

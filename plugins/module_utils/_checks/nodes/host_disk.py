@@ -96,7 +96,7 @@ def _etcd_folder(inventory: Inventory) -> str:
         "paths": Option(dict, None, "Further paths, each with the GB that must be free there."),
         "min_free_percent": Option(float, 10, "Warn below this share of free space."),
         "min_free_inodes_percent": Option(float, 5, "Fail below this share of free inodes."),
-        **time_limit(10),
+        **time_limit(30),
     },
     probes=_probes,
     moments=[Moment.AFTER_MASTER, Moment.AFTER_NODE],

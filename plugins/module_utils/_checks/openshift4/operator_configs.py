@@ -130,7 +130,8 @@ def _overridden(kind: Kind[Json], item: Json) -> Finding:
     remove = patch_command({"spec": {"unsupportedConfigOverrides": None}}, *_named(kind, item))
     fix = risk("The operator then restarts its component without these settings.")
     fix += by_hand("Find out why they were set, and go on only if that no longer holds.")
-    fix += after_saving(remove, *_named(kind, item)) + way_back(by_hand("Copy them back from the saved file."))
+    removal, _saved = after_saving(remove, *_named(kind, item))
+    fix += removal + way_back(by_hand("Copy them back from the saved file."))
     if "UnsafeNonHA" in keys:
         fix = by_hand("This lets the cluster run on fewer than three masters. Do not remove it until it has three.")
     return Finding(OVERRIDDEN, status=WARN, subject=ref_of(kind.kind, item), message=message, fix=fix)

@@ -62,8 +62,9 @@ def test_a_hung_probe_is_an_error_for_itself_alone(staged):
         staged, probes.run("hung", "sleep", "sleep 600; :", 1), probes.run("fine", "sh", "echo x; exit 3", 30)
     )
     assert (host.output("fine").status, host.output("fine").text) == (3, "x\n")
-    with pytest.raises(errors.Unreadable, match="'hung' gave no answer within its limit of 1 seconds"):
+    with pytest.raises(errors.Unreadable, match="'hung' gave no answer within its limit of 1 seconds") as raised:
         host.output("hung")
+    assert raised.value.transient
 
 
 def test_a_process_that_outlives_its_probe_does_not_hold_the_answer(tmp_path):

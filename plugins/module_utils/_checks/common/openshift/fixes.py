@@ -25,10 +25,10 @@ def patch_command(patch: Json, *target: str) -> str:
     return command("oc", "patch", *target, "--type=merge", "-p", json.dumps(patch, separators=(",", ":")))
 
 
-def after_saving(change: str, *target: str) -> Fix:
-    """Runs the command only once the object is in a file of the home folder, which only its owner may read."""
-    save, _file = save_output(command("oc", "get", *target, "-o", "yaml"), target[1])
-    return shell(f"{save} && {change}", purpose="This first saves the object in your home folder.")
+def after_saving(change: str, *target: str) -> tuple[Fix, str]:
+    """Runs the command once the object is in a private file of the home folder. Also gives that file's variable."""
+    save, file = save_output(command("oc", "get", *target, "-o", "yaml"), target[1])
+    return shell(f"{save} && {change}", purpose="This first saves the object in your home folder."), file
 
 
 def awaits(condition: str, *target: str, minutes: int = 10) -> Fix:

@@ -34,7 +34,7 @@ _FIRST_READING = "Unable to process watch event"
 @host_check(
     codes=[DOWN],
     area=Area.CONTROL_PLANE,
-    options=time_limit(10),
+    options=time_limit(30),
     probes=lambda run: log_probes(seconds_for(run)),
     moments=[Moment.BEFORE_MASTER, Moment.AFTER_MASTER],
 )

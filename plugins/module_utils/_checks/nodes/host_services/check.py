@@ -45,7 +45,7 @@ def _probes(run: Run) -> list[str]:
 
 @host_check(
     codes=[INACTIVE, NOT_RESTARTED, NOT_ENABLED, NO_ENVIRONMENT_FILE],
-    options=time_limit(10),
+    options=time_limit(30),
     probes=_probes,
     moments=[Moment.BEFORE_DRAIN, Moment.DRAINED, Moment.AFTER_NODE],
 )

@@ -79,8 +79,8 @@ def _unpin(config: MachineConfig, path: str) -> Fix:
         return merge_patch(crun, *target) + way_back(merge_patch(runc, *target))
     if config.name.endswith(_KEEPS_RUNC):
         target = ("machineconfig", config.name)
-        delete = after_saving(command("oc", "delete", *target, "--timeout=60s"), *target)
-        return delete + way_back(shell('oc create -f "$saved"'))
+        delete, saved = after_saving(command("oc", "delete", *target, "--timeout=60s"), *target)
+        return delete + way_back(shell(f'oc create -f "{saved}"'))
     return by_hand(
         f'In the MachineConfig {config.name}, set default_runtime = "crun" in {path}, or take that line out.'
     )
