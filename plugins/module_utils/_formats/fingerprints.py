@@ -44,8 +44,8 @@ def fingerprints(values: Mapping[str, str], salt: str) -> Json:
     each = {
         key: "" if is_no_proxy(key) else _slow_hash(salt, json.dumps({key: value})) for key, value in values.items()
     }
-    # One hash of all spares the later check those of each. For two values, that is no more than it costs here.
-    together = _hash_of_all(values, salt) if len(values) > 2 else ""
+    # One hash of all spares the later check those of each. For two hashes, that is no more than it costs here.
+    together = _hash_of_all(values, salt) if sum(map(bool, each.values())) > 2 else ""
     record = {"scheme": SCHEME, "salt": salt, "each": each, "all": together}
     entries = {key: " ".join(sorted(_entry_hashes(salt, value))) for key, value in values.items() if is_no_proxy(key)}
     return {**record, "entries": entries} if entries else record

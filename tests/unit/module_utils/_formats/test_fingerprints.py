@@ -26,8 +26,8 @@ def test_an_unchanged_file_costs_one_hash():
     assert scrypt.call_count == 1
 
 
-def test_two_values_have_no_hash_of_all_and_are_still_compared():
-    two = {"A": "one", "B": "two"}
+def test_two_secrets_have_no_hash_of_all_and_are_still_compared():
+    two = {"A": "one", "B": "two", "NO_PROXY": "a.example"}
     record = module.fingerprints(two, module.new_salt())
     assert (record["all"], module.changed_keys(record, two)) == ("", [])
     assert module.changed_keys(record, {**two, "B": "changed"}) == ["B"]
