@@ -181,12 +181,15 @@ breaking_changes:
     The new check ``strict_addresses`` finds addresses that Kubernetes 1.36 refuses, and fails where that would keep a
     workload's pods from being created. Correct the addresses before you upgrade.
   - >-
-    The new check ``network_plugins`` finds a plugin that a host's CNI configuration names and the host lacks, and can
-    stop a play. Install the plugin.
+    The new check ``network_plugins`` finds a plugin that a host's CNI configuration names and the host lacks, or a
+    configuration that does not parse, and can stop a play. Install the plugin, or correct the file.
   - >-
     ``addon_versions`` warns of a release that is older than its table's rows, and of a known break in a provider's
     copy. Calico's operator before 3.23 fails for Kubernetes 1.25. Upgrade the add-on, or waive the finding.
   # The state of the cluster
+  - >-
+    ``pod_health`` fails for a kube-proxy that is Ready but has never read the cluster's Services. To see that, it reads
+    the logs of three of its pods in every run. Mend the address or the rights that the quoted line names.
   - >-
     The new checks ``api_access`` and ``kubelet_access`` fail if a node does not reach its API server, or the API server
     does not reach a kubelet. They name the iptables rule that is in the way. After an upgrade, a closed kubelet port

@@ -181,6 +181,33 @@ def test_a_quota_refuses_pods_that_state_nothing(cluster):
         assert judged(cluster)["verdict"] == "pass"
 
 
+@pytest.mark.parametrize(
+    ("bounds", "resources", "refused"),
+    [
+        ({"max": {"memory": "100Mi", "cpu": "1"}}, {"limits": {"memory": "170Mi"}}, True),
+        ({"min": {"cpu": "200m"}}, {"requests": {"cpu": "100m"}}, True),
+        ({"default": {"cpu": "50m"}}, {"requests": {"cpu": "100m"}}, True),
+        ({"max": {"memory": "1Gi"}}, {"limits": {"memory": "170Mi"}}, False),
+        ({"max": {"memory": "100Mi"}, "min": {"cpu": "200m"}}, {}, False),
+    ],
+)
+def test_a_limit_range_refuses_what_the_api_server_refuses(cluster, bounds, resources, refused):
+    labels, spec = {"app": "sized"}, {"containers": [{"name": "a", "image": "a.test/a:1", "resources": resources}]}
+    template = {"selector": {"matchLabels": labels}, "template": {"metadata": {"labels": labels}, "spec": spec}}
+    sized = manifest("apps/v1", "Deployment", "sized", "kube-system", spec=template)
+    limits = manifest("v1", "LimitRange", namespace="kube-system", spec={"limits": [{"type": "Container", **bounds}]})
+    with present(cluster, sized, limits):
+        cluster.wait_for(lambda: bool(codes(judged(cluster, dry_run=True))) == refused)
+        result = judged(cluster)
+        assert codes(result) == ([("range_refuses", "fail")] if refused else [])
+        for finding in result["findings"]:
+            second = cluster.create(manifest("v1", "LimitRange", "second", "kube-system", spec={"limits": []}))
+            assert codes(judged(cluster)) == [("range_refuses", "warn")]
+            cluster.delete(second)
+            cluster.shell(finding["fix"]["steps"][0]["command"])
+            cluster.wait_for(lambda: not codes(judged(cluster, dry_run=True)))
+
+
 @pytest.mark.parametrize(("lost", "code"), [(ACCOUNT, "no_account"), (BINDING, "no_rights")])
 def test_the_fix_gives_back_an_account_or_its_rights(cluster, lost, code):
     cluster.delete(lost)

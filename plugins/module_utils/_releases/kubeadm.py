@@ -75,6 +75,13 @@ OWN_VALUES = {
         "--snapshot-count": "10000",
     },
 }
+# Items of those lists that every release writes. A list in extraArgs replaces kubeadm's, and so can take them away.
+OWN_ITEMS = (
+    "--authorization-mode=Node",
+    "--authorization-mode=RBAC",
+    "--enable-admission-plugins=NodeRestriction",
+    "--controllers=*",
+)
 OWN_REQUESTS = {
     "kube-apiserver": {"cpu": "250m"},
     "kube-controller-manager": {"cpu": "200m"},

@@ -8,7 +8,7 @@ from collections.abc import Iterable, Sequence
 from ..._evidence.installers.kubeadm import SECTIONS
 from ..._releases.coredns import KNOWN_THROUGH as COREDNS_KNOWN_THROUGH
 from ..._releases.coredns import oldest_coredns
-from ..._releases.kubeadm import KEEPS_OLD_REGISTRY, OLD_REGISTRY, REMOVED_CONFIG_VERSIONS, REMOVED_GATES
+from ..._releases.kubeadm import KEEPS_OLD_REGISTRY, OLD_REGISTRY, OWN_ITEMS, REMOVED_CONFIG_VERSIONS, REMOVED_GATES
 from ..api import DEPLOYMENTS, FAIL, KUBERNETES, PRE, WARN, Advice, Area, Cluster, Code, Effect, Events, Examined
 from ..api import Finding, Fix, Gap, Installer, Json, NotApplicable, Option, Place, Ref, Run, Status, Version, by_hand
 from ..api import cluster_check, dig, entries, excerpt, format_time, listed, name_of, shell, verify
@@ -58,8 +58,8 @@ OTHER_DATA_FOLDER = Code(
 )
 NEVER_READ = Code(
     "never_read",
-    "kubeadm's stored configuration was given flags that no master runs with yet. The upgrade would be the first to "
-    "try them.",
+    "kubeadm's stored configuration was given flags or values that no master runs with yet. The upgrade would be "
+    "the first to try them.",
     explained_by=[Effect.SETTING_REFUSED],
     severity=[WARN],
     fix="See that the change is meant, and try it in one master's manifest first.",
@@ -128,7 +128,7 @@ def kubeadm_config(cluster: Cluster, run: Run) -> Events:
         yield from _edits(cluster, run, config, running, kept)
         if cluster.installer.reads_stored_config and running:
             yield from _other_data_folder(run, running, kept)
-            yield from _never_read(cluster, run, running, kept)
+            yield from _never_read(cluster, run, running, stored_settings)
     if cluster.installer.reads_stored_config and not config.problem:
         yield from _going_back(cluster, run, config, pods)
 
@@ -150,18 +150,36 @@ def _other_data_folder(run: Run, pods: Sequence[Configuration], kept: Settings) 
             )
 
 
-def _never_read(cluster: Cluster, run: Run, pods: Sequence[Configuration], kept: Settings) -> Events:
+def _untried(pod: Configuration, stored_settings: Settings, ignored: Sequence[str]) -> set[str]:
+    """The flags that the upgrade will change. One that replaces an edit of the manifest is for `_edits`."""
+    found, stored_flags = diff(pod.settings, stored_settings, ignored), {_flag_of(name) for name in stored_settings}
+    displaced = (name for name in found.lost if name in OWN_ITEMS and _flag_of(name) in stored_flags)
+    changed = found.changed.keys() - additions(pod.program, pod.settings).keys() - {_KEY_FILES}
+    return {name for name in (*found.gained, *changed, *displaced) if name.startswith("--")}
+
+
+def _flag_of(name: str) -> str:
+    return name.partition("=")[0]
+
+
+def _never_read(cluster: Cluster, run: Run, pods: Sequence[Configuration], stored_settings: Settings) -> Events:
     """The manifests tell a change from a touch: no restart brings the ConfigMap to them, only an upgrade."""
     edit = next(iter(cluster.detail(_EDIT)), None)
-    gained = (set(diff(pod.settings, kept, run.options["ignore"]).gained) for pod in pods)
-    flags = sorted(excerpt(name, 120) for name in set.intersection(*gained) if name.startswith("--"))
+    names = sorted(set.intersection(*(_untried(pod, stored_settings, run.options["ignore"]) for pod in pods)))
+    flags = [excerpt(name, 120) for name in names]
+
+    def in_words(name: str) -> str:
+        if name not in stored_settings:
+            return f"{_flag_of(name)} without {name.partition('=')[2]}"
+        return excerpt(name, 120) + (" at its new value" if name in pods[0].settings else "")
+
     if edit and not edit.by_installer and flags:
         yield Finding(
             NEVER_READ,
             status=WARN,
             subject=Ref(pods[0].program),
             message=f"{edit.manager} changed kubeadm-config at {format_time(edit.time)}, and no {pods[0].program} runs "
-            f"with {listed(flags, 6)} yet. The upgrade will be the first to try that.",
+            f"with {listed(map(in_words, names), 6)} yet. The upgrade will be the first to try that.",
             fix=by_hand("See that the change is meant. To try it, put it in one master's manifest."),
             depends_on={Ref(pods[0].program, name=flag) for flag in flags},
         )

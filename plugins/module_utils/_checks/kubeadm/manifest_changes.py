@@ -8,6 +8,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
 from ..._evidence.installers.detection import INSTALLERS
+from ..._releases.kubeadm import OWN_ITEMS
 from ..api import FAIL, KUBERNETES, POST, WARN, Advice, Area, Cluster, Code, Effect, Events, Examined, Finding, Fix
 from ..api import Installer, Moment, NotApplicable, Note, Observe, Observed, Option, Place, Ref, Run, by_hand
 from ..api import cluster_check, command, dig, edit_manifest, eventually, listed, literal, parse_version, replacement
@@ -118,8 +119,8 @@ def _changes_of(
         yield _lost(installer, program, lost, {name + values.get(name, ""): changed[name] for name in changed})
     if proxies := {name: nodes for name, nodes in gained.items() if is_proxy(name)}:
         yield _proxy_gained(installer, program, proxies)
-    # A baseline of release 1.1.0 has no resources or annotations, so that all would seem gained.
-    if others := [name for name in gained if name not in proxies and not is_patched(name)]:
+    # A baseline of release 1.1.0 has no resources, annotations or items of kubeadm's own, so all would seem gained.
+    if others := [name for name in gained if name not in (*proxies, *OWN_ITEMS) and not is_patched(name)]:
         yield Advice(f"{program} has gained {listed(others, 8)}.")
 
 

@@ -5,8 +5,9 @@ from __future__ import annotations
 import json
 from dataclasses import replace
 
-from ..api import FAIL, KUBERNETES, MASTER, NODE, Code, Effect, Events, Examined, Host, Moment, NotApplicable, Note
-from ..api import Part, Ref, Run, by_hand, dig, entries, excerpt, host_check, listed, probes, shell_file
+from ..api import FAIL, KUBERNETES, MASTER, NODE, Code, Effect, Events, Examined, Finding, Fix, Host, Json, Moment
+from ..api import NotApplicable, Note, Part, Ref, Run, by_hand, dig, entries, excerpt, host_check, listed, probes
+from ..api import shell_file
 from ..common.hosts.basics import RESTART_PATIENCE, host_finding
 
 PLUGIN_MISSING = Code(
@@ -16,13 +17,20 @@ PLUGIN_MISSING = Code(
     severity=[FAIL],
     fix="Put the plugin back, or point containerd's bin_dir at the folder that has it.",
 )
+UNPARSABLE = Code(
+    "unparsable",
+    "The CNI configuration is not valid JSON, so the runtime has no network for pods and the node is not Ready.",
+    effects=[Effect.NETWORK_DOWN, Effect.CANNOT_START],
+    severity=[FAIL],
+    fix="Correct or restore the file, or have the network plugin's pod write it again.",
+)
 _CONTAINERD, _CONFIGS = "/etc/containerd/config.toml", "/etc/cni/net.d"
 # These run their ipam as a program. Others may have it built in, as azure-vnet has azure-cns.
 _RUN_THEIR_IPAM = ("bridge", "calico", "host-device", "ipvlan", "macvlan", "ptp", "vlan")
 
 
 @host_check(
-    codes=[PLUGIN_MISSING],
+    codes=[PLUGIN_MISSING, UNPARSABLE],
     platforms=[KUBERNETES],
     roles=[MASTER, NODE],
     probes=lambda run: [
@@ -43,8 +51,14 @@ def network_plugins(host: Host, run: Run) -> Events:
     for folder in folders:
         host.children(folder)
     for path, text in configs.items():
-        wanted = _plugins_in(text)
         yield Examined(1)
+        try:
+            wanted = _plugins_in(json.loads(text))
+        except json.JSONDecodeError as error:
+            message = f"{path} is not valid JSON near line {error.lineno}, so no new pod gets a network."
+            fix = by_hand(f"Correct {path}, or delete the network plugin's pod on this node if that writes the file.")
+            yield _finding(host, UNPARSABLE, path, message, fix)
+            continue
         if not wanted:
             yield Note(f"{path} names no plugin that could be made out.")
         if missing := [excerpt(name, 60) for name in wanted if name not in host.said("cni_plugin")]:
@@ -57,17 +71,16 @@ def network_plugins(host: Host, run: Run) -> Events:
                 f"network plugin's pod on this node if that installs it. If it lies in another folder, set bin_dir "
                 f"in {_CONTAINERD} to that, and restart containerd."
             )
-            finding = host_finding(host, PLUGIN_MISSING, FAIL, path, message, fix)
-            affects = {Ref.node(host.name), Ref.part(Part.NETWORK_PLUGIN, host.name)}
-            yield replace(finding, patience=RESTART_PATIENCE, affects=affects)
+            yield _finding(host, PLUGIN_MISSING, path, message, fix)
 
 
-def _plugins_in(text: str) -> list[str]:
+def _finding(host: Host, code: Code, path: str, message: str, fix: Fix) -> Finding:
+    affects = {Ref.node(host.name), Ref.part(Part.NETWORK_PLUGIN, host.name)}
+    return replace(host_finding(host, code, FAIL, path, message, fix), patience=RESTART_PATIENCE, affects=affects)
+
+
+def _plugins_in(config: Json) -> list[str]:
     """Other objects in the file have a type too, such as Calico's policy, and those are no programs."""
-    try:
-        config = json.loads(text)
-    except ValueError:
-        return []
     names = []
     for plugin in entries(config, "plugins") or [config]:
         names.append(dig(plugin, "type", ""))

@@ -22,8 +22,8 @@ from ..common.pods.platform_parts import PLATFORM_NAMESPACES, is_platform_pod
 
 NOT_WORKING = Code(
     "not_working",
-    "kube-proxy, the network plugin or DNS is Ready, but its log shows that it is refused what it needs, and pods "
-    "that rely on it fail.",
+    "kube-proxy, the network plugin or DNS is Ready, but its log shows that it is refused what it needs, or that it "
+    "has never reached the API server.",
     effects=[Effect.NETWORK_DOWN],
     severity=[FAIL, WARN],
     fix="Give it what the quoted line says that it lacks, which is most often a permission or an API.",
@@ -69,9 +69,10 @@ def pod_health(cluster: Cluster, run: Run) -> Events:
     yield from undated(cluster, faults.within_grace(cluster, pods, run.options["grace_seconds"]))
     groups = [group for subject in sorted(by_workload) for group in by_code(by_workload[subject])]
     groups.sort(key=lambda group: _reading_order(cluster, run, group[0].pod))
+    beneath = Beneath(pods, explainer.logs)
+    proxies = beneath.idle_proxies()
     explainer.prefetch(group[0] for group in groups)
-    if groups:
-        yield from _findings(cluster, run, groups, explainer, Beneath(pods, explainer.logs))
+    yield from _findings(cluster, run, groups, explainer, beneath, proxies)
 
 
 def _reading_order(cluster: Cluster, run: Run, pod: Pod) -> tuple[bool, bool]:
@@ -80,7 +81,12 @@ def _reading_order(cluster: Cluster, run: Run, pod: Pod) -> tuple[bool, bool]:
 
 
 def _findings(
-    cluster: Cluster, run: Run, groups: Sequence[Sequence[Fault]], explainer: Explainer, beneath: Beneath
+    cluster: Cluster,
+    run: Run,
+    groups: Sequence[Sequence[Fault]],
+    explainer: Explainer,
+    beneath: Beneath,
+    proxies: Sequence[Idle],
 ) -> Events:
     explained = [(group, explainer.explain(group[0])) for group in groups]
     idle_by_workload: dict[Ref, Idle] = {}
@@ -100,6 +106,9 @@ def _findings(
                 under_failures.add(idle.pod.workload)
             finding = replace(finding, depends_on={*(finding.depends_on or ()), *provided(idle.pod, nodes)})
         yield finding
+    if proxies:
+        idle_by_workload.pop(proxies[0].pod.workload, None)
+        yield _without_services(cluster, proxies)
     for subject, idle in idle_by_workload.items():
         # A network plugin watches much that it can do without, and most clusters have an application that crashes.
         is_certain = subject in under_failures or not is_network_plugin(idle.pod)
@@ -119,6 +128,29 @@ def _not_working(cluster: Cluster, idle: Idle, nodes: set[str], is_certain: bool
         details=pods_details([pod]) | quote.details,
         patience=RETRY_PATIENCE,
         affects=provided(pod, nodes),
+    )
+
+
+def _without_services(cluster: Cluster, proxies: Sequence[Idle]) -> Finding:
+    pods, quote = [idle.pod for idle in proxies], proxies[0].quote
+    message = (
+        f"Pod {pods[0].name} on {pods[0].node} is Ready, but has not read the cluster's Services since it started. "
+        "The node keeps its old rules, so Services stop working there as their pods move."
+    )
+    fix = by_hand(
+        "See that the server in the ConfigMap kube-system/kube-proxy, under kubeconfig.conf, is the API server's "
+        "address, and that kube-proxy's service account may read the Services. Then delete those pods."
+    )
+    is_refused = "forbidden" in quote.line
+    return Finding(
+        NOT_WORKING,
+        status=FAIL,
+        subject=pods[0].workload,
+        message=quote.added_to(message),
+        fix=(is_refused and quote.fix(speaker_of(cluster, pods[0]))) or fix,
+        details=pods_details(pods) | quote.details,
+        patience=RETRY_PATIENCE,
+        affects=provided(pods[0], [pod.node for pod in pods]),
     )
 
 

@@ -2,14 +2,17 @@
 
 from __future__ import annotations
 
+import heapq
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
-from ...api import Pod, Ref
+from ...api import Container, Pod, Ref
 from ..logs.quote import Quote
 from ..logs.reading import LogReader
 from ..pods.components import is_cluster_dns, is_network_plugin, is_service_proxy
 from ..pods.workloads import pods_by
+
+_PROXIES = 3
 
 
 @dataclass(frozen=True)
@@ -20,15 +23,29 @@ class Idle:
     quote: Quote
 
 
+def _main(pod: Pod) -> Container:
+    return next((container for container in pod.containers if not container.init), pod.containers[0])
+
+
 class Beneath:
     """It reads one log for each of kube-proxy and the network plugin on a node, and one for the cluster's DNS."""
 
     def __init__(self, pods: Sequence[Pod], logs: LogReader) -> None:
         ready = [pod for pod in pods if pod.ready and pod.containers and not pod.deleted]
         self._agents = pods_by(lambda pod: pod.node, (p for p in ready if is_service_proxy(p) or is_network_plugin(p)))
+        self._proxies = list(filter(is_service_proxy, ready))
         self._dns = [pod for pod in ready if is_cluster_dns(pod)][:1]
         self._logs = logs
         self._said: dict[Ref, Quote] = {}
+
+    def idle_proxies(self) -> list[Idle]:
+        """kube-proxy has no readiness probe, and its old rules hide for a while that it does nothing.
+
+        What keeps it from starting strikes every new pod, so the youngest are asked.
+        """
+        asked = [(pod, _main(pod)) for pod in heapq.nlargest(_PROXIES, self._proxies, key=lambda pod: pod.created)]
+        self._logs.prefetch(asked)
+        return [Idle(pod, quote) for pod, main in asked if (quote := self._logs.never_answered(pod, main))]
 
     def idle_under(self, pod: Pod) -> Iterator[Idle]:
         if not pod.node or is_service_proxy(pod):
@@ -37,7 +54,6 @@ class Beneath:
         dns = self._dns if uses_dns and not (pod.host_network or is_cluster_dns(pod) or is_network_plugin(pod)) else []
         for other in (*self._agents.get(pod.node, ()), *dns):
             if other.ref not in self._said:
-                main = next((container for container in other.containers if not container.init), other.containers[0])
-                self._said[other.ref] = self._logs.refusal(other, main)
+                self._said[other.ref] = self._logs.refusal(other, _main(other))
             if self._said[other.ref]:
                 yield Idle(other, self._said[other.ref])

@@ -66,6 +66,9 @@ _REFUSAL = re.compile(
     r"(?:[Ff]ailed to (?:list|watch)|[Ee]rror retrieving resource lock).{0,600}?"
     r"(?:is forbidden|Unauthorized|could not find the requested resource)"
 )
+_NO_ANSWER = re.compile(r"[Ff]ailed to (?:list|watch|retrieve node info)")
+_STARTING = re.compile(r"Waiting for caches to sync|Failed to retrieve node info")
+_SYNCED = [re.compile(rf"Caches are synced.{{0,30}}{kind}") for kind in ("service config", "endpoint")]
 
 
 def quote_log(text: str, program: Program, source: str = "Its log", about: str = "", exited: bool = False) -> Quote:
@@ -193,6 +196,14 @@ class LogReader:
             is_current = (self._cluster.now - moment).total_seconds() < _CURRENT_SECONDS
             return replace(quote, time=format_time(moment)) if is_current else Quote()
         return quote
+
+    def never_answered(self, pod: Pod, container: Container) -> Quote:
+        """From kube-proxy: why it has had no Services since its start. One that had them recovers in silence."""
+        text = self._read(pod, container, (False,))
+        if not _STARTING.search(text) or all(sign.search(text) for sign in _SYNCED):
+            return Quote()
+        failures = list(filter(_NO_ANSWER.search, _messages(text)))
+        return quote_line(failures[0], Program.CONTAINER, "Its log") if len(failures) >= _REPEATED else Quote()
 
     def _read(self, pod: Pod, container: Container, runs: tuple[bool, ...]) -> str:
         name = pod.namespace, pod.name, container.name

@@ -6,6 +6,7 @@ from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass
 
+from ...._releases.kubeadm import OWN_ITEMS
 from ...api import dig, parse_version
 from .diff import Diff, diff
 from .manifests import PARTS, additions, patched
@@ -42,9 +43,12 @@ def pairs(before: object, now: object) -> Iterator[Reconfigured]:
 
 
 def chosen(record: Record) -> Settings:
-    """Without what kubeadm writes unasked, which changes with each release and suits it."""
+    """Without what kubeadm writes unasked and changes from release to release."""
     program, settings = record["program"], record["settings"]
-    return {**additions(program, settings), **patched(program, settings)} if program in PARTS else settings
+    if program not in PARTS:
+        return settings
+    lasting = {name: settings[name] for name in OWN_ITEMS if name in settings}
+    return {**lasting, **additions(program, settings), **patched(program, settings)}
 
 
 def in_words(found: Diff) -> dict[str, str]:

@@ -13,6 +13,7 @@ from ...api import by_hand, command, excerpt, host_check, listed, shell, verify
 from ...common.hosts.basics import RESTART_PATIENCE, each_of, host_finding, is_address, time_limit
 from ...common.hosts.repairs import free_etcd_space
 from ...common.openshift import etcd_discovery as discovery
+from ...common.settings.manifests import parts_on
 from .probe import etcd_probes
 from .quorum import LAST_SPARE, quorum_without
 
@@ -202,7 +203,23 @@ def _unresolved(host: Host, reply: _Reply) -> Finding | Gap:
     return _finding(host, reply, UNREACHABLE, message, by_hand("Correct the record.") + verify(lookup))
 
 
+def _own_that_answers(host: Host) -> str:
+    replies = (_reply(host, probe) for probe in host.commands("etcd ") if host.said("exit").get(probe) == "0")
+    return next((reply.url for reply in replies if reply.own), "")
+
+
 def _not_listening(host: Host, reply: _Reply) -> Finding:
+    if reply.own and not reply.url.endswith(":2380") and (answering := _own_that_answers(host)):
+        message = (
+            f"The etcd member on this host answers at {answering}, but not at {reply.url}, where a program on the host "
+            "looks for it."
+        )
+        fix = by_hand(
+            f"If {reply.url} is wrong, correct it in the API server's --etcd-servers, and in the configuration from "
+            "which the upgrade writes that flag. If it is right, add it to etcd's --listen-client-urls."
+        )
+        finding = _finding(host, reply, MEMBER_DOWN, message, fix)
+        return replace(finding, affects=parts_on(Part.API_SERVER, [host.name]), depends_on=None)
     if reply.own:
         message = f"The etcd member on this host does not answer at {reply.url}. Without it, quorum is at risk or lost."
         return _finding(host, reply, MEMBER_DOWN, message)

@@ -123,6 +123,10 @@ def _service_silent(host: Host, address: str, pods_answer: bool) -> Finding:
     if pods_answer:
         message += " Its pods do answer, so the fault is in the node's Service rules or its connection tracking."
         return _finding(host, SERVICE_SILENT, message, fix)
+    service = shell("kubectl -n kube-system get service -l k8s-app=kube-dns", purpose="Look at the DNS Service.")
+    fix = (
+        service + by_hand(f"If its address is not {address}, correct clusterDNS in the kubelet's configuration.") + fix
+    )
     # A node that goes down takes its DNS pods out of the Service, minutes before they are reported themselves.
     return _finding(host, SERVICE_SILENT, message, fix, Ref.part(Part.READY_NODES))
 

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import posixpath
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
@@ -9,8 +10,8 @@ from typing import Any
 
 from ...._formats.config_files import parse_toml
 from ...._releases.nodes import ASKS_FOR_CGROUP_DRIVER, CONTAINERD_TELLS_DRIVER, NO_DOCKERSHIM
-from ...api import FAIL, WARN, Code, Effect, Events, Finding, Gap, Host, Part, Place, Ref, Run, by_hand, dig, edit_file
-from ...api import parse_version, probes, shell, shell_file, stays_active, verify
+from ...api import FAIL, WARN, Code, Effect, Events, Finding, Fix, Gap, Host, Part, Place, Ref, Run, by_hand, dig
+from ...api import edit_file, excerpt, parse_version, probes, shell, shell_file, stays_active, verify
 from ...common.settings.configuration import ConfigFile, Configuration
 from ..kubelet.release import releases
 
@@ -68,6 +69,8 @@ def runtime_settings(host: Host, run: Run, kubelet: Configuration) -> Events:
         yield Gap(f"{broken.path} {broken.problem}, so the runtime's settings are not known.", "Check it by hand.")
     elif "containerd" in endpoint and any(name in _CRI_PLUGINS for name in disabled):
         yield _cri_disabled(host, _driver_to_set(host, run, kubelet, _containerd(host, endpoint, files)))
+    elif not host.said("denied:runtime") and (unknown := _unknown_default(host, endpoint, files)):
+        yield _cannot_load(host, unknown, "containerd", asks=False)
     elif not host.said("denied:runtime"):
         runtime = _cri_o(files) if "crio" in endpoint else _containerd(host, endpoint, files)
         yield from _cgroup_driver(host, run, kubelet, runtime)
@@ -86,14 +89,34 @@ def _refused_file(host: Host, endpoint: str, files: Sequence[ConfigFile]) -> Con
     return None if answer == "0" else next((one for one in read if one.path not in host.said("runtime_withheld")), None)
 
 
-def _cannot_load(host: Host, file: ConfigFile, runtime: str) -> Finding:
+def _unknown_default(host: Host, endpoint: str, files: Sequence[ConfigFile]) -> ConfigFile | None:
+    """containerd's CRI plugin does not load then, although containerd config dump accepts the file."""
+    if "crio" in endpoint or _uses_docker(host, endpoint) or _imports_unseen(files):
+        return None
+    plugins = [(file, plugin) for file in files for plugin in dig(file.document, "plugins", {}).values()]
+    known = {"", "runc", *(name for _file, plugin in plugins for name in dig(plugin, "containerd.runtimes", {}))}
+    for file, plugin in plugins:
+        default = dig(plugin, "containerd.default_runtime_name", "")
+        if file.path == _CONTAINERD and dig(file.document, "version", 1) >= 2 and default not in known:
+            problem = f"has default_runtime_name = {excerpt(default, 60)}, and no table of that name under runtimes"
+            return ConfigFile(file.path, problem=problem)
+    return None
+
+
+def _imports_unseen(files: Sequence[ConfigFile]) -> bool:
+    seen = f"{posixpath.dirname(_CONTAINERD)}/conf.d/"
+    return any(not str(path).startswith(seen) for file in files for path in dig(file.document, "imports", []))
+
+
+def _cannot_load(host: Host, file: ConfigFile, runtime: str, asks: bool = True) -> Finding:
     ask = "containerd config dump" if runtime == "containerd" else "crio config"
+    look = shell(f"{ask} 2>&1 >/dev/null | tail -n 5", on=Place.HOST, purpose="This names the fault.")
     return Finding(
         RUNTIME_CONFIG_INVALID,
         status=FAIL,
         subject=host.subject(file.path),
         message=f"{file.path} {file.problem}, so {runtime} cannot start again, and then no pod can.",
-        fix=shell(f"{ask} 2>&1 >/dev/null | tail -n 5", on=Place.HOST, purpose="This names the fault.")
+        fix=(look if asks else Fix())
         + by_hand(f"Correct {file.path} there, or restore it from a backup.")
         + shell(f"{ask} >/dev/null && {_restart(runtime)}", on=Place.HOST)
         + verify(stays_active("kubelet")),

@@ -12,7 +12,7 @@ from ...api import excerpt, host_check, listed
 from ...common.hosts.basics import RESTART_PATIENCE
 from ...common.settings.manifests import PARTS
 from .documents import Problem, problem_in
-from .files import StartFile, changed_after_start, parts_of, restart, start_files_of, start_probes
+from .files import STATIC_PODS, StartFile, changed_after_start, parts_of, restart, start_files_of, start_probes
 from .fixes import correct, new_kubelet_login, new_pair, set_server
 
 _STOPS = [Effect.CANNOT_START]
@@ -63,7 +63,7 @@ _KEY_OF = {
 }
 # An image has files of its own there.
 _IN_IMAGES = ("/etc/ssl/certs/", "/usr/", "/dev/")
-_MAY_BE_FOLDER = ("--image-credential-provider-config",)
+_MAY_BE_FOLDER = ("--image-credential-provider-config", STATIC_PODS)
 # curl's statuses for a name that does not resolve, and for a connection that is refused.
 _NOBODY_THERE = (6, 7)
 
@@ -112,6 +112,7 @@ def _faults(host: Host, file: StartFile, files: Sequence[StartFile]) -> Iterator
 
 def _finding(host: Host, code: Code, file: StartFile, words: str, fix: Fix, status: Status = FAIL) -> Finding:
     path, outcome = file.path or file.named, "will not work after its next start" if status == FAIL else "may fail"
+    programs = [file.program, *(PARTS if file.flag == STATIC_PODS else ())]
     return Finding(
         code,
         status=status,
@@ -122,7 +123,7 @@ def _finding(host: Host, code: Code, file: StartFile, words: str, fix: Fix, stat
         details={"nodes": [host.hostname], "program": file.program},
         # The kubelet may be about to write its kubeconfig.
         patience=RESTART_PATIENCE if code is MISSING else 0,
-        affects=parts_of(host, file.program),
+        affects={ref for one in programs for ref in parts_of(host, one)},
         shared_fault=f"{path} {words}",
     )
 

@@ -20,13 +20,16 @@ from ..kubelet.unit import kubelet_probes
 
 KUBELET_CLIENT = f"{Installer.kubelet_folder}/pki/kubelet-client-current.pem"
 CLUSTER_CA = f"{Installer.pki}/ca.crt"
-_NAMES_A_FILE = re.compile(r"--[a-z-]*(file|config|certificate|key|authority)")
+STATIC_PODS = "--pod-manifest-path"
+_NAMES_A_FILE = re.compile(r"--[a-z-]*(file|config|certificate|key|authority)|--resolv-conf")
 # These are written, or may be absent.
 _NO_INPUT = ("--log-file", "--lock-file", "--boot-id-file", "--machine-id-file", "--cloud-config")
 _KUBELET_FIELDS = {
     "--client-ca-file": "authentication.x509.clientCAFile",
     "--tls-cert-file": "tlsCertFile",
     "--tls-private-key-file": "tlsPrivateKeyFile",
+    "--resolv-conf": "resolvConf",
+    STATIC_PODS: "staticPodPath",
 }
 # A program's start is known to a second or two.
 _SLACK = 3
@@ -67,7 +70,8 @@ def start_files_of(host: Host) -> list[StartFile]:
         if pod and manifest.path == f"{host.installer.manifests}/{pod.program}.yaml":
             found += _of_pod(pod, dig(manifest.document, "spec", {}))
     if kubelet := kubelet_of(host):
-        found += _of_kubelet(kubelet)
+        # A node without static pods need not have their folder.
+        found += [file for file in _of_kubelet(kubelet) if file.flag != STATIC_PODS or found]
     return found
 
 
@@ -108,12 +112,12 @@ def _of_kubelet(kubelet: Configuration) -> Iterator[StartFile]:
         flag: path
         for file in kubelet.files
         for flag, field in _KUBELET_FIELDS.items()
-        if (path := dig(file.document, field, "")).startswith("/")
+        if (path := dig(file.document, field, "")).startswith("/") and not kubelet.flag(flag)
     }
     for flag, path in (paths | dict(_inputs(kubelet))).items():
         # kubelet_config judges the first, and kubeadm deletes the second once the node has joined.
         if flag not in ("--config", "--bootstrap-kubeconfig"):
-            yield StartFile(kubelet, flag, path, path)
+            yield StartFile(kubelet, flag, path, path.rstrip("/"))
 
 
 def _of_pod(pod: Configuration, spec: Json) -> Iterator[StartFile]:

@@ -2,11 +2,12 @@
 # Of a key or a certificate only the public key leaves, and of a kubeconfig only its server.
 # shellcheck disable=SC2013,SC2086 # The paths that match hold no space.
 ! ug_has /etc/origin /etc/machine-config-daemon || exit
-processes="" seen="" newline="
+processes="" session="" seen="" newline="
 "
 if [ -n "$LIVE" ]; then
   boot=$(sed -n "s/^btime //p" "$R/proc/stat")
   processes=$(grep -hE "^[0-9]+ .(kubelet|containerd|crio|etcd|kube-[a-z]*). [^Z]" "$R"/proc/[0-9]*/stat)
+  read -r _ _ _ _ _ session _ </proc/self/stat
   ug_say now "$(date +%s)" -
 fi
 ! ug_has /sos_logs /sos_reports || ug_say sosreport - -
@@ -16,6 +17,8 @@ process() {
   name=$1 program=$2 pid="" started=0 IFS=$newline
   for line in $processes; do
     IFS=" "; set -- $line
+    # Other probes are running kubelet --version and the like at this moment.
+    [ "$6" != "$session" ] || continue
     if [ "$2" = "($name)" ] && [ $((boot + ${22} / 100)) -gt $started ]; then pid=$1 started=$((boot + ${22} / 100)); fi
   done
   unset IFS
@@ -62,7 +65,7 @@ examine() {
       { ! grep -qE "(audit|kubescheduler\.config)\.k8s\.io/" "$P" || cat "$P"; } | ug_send output "document $2";;
   esac
 }
-named() { grep -v "^ *#" | grep -oE -e "--[a-z-]*(file|config|certificate|key|authority)[= ]/[A-Za-z0-9._/@:+-]+" | tr " " =; }
+named() { grep -v "^ *#" | grep -oE -e "--[a-z-]*(file|config|conf|certificate|key|authority)[= ]/[A-Za-z0-9._/@:+-]+" | tr " " =; }
 values() { sed -n "s,^[ -]*$1: *[\"\047]*\(/[A-Za-z0-9._/@:+-]*\).*,\1,p" "$manifest" | sed "s,/$,,"; }
 backup() { ug_path "$1"; ug_say installer_ran "$(date -r "$P" +%s)" "$1"; }
 ug_each backup "$BACKUPS" "kubeadm-*"
@@ -114,7 +117,7 @@ for flag in $(printf "%s\n" "$text" | named); do
   dated "$path" || continue
   ug_open start_files "$path" || continue
   manifest=$P
-  for setting in clientCAFile tlsCertFile tlsPrivateKeyFile; do
+  for setting in clientCAFile tlsCertFile tlsPrivateKeyFile resolvConf staticPodPath; do
     for file in $(values $setting); do examine $setting "$file"; done
   done
 done

@@ -24,7 +24,7 @@ NEVER_READ = Code(
 # The programs watch these, or open them for each connection.
 _RELOADED = re.compile(
     r"--(tls-(cert|private-key)-file|(requestheader-)?client-ca-file|proxy-client-.*|kubelet-client-.*"
-    r"|etcd-(cert|key)file|cluster-signing-.*|(peer-)?(cert|key)-file|auth(entic|oriz)ation-config)"
+    r"|etcd-(cert|key)file|cluster-signing-.*|(peer-)?(cert|key)-file|auth(entic|oriz)ation-config|resolv-conf)"
 )
 _RUNTIME_FOLDERS = {"containerd": "/etc/containerd/", "crio": "/etc/crio/"}
 # kubeadm makes a folder for its backups within so many seconds of writing the files.

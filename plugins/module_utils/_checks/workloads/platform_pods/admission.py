@@ -9,7 +9,7 @@ from ...._formats.cel import evaluate
 from ...._formats.selectors import selects
 from ...._releases.api_removals import versions_of
 from ...api import FAIL, NAMESPACES, WARN, Cluster, Code, Effect, Events, Finding, Fix, Json, Kind, Note, Ref, dig
-from ...api import entries, excerpt, labels_of, listed, name_of, risk, trimmed
+from ...api import entries, excerpt, labels_of, listed, name_of, risk
 from ...common.pods.repairs import patch
 from ...common.settings.edits import Edit, last_edit
 from .next_pod import NAMESPACE, NextPod, retry_due
@@ -54,7 +54,7 @@ def _mutates_pods(item: Json) -> bool:
 
 
 _QUOTAS = Kind("ResourceQuota", "resourcequotas", ("v1",), True, _parse_rule, namespace=NAMESPACE)
-_LIMIT_RANGES = Kind("LimitRange", "limitranges", ("v1",), True, trimmed, namespace=NAMESPACE)
+LIMIT_RANGES = Kind("LimitRange", "limitranges", ("v1",), True, _parse_rule, namespace=NAMESPACE)
 _VERSIONS = versions_of("ValidatingAdmissionPolicy")
 _POLICIES = Kind("ValidatingAdmissionPolicy", "validatingadmissionpolicies", _VERSIONS, False, _parse_rule)
 _BINDINGS = Kind("ValidatingAdmissionPolicyBinding", "validatingadmissionpolicybindings", _VERSIONS, False, _parse_rule)
@@ -65,7 +65,7 @@ _MUTATORS = Kind(
     False,
     _mutates_pods,
 )
-ADMISSION_KINDS = (_QUOTAS, _LIMIT_RANGES, _POLICIES, _BINDINGS, _MUTATORS, NAMESPACES)
+ADMISSION_KINDS = (_QUOTAS, LIMIT_RANGES, _POLICIES, _BINDINGS, _MUTATORS, NAMESPACES)
 
 
 def quotas(cluster: Cluster, pods: Sequence[NextPod]) -> Iterator[Finding]:
@@ -80,7 +80,7 @@ def quotas(cluster: Cluster, pods: Sequence[NextPod]) -> Iterator[Finding]:
             names = sorted(name for some in lacking.values() for name in some)
             yield Finding(
                 QUOTA_REFUSES,
-                status=WARN if _may_be_amended(cluster) else FAIL,
+                status=WARN if may_be_amended(cluster) else FAIL,
                 subject=Ref(_QUOTAS.kind, NAMESPACE, quota.name),
                 message=f"It admits only pods that state {listed(names, 4)}, and those of {listed(map(str, lacking))} "
                 f"do not. {OUTCOME}",
@@ -99,7 +99,7 @@ def _stop_counting(cluster: Cluster, quota: Rule, lacking: Sequence[str]) -> Fix
 
 
 def _defaults(cluster: Cluster) -> set[tuple[str, str]]:
-    limits = (limit for one in cluster.optional(_LIMIT_RANGES) or () for limit in entries(one, "spec.limits"))
+    limits = (limit for one in cluster.optional(LIMIT_RANGES) or () for limit in entries(one.spec, "limits"))
     fields = (("limits", "default"), ("requests", "default"), ("requests", "defaultRequest"))
     return {(side, name) for limit in limits for side, field in fields for name in dig(limit, field, {})}
 
@@ -126,7 +126,7 @@ def _in_scope(quota: Rule, pod: NextPod) -> bool:
     return selects({"matchExpressions": terms}, scopes)
 
 
-def _may_be_amended(cluster: Cluster) -> bool:
+def may_be_amended(cluster: Cluster) -> bool:
     """Whether a webhook may give a pod what its template lacks."""
     mutators = cluster.optional(_MUTATORS)
     return mutators is None or any(mutators) or bool(cluster.refusals)
@@ -148,7 +148,7 @@ def policies(cluster: Cluster, pods: Sequence[NextPod]) -> Events:
             and not pod.has_passed(policy.edit, binding.edit)
         ]
         if refused := {workload: words for workload, _, words in answers if words}:
-            is_certain = namespace and not _defaults(cluster) and not _may_be_amended(cluster)
+            is_certain = namespace and not _defaults(cluster) and not may_be_amended(cluster)
             refusing = {binding.name: binding for _, binding, words in answers if words}
             fix = risk(f"The policy {policy.name} then judges nothing in {NAMESPACE}.")
             fix = sum((_spare_platform(cluster, binding) for binding in refusing.values()), fix)

@@ -10,6 +10,7 @@ from ...common.logs.quote import quote_line
 from ...common.signatures.signature import Program, Speaker
 from .accounts import ACCOUNT_KINDS, NO_ACCOUNT, NO_RIGHTS, accounts
 from .admission import ADMISSION_KINDS, OUTCOME, POLICY_REFUSES, QUOTA_REFUSES, policies, quotas
+from .limit_ranges import RANGE_REFUSES, limit_ranges
 from .next_pod import NAMESPACE, WORKLOADS, NextPod, next_pods
 
 REFUSED = Code(
@@ -25,7 +26,7 @@ _DRY_RUNS_SINCE = (1, 18)
 
 
 @cluster_check(
-    codes=[QUOTA_REFUSES, POLICY_REFUSES, NO_ACCOUNT, NO_RIGHTS, REFUSED],
+    codes=[QUOTA_REFUSES, RANGE_REFUSES, POLICY_REFUSES, NO_ACCOUNT, NO_RIGHTS, REFUSED],
     area=Area.NODES,
     platforms=(KUBERNETES,),
     options={
@@ -49,6 +50,7 @@ def platform_pods(cluster: Cluster, run: Run) -> Events:
         yield from _dry_runs(cluster, pods, unanswered)
     if doubtful := unanswered if run.options["dry_run"] else pods:
         yield from quotas(cluster, doubtful)
+        yield from limit_ranges(cluster, doubtful)
         yield from policies(cluster, doubtful)
     yield from accounts(cluster, pods)
 

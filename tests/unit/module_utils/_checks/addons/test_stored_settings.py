@@ -120,6 +120,7 @@ def arguments(name, *values):
 KEYS = pod("kube-apiserver", command=[f"--service-account-key-file=/etc/{name}.pub" for name in "ab"])
 ETCD = pod("etcd", image="registry.k8s.io/etcd:3.5.21-0", command=["--data-dir=/var/lib/etcd"])
 SCHEDULER = pod("kube-scheduler", command=["--leader-elect=true"])
+AUTHORIZER = pod("kube-apiserver", command=["--authorization-mode=Node,RBAC"])
 COREDNS = {
     "kind": "Deployment",
     "metadata": {"namespace": "kube-system", "name": "coredns"},
@@ -140,6 +141,11 @@ COREDNS = {
         (kubeadm(scheduler=arguments("v", "4")), SCHEDULER, [("never_read", "warn")]),
         (kubeadm("kubeadm", scheduler=arguments("v", "4")), SCHEDULER, []),
         (kubeadm(), SCHEDULER, []),
+        (kubeadm(scheduler=arguments("leader-elect", "false")), SCHEDULER, [("never_read", "warn")]),
+        (kubeadm(scheduler=arguments("leader-elect", "true")), SCHEDULER, []),
+        (kubeadm(apiServer=arguments("authorization-mode", "RBAC")), AUTHORIZER, [("never_read", "warn")]),
+        (kubeadm(apiServer=arguments("authorization-mode", "Node,RBAC")), AUTHORIZER, []),
+        (kubeadm(), AUTHORIZER, []),
     ],
 )
 def test_kubeadm_config(config, running, expected):

@@ -74,10 +74,11 @@ def test_a_workload_is_followed_to_what_refuses_its_pods():
     assert explainer.workload(Ref("DaemonSet", "brokers", "other")) is None
 
 
-def test_a_healthy_cluster_is_asked_for_no_event_and_no_log():
+def test_a_healthy_cluster_is_asked_for_no_event_and_only_for_kube_proxys_log():
     class Untouchable(MemorySource):
         def log_tail(self, *name):
-            raise AssertionError(name)
+            assert name[1].startswith("kube-proxy-")
+            return ""
 
     objects = [daemon_set(name="kube-proxy", namespace=SYSTEM), daemon_pod(of="kube-proxy", namespace=SYSTEM)]
     source = Untouchable([*objects, new_pod(seconds=3)], faults={"Event": AssertionError()})
@@ -219,6 +220,31 @@ def test_ready_dns_is_asked_when_a_pod_fails(log, status):
     assert dict(codes(outcome)).get("not_working") == status
     assert links(outcome) == ({"pod_health:crash_loop": "pod_health:not_working"} if status else {})
     assert run_check(pod_health, MemorySource([dns, pod()], logs={"dns": log})).status == "pass"
+
+
+WAITS = 'I0301 11:50:00.0 1 shared_informer.go:1] "Waiting for caches to sync" controller="service config"\n'
+SYNCED = 'I0301 11:50:01.0 1 shared_informer.go:1] "Caches are synced" controller="{} config"\n'
+NO_SERVER = 'E0301 11:59:00.0 1 reflector.go:1] "Failed to watch" err="dial tcp 198.51.100.1:8443: i/o timeout"\n'
+
+
+@pytest.mark.parametrize(
+    ("log", "status"),
+    [
+        pytest.param(WAITS + NO_SERVER * 3, "fail", id="never reached it"),
+        pytest.param(WAITS + refused_at("11:58:00", "11:58:50", "11:59:40"), "fail", id="always refused"),
+        pytest.param(WAITS + SYNCED.format("service") + NO_SERVER * 3, "fail", id="no endpoints"),
+        pytest.param(WAITS + NO_SERVER, "pass", id="starting"),
+        pytest.param(
+            WAITS + SYNCED.format("service") + SYNCED.format("endpoint slice") + NO_SERVER * 9, "pass", id="an outage"
+        ),
+        pytest.param(NO_SERVER * 9, "pass", id="its start is out of sight"),
+        pytest.param("", "pass", id="no log"),
+    ],
+)
+def test_a_ready_proxy_must_have_read_the_services(log, status):
+    proxy = daemon_pod(of="kube-proxy", namespace=SYSTEM)
+    outcome = run_check(pod_health, MemorySource([proxy], logs={proxy["metadata"]["name"]: log}))
+    assert (outcome.status, "not_working" in dict(codes(outcome))) == (status, status == "fail")
 
 
 @pytest.mark.parametrize(

@@ -112,6 +112,14 @@ def test_each_reply_has_its_cause(tmp_path, url, reply, expected):
     assert codes(staged.check("host_etcd", {"endpoints": [url]})) == [expected]
 
 
+def test_a_member_that_answers_at_another_port_is_not_called_down(tmp_path):
+    wrong = "https://127.0.0.1:2479"
+    staged = asking(tmp_path, KUBEADM_MASTER, f"case $url in {wrong}*) exit 7;; esac; {HEALTHY}")
+    finding = only_finding(staged.check("host_etcd", {"endpoints": [wrong, OWN]}))
+    assert f"answers at {OWN}, but not at {wrong}" in finding["message"]
+    assert "--etcd-servers" in finding["remedy"]
+
+
 def test_a_master_that_never_got_its_certificates_still_shows_who_listens(tmp_path):
     assert status(asking(tmp_path / "a", UNFINISHED_MASTER, "exit 35").check("host_etcd")) == "unknown"
     assert status(asking(tmp_path / "nss", UNFINISHED_MASTER, "exit 58").check("host_etcd")) == "unknown"

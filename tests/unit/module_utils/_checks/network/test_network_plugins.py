@@ -60,6 +60,12 @@ def test_an_ipam_that_may_be_built_in_needs_no_program(tmp_path, plugin, ipam, v
     assert check(tmp_path, [plugin], files={"/etc/cni/net.d/05-own.conflist": config})["verdict"] == verdict
 
 
+@pytest.mark.parametrize("text", [CONFIG[:-1], CONFIG.replace("}]", "},]"), ""])
+def test_a_configuration_that_does_not_parse_fails(tmp_path, text):
+    (finding,) = check(tmp_path, files={"/etc/cni/net.d/10-calico.conflist": text})["findings"]
+    assert (finding["code"], finding["status"]) == ("unparsable", "fail")
+
+
 def test_only_the_first_configuration_counts(tmp_path):
     others = {"/etc/cni/net.d/87-podman.conf": '{"type": "bridge"}', "/etc/cni/net.d/00-old.conf.bak": '{"type": "x"}'}
     assert check(tmp_path, files=others)["verdict"] == "pass"

@@ -67,11 +67,15 @@ def master(tmp_path, pairs, request):
         "/proc/1/cmdline": "\0".join(["kubelet", *KUBELET_WORDS, ""]),
     }
     for pid, name in enumerate(("kubelet", "containerd", "kube-apiserver", "kube-scheduler"), 1):
-        files[f"/proc/{pid}/stat"] = f"{pid} ({name}) S {'0 ' * 18}{(STARTED - BOOT) * 100} 0 0\n"
+        files[f"/proc/{pid}/stat"] = process(pid, name, STARTED)
     host = StagedHost(tmp_path, files, getattr(request, "param", "dash"))
     for path in host.root.rglob("*"):
         os.utime(path, (BOOT, BOOT))
     return host.tools(**{name: f'exec {shutil.which(name)} "$@"' for name in ("openssl", "curl", "cmp")})
+
+
+def process(pid, name, started, session=2**22 + 1):
+    return f"{pid} ({name}) S 0 0 {session} {'0 ' * 15}{(started - BOOT) * 100} 0 0\n"
 
 
 def dated(host, path, seconds):
@@ -174,6 +178,44 @@ def test_a_file_that_changed_after_the_start_warns_with_the_time(master, path, p
 )
 def test_what_is_no_unread_change_passes(master, path, seconds):
     assert status(dated(master, path, seconds).check("unread_files")) == "pass"
+
+
+def test_the_kubelet_that_another_probe_asks_for_its_version_is_not_the_one_that_runs(master):
+    master.write({"/proc/9/stat": process(9, "kubelet", NOW, os.getsid(0))})
+    assert status(dated(master, CONFIG, STARTED + 600).check("unread_files")) == "warn"
+
+
+@pytest.mark.parametrize(
+    ("setting", "missing"),
+    [
+        ("resolvConf: /run/systemd/resolve/resolv.conf", "/run/systemd/resolve/resolv.conf"),
+        ("resolvConf: /etc/resolv.conf", None),
+        ('resolvConf: ""', None),
+        (f"staticPodPath: {K}/manifest", f"{K}/manifest"),
+        (f"staticPodPath: {K}/manifests/", None),
+    ],
+)
+def test_the_kubelets_resolver_and_its_folder_of_static_pods_must_exist(master, setting, missing):
+    head = (master.root / CONFIG[1:]).read_text()
+    master.write({CONFIG: f"{head}{setting}\n", "/etc/resolv.conf": "nameserver 127.0.0.1\n"})
+    findings = dated(master, CONFIG, BOOT).check(["start_files", "unread_files"])["findings"]
+    assert [one["id"] for one in findings] == ([f"start_files:missing:host1:{missing}"] if missing else [])
+
+
+def test_a_worker_needs_no_folder_of_static_pods(master):
+    shutil.rmtree(master.root / "etc/kubernetes/manifests")
+    master.write({CONFIG: f"{(master.root / CONFIG[1:]).read_text()}staticPodPath: {K}/manifests\n"})
+    assert status(master.check("start_files")) == "pass"
+
+
+@pytest.mark.parametrize(
+    ("head", "runtime", "refused"), [("", "other", True), ("", "nvidia", False), ('imports = ["/a.toml"]', "b", False)]
+)
+def test_containerds_default_runtime_must_have_a_table(master, head, runtime, refused):
+    table = 'plugins."io.containerd.grpc.v1.cri".containerd'
+    text = f'version = 2\n{head}\n[{table}]\ndefault_runtime_name = "nvidia"\n[{table}.runtimes.{runtime}]\n'
+    result = master.write({"/etc/containerd/config.toml": text}).check("kubelet_restart", target_version="1.34")
+    assert (("runtime_config_invalid", "fail") in codes(result)) == refused
 
 
 def test_a_new_flag_in_an_environment_file_warns(master):
