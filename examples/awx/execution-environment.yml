@@ -14,10 +14,10 @@ dependencies:
     package_pip: ansible-runner
   galaxy:
     collections:
-      - name: collections/upgrade_guard-cluster-1.1.0.tar.gz
+      - name: collections/upgrade_guard-cluster-1.2.0.tar.gz
         type: file
   system:
     - openssh-clients
 additional_build_files:
-  - src: upgrade_guard-cluster-1.1.0.tar.gz
+  - src: upgrade_guard-cluster-1.2.0.tar.gz
     dest: collections

@@ -117,7 +117,7 @@ def _finding(host: Host, code: Code, file: StartFile, words: str, fix: Fix, stat
         code,
         status=status,
         subject=host.subject(path),
-        message=f"{path}, which {file.program} is given as {file.flag}, {words} So {file.program} {outcome}, and "
+        message=f"{path}, which {file.program} is given as {file.setting}, {words} So {file.program} {outcome}, and "
         "every upgrade restarts it.",
         fix=fix,
         details={"nodes": [host.hostname], "program": file.program},
@@ -129,7 +129,7 @@ def _finding(host: Host, code: Code, file: StartFile, words: str, fix: Fix, stat
 
 
 def _missing(host: Host, file: StartFile, words: str) -> Iterator[Finding]:
-    fix = by_hand(f"Restore {file.path} from a backup, or correct {file.flag}.") + restart(host, file.program)
+    fix = by_hand(f"Restore {file.path} from a backup, or correct {file.setting}.") + restart(host, file.program)
     is_login = (file.program, file.flag) == (KUBELET, "--kubeconfig")
     if is_login:
         bootstrap = file.configuration.flag("--bootstrap-kubeconfig")

@@ -49,6 +49,11 @@ class StartFile:
     def program(self) -> str:
         return self.configuration.program
 
+    @property
+    def setting(self) -> str:
+        """The flag, or the field of the kubelet's file that stands for it."""
+        return self.flag if self.configuration.flag(self.flag) else _KUBELET_FIELDS.get(self.flag, self.flag)
+
 
 def start_probes() -> list[str]:
     places = {

@@ -47,11 +47,7 @@ def test_lost_flags_are_named_with_their_nodes_and_what_follows(tmp_path):
         (mirror_pod("--feature-gates=ElasticIndexedJob=true"), new(), []),
         (mirror_pod("--feature-gates=ImageVolume=true"), new(), [("lost", "warn")]),
         (mirror_pod(mounts=["/etc/audit"]), new(), [("lost", "warn")]),
-        (
-            mirror_pod("--controllers=*,tokencleaner", program="kube-controller-manager"),
-            new("--controllers=tokencleaner", program="kube-controller-manager"),
-            [("lost", "warn")],
-        ),
+        (mirror_pod(), json.loads(json.dumps(new()).replace("Node,RBAC", "RBAC")), [("lost", "warn")]),
         (mirror_pod(env={"HTTPS_PROXY": "http://a:hunter2@proxy"}), new(), [("lost", "warn")]),
         (mirror_pod(), new(env={"HTTPS_PROXY": "http://a:hunter2@proxy"}), [("proxy_gained", "warn")]),
         (
