@@ -146,7 +146,8 @@ def _finding(host: str, edits: Settings, vital: list[str]) -> Finding:
     named = [f"{name}: {value}" if value else name for name, value in edits.items()]
     message = f"{_FILE} has {listed(named, 6)}, which the ConfigMap kubelet-config does not. The upgrade writes the "
     message += "file anew from that." + (f" Without {listed(vital)}, the kubelet will not work here." if vital else "")
-    fix = by_hand(
+    fix = by_hand("If it is not meant, or the kubelet has not yet been restarted with it, do not copy it anywhere.")
+    fix += by_hand(
         "For all nodes, add it to the ConfigMap kube-system/kubelet-config. For this one, put it in a patch, "
         f"{_PATCHES}/kubeletconfiguration.yaml, and give kubeadm upgrade --patches {_PATCHES}."
     )

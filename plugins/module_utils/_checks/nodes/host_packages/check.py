@@ -116,7 +116,7 @@ def _packages(host: Host, run: Run) -> Events:
         yield Note("No target version was given, so its packages and images were not looked for.")
     elif run.target and host.commands("available"):
         if run.phase == PRE:
-            yield from _availability(host, run.target, installed)
+            yield from _availability(host, run.target, installed, has_run=False)
         # Elsewhere the repository is changed only when the host's turn comes.
         elif host.platform == OPENSHIFT3 and _is_behind(host, run, installed):
             yield from _why_behind(host, run.target, installed)
@@ -131,7 +131,8 @@ def _is_behind(host: Host, run: Run, installed: dict[str, Version]) -> bool:
 def _why_behind(host: Host, target: Version, installed: dict[str, Version]) -> Events:
     """It only adds to a host that has failed already, so what cannot be seen goes unsaid."""
     with contextlib.suppress(NotCarried, Unreadable):
-        yield from (event for event in _availability(host, target, installed) if not isinstance(event, Gap))
+        events = _availability(host, target, installed, has_run=True)
+        yield from (event for event in events if not isinstance(event, Gap))
 
 
 def _installed(host: Host) -> dict[str, Version]:
@@ -182,7 +183,8 @@ def _finish_upgrade(host: Host, run: Run) -> Fix:
     return by_hand(purpose) + host.installer.upgrade_node()
 
 
-def _availability(host: Host, target: Version, installed: dict[str, Version]) -> Events:
+def _availability(host: Host, target: Version, installed: dict[str, Version], has_run: bool) -> Events:
+    """Once the upgrade `has_run`, the repositories that openshift-ansible adds are among the host's."""
     text = host.output("available").text
     offered = [*_versions(text), *installed.items()]
     wanted = [name for name in installed if name.startswith("kube") or name.endswith("-node")]
@@ -191,7 +193,7 @@ def _availability(host: Host, target: Version, installed: dict[str, Version]) ->
     ]
     if not missing:
         return
-    if "origin-node" in missing and is_on(host, "openshift_enable_origin_repo", default=True):
+    if not has_run and "origin-node" in missing and is_on(host, "openshift_enable_origin_repo", default=True):
         yield Note(f"No repository here has {target} yet. openshift-ansible adds CentOS's own when it starts.")
         return
     uncached = re.findall(r"^uncached (\S+)", text, re.MULTILINE)
@@ -207,7 +209,7 @@ def _availability(host: Host, target: Version, installed: dict[str, Version]) ->
         message += f", only other releases of {series}. The cache is old, or the target is wrong."
     else:
         # Changing the repository is a step of a kubeadm upgrade. openshift-ansible wants it done beforehand.
-        may_be_added = bool(host.inventory.variable("openshift_additional_repos"))
+        may_be_added = not has_run and bool(host.inventory.variable("openshift_additional_repos"))
         status = FAIL if host.platform == OPENSHIFT3 and not may_be_added else WARN
         fix = by_hand(f"Enable the repository for {series}. {_repository(host, missing[0], series)}") + refresh
         message += ", so the upgrade cannot install it"

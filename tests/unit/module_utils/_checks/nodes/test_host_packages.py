@@ -242,6 +242,10 @@ def test_a_repository_that_the_upgrader_adds_itself(tmp_path, package, variables
         status(staged.check("host_packages", options, inventory=inventory(**variables), target_version="3.11"))
         == verdict
     )
+    after = staged.check(
+        "host_packages", options, inventory=inventory(**variables), phase="post", target_version="3.11"
+    )
+    assert ("package_unavailable", "fail") in codes(after)
 
 
 def test_a_missing_image_only_warns_where_the_upgrader_does_not_look(tmp_path):
