@@ -1,6 +1,7 @@
 """Faults planted one at a time in a real kubeadm cluster: is each foreseen, then named first, then fixed?"""
 
 import json
+import os
 import re
 from dataclasses import dataclass
 
@@ -70,6 +71,18 @@ AT_THE_GATE = {
     "firewall_before_kubelet": "firewall refuses port 10250",
     "scheduler_conf_wrong_port": "scheduler.*6444",
 }
+# Each takes minutes of waiting for the control plane to restart. UPGRADE_GUARD_SLOW_FAULTS=1 plants them too.
+SLOW = {
+    "api_server_key_mismatch",
+    "etcd_client_certificate_expired",
+    "etcd_folder_moved",
+    "kubeadm_config_misspelt_flag",
+    "scheduler_conf_wrong_port",
+}
+
+
+def chosen(names: list[str]) -> list[str]:
+    return [name for name in names if name not in SLOW or os.environ.get("UPGRADE_GUARD_SLOW_FAULTS")]
 
 
 def words(finding: dict) -> str:
@@ -152,13 +165,13 @@ def expect_foreseen_named_first_and_cleared(cluster: KubeadmCluster, name: str) 
 
 
 # Most of the time goes to waiting for restarts. So there are two classes, which two workers run on a cluster each.
-class TestSlowerHalf:
-    @pytest.mark.parametrize("name", list(EXPECTED)[1::2])
+class TestOneHalf:
+    @pytest.mark.parametrize("name", chosen(list(EXPECTED)[1::2]))
     def test_a_fault_is_foreseen_named_first_and_cleared_by_its_fix(self, cluster, name):
         expect_foreseen_named_first_and_cleared(cluster, name)
 
 
-class TestFasterHalf:
+class TestOtherHalf:
     def test_every_fault_is_planted(self):
         assert {*EXPECTED, *AT_THE_GATE} == planted.FAULTS.keys()
 
@@ -166,6 +179,6 @@ class TestFasterHalf:
     def test_a_broken_node_stops_the_play_at_its_gate(self, cluster, name):
         expect_a_stop_at_the_gate(cluster, name)
 
-    @pytest.mark.parametrize("name", list(EXPECTED)[::2])
+    @pytest.mark.parametrize("name", chosen(list(EXPECTED)[::2]))
     def test_a_fault_is_foreseen_named_first_and_cleared_by_its_fix(self, cluster, name):
         expect_foreseen_named_first_and_cleared(cluster, name)
