@@ -208,6 +208,13 @@ def test_a_limit_range_refuses_what_the_api_server_refuses(cluster, bounds, reso
             cluster.wait_for(lambda: not codes(judged(cluster, dry_run=True)))
 
 
+def test_ten_quotas_are_named_and_the_rest_is_said(cluster):
+    many = [manifest("v1", "ResourceQuota", f"q{n}", "kube-system", spec={"hard": {"cpu": "9"}}) for n in range(11)]
+    with present(cluster, *many):
+        result = judged(cluster)
+    assert (len(result["findings"]), "More than 10 rules" in str(result["checks"])) == (10, True)
+
+
 @pytest.mark.parametrize(("lost", "code"), [(ACCOUNT, "no_account"), (BINDING, "no_rights")])
 def test_the_fix_gives_back_an_account_or_its_rights(cluster, lost, code):
     cluster.delete(lost)

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Sequence
 
 from ...api import FAIL, KUBERNETES, PRE, SYSTEM_PODS, WARN, Access, Area, Cluster, Code, Events, Examined, Finding, Gap
-from ...api import NotApplicable, Option, Run, by_hand, cluster_check, excerpt
+from ...api import NotApplicable, Note, Option, Run, by_hand, cluster_check, excerpt
 from ...common.logs.quote import quote_line
 from ...common.signatures.signature import Program, Speaker
 from .accounts import ACCOUNT_KINDS, NO_ACCOUNT, NO_RIGHTS, accounts
@@ -23,6 +23,7 @@ REFUSED = Code(
 _DRY_RUN = Access("dry runs of pods", "", "pods", verb="create")
 # Dry runs are stable from here. A server that is too old to know the parameter would create the pod.
 _DRY_RUNS_SINCE = (1, 18)
+_MOST_RULES = 10
 
 
 @cluster_check(
@@ -49,10 +50,20 @@ def platform_pods(cluster: Cluster, run: Run) -> Events:
     if run.options["dry_run"]:
         yield from _dry_runs(cluster, pods, unanswered)
     if doubtful := unanswered if run.options["dry_run"] else pods:
-        yield from quotas(cluster, doubtful)
-        yield from limit_ranges(cluster, doubtful)
-        yield from policies(cluster, doubtful)
+        for rules in (quotas, limit_ranges, policies):
+            yield from _first_refusals(rules(cluster, doubtful))
     yield from accounts(cluster, pods)
+
+
+def _first_refusals(events: Events) -> Events:
+    """Each rule is held against every workload, so the search ends once there is enough to mend."""
+    refusals = 0
+    for event in events:
+        refusals += isinstance(event, Finding)
+        if refusals > _MOST_RULES:
+            yield Note(f"More than {_MOST_RULES} rules of one kind refuse pods. Mend these, and check again.")
+            return
+        yield event
 
 
 def _dry_runs(cluster: Cluster, pods: Sequence[NextPod], unanswered: list[NextPod]) -> Events:
