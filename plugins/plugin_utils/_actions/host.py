@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from ...module_utils._checks.registry import CHECKS
-from ...module_utils._evidence.script import read_shell_files
+from ...module_utils._evidence.script import COMMANDS_IN_TURN, read_shell_files
 from ...module_utils._model.results import Json, Result, row_record
 from ...module_utils._model.statuses import SKIP
 from ...module_utils._run.gate import RUN, FailOn, gated
@@ -42,4 +42,4 @@ def _probe_seconds(params: Json) -> int:
     """Probes run side by side, and some follow the others."""
     selection = select(CHECKS, params)
     limits = [selection.options[check.id].get("timeout_seconds", 0) for check in CHECKS if selection.lists(check)]
-    return 2 * int(max(limits, default=0))
+    return COMMANDS_IN_TURN * int(max(limits, default=0))

@@ -16,7 +16,7 @@ from ..api import counted, dig, format_time, listed, name_of, parse_time, shell,
 from ..common.pods.repairs import await_rollout, delete
 from ..common.settings.configuration import ConfigFile, Configuration
 from ..common.settings.corefile import correct_corefile, successor
-from ..common.settings.edits import Edit, last_edit
+from ..common.settings.edits import Edit, data_edit
 from ..common.settings.invalid import INVALID_VALUE, Invalid, invalid_values
 from ..common.settings.stored_config import KUBELET_CONFIG, PROXY_CONFIG
 
@@ -56,15 +56,11 @@ class _Corefile:
 
 
 def _parse_corefile(item: Json) -> _Corefile:
-    return _Corefile(plugins_in(dig(item, "data.Corefile", "")), last_edit(item, "data"))
-
-
-def _parse_edit(item: Json) -> Edit | None:
-    return last_edit(item, "data")
+    return _Corefile(plugins_in(dig(item, "data.Corefile", "")), data_edit(item))
 
 
 _COREFILE = CONFIG_MAPS.where(namespace=_NAMESPACE, name="coredns").view(_parse_corefile)
-_PROXY_EDIT = PROXY_CONFIG.view(_parse_edit)
+_PROXY_EDIT = PROXY_CONFIG.view(data_edit)
 
 
 @cluster_check(

@@ -10,11 +10,11 @@ from ..._releases.coredns import KNOWN_THROUGH as COREDNS_KNOWN_THROUGH
 from ..._releases.coredns import oldest_coredns
 from ..._releases.kubeadm import KEEPS_OLD_REGISTRY, OLD_REGISTRY, OWN_ITEMS, REMOVED_CONFIG_VERSIONS, REMOVED_GATES
 from ..api import DEPLOYMENTS, FAIL, KUBERNETES, PRE, WARN, Advice, Area, Cluster, Code, Effect, Events, Examined
-from ..api import Finding, Fix, Gap, Installer, Json, NotApplicable, Option, Place, Ref, Run, Status, Version, by_hand
+from ..api import Finding, Fix, Gap, Installer, NotApplicable, Option, Place, Ref, Run, Status, Version, by_hand
 from ..api import cluster_check, dig, entries, excerpt, format_time, listed, name_of, shell, verify
 from ..common.settings.configuration import ConfigFile, Configuration
 from ..common.settings.diff import diff
-from ..common.settings.edits import Edit, last_edit
+from ..common.settings.edits import data_edit
 from ..common.settings.manifests import MIRROR_PODS, PARTS, additions, image_version, mirror_pods, tag_version
 from ..common.settings.refusals import is_refused
 from ..common.settings.stored_config import KUBEADM_CONFIG, set_stored, stored, stored_configuration
@@ -83,11 +83,7 @@ _MOUNTED_ANYWAY = (Installer.pki, "/etc/ssl/certs")
 _KEY_FILES = "--service-account-key-file"
 
 
-def _parse_edit(item: Json) -> Edit | None:
-    return last_edit(item, "data")
-
-
-_EDIT = KUBEADM_CONFIG.view(_parse_edit)
+_EDIT = KUBEADM_CONFIG.view(data_edit)
 _DEPLOYMENTS = DEPLOYMENTS.where(namespace="kube-system")
 
 

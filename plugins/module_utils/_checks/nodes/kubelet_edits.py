@@ -13,7 +13,7 @@ from ..api import format_time, host_check, listed, probes
 from ..common.hosts.basics import is_about_to_be_upgraded
 from ..common.settings.configuration import ConfigFile, Configuration
 from ..common.settings.diff import diff
-from ..common.settings.edits import last_edit
+from ..common.settings.edits import data_edit
 from ..common.settings.invalid import invalid_values
 from ..common.settings.refusals import REMOVED_GATES
 from ..common.settings.stored_config import KUBELET_CONFIG, stored
@@ -52,7 +52,7 @@ class _Local(TypedDict):
 
 
 def _edited_by_hand(item: Json) -> str:
-    edit = last_edit(item, "data")
+    edit = data_edit(item)
     return f"{edit.manager} changed it at {format_time(edit.time)}" if edit and not edit.by_installer else ""
 
 

@@ -3,8 +3,9 @@
 from __future__ import annotations
 
 import heapq
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 
 from ...api import Container, Pod, Ref
 from ..logs.quote import Quote
@@ -31,19 +32,26 @@ class Beneath:
     """It reads one log for each of kube-proxy and the network plugin on a node, and one for the cluster's DNS."""
 
     def __init__(self, pods: Sequence[Pod], logs: LogReader) -> None:
-        ready = [pod for pod in pods if pod.ready and pod.containers and not pod.deleted]
-        self._agents = pods_by(lambda pod: pod.node, (p for p in ready if is_service_proxy(p) or is_network_plugin(p)))
-        self._proxies = list(filter(is_service_proxy, ready))
-        self._dns = [pod for pod in ready if is_cluster_dns(pod)][:1]
+        self._ready = [pod for pod in pods if pod.ready and pod.containers and not pod.deleted]
         self._logs = logs
         self._said: dict[Ref, Quote] = {}
+
+    # A healthy cluster needs neither of these.
+    @cached_property
+    def _agents(self) -> Mapping[str, Sequence[Pod]]:
+        return pods_by(lambda pod: pod.node, (p for p in self._ready if is_service_proxy(p) or is_network_plugin(p)))
+
+    @cached_property
+    def _dns(self) -> list[Pod]:
+        return [pod for pod in self._ready if is_cluster_dns(pod)][:1]
 
     def idle_proxies(self) -> list[Idle]:
         """kube-proxy has no readiness probe, and its old rules hide for a while that it does nothing.
 
         What keeps it from starting strikes every new pod, so the youngest are asked.
         """
-        asked = [(pod, _main(pod)) for pod in heapq.nlargest(_PROXIES, self._proxies, key=lambda pod: pod.created)]
+        youngest = heapq.nlargest(_PROXIES, filter(is_service_proxy, self._ready), key=lambda pod: pod.created)
+        asked = [(pod, _main(pod)) for pod in youngest]
         self._logs.prefetch(asked)
         return [Idle(pod, quote) for pod, main in asked if (quote := self._logs.never_answered(pod, main))]
 

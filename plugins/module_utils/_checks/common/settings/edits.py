@@ -34,3 +34,7 @@ def last_edit(item: Json, field: str) -> Edit | None:
         if f"f:{field}" in dig(entry, "fieldsV1", {}) and (time := parse_time(entry.get("time")))
     )
     return max(edits, default=None)
+
+
+def data_edit(config_map: Json) -> Edit | None:
+    return last_edit(config_map, "data")

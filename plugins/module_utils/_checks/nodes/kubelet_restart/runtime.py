@@ -69,9 +69,11 @@ def runtime_settings(host: Host, run: Run, kubelet: Configuration) -> Events:
         yield Gap(f"{broken.path} {broken.problem}, so the runtime's settings are not known.", "Check it by hand.")
     elif "containerd" in endpoint and any(name in _CRI_PLUGINS for name in disabled):
         yield _cri_disabled(host, _driver_to_set(host, run, kubelet, _containerd(host, endpoint, files)))
-    elif not host.said("denied:runtime") and (unknown := _unknown_default(host, endpoint, files)):
+    elif host.said("denied:runtime"):
+        return
+    elif unknown := _unknown_default(host, endpoint, files):
         yield _cannot_load(host, unknown, "containerd", asks=False)
-    elif not host.said("denied:runtime"):
+    else:
         runtime = _cri_o(files) if "crio" in endpoint else _containerd(host, endpoint, files)
         yield from _cgroup_driver(host, run, kubelet, runtime)
 
